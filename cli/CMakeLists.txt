@@ -1,0 +1,21 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(
+  latko_cli
+  src/bench_command.cpp
+  src/info_command.cpp
+  src/inspect_command.cpp
+  src/lattice_options.cpp
+  src/main.cpp
+  src/output_files.cpp
+  src/profile_report.cpp
+  src/solve_command.cpp)
+latko_configure(latko_cli)
+set_target_properties(latko_cli PROPERTIES OUTPUT_NAME latko INSTALL_RPATH_USE_LINK_PATH ON)
+target_link_libraries(latko_cli PRIVATE latko::io latko::perf CLI11::CLI11 fmt::fmt-header-only
+                                        nlohmann_json::nlohmann_json)
+# Option parsing gains nothing from optimisation, which would double its build time.
+target_compile_options(latko_cli PRIVATE $<$<CONFIG:Release>:-O1>)
+install(TARGETS latko_cli)

@@ -1,0 +1,143 @@
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include <latko/core/error.hpp>
+#include <latko/perf/benchmark.hpp>
+
+#include "lattice_options.hpp"
+#include "output_files.hpp"
+#include "progress_line.hpp"
+
+namespace latko::cli {
+namespace {
+
+constexpr double kGiga = 1e9;
+
+struct Options {
+  std::vector<std::string> cases;
+  std::vector<std::string> precisions;
+  std::vector<std::string> recons;
+  BenchSettings settings;
+  std::string csv;
+};
+
+const std::map<std::string, Precision>& precision_names() {
+  static const std::map<std::string, Precision> names{{"double", Precision::float64},
+                                                      {"single", Precision::float32}};
+  return names;
+}
+
+Json to_json(const BenchValues& values) {
+  Json object = Json::object();
+  for (const auto& entry : values) {
+    std::visit(
+        [&](const auto& value) {
+          if constexpr (std::is_same_v<decltype(value), const Coordinate&>) {
+            object[entry.first] = cli::to_json(value);
+          } else {
+            object[entry.first] = value;
+          }
+        },
+        entry.second);
+  }
+  return object;
+}
+
+std::string to_text(const BenchValues& values) {
+  std::string text;
+  for (const auto& [key, value] : values) {
+    text += (text.empty() ? "" : " ") + key + "=";
+    if (const auto* real = std::get_if<double>(&value)) {
+      text += fmt::format("{:.4g}", *real);
+    } else {
+      std::visit([&](const auto& other) { text += detail::concat(other); }, value);
+    }
+  }
+  return text;
+}
+
+Json to_json(const BenchResult& result, double triad) {
+  const double bandwidth = result.bytes / result.seconds;
+  Json entry{{"case", result.name},       {"parameters", to_json(result.parameters)},
+             {"seconds", result.seconds}, {"gflops", result.flops / result.seconds / kGiga},
+             {"gbs", bandwidth / kGiga},  {"roofline_fraction", bandwidth / triad}};
+  entry.update(to_json(result.details));
+  return entry;
+}
+
+Json flattened(const Json& results, double triad) {
+  Json rows = Json::array();
+  for (const Json& entry : results) {
+    Json row{{"case", entry["case"]}};
+    row.update(entry["parameters"]);
+    row.update(entry);
+    row.erase("parameters");
+    row["triad_gbs"] = triad / kGiga;
+    rows.push_back(row);
+  }
+  return rows;
+}
+
+Report bench(const Options& options, const Communicator& world) {
+  if (!options.csv.empty()) check_writable(options.csv, world);
+  BenchSettings settings = options.settings;
+  for (const auto& name : options.precisions)
+    settings.precisions.push_back(precision_names().at(name));
+  for (const auto& name : options.recons) settings.recons.push_back(recon_names().at(name));
+
+  ProgressLine line(world);
+  std::vector<BenchResult> results;
+  for (const std::string& name : options.cases.empty() ? benchmark_names() : options.cases) {
+    line.show("running " + name);
+    for (BenchResult& result : run_benchmark(name, world, settings))
+      results.push_back(std::move(result));
+  }
+  line.show("measuring the memory bandwidth");
+  const double triad = measure_triad(world);
+
+  Report report;
+  report.json = {{"triad_gbs", triad / kGiga}, {"results", Json::array()}};
+  report.text = fmt::format("triad {:.1f} GB/s\n", triad / kGiga);
+  for (const BenchResult& result : results) {
+    const Json entry = to_json(result, triad);
+    report.json["results"].push_back(entry);
+    report.text += fmt::format(
+        "\n{} {}\n  {:.1f} us, {:.1f} GFLOP/s, {:.1f} GB/s, {:.0f}% of the triad\n  {}\n",
+        result.name, to_text(result.parameters), 1e6 * result.seconds,
+        entry["gflops"].get<double>(), entry["gbs"].get<double>(),
+        100 * entry["roofline_fraction"].get<double>(), to_text(result.details));
+  }
+  if (!options.csv.empty()) {
+    write_file(options.csv, to_csv(flattened(report.json["results"], triad)), world);
+  }
+  return report;
+}
+
+}  // namespace
+
+Command define_bench(CLI::App& app) {
+  const auto options = std::make_shared<Options>();
+  BenchSettings& settings = options->settings;
+  app.add_option("CASE", options->cases, "The cases to run (default: all)")
+      ->check(CLI::IsMember(benchmark_names()));
+  add_coordinate_option(app, "--size", settings.size, "The whole lattice");
+  app.add_option("--precision", options->precisions, "One or several, with commas")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(precision_names()));
+  app.add_option("--recon", options->recons, "Reals stored for an SU(3) link; one or several")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(recon_names()));
+  app.add_option("--rhs", settings.rhs, "Right-hand sides treated at once")
+      ->check(CLI::Range(1, std::numeric_limits<int>::max()))
+      ->capture_default_str();
+  app.add_option("--colors", settings.colors, "N of SU(N)")
+      ->check(CLI::IsMember({2, 3}))
+      ->capture_default_str();
+  app.add_option("--csv", options->csv, "Also write the results to this file")->type_name("FILE");
+  add_geometry_options(app, settings.geometry);
+  return [options](const Communicator& world) { return bench(*options, world); };
+}
+
+}  // namespace latko::cli

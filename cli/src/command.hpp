@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include <nlohmann/json.hpp>
+
+#include <latko/core/communicator.hpp>
+
+namespace CLI {
+class App;
+}
+
+namespace latko::cli {
+
+using Json = nlohmann::ordered_json;
+
+enum ExitStatus { kSuccess = 0, kFailure = 1, kBadInput = 2, kNotConverged = 3 };
+
+/// What a command found, for people and for scripts.
+struct Report {
+  std::string text;
+  Json json = Json::object();
+  ExitStatus status = kSuccess;
+  std::string error;  ///< why the status is not success
+};
+
+/// Runs on every rank, once the command line has been parsed.
+using Command = std::function<Report(const Communicator&)>;
+
+// Each adds its options to its subcommand, and returns what to run.
+Command define_info(CLI::App& app);
+Command define_inspect(CLI::App& app);
+Command define_solve(CLI::App& app);
+Command define_bench(CLI::App& app);
+
+}  // namespace latko::cli

@@ -1,0 +1,118 @@
+#include "lattice_options.hpp"
+
+#include <charconv>
+#include <string_view>
+
+#include <CLI/CLI.hpp>
+
+#include <latko/core/random.hpp>
+#include <latko/io/read_gauge.hpp>
+
+namespace latko::cli {
+namespace {
+
+using detail::require;
+
+Array<bool, kDimensions> parse_axes(const std::string& text) {
+  Array<bool, kDimensions> axes{};
+  for (const char letter : text == "all" ? kAxisNames : text) {
+    if (letter == ',') continue;
+    const std::size_t mu = std::string_view(kAxisNames).find(letter);
+    require(mu != std::string_view::npos, "--force-halo takes 'all' or letters of xyzt, not '",
+            text, "'");
+    axes[static_cast<int>(mu)] = true;
+  }
+  return axes;
+}
+
+}  // namespace
+
+Coordinate parse_coordinate(const std::string& option, const std::string& text) {
+  Coordinate result{};
+  const char* next = text.data();
+  const char* end = next + text.size();
+  const auto skip_blanks = [&] {
+    while (next != end && *next == ' ') ++next;
+  };
+  for (int mu = 0; mu < kDimensions; ++mu) {
+    skip_blanks();
+    const auto [stop, error] = std::from_chars(next, end, result[mu]);
+    next = stop;
+    skip_blanks();
+    const bool is_last = mu == kDimensions - 1;
+    const bool separated = next != end && std::string_view(",.xX").find(*next) != std::string::npos;
+    require(error == std::errc() && (is_last ? next == end : separated), option,
+            " takes four whole numbers as X,Y,Z,T, not '", text, "'");
+    if (!is_last) ++next;
+  }
+  return result;
+}
+
+Json to_json(const Coordinate& coordinate) { return coordinate.elements; }
+
+std::string to_text(const Coordinate& coordinate) { return detail::concat(coordinate); }
+
+void add_coordinate_option(CLI::App& app, const std::string& name,
+                           std::optional<Coordinate>& target, const std::string& help) {
+  app.add_option_function<std::string>(
+         name, [name, &target](const std::string& text) { target = parse_coordinate(name, text); },
+         help)
+      ->type_name("X,Y,Z,T");
+}
+
+void add_geometry_options(CLI::App& app, GeometryOptions& options) {
+  add_coordinate_option(app, "--ranks", options.ranks,
+                        "The process grid (default: the one with the least surface)");
+  static const std::map<std::string, HaloPath> paths{
+      {"auto", HaloPath::automatic}, {"device", HaloPath::device}, {"staged", HaloPath::staged}};
+  app.add_option_function<std::string>(
+         "--halo-path", [&options](const std::string& name) { options.halo_path = paths.at(name); },
+         "Hand MPI device pointers, or stage through pinned memory (default: auto)")
+      ->check(CLI::IsMember(paths));
+  app.add_option_function<std::string>(
+         "--force-halo",
+         [&options](const std::string& text) { options.force_halo = parse_axes(text); },
+         "Exchange halos along these axes even within one rank, as in 'zt' or 'all'")
+      ->type_name("AXES");
+}
+
+const std::map<std::string, Recon>& recon_names() {
+  static const std::map<std::string, Recon> names{
+      {"auto", Recon::automatic}, {"18", Recon::whole}, {"12", Recon::two_rows}};
+  return names;
+}
+
+void GaugeOptions::add_to(CLI::App& app) {
+  app.add_option("--gauge", source_, "A gauge file, or 'unit' or 'random' with --size")
+      ->type_name("FILE")
+      ->required();
+  add_coordinate_option(app, "--size", size_, "The lattice of a unit or random field");
+  app.add_option("--colors", colors_, "N of SU(N), for a unit or random field (default: 3)")
+      ->check(CLI::IsMember({2, 3}));
+  app.add_option("--seed", seed_, "The seed of random numbers")->capture_default_str();
+  add_geometry_options(app, geometry_);
+}
+
+GaugeField GaugeOptions::load(const Communicator& communicator) const {
+  if (source_ == "unit" || source_ == "random") {
+    require(size_.has_value(), "--gauge ", source_, " needs --size X,Y,Z,T");
+    const Geometry geometry(communicator, *size_, geometry_);
+    const int colors = colors_.value_or(3);
+    return source_ == "unit" ? GaugeField(geometry, colors)
+                             : random_gauge(geometry, colors, {seed_});
+  }
+  GaugeField gauge = read_gauge(source_, communicator, geometry_);
+  check_stated_shape(gauge, size_, colors_);
+  return gauge;
+}
+
+void check_stated_shape(const GaugeField& gauge, const std::optional<Coordinate>& size,
+                        const std::optional<int>& colors) {
+  const Coordinate& actual = gauge.geometry().size();
+  require(size.value_or(actual) == actual, "the file holds a lattice of ", actual,
+          ", not the one of --size; leave that option out");
+  require(colors.value_or(gauge.colors()) == gauge.colors(), "the file holds an SU(",
+          gauge.colors(), ") field, not the one of --colors; leave that option out");
+}
+
+}  // namespace latko::cli

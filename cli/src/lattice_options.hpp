@@ -1,0 +1,48 @@
+// The options that lattice commands share.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <latko/core/gauge_field.hpp>
+#include <latko/operators/hop_options.hpp>
+
+#include "command.hpp"
+
+namespace latko::cli {
+
+/// X,Y,Z,T, with commas, dots or the letter x between them.
+Coordinate parse_coordinate(const std::string& option, const std::string& text);
+Json to_json(const Coordinate& coordinate);
+std::string to_text(const Coordinate& coordinate);
+
+void add_coordinate_option(CLI::App& app, const std::string& name,
+                           std::optional<Coordinate>& target, const std::string& help);
+
+/// --ranks, --halo-path and --force-halo.
+void add_geometry_options(CLI::App& app, GeometryOptions& options);
+
+/// The values of --recon.
+const std::map<std::string, Recon>& recon_names();
+
+/// Throws if a field that was read contradicts --size or --colors.
+void check_stated_shape(const GaugeField& gauge, const std::optional<Coordinate>& size,
+                        const std::optional<int>& colors);
+
+/// --gauge, and what a field that is not read from a file needs.
+class GaugeOptions {
+ public:
+  void add_to(CLI::App& app);
+  GaugeField load(const Communicator& communicator) const;
+
+ private:
+  std::string source_;
+  std::optional<Coordinate> size_;
+  std::optional<int> colors_;
+  std::uint64_t seed_ = 1;
+  GeometryOptions geometry_;
+};
+
+}  // namespace latko::cli

@@ -1,0 +1,110 @@
+#include <chrono>
+#include <iostream>
+#include <map>
+#include <thread>
+
+#include <CLI/CLI.hpp>
+
+#include <latko/core/config.hpp>
+#include <latko/core/error.hpp>
+#include <latko/core/runtime.hpp>
+
+#include "command.hpp"
+#include "profile_report.hpp"
+
+namespace latko::cli {
+namespace {
+
+/// The program starts MPI itself, so that help and usage errors need no GPU and print once.
+class Job {
+ public:
+  Job(int& argc, char**& argv) {
+    int provided = 0;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+  }
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  ~Job() { MPI_Finalize(); }
+
+  bool is_first() const { return rank_ == 0; }
+
+  /// Most errors reach every rank, and the first one reports them. A rank that finds itself alone
+  /// with one reports it and ends the job, as the others would wait for it for ever.
+  int fail(ExitStatus status, const std::string& message) const {
+    constexpr double kSecondsToWait = 20;
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Ibarrier(MPI_COMM_WORLD, &request);
+    int all_failed = 0;
+    for (const Stopwatch watch; all_failed == 0 && watch.seconds() < kSecondsToWait;) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+      MPI_Test(&request, &all_failed, MPI_STATUS_IGNORE);
+    }
+    if (is_first() || all_failed == 0) std::cerr << "latko: " + message + "\n";
+    if (all_failed == 0) MPI_Abort(MPI_COMM_WORLD, status);
+    return status;
+  }
+
+ private:
+  int rank_ = 0;
+};
+
+int run(const Job& job, int argc, char** argv) {
+  CLI::App app("Lattice QCD on Kokkos, for CPUs and GPUs.", "latko");
+  app.set_version_flag("--version", kVersion);
+  app.require_subcommand(0, 1);
+  bool as_json = false;
+  std::optional<std::string> profile_folder;
+  app.add_flag("--json", as_json, "Print one JSON object instead of a report");
+  app.add_option("--profile", profile_folder, "Time every kernel, and write the results there")
+      ->type_name("DIR");
+  app.fallthrough();
+
+  std::map<const CLI::App*, Command> commands;
+  const auto add = [&](const char* name, const char* help, Command (*define)(CLI::App&)) {
+    CLI::App* subcommand = app.add_subcommand(name, help);
+    subcommand->footer("Every command also takes --json and --profile DIR.");
+    commands[subcommand] = define(*subcommand);
+  };
+  add("info", "Describe this build and this machine", define_info);
+  add("inspect", "Check a gauge file and describe it", define_inspect);
+  add("solve", "Compute a quark propagator and its pion correlator", define_solve);
+  add("bench", "Check and time kernels", define_bench);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return job.is_first() ? app.exit(request) : kSuccess;
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    throw InputError(detail::concat(error.what(), "; see 'latko ",
+                                    chosen.empty() ? "" : chosen[0]->get_name() + " ", "--help'"));
+  }
+  detail::require(!app.get_subcommands().empty(), "no command was given; see 'latko --help'");
+
+  const Runtime runtime(MPI_COMM_WORLD);
+  const ProfileReport profile_report(profile_folder, runtime.world());
+  Report report = commands.at(app.get_subcommands()[0])(runtime.world());
+  profile_report.finish(report);
+  runtime.world().agree([&] {
+    if (!job.is_first()) return;
+    const auto keep_going = Json::error_handler_t::replace;
+    std::cout << (as_json ? report.json.dump(2, ' ', false, keep_going) + "\n" : report.text);
+    if (!std::cout.flush()) throw Error("cannot write to standard output");
+  });
+  return report.status == kSuccess ? kSuccess : job.fail(report.status, report.error);
+}
+
+}  // namespace
+}  // namespace latko::cli
+
+int main(int argc, char** argv) {
+  const latko::cli::Job job(argc, argv);
+  try {
+    return latko::cli::run(job, argc, argv);
+  } catch (const latko::InputError& error) {
+    return job.fail(latko::cli::kBadInput, error.what());
+  } catch (const std::exception& error) {
+    return job.fail(latko::cli::kFailure, error.what());
+  }
+}

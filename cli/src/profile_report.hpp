@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include <latko/core/profile.hpp>
+
+#include "command.hpp"
+
+namespace latko::cli {
+
+/// Watches a command. With a folder, it also times each kernel and copy, and writes a table there.
+class ProfileReport {
+ public:
+  ProfileReport(std::optional<std::filesystem::path> folder, Communicator world);
+
+  /// Adds this rank's profile to the report.
+  void finish(Report& report) const;
+
+ private:
+  std::optional<std::filesystem::path> folder_;
+  Communicator world_;
+  Stopwatch watch_;
+};
+
+}  // namespace latko::cli

@@ -1,0 +1,38 @@
+# Finds the libraries, and takes the back end from the Kokkos that it finds.
+
+# Kokkos's own version check accepts one major release only, and latko takes several.
+find_package(Kokkos REQUIRED)
+if(Kokkos_VERSION VERSION_LESS 3.4)
+  message(FATAL_ERROR "latko needs Kokkos 3.4 or later, but found ${Kokkos_VERSION}")
+endif()
+# The lattice code builds without these two, which some Kokkos installations come without.
+find_package(KokkosKernels QUIET)
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 QUIET COMPONENTS C)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+
+if(Kokkos_ENABLE_CUDA)
+  set(LATKO_BACKEND cuda)
+  set(LATKO_BACKEND_CUDA ON)
+elseif(Kokkos_ENABLE_HIP)
+  set(LATKO_BACKEND hip)
+  set(LATKO_BACKEND_HIP ON)
+elseif(Kokkos_ENABLE_SYCL OR Kokkos_ENABLE_OPENMPTARGET OR Kokkos_ENABLE_OPENACC)
+  message(FATAL_ERROR "latko runs on CUDA, HIP and CPUs, but this Kokkos has ${Kokkos_DEVICES}")
+elseif(Kokkos_ENABLE_OPENMP)
+  set(LATKO_BACKEND openmp)
+elseif(Kokkos_ENABLE_THREADS OR Kokkos_ENABLE_PTHREAD)
+  set(LATKO_BACKEND threads)
+else()
+  set(LATKO_BACKEND serial)
+endif()
+if(LATKO_EXPECTED_BACKEND AND NOT LATKO_EXPECTED_BACKEND STREQUAL LATKO_BACKEND)
+  message(FATAL_ERROR "A build for ${LATKO_EXPECTED_BACKEND} was asked for, but the Kokkos in "
+                      "${Kokkos_DIR} is for ${LATKO_BACKEND}. Set Kokkos_ROOT to another one.")
+endif()
+
+message(STATUS "latko: back end ${LATKO_BACKEND}, Kokkos ${Kokkos_VERSION}, "
+               "Kokkos Kernels '${KokkosKernels_DIR}', HDF5 '${HDF5_VERSION}'")

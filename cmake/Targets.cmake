@@ -1,0 +1,69 @@
+# The compiler settings, and the functions that make latko's targets.
+
+set(latko_compile_options -Wall -Wextra -Wpedantic -Wshadow)
+if(LATKO_WERROR)
+  list(APPEND latko_compile_options -Werror)
+endif()
+
+# In a CPU build, the width of the target's vector registers becomes part of the field layout.
+set(LATKO_VECTOR_BYTES 16)
+if(NOT LATKO_BACKEND_CUDA AND NOT LATKO_BACKEND_HIP)
+  list(APPEND latko_compile_options -ffp-contract=fast)
+  if(LATKO_CPU_ARCH)
+    set(arch_flag -march=${LATKO_CPU_ARCH})
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(ppc|powerpc)")
+      set(arch_flag -mcpu=${LATKO_CPU_ARCH})
+    endif()
+    list(APPEND latko_compile_options ${arch_flag})
+  endif()
+  separate_arguments(user_flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS}")
+  execute_process(
+    COMMAND ${CMAKE_CXX_COMPILER} ${user_flags} ${arch_flag} -dM -E -x c++ /dev/null
+    OUTPUT_VARIABLE predefined ERROR_VARIABLE complaint RESULT_VARIABLE failed)
+  if(failed)
+    message(FATAL_ERROR "The compiler rejects LATKO_CPU_ARCH=${LATKO_CPU_ARCH}:\n${complaint}")
+  elseif(predefined MATCHES "__AVX512F__")
+    set(LATKO_VECTOR_BYTES 64)
+  elseif(predefined MATCHES "__AVX__")
+    set(LATKO_VECTOR_BYTES 32)
+  endif()
+endif()
+
+# Gives a target latko's warnings and instruction set. With KERNELS its files may launch kernels,
+# and go through the device compiler.
+function(latko_configure target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "KERNELS" "" "")
+  target_compile_options(${target} PRIVATE ${latko_compile_options})
+  if(arg_KERNELS)
+    target_link_libraries(${target} PRIVATE Kokkos::kokkos)
+    if(LATKO_BACKEND_CUDA AND NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+      # The host code that nvcc generates is not pedantically correct.
+      target_compile_options(${target} PRIVATE -Wno-pedantic
+                                               $<$<BOOL:${LATKO_WERROR}>:--Werror=all-warnings>)
+    endif()
+  elseif(LATKO_BACKEND_HIP)
+    # hipcc takes every file for device code, and without a target asks the machine for one.
+    get_target_property(kokkos_options Kokkos::kokkoscore INTERFACE_COMPILE_OPTIONS)
+    target_compile_options(${target} PRIVATE ${kokkos_options})
+  endif()
+endfunction()
+
+# Makes latko::<name> from the current folder.
+function(latko_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "KERNELS" "" "SOURCES;USES")
+  add_library(latko_${name} ${arg_SOURCES})
+  add_library(latko::${name} ALIAS latko_${name})
+  set_target_properties(latko_${name} PROPERTIES EXPORT_NAME ${name})
+  target_compile_features(latko_${name} PUBLIC cxx_std_17)
+  target_include_directories(
+    latko_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(latko_${name} PUBLIC ${arg_USES})
+  if(arg_KERNELS)
+    latko_configure(latko_${name} KERNELS)
+  else()
+    latko_configure(latko_${name})
+  endif()
+  install(TARGETS latko_${name} EXPORT latko)
+  install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")
+endfunction()

@@ -1,0 +1,57 @@
+// Sends the contents of one device buffer to other ranks, and receives into another.
+#pragma once
+
+#include <vector>
+
+#include <latko/core/detail/buffer.hpp>
+#include <latko/core/detail/transfer.hpp>
+#include <latko/core/geometry.hpp>
+
+namespace latko::detail {
+
+/// Messages lie end to end in their buffer. Those between two ranks pair up in the order listed.
+struct Message {
+  int peer;
+  std::size_t bytes;
+};
+
+/// Use: `plan`, a kernel that fills the send buffer, `start`, kernels to overlap with the transfer,
+/// `finish`, kernels that read the receive buffer. All are collective. On the device path a message
+/// from a rank to itself is a device copy; on the staged path it goes through MPI like any other.
+class Exchange {
+ public:
+  Exchange(Communicator communicator, HaloPath path);
+
+  /// The buffers grow to the largest plan seen. Totals must be the same on every rank.
+  void plan(const std::vector<Message>& sends, const std::vector<Message>& receives);
+
+  template <class T>
+  T* send_buffer() const {
+    return send_.data<T>();
+  }
+  template <class T>
+  T* receive_buffer() const {
+    return receive_.data<T>();
+  }
+
+  void start();
+  void finish();
+
+ private:
+  bool uses_mpi(const Message& message) const;
+  void copy_to_self() const;
+  void post();
+
+  Communicator communicator_;
+  bool staged_;
+  std::vector<Message> sends_;
+  std::vector<Message> receives_;
+  std::vector<MPI_Request> requests_;
+  Buffer send_;
+  Buffer receive_;
+  Buffer host_send_;
+  Buffer host_receive_;
+  TransferQueue queue_;
+};
+
+}  // namespace latko::detail

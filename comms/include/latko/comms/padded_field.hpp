@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+
+#include <latko/core/field.hpp>
+
+namespace latko {
+namespace detail {
+class Exchange;
+}  // namespace detail
+
+/// A copy of a field with `depth` layers of ghost sites, corners included, around each rank's
+/// block. Local site x is at x + margin() of field(), and any path of up to `depth` steps along
+/// each axis from there can be followed with periodic wrapping. Only dimensions with a halo get a
+/// margin; if none has one, field() is the original itself. The depth may exceed the local extents.
+class PaddedField {
+ public:
+  /// Pads `source`, which must cover both checkerboards.
+  PaddedField(const Field<double>& source, int depth);
+
+  /// Brings the copy up to date with the source. It allocates nothing.
+  void refresh() const;
+
+  const Field<double>& field() const { return padded_; }
+  const Coordinate& margin() const { return margin_; }
+
+ private:
+  void exchange_layers(int mu, int done, int thickness) const;
+
+  Field<double> source_;
+  Field<double> padded_;
+  Coordinate margin_{};
+  std::shared_ptr<detail::Exchange> exchange_;
+};
+
+}  // namespace latko

@@ -1,0 +1,128 @@
+#include <latko/comms/detail/exchange.hpp>
+
+#include <algorithm>
+#include <utility>
+
+#include <latko/core/profile.hpp>
+
+namespace latko::detail {
+namespace {
+
+// MPI counts in ints, so longer messages travel in pieces.
+constexpr std::size_t kLongestPiece = std::size_t{1} << 30U;
+
+std::size_t total_bytes(const std::vector<Message>& messages) {
+  std::size_t bytes = 0;
+  for (const Message& message : messages) bytes += message.bytes;
+  return bytes;
+}
+
+}  // namespace
+
+Exchange::Exchange(Communicator communicator, HaloPath path)
+    : communicator_(std::move(communicator)), staged_(path == HaloPath::staged) {}
+
+void Exchange::plan(const std::vector<Message>& sends, const std::vector<Message>& receives) {
+  sends_ = sends;
+  receives_ = receives;
+  const auto grow = [&](Buffer& buffer, std::size_t bytes, Memory memory) {
+    if (buffer.bytes() >= bytes) return;
+    buffer = {};
+    buffer = Buffer(communicator_, "exchange buffer", bytes, memory);
+  };
+  grow(send_, total_bytes(sends), Memory::device);
+  // A vector load of the last few values may reach past the last message.
+  grow(receive_, total_bytes(receives) + kVectorBytes, Memory::device);
+  if (staged_) {
+    grow(host_send_, total_bytes(sends), Memory::pinned_host);
+    grow(host_receive_, total_bytes(receives), Memory::pinned_host);
+  }
+}
+
+bool Exchange::uses_mpi(const Message& message) const {
+  return staged_ || message.peer != communicator_.rank();
+}
+
+void Exchange::copy_to_self() const {
+  const std::byte* source = send_.data();
+  std::byte* target = receive_.data();
+  auto receive = receives_.begin();
+  for (auto send = sends_.begin(); send != sends_.end();) {
+    if (uses_mpi(*send)) {
+      source += send++->bytes;
+      continue;
+    }
+    while (uses_mpi(*receive)) target += receive++->bytes;
+    // Messages that are adjacent on both sides make one copy.
+    std::size_t bytes = 0;
+    for (; send != sends_.end() && !uses_mpi(*send) && !uses_mpi(*receive); ++send, ++receive) {
+      bytes += send->bytes;
+    }
+    queue_.copy(Route::device_to_device, target, source, bytes);
+    source += bytes;
+    target += bytes;
+  }
+}
+
+void Exchange::post() {
+  const auto for_each_piece = [&](const std::vector<Message>& messages, std::byte* data,
+                                  const auto& call) {
+    for (const Message& message : messages) {
+      for (std::size_t done = 0; uses_mpi(message) && done < message.bytes; done += kLongestPiece) {
+        const auto bytes = static_cast<int>(std::min(kLongestPiece, message.bytes - done));
+        call(data + done, bytes, message.peer, &requests_.emplace_back());
+      }
+      data += message.bytes;
+    }
+  };
+  MPI_Comm handle = communicator_.handle();
+  for_each_piece(receives_, (staged_ ? host_receive_ : receive_).data(),
+                 [&](std::byte* data, int bytes, int peer, MPI_Request* request) {
+                   check_mpi(MPI_Irecv(data, bytes, MPI_BYTE, peer, 0, handle, request),
+                             "MPI_Irecv");
+                 });
+  for_each_piece(sends_, (staged_ ? host_send_ : send_).data(),
+                 [&](std::byte* data, int bytes, int peer, MPI_Request* request) {
+                   check_mpi(MPI_Isend(data, bytes, MPI_BYTE, peer, 0, handle, request),
+                             "MPI_Isend");
+                   ++mutable_profile().messages.count;
+                   mutable_profile().messages.bytes += bytes;
+                 });
+}
+
+void Exchange::start() {
+  queue_.follow_kernels();
+  if (staged_) {
+    queue_.copy(Route::device_to_host, host_send_.data(), send_.data(), total_bytes(sends_));
+  } else {
+    copy_to_self();
+  }
+  // A CPU kernel occupies the thread that launches it, so messages must be on their way first.
+  if (!kOnGpu) post();
+}
+
+void Exchange::finish() {
+  const auto through_mpi = [&](const Message& message) { return uses_mpi(message); };
+  if (kOnGpu && (std::any_of(sends_.begin(), sends_.end(), through_mpi) ||
+                 std::any_of(receives_.begin(), receives_.end(), through_mpi))) {
+    // MPI knows nothing of streams. After this wait the send buffer is filled and the last reader
+    // of the receive buffer is done, while the overlapping kernels are still running.
+    queue_.wait();
+    post();
+  }
+  if (!requests_.empty()) {
+    const Stopwatch watch;
+    check_mpi(
+        MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
+        "a halo exchange");
+    mutable_profile().messages.seconds += watch.seconds();
+    requests_.clear();
+  }
+  if (staged_) {
+    queue_.copy(Route::host_to_device, receive_.data(), host_receive_.data(),
+                total_bytes(receives_));
+  }
+  queue_.precede_kernels();
+}
+
+}  // namespace latko::detail

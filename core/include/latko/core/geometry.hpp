@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include <latko/core/communicator.hpp>
+#include <latko/core/coordinate.hpp>
+
+namespace latko {
+namespace detail {
+struct SiteLayout;
+class Reduction;
+}  // namespace detail
+
+/// How data in device memory reach another rank.
+enum class HaloPath {
+  automatic,  ///< as LATKO_HALO_PATH says, else `device` if MPI is GPU-aware, else `staged`
+  device,     ///< hand device pointers to MPI
+  staged,     ///< copy through pinned host memory
+};
+
+constexpr const char* name_of(HaloPath path) {
+  if (path == HaloPath::automatic) return "auto";
+  return path == HaloPath::device ? "device" : "staged";
+}
+
+struct GeometryOptions {
+  /// Ranks along x, y, z and t. By default, the grid with the least surface.
+  std::optional<Coordinate> ranks = std::nullopt;
+  HaloPath halo_path = HaloPath::automatic;
+  /// Exchange halos along these dimensions even where a rank is its own neighbour.
+  Array<bool, kDimensions> force_halo = {};
+};
+
+/// A periodic lattice with even extents, divided into equal blocks, one for each rank. Copies are
+/// cheap. Fields can be combined if their geometries compare equal.
+class Geometry {
+ public:
+  Geometry(const Communicator& communicator, const Coordinate& size,
+           const GeometryOptions& options = {});
+
+  const Communicator& communicator() const;
+  const Coordinate& size() const;
+  const Coordinate& ranks() const;
+  const Coordinate& local_size() const;
+  /// The global coordinate of this rank's first site.
+  const Coordinate& origin() const;
+  std::int64_t volume() const { return volume_of(size()); }
+  std::int64_t local_volume() const { return volume_of(local_size()); }
+
+  bool has_halo(int mu) const;
+  /// `device` or `staged`.
+  HaloPath halo_path() const;
+  /// The rank that is `steps` blocks further along mu.
+  int neighbor_rank(int mu, int steps) const;
+
+  /// The geometry whose local blocks are these, grown by at least `margin` on either side. It has
+  /// no halos: each block is periodic by itself, and parity counts from its own corner.
+  Geometry padded(const Coordinate& margin) const;
+
+  bool operator==(const Geometry& other) const;
+
+  // For kernels.
+  const detail::SiteLayout& layout() const;
+  detail::Reduction& reduction() const;
+
+ private:
+  struct State;
+  explicit Geometry(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<const State> state_;
+};
+
+}  // namespace latko

@@ -1,0 +1,46 @@
+// What a kernel tells the launcher about itself.
+#pragma once
+
+#include <optional>
+
+#include <latko/core/profile.hpp>
+
+namespace latko {
+
+/// How work is dealt out. It changes a kernel's speed, never its result.
+struct LaunchShape {
+  static constexpr int kGranularity = 32;
+  static constexpr int kLargest = 256;
+
+  /// Threads in a GPU block, or the unit in which items are shared among CPU threads. A multiple
+  /// of kGranularity up to kLargest.
+  int group_size = 128;
+};
+
+struct KernelInfo {
+  const char* label;  ///< up to 15 characters, so that Kokkos's copy of it needs no allocation
+  double flops = 0;
+  double bytes = 0;  ///< the least that must move: each input and output once
+  LaunchShape shape = {};
+};
+
+/// Makes every kernel use `shape`, or with std::nullopt its own again.
+void override_launch_shape(const std::optional<LaunchShape>& shape);
+
+namespace detail {
+
+/// Chooses the shape of one launch and enters it in the profile.
+class LaunchRecord {
+ public:
+  explicit LaunchRecord(const KernelInfo& kernel);
+  LaunchShape shape() const { return shape_; }
+  void finish() const;
+
+ private:
+  const KernelInfo& kernel_;
+  LaunchShape shape_;
+  std::optional<Stopwatch> watch_;
+};
+
+}  // namespace detail
+}  // namespace latko

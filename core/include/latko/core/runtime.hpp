@@ -1,0 +1,28 @@
+#pragma once
+
+#include <latko/core/communicator.hpp>
+
+namespace latko {
+
+/// Makes MPI and Kokkos available. It adopts those that the application has started, and starts
+/// the others. What it started ends when the Runtime and the last object made from it are gone.
+///
+/// When it starts Kokkos, it gives each rank of a node its own GPU, in turn, and an equal share of
+/// the node's cores unless OMP_NUM_THREADS is set.
+class Runtime {
+ public:
+  /// Works on MPI_COMM_WORLD.
+  Runtime(int& argc, char**& argv);
+
+  /// Works on the ranks of `communicator` alone. The application has started MPI.
+  explicit Runtime(MPI_Comm communicator);
+
+  const Communicator& world() const { return world_; }
+
+ private:
+  static Communicator start(MPI_Comm communicator, int* argc, char*** argv);
+
+  Communicator world_;
+};
+
+}  // namespace latko

@@ -1,0 +1,201 @@
+// What lives on one site: complex numbers, colour vectors and matrices, and spinors. All are
+// aggregates of a lane type V, so that one formula serves a GPU thread and a SIMD vector.
+#pragma once
+
+#include <latko/core/array.hpp>
+#include <latko/core/lanes.hpp>
+
+namespace latko {
+
+template <class V>
+struct Complex {
+  V re;
+  V im;
+};
+
+/// A square matrix of E, which is a Complex or, for real matrices, a lane type.
+template <class E, int N>
+struct Matrix {
+  Array<Array<E, N>, N> rows;
+
+  LATKO_INLINE Array<E, N>& operator[](int row) { return rows[row]; }
+  LATKO_INLINE const Array<E, N>& operator[](int row) const { return rows[row]; }
+};
+
+inline constexpr int kSpins = 4;
+
+template <class V, int N>
+using ColorVector = Array<Complex<V>, N>;
+template <class V, int N>
+using ColorMatrix = Matrix<Complex<V>, N>;
+template <class V, int N>
+using Spinor = Array<ColorVector<V, N>, kSpins>;
+template <class V, int N>
+using HalfSpinor = Array<ColorVector<V, N>, kSpins / 2>;
+
+/// Presents a site object as a flat list of reals, in the order in which fields store them.
+template <class V>
+struct Flat {
+  using Lane = V;
+  static constexpr int kReals = 1;
+  template <class Self>
+  LATKO_INLINE static auto& at(Self& value, int /*index*/) {
+    return value;
+  }
+};
+template <class V>
+struct Flat<Complex<V>> {
+  using Lane = V;
+  static constexpr int kReals = 2;
+  template <class Self>
+  LATKO_INLINE static auto& at(Self& value, int index) {
+    return index == 0 ? value.re : value.im;
+  }
+};
+template <class E, int N>
+struct Flat<Array<E, N>> {
+  using Lane = typename Flat<E>::Lane;
+  static constexpr int kReals = N * Flat<E>::kReals;
+  template <class Self>
+  LATKO_INLINE static auto& at(Self& value, int index) {
+    return Flat<E>::at(value[index / Flat<E>::kReals], index % Flat<E>::kReals);
+  }
+};
+template <class E, int N>
+struct Flat<Matrix<E, N>> : Flat<Array<Array<E, N>, N>> {};
+
+template <class Value>
+using LaneOf = typename Flat<Value>::Lane;
+template <class Value>
+inline constexpr int kRealsOf = Flat<Value>::kReals;
+
+template <class Value>
+LATKO_INLINE auto& real_at(Value& value, int index) {
+  return Flat<std::remove_const_t<Value>>::at(value, index);
+}
+
+// The linear space operations, for any site object.
+
+template <class Value>
+LATKO_INLINE Value scaled(const LaneOf<Value>& factor, Value x) {
+  LATKO_UNROLL
+  for (int i = 0; i < kRealsOf<Value>; ++i) real_at(x, i) *= factor;
+  return x;
+}
+
+/// y += a x
+template <class Value>
+LATKO_INLINE void add_scaled(Value& y, const LaneOf<Value>& a, const Value& x) {
+  LATKO_UNROLL
+  for (int i = 0; i < kRealsOf<Value>; ++i) real_at(y, i) += a * real_at(x, i);
+}
+
+/// Re(x† y), or Re tr(x† y) for matrices.
+template <class Value>
+LATKO_INLINE LaneOf<Value> real_dot(const Value& x, const Value& y) {
+  LaneOf<Value> sum[2] = {};
+  LATKO_UNROLL
+  for (int i = 0; i < kRealsOf<Value>; ++i) sum[i % 2] += real_at(x, i) * real_at(y, i);
+  return sum[0] + sum[1];
+}
+
+// Complex numbers.
+
+template <class V>
+LATKO_INLINE Complex<V> conj(const Complex<V>& z) {
+  return {z.re, -z.im};
+}
+template <class V>
+LATKO_INLINE Complex<V> operator+(const Complex<V>& a, const Complex<V>& b) {
+  return {a.re + b.re, a.im + b.im};
+}
+template <class V>
+LATKO_INLINE Complex<V> operator-(const Complex<V>& a, const Complex<V>& b) {
+  return {a.re - b.re, a.im - b.im};
+}
+template <class V>
+LATKO_INLINE Complex<V> operator*(const Complex<V>& a, const Complex<V>& b) {
+  return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+/// c + a b, grouped so that it compiles to four fused multiply-adds.
+template <class V>
+LATKO_INLINE Complex<V> multiply_add(const Complex<V>& a, const Complex<V>& b,
+                                     const Complex<V>& c) {
+  return {(c.re + a.re * b.re) - a.im * b.im, (c.im + a.re * b.im) + a.im * b.re};
+}
+
+// Matrices.
+
+template <class V, int N>
+LATKO_INLINE ColorVector<V, N> operator*(const ColorMatrix<V, N>& m, const ColorVector<V, N>& x) {
+  ColorVector<V, N> y;
+  LATKO_UNROLL
+  for (int i = 0; i < N; ++i) {
+    y[i] = m[i][0] * x[0];
+    LATKO_UNROLL
+    for (int k = 1; k < N; ++k) y[i] = multiply_add(m[i][k], x[k], y[i]);
+  }
+  return y;
+}
+
+template <class V, int N>
+LATKO_INLINE ColorMatrix<V, N> operator*(const ColorMatrix<V, N>& a, const ColorMatrix<V, N>& b) {
+  ColorMatrix<V, N> c;
+  LATKO_UNROLL
+  for (int i = 0; i < N; ++i) {
+    LATKO_UNROLL
+    for (int j = 0; j < N; ++j) {
+      c[i][j] = a[i][0] * b[0][j];
+      LATKO_UNROLL
+      for (int k = 1; k < N; ++k) c[i][j] = multiply_add(a[i][k], b[k][j], c[i][j]);
+    }
+  }
+  return c;
+}
+
+template <class V, int N>
+LATKO_INLINE ColorMatrix<V, N> operator*(const Complex<V>& factor, ColorMatrix<V, N> m) {
+  LATKO_UNROLL
+  for (int i = 0; i < N * N; ++i) m[i / N][i % N] = factor * m[i / N][i % N];
+  return m;
+}
+
+template <class V, int N>
+LATKO_INLINE ColorMatrix<V, N> adjoint(const ColorMatrix<V, N>& m) {
+  ColorMatrix<V, N> result;
+  LATKO_UNROLL
+  for (int i = 0; i < N * N; ++i) result[i / N][i % N] = conj(m[i % N][i / N]);
+  return result;
+}
+
+template <class V, int N>
+LATKO_INLINE Complex<V> trace(const ColorMatrix<V, N>& m) {
+  Complex<V> sum = m[0][0];
+  LATKO_UNROLL
+  for (int i = 1; i < N; ++i) sum = sum + m[i][i];
+  return sum;
+}
+
+/// The last row of an SU(N) matrix from its other rows, for N = 2 and 3: (−b*, a*) from (a, b),
+/// or the conjugate of the cross product.
+template <class V, int N>
+LATKO_INLINE ColorVector<V, N> last_row(const ColorMatrix<V, N>& m) {
+  static_assert(N == 2 || N == 3);
+  ColorVector<V, N> row;
+  if constexpr (N == 2) {
+    row[0] = {-m[0][1].re, m[0][1].im};
+    row[1] = conj(m[0][0]);
+  } else {
+    LATKO_UNROLL
+    for (int i = 0; i < N; ++i) {
+      const int j = (i + 1) % N;
+      const int k = (i + 2) % N;
+      const Complex<V> negated{-m[0][k].re, -m[0][k].im};
+      row[i] = conj(multiply_add(negated, m[1][j], m[0][j] * m[1][k]));
+    }
+  }
+  return row;
+}
+
+}  // namespace latko

@@ -1,0 +1,86 @@
+#include <latko/core/communicator.hpp>
+
+#include <array>
+#include <string>
+#include <utility>
+
+#include <latko/core/error.hpp>
+
+namespace latko {
+
+using detail::check_mpi;
+
+void detail::check_mpi(int status, const char* call) {
+  if (status == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(status, text.data(), &length);
+  throw Error(concat(call, " failed: ", text.data()));
+}
+
+Communicator::Communicator(MPI_Comm owned, std::shared_ptr<void> services)
+    : services_(std::move(services)), handle_(new MPI_Comm(owned), [](MPI_Comm* handle) {
+        int finalized = 0;
+        MPI_Finalized(&finalized);
+        if (finalized == 0) MPI_Comm_free(handle);
+        delete handle;
+      }) {
+  check_mpi(MPI_Comm_set_errhandler(owned, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
+  check_mpi(MPI_Comm_rank(owned, &rank_), "MPI_Comm_rank");
+  check_mpi(MPI_Comm_size(owned, &size_), "MPI_Comm_size");
+}
+
+Communicator Communicator::split(int color, int key) const {
+  detail::require(color >= 0, "the colour of a communicator must not be negative, but is ", color);
+  MPI_Comm part = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split(handle(), color, key, &part), "MPI_Comm_split");
+  return {part, services_};
+}
+
+void Communicator::barrier() const { check_mpi(MPI_Barrier(handle()), "MPI_Barrier"); }
+
+void Communicator::sum(double* values, int count) const {
+  if (size_ == 1) return;
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, handle()), "a sum");
+}
+
+double Communicator::sum(double value) const {
+  sum(&value, 1);
+  return value;
+}
+
+std::uint64_t Communicator::sum(std::uint64_t value) const {
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_SUM, handle()), "a sum");
+  return value;
+}
+
+double Communicator::max(double value) const {
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, handle()), "a maximum");
+  return value;
+}
+
+void Communicator::agree(const std::function<void()>& action) const {
+  int first_failure = size_;
+  bool bad_input = false;
+  std::string message;
+  try {
+    action();
+  } catch (const std::exception& error) {
+    first_failure = rank_;
+    bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
+    message = error.what();
+  }
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &first_failure, 1, MPI_INT, MPI_MIN, handle()),
+            "MPI_Allreduce");
+  if (first_failure == size_) return;
+
+  std::array<int, 2> header{bad_input ? 1 : 0, static_cast<int>(message.size())};
+  check_mpi(MPI_Bcast(header.data(), 2, MPI_INT, first_failure, handle()), "MPI_Bcast");
+  message.resize(header[1]);
+  check_mpi(MPI_Bcast(message.data(), header[1], MPI_CHAR, first_failure, handle()), "MPI_Bcast");
+  if (first_failure != 0) message += detail::concat(" (on rank ", first_failure, ")");
+  if (header[0] != 0) throw InputError(message);
+  throw Error(message);
+}
+
+}  // namespace latko

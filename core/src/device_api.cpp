@@ -1,0 +1,118 @@
+#include "device_api.hpp"
+
+#include <cstring>
+
+#include <latko/core/detail/kokkos_compat.hpp>
+#include <latko/core/error.hpp>
+
+#if defined(LATKO_BACKEND_CUDA)
+#define LATKO_GPU(name) cuda##name
+#elif defined(LATKO_BACKEND_HIP)
+#define LATKO_GPU(name) hip##name
+#endif
+
+namespace latko::detail::device {
+
+#if defined(LATKO_GPU)
+
+namespace {
+
+using NativeStream = LATKO_GPU(Stream_t);
+using NativeEvent = LATKO_GPU(Event_t);
+
+void check(LATKO_GPU(Error_t) status, const char* activity) {
+  if (status == LATKO_GPU(Success)) return;
+  throw Error(concat("the GPU failed while ", activity, ": ", LATKO_GPU(GetErrorString)(status)));
+}
+
+}  // namespace
+
+int count() {
+  int gpus = 0;
+  const auto status = LATKO_GPU(GetDeviceCount)(&gpus);
+  if (status != LATKO_GPU(Success) || gpus == 0) {
+    throw Error(concat("this is a ", kBackend, " build, but no GPU is usable (",
+                       LATKO_GPU(GetErrorString)(status),
+                       "); check the driver, or use the openmp build"));
+  }
+  return gpus;
+}
+
+std::string name() {
+#if defined(LATKO_BACKEND_CUDA)
+  cudaDeviceProp properties{};
+#else
+  hipDeviceProp_t properties{};
+#endif
+  int device = 0;
+  check(LATKO_GPU(GetDevice)(&device), "naming itself");
+  check(LATKO_GPU(GetDeviceProperties)(&properties, device), "naming itself");
+  return properties.name;
+}
+
+Stream kernel_stream() {
+#if defined(LATKO_BACKEND_CUDA)
+  return ExecutionSpace().cuda_stream();
+#else
+  return ExecutionSpace().hip_stream();
+#endif
+}
+
+Stream create_stream() {
+  // Transfers are short and others wait for them, so they go ahead of a kernel's pending blocks.
+  int lowest = 0;
+  int highest = 0;
+  check(LATKO_GPU(DeviceGetStreamPriorityRange)(&lowest, &highest), "creating a stream");
+  NativeStream stream{};
+  check(LATKO_GPU(StreamCreateWithPriority)(&stream, LATKO_GPU(StreamNonBlocking), highest),
+        "creating a stream");
+  return stream;
+}
+
+Event create_event() {
+  NativeEvent event{};
+  check(LATKO_GPU(EventCreateWithFlags)(&event, LATKO_GPU(EventDisableTiming)),
+        "creating an event");
+  return event;
+}
+
+void destroy(Stream stream, Event event) noexcept {
+  static_cast<void>(LATKO_GPU(EventDestroy)(static_cast<NativeEvent>(event)));
+  static_cast<void>(LATKO_GPU(StreamDestroy)(static_cast<NativeStream>(stream)));
+}
+
+void copy(Stream stream, void* target, const void* source, std::size_t bytes) {
+  check(LATKO_GPU(MemcpyAsync)(target, source, bytes, LATKO_GPU(MemcpyDefault),
+                               static_cast<NativeStream>(stream)),
+        "copying");
+}
+
+void wait(Stream stream) {
+  check(LATKO_GPU(StreamSynchronize)(static_cast<NativeStream>(stream)), "running");
+  check(LATKO_GPU(GetLastError)(), "starting a kernel");
+}
+
+void order(Stream first, Stream second, Event event) {
+  auto* const native = static_cast<NativeEvent>(event);
+  check(LATKO_GPU(EventRecord)(native, static_cast<NativeStream>(first)), "ordering streams");
+  check(LATKO_GPU(StreamWaitEvent)(static_cast<NativeStream>(second), native, 0),
+        "ordering streams");
+}
+
+#else
+
+int count() { return 0; }
+std::string name() { return {}; }
+Stream kernel_stream() { return nullptr; }
+Stream create_stream() { return nullptr; }
+Event create_event() { return nullptr; }
+void destroy(Stream /*stream*/, Event /*event*/) noexcept {}
+void copy(Stream /*stream*/, void* target, const void* source, std::size_t bytes) {
+  std::memcpy(target, source, bytes);
+}
+void wait(Stream /*stream*/) {}
+void order(Stream /*first*/, Stream /*second*/, Event /*event*/) {}
+
+#endif
+
+}  // namespace latko::detail::device

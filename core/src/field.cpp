@@ -1,0 +1,95 @@
+#include <latko/core/field.hpp>
+
+#include <limits>
+
+#include <latko/core/error.hpp>
+
+namespace latko {
+namespace {
+
+using detail::require;
+
+std::string describe(const FieldShape& shape) {
+  const char* const sites[] = {"even", "odd", "all"};
+  return detail::concat(shape.vectors, " vector(s) of ", shape.slices, " slice(s) and ",
+                        shape.reals, " reals on ", sites[static_cast<int>(shape.parity)], " sites");
+}
+
+template <class T>
+std::size_t elements_per_member_tile(const FieldShape& shape) {
+  return static_cast<std::size_t>(shape.reals) * detail::kTileCells * kNativeWidth<T>;
+}
+
+}  // namespace
+
+template <class T>
+Field<T>::Field(const Geometry& geometry, const FieldShape& shape, const std::string& label)
+    : geometry_(geometry), shape_(shape) {
+  if (shape.reals <= 0 || shape.vectors <= 0 || shape.slices <= 0) {
+    throw InputError(detail::concat("the field '", label, "' cannot have ", describe(shape)));
+  }
+  const detail::SiteRange range(geometry.layout(), shape.parity);
+  const double tiles = static_cast<double>(range.slots<Lanes<T>>()) * shape.vectors * shape.slices;
+  require(tiles * detail::kTileCells <= std::numeric_limits<int>::max(), "the field '", label,
+          "' is too large for one rank; use more ranks or fewer vectors");
+  buffer_ = detail::Buffer(
+      geometry.communicator(), label,
+      static_cast<std::size_t>(tiles) * elements_per_member_tile<T>(shape) * sizeof(T));
+  access_ = {buffer_.data<T>(), range.first_parity * range.parity_stride, members(),
+             range.parts<Lanes<T>>(), shape.reals};
+}
+
+template <class T>
+const Geometry& Field<T>::geometry() const {
+  if (!geometry_) throw InputError("an empty field was used; give it a geometry and a shape");
+  return *geometry_;
+}
+
+template <class T>
+Field<T> Field<T>::checkerboard(Parity parity) const {
+  require(parity == shape_.parity || shape_.parity == Parity::all,
+          "a field on one checkerboard has no view of other sites");
+  Field view = *this;
+  view.shape_.parity = parity;
+  return view;
+}
+
+template <class T>
+Field<T> Field<T>::subset(int first, int count) const {
+  require(first >= 0 && count > 0 && count <= vectors() - first, "a set of ", vectors(),
+          " vectors has no ", count, " vector(s) from index ", first);
+  Field view = *this;
+  view.shape_.vectors = count;
+  view.first_vector_ += first;
+  view.access_.data += elements_per_member_tile<T>(shape_) * first * shape_.slices;
+  return view;
+}
+
+template <class T>
+bool Field<T>::overlaps(const Field& other) const {
+  const bool share_sites = parity() == Parity::all || other.parity() != opposite(parity());
+  return buffer_.data() == other.buffer_.data() && share_sites &&
+         first_vector_ < other.first_vector_ + other.vectors() &&
+         other.first_vector_ < first_vector_ + vectors();
+}
+
+template <class T>
+void detail::require_shape(const char* operation, const Field<T>& field, const Geometry& geometry,
+                           const FieldShape& shape) {
+  require(field.geometry() == geometry, operation, " was given fields of different geometries");
+  const FieldShape& actual = field.shape();
+  if (actual.reals != shape.reals || actual.vectors != shape.vectors ||
+      actual.parity != shape.parity || actual.slices != shape.slices) {
+    throw InputError(
+        concat(operation, " needs ", describe(shape), ", but was given ", describe(actual)));
+  }
+}
+
+template class Field<float>;
+template class Field<double>;
+template void detail::require_shape(const char*, const Field<float>&, const Geometry&,
+                                    const FieldShape&);
+template void detail::require_shape(const char*, const Field<double>&, const Geometry&,
+                                    const FieldShape&);
+
+}  // namespace latko

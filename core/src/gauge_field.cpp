@@ -1,0 +1,67 @@
+#include <latko/core/gauge_field.hpp>
+
+#include <cmath>
+
+#include <latko/core/detail/site_loop.hpp>
+
+namespace latko {
+namespace {
+
+using detail::Work;
+
+FieldShape link_shape(int colors) {
+  detail::require(colors == 2 || colors == 3, "latko has the gauge groups SU(2) and SU(3), not SU(",
+                  colors, ")");
+  return {2 * colors * colors, kDimensions};
+}
+
+void set_diagonal(const Field<double>& links, int colors) {
+  const auto access = links.access();
+  detail::for_each_site<double>(
+      {"unit links", 0, links.local_reals() * sizeof(double) / (2 * colors)}, links.sites(),
+      LATKO_LAMBDA(const Work& work) {
+        for (int i = 0; i < colors; ++i) {
+          access.element(work.site, work.member, 2 * (colors + 1) * i) = 1;
+        }
+      });
+}
+
+template <int N>
+struct GroupDistance {
+  using V = Lanes<double>;
+  detail::FieldAccess<double> links;
+  int lanes;
+
+  LATKO_INLINE V operator()(const Work& work) const {
+    const auto u = links.load<ColorMatrix<V, N>>(work.site, work.member);
+    V one{};  // but zero in empty lanes
+    for (int i = 0; i < kWidthOf<V> && i < lanes; ++i) set_lane(one, i, 1);
+    auto excess = u * adjoint(u);
+    LATKO_UNROLL
+    for (int i = 0; i < N; ++i) excess[i][i].re -= one;
+    auto row = last_row(u);
+    add_scaled(row, -one, u[N - 1]);
+    return real_dot(excess, excess) + real_dot(row, row);
+  }
+};
+
+}  // namespace
+
+GaugeField::GaugeField(const Geometry& geometry, int colors)
+    : colors_(colors), links_(geometry, link_shape(colors), "gauge field") {
+  set_diagonal(links_, colors);
+}
+
+double distance_from_group(const GaugeField& gauge) {
+  const Geometry& geometry = gauge.geometry();
+  const double reals = gauge.links().local_reals();
+  const double sum = detail::with_colors(gauge.colors(), [&](auto n) {
+    return detail::sum_over_sites<Lanes<double>, 1>(
+        geometry.reduction(), {"group distance", reals * 4 * n, reals * sizeof(double)},
+        gauge.links().sites(),
+        GroupDistance<n>{gauge.links().access(), geometry.layout().lanes})[0];
+  });
+  return std::sqrt(sum / static_cast<double>(kDimensions * geometry.volume()));
+}
+
+}  // namespace latko

@@ -1,0 +1,100 @@
+#include <latko/core/random.hpp>
+
+#include <cmath>
+
+#include <latko/core/detail/site_loop.hpp>
+
+// Random123 marks its functions for the device alone under CUDA, and not at all under HIP.
+#define R123_CUDA_DEVICE LATKO_HOST_DEVICE
+#define R123_USE_SSE 0
+#define R123_USE_PHILOX_64BIT 0
+#include <Random123/philox.h>
+
+namespace latko {
+namespace {
+
+using detail::Work;
+
+/// 53 random bits as a number in (0, 1].
+LATKO_INLINE double uniform(std::uint32_t high, std::uint32_t low) {
+  return static_cast<double>((((std::uint64_t{high} << 32U) | low) >> 11U) + 1) * 0x1p-53;
+}
+
+template <class T>
+struct FillGaussian {
+  detail::FieldAccess<T> field;
+  detail::SiteLayout layout;
+  Coordinate origin;
+  Coordinate size;
+  RandomKey key;
+  int slices;
+
+  LATKO_INLINE void operator()(const Work& work) const {
+    const auto site =
+        static_cast<std::uint64_t>(index_of(origin + layout.coordinate(work.site), size));
+    const philox4x32_key_t seed{
+        {static_cast<std::uint32_t>(key.seed), static_cast<std::uint32_t>(key.seed >> 32U)}};
+    for (int i = 0; i < field.reals; i += 2) {
+      const philox4x32_ctr_t counter{
+          {static_cast<std::uint32_t>(site), static_cast<std::uint32_t>(site >> 32U),
+           key.stream + static_cast<std::uint32_t>(work.member / slices),
+           static_cast<std::uint32_t>(work.member % slices * field.reals + i)}};
+      const philox4x32_ctr_t bits = philox4x32_R(10, counter, seed);
+      // Box-Muller
+      const double radius = sqrt(-2 * log(uniform(bits.v[0], bits.v[1])));
+      const double angle = 2 * M_PI * uniform(bits.v[2], bits.v[3]);
+      field.element(work.site, work.member, i) = static_cast<T>(radius * cos(angle));
+      if (i + 1 < field.reals) {
+        field.element(work.site, work.member, i + 1) = static_cast<T>(radius * sin(angle));
+      }
+    }
+  }
+};
+
+/// Gram-Schmidt turns Gaussian rows into a Haar-distributed matrix.
+template <int N>
+struct Orthonormalize {
+  detail::FieldAccess<double> links;
+
+  LATKO_INLINE void operator()(const Work& work) const {
+    auto u = links.load<ColorMatrix<double, N>>(work.site, work.member);
+    u[0] = scaled(1 / sqrt(real_dot(u[0], u[0])), u[0]);
+    if constexpr (N == 3) {
+      Complex<double> overlap{};
+      LATKO_UNROLL
+      for (int i = 0; i < N; ++i) overlap = multiply_add(conj(u[0][i]), u[1][i], overlap);
+      LATKO_UNROLL
+      for (int i = 0; i < N; ++i) u[1][i] = u[1][i] - overlap * u[0][i];
+      u[1] = scaled(1 / sqrt(real_dot(u[1], u[1])), u[1]);
+    }
+    u[N - 1] = last_row(u);
+    links.store(work.site, work.member, u);
+  }
+};
+
+}  // namespace
+
+template <class T>
+void fill_gaussian(const Field<T>& field, const RandomKey& key) {
+  const Geometry& geometry = field.geometry();
+  detail::for_each_site<double>(
+      {"gaussian", 0, field.local_reals() * sizeof(T)}, field.sites(),
+      FillGaussian<T>{field.access(), geometry.layout(), geometry.origin(), geometry.size(), key,
+                      field.shape().slices});
+}
+
+GaugeField random_gauge(const Geometry& geometry, int colors, const RandomKey& key) {
+  GaugeField gauge(geometry, colors);
+  const Field<double>& links = gauge.links();
+  fill_gaussian(links, key);
+  detail::with_colors(colors, [&](auto n) {
+    detail::for_each_site<double>({"orthonormalize", 0, 2 * links.local_reals() * sizeof(double)},
+                                  links.sites(), Orthonormalize<n>{links.access()});
+  });
+  return gauge;
+}
+
+template void fill_gaussian(const Field<float>&, const RandomKey&);
+template void fill_gaussian(const Field<double>&, const RandomKey&);
+
+}  // namespace latko

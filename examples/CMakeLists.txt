@@ -1,0 +1,10 @@
+# Builds as part of latko, or by itself against an installed latko.
+cmake_minimum_required(VERSION 3.22)
+project(latko_examples LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(latko REQUIRED)
+endif()
+
+add_executable(solve_wilson solve_wilson.cpp)
+target_link_libraries(solve_wilson PRIVATE latko::latko)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+namespace latko::detail {
+
+/// A file opened by one rank. Its errors are InputErrors that leave naming the file to the caller.
+class InputFile {
+ public:
+  explicit InputFile(const std::filesystem::path& path);
+
+  std::uint64_t size() const { return size_; }
+  void read(std::uint64_t offset, void* target, std::size_t bytes);
+  /// The first `bytes` bytes, or all if there are fewer.
+  std::string start(std::size_t bytes);
+
+ private:
+  std::ifstream stream_;
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace latko::detail

@@ -1,0 +1,97 @@
+#include <latko/io/plaquette.hpp>
+
+#include <latko/comms/padded_field.hpp>
+#include <latko/core/detail/site_loop.hpp>
+
+namespace latko {
+namespace {
+
+using detail::Work;
+using V = Lanes<double>;
+
+constexpr int kPlanes = 6;
+
+template <int N>
+struct Plaquette {
+  using Link = ColorMatrix<V, N>;
+
+  detail::SiteLayout layout;  // padded
+  detail::FieldAccess<double> links;
+  Coordinate margin;
+  Coordinate local_size;
+
+  LATKO_INLINE V operator()(const Work& work) const {
+    const detail::CellPosition position = layout.position(work.site.cell);
+    V sum{};
+    LATKO_UNROLL
+    for (int mu = 0; mu < kDimensions; ++mu) {
+      LATKO_UNROLL
+      for (int nu = mu + 1; nu < kDimensions; ++nu) {
+        sum += real_dot(two_steps(work.site, position, mu, nu),
+                        two_steps(work.site, position, nu, mu));
+      }
+    }
+    for (int lane = 0; lane < kWidthOf<V>; ++lane) {
+      if (is_ghost({work.site.cell, work.site.lane + lane})) set_lane(sum, lane, 0);
+    }
+    return sum;
+  }
+
+  /// U_μ(x) U_ν(x+μ)
+  LATKO_INLINE Link two_steps(const detail::Site& site, const detail::CellPosition& position,
+                              int mu, int nu) const {
+    const detail::Step step = layout.step(position, 2 * mu);
+    auto second = links.load<Link>(layout.neighbor<V>(site, step, 2 * mu), nu);
+    layout.align_lanes(second, site, step, 2 * mu);
+    return links.load<Link>(site, mu) * second;
+  }
+
+  LATKO_INLINE bool is_ghost(const detail::Site& site) const {
+    const Coordinate x = layout.coordinate(site);
+    bool outside = false;
+    LATKO_UNROLL
+    for (int mu = 0; mu < kDimensions; ++mu) {
+      outside |= x[mu] < margin[mu] || x[mu] >= margin[mu] + local_size[mu];
+    }
+    return outside;
+  }
+};
+
+template <int N>
+struct LinkTrace {
+  detail::FieldAccess<double> links;
+
+  LATKO_INLINE V operator()(const Work& work) const {
+    return trace(links.load<ColorMatrix<V, N>>(work.site, work.member)).re;
+  }
+};
+
+}  // namespace
+
+double plaquette(const GaugeField& gauge) {
+  const Geometry& geometry = gauge.geometry();
+  const PaddedField padded(gauge.links(), 1);
+  const detail::SiteLayout& layout = padded.field().geometry().layout();
+  const detail::SiteRange range(layout, Parity::all);
+  const double sum = detail::with_colors(gauge.colors(), [&](auto n) {
+    const double flops = range.sites() * kPlanes * n * n * 16 * n;
+    return detail::sum_over_sites<V, 1>(
+        geometry.reduction(), {"plaquette", flops, padded.field().local_reals() * sizeof(double)},
+        range,
+        Plaquette<n>{layout, padded.field().access(), padded.margin(), geometry.local_size()})[0];
+  });
+  return sum / (static_cast<double>(geometry.volume()) * kPlanes * gauge.colors());
+}
+
+double link_trace(const GaugeField& gauge) {
+  const Field<double>& links = gauge.links();
+  const double sum = detail::with_colors(gauge.colors(), [&](auto n) {
+    const double reals = links.local_reals() / (2 * n);
+    return detail::sum_over_sites<V, 1>(gauge.geometry().reduction(),
+                                        {"link trace", reals, reals * sizeof(double)},
+                                        links.sites(), LinkTrace<n>{links.access()})[0];
+  });
+  return sum / (static_cast<double>(gauge.geometry().volume()) * kDimensions * gauge.colors());
+}
+
+}  // namespace latko

@@ -1,0 +1,16 @@
+// Sources for a propagator, and the correlator of its solutions.
+#pragma once
+
+#include <latko/core/vector_ops.hpp>
+
+namespace latko {
+
+/// Makes vector v zero but for a 1 in complex component `first_component` + v of the site
+/// `position`. A spinor's component is spin × colours + colour.
+void set_point_sources(const Field<double>& sources, const Coordinate& position,
+                       int first_component = 0);
+
+/// Σ |S(x, t)|² over space, components and vectors, for each global time slice t.
+Scalars pion_correlator(const Field<double>& solutions);
+
+}  // namespace latko

@@ -1,0 +1,73 @@
+#include <latko/operators/propagator.hpp>
+
+#include <latko/core/detail/site_loop.hpp>
+
+namespace latko {
+
+using detail::require;
+
+void set_point_sources(const Field<double>& sources, const Coordinate& position,
+                       int first_component) {
+  const Geometry& geometry = sources.geometry();
+  const int components = sources.shape().reals / 2;
+  require(sources.parity() == Parity::all && sources.shape().slices == 1,
+          "a point source needs a four-dimensional field on all sites");
+  require(first_component >= 0 && sources.vectors() <= components - first_component, "a site has ",
+          components, " components, too few for ", sources.vectors(),
+          " point sources from component ", first_component);
+  Coordinate local{};
+  bool is_mine = true;
+  for (int mu = 0; mu < kDimensions; ++mu) {
+    require(position[mu] >= 0 && position[mu] < geometry.size()[mu], "the position ", position,
+            " is outside the lattice ", geometry.size(), "; coordinates count from 0");
+    local[mu] = position[mu] - geometry.origin()[mu];
+    is_mine = is_mine && local[mu] >= 0 && local[mu] < geometry.local_size()[mu];
+  }
+  set_zero(sources);
+  if (!is_mine) return;
+  const auto access = sources.access();
+  const detail::Site site = geometry.layout().site_at(local);
+  launch(
+      {"point source", 0, 1.0 * sources.vectors() * sizeof(double)}, sources.vectors(),
+      LATKO_LAMBDA(int v) { access.element(site, v, 2 * (first_component + v)) = 1; });
+}
+
+Scalars pion_correlator(const Field<double>& solutions) {
+  require(solutions.parity() == Parity::all, "a correlator needs a field on all sites");
+  const Geometry& geometry = solutions.geometry();
+  const auto layout = geometry.layout();
+  const auto access = solutions.access();
+  const int members = solutions.members();
+  const int first_slice = geometry.origin()[kTime];
+  const int slices = geometry.size()[kTime];
+  const auto slice_sites = static_cast<int>(geometry.local_volume() / layout.extent[kTime]);
+  const int tiles = (slice_sites + detail::kTileCells - 1) / detail::kTileCells;
+
+  // One row of sums for each global slice. Those of other ranks are zero here.
+  const detail::PartialSums sums = geometry.reduction().begin(1, slices, tiles);
+  const double reals = solutions.local_reals();
+  launch(
+      {"pion", 2 * reals, reals * sizeof(double)}, slices * tiles * detail::kTileCells,
+      LATKO_LAMBDA(int item) {
+        const int slice = item / (tiles * detail::kTileCells);
+        const int index = item % (tiles * detail::kTileCells);
+        Coordinate x = coordinate_of(index, layout.extent);
+        x[kTime] = slice - first_slice;
+        double sum = 0;
+        if (index < slice_sites && x[kTime] >= 0 && x[kTime] < layout.extent[kTime]) {
+          const detail::Site site = layout.site_at(x);
+          for (int member = 0; member < members; ++member) {
+            for (int i = 0; i < access.reals; ++i) {
+              const double value = access.element(site, member, i);
+              sum += value * value;
+            }
+          }
+        }
+        sum = detail::sum_over_tile(sum);
+        if (index % detail::kTileCells == 0) sums.at(0, slice, index / detail::kTileCells) = sum;
+      });
+  const double* totals = geometry.reduction().finish(slices);
+  return {totals, totals + slices};
+}
+
+}  // namespace latko

@@ -1,0 +1,51 @@
+// The benchmark cases. Each runs on random fields, and checks its kernel against a plain reference
+// before it is timed.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <latko/core/geometry.hpp>
+#include <latko/core/precision.hpp>
+#include <latko/operators/hop_options.hpp>
+
+namespace latko {
+
+struct BenchSettings {
+  /// The whole lattice. By default, a size at which the case is out of cache.
+  std::optional<Coordinate> size;
+  GeometryOptions geometry;
+  /// A case runs for each of these. If a list is empty, the case takes its usual ones.
+  std::vector<Precision> precisions;
+  std::vector<Recon> recons;
+  int rhs = 1;
+  int colors = 3;
+};
+
+using BenchValue = std::variant<std::int64_t, double, std::string, Coordinate>;
+using BenchValues = std::vector<std::pair<std::string, BenchValue>>;
+
+struct BenchResult {
+  std::string name;
+  BenchValues parameters;
+  // Of one application, on all ranks together.
+  double seconds = 0;
+  double flops = 0;
+  double bytes = 0;  ///< each input and output once
+  BenchValues details;
+};
+
+std::vector<std::string> benchmark_names();
+
+/// Throws an Error if the kernel's output is wrong.
+std::vector<BenchResult> run_benchmark(const std::string& name, const Communicator& communicator,
+                                       const BenchSettings& settings);
+
+/// The bandwidth of a = b + s c on all ranks at once, in bytes a second, at 24 bytes an element.
+double measure_triad(const Communicator& communicator);
+
+}  // namespace latko

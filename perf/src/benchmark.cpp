@@ -1,0 +1,36 @@
+#include <latko/perf/benchmark.hpp>
+
+#include <latko/core/error.hpp>
+
+#include "bench_cases.hpp"
+
+namespace latko {
+namespace {
+
+struct BenchCase {
+  const char* name;
+  std::vector<BenchResult> (*run)(const Communicator&, const BenchSettings&);
+};
+
+constexpr BenchCase kCases[] = {
+    {"wilson", detail::bench_wilson},
+    {"halo", detail::bench_halo},
+};
+
+}  // namespace
+
+std::vector<std::string> benchmark_names() {
+  std::vector<std::string> names;
+  for (const BenchCase& entry : kCases) names.emplace_back(entry.name);
+  return names;
+}
+
+std::vector<BenchResult> run_benchmark(const std::string& name, const Communicator& communicator,
+                                       const BenchSettings& settings) {
+  for (const BenchCase& entry : kCases) {
+    if (name == entry.name) return entry.run(communicator, settings);
+  }
+  throw InputError(detail::concat("there is no benchmark '", name, "'"));
+}
+
+}  // namespace latko

@@ -1,0 +1,68 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+latko_configure(solve_wilson)
+
+add_executable(
+  latko_tests
+  support/lattices.cpp
+  support/main.cpp
+  core/communicator_test.cpp
+  core/field_test.cpp
+  core/geometry_test.cpp
+  core/random_test.cpp
+  core/vector_ops_test.cpp
+  comms/exchange_test.cpp
+  comms/padded_field_test.cpp
+  io/nersc_test.cpp
+  io/plaquette_test.cpp
+  operators/propagator_test.cpp
+  operators/wilson_hop_test.cpp
+  operators/wilson_test.cpp
+  solvers/solve_test.cpp)
+target_link_libraries(latko_tests PRIVATE latko::latko latko::perf)
+
+add_executable(latko_adopt_test core/adopt_test.cpp)
+target_link_libraries(latko_adopt_test PRIVATE latko::core GTest::gtest)
+latko_configure(latko_adopt_test KERNELS)
+
+add_executable(latko_cli_tests cli/program.cpp cli/bad_input_test.cpp cli/reference_test.cpp
+                               cli/report_test.cpp)
+target_link_libraries(latko_cli_tests PRIVATE GTest::gtest_main)
+
+foreach(target latko_tests latko_cli_tests)
+  latko_configure(${target})
+  target_include_directories(${target} PRIVATE .)
+  target_link_libraries(${target} PRIVATE GTest::gtest nlohmann_json::nlohmann_json)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
+set(mpi_run ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
+list(JOIN mpi_run " " mpi_run_text)
+
+function(latko_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  # Open MPI must be told that more ranks than cores, and root in a container, are intended.
+  set_property(
+    TEST ${name}
+    PROPERTY ENVIRONMENT
+             OMPI_ALLOW_RUN_AS_ROOT=1
+             OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+             OMPI_MCA_rmaps_base_oversubscribe=1
+             OMPI_MCA_mpi_yield_when_idle=1
+             PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+             "LATKO_TEST_SOURCE=${PROJECT_SOURCE_DIR}"
+             "LATKO_TEST_PROGRAM=$<TARGET_FILE:latko_cli>"
+             "LATKO_TEST_MPIRUN=${mpi_run_text}")
+  set_property(TEST ${name} PROPERTY TIMEOUT 900)
+endfunction()
+
+latko_add_test(library-1-rank latko_tests)
+foreach(ranks 2 3 4)
+  latko_add_test(library-${ranks}-ranks ${mpi_run} ${ranks} $<TARGET_FILE:latko_tests>)
+endforeach()
+latko_add_test(adopt ${mpi_run} 3 $<TARGET_FILE:latko_adopt_test>)
+latko_add_test(program-reference latko_cli_tests --gtest_filter=*Reference*)
+latko_add_test(program latko_cli_tests --gtest_filter=-*Reference*)
+latko_add_test(
+  installed-package ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
+  -DCOMPILER=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/installed_package.cmake)

@@ -1,0 +1,66 @@
+#include <gtest/gtest.h>
+
+#include "cli/program.hpp"
+
+namespace latko::test {
+namespace {
+
+Arguments solve_unit() {
+  return {"solve", "--gauge", "unit", "--size", "4,4,4,4", "--mass", "0.1"};
+}
+
+/// One message, with these words, and nothing on standard output.
+void expect_refusal(const Arguments& arguments, const std::string& words, int ranks = 1) {
+  const Outcome outcome = run_latko(arguments, {ranks});
+  EXPECT_EQ(outcome.status, 2) << words;
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, words, outcome.err);
+  EXPECT_EQ(outcome.err.find("latko: "), outcome.err.rfind("latko: ")) << outcome.err;
+}
+
+TEST(BadInput, Files) {
+  const TemporaryFolder folder;
+  std::string content = read_file(shipped("su3_a.nersc"));
+  const std::string cut = folder.write("cut", content.substr(0, content.size() / 2));
+  content[content.size() - 100] ^= 4;
+  const std::string damaged = folder.write("it's damaged", content);
+  for (const int ranks : {1, 2}) {
+    expect_refusal({"inspect", folder / "none", "--json"}, "none': there is no such file", ranks);
+    expect_refusal({"inspect", cut}, "truncated", ranks);
+    expect_refusal({"solve", "--mass", "1", "--gauge", damaged}, "checksum", ranks);
+  }
+  expect_refusal({"inspect", shipped("su3_a.nersc"), "--size", "4,4,4,4"},
+                 "holds a lattice of 4,6,8,12");
+  expect_refusal({"bench", "--csv", folder / "none/a.csv"}, "cannot write");
+  expect_refusal({"info", "--profile", cut}, "cannot make the folder");
+}
+
+TEST(BadInput, Grids) {
+  expect_refusal(solve_unit(), "use 2 ranks", 3);
+  expect_refusal({"inspect", shipped("su3_a.nersc"), "--ranks", "1,2,1,1"}, "1,1,1,2 works", 2);
+  expect_refusal(solve_unit() + Arguments{"--ranks", "1,1,1,2"}, "needs 2 ranks");
+}
+
+TEST(BadInput, Options) {
+  expect_refusal({}, "--help");
+  expect_refusal({"slove"}, "slove", 2);
+  expect_refusal({"solve", "--gauge", "unit", "--mass", "1"}, "needs --size");
+  expect_refusal({"solve", "--gauge", "unit", "--size", "4,4,4,4"}, "--mass or --kappa");
+  expect_refusal({"solve", "--gauge", "unit", "--size", "4,4,4", "--mass", "1"}, "X,Y,Z,T");
+  expect_refusal({"solve", "--gauge", "unit", "--size", "4,4,4,7", "--mass", "1"}, "even");
+  expect_refusal(solve_unit() + Arguments{"--kappa", "0.1"}, "excludes");
+  expect_refusal(solve_unit() + Arguments{"--tol", "-1"}, "tolerance");
+  expect_refusal(solve_unit() + Arguments{"--position", "0,0,0,4"}, "outside");
+  expect_refusal(solve_unit() + Arguments{"--force-halo", "w"}, "xyzt");
+  expect_refusal({"bench", "wilsen"}, "wilsen");
+}
+
+TEST(MissedTolerance, GivesStatus3AndStillReports) {
+  const Outcome outcome = run_latko(solve_unit() + Arguments{"--max-iterations", "2", "--json"});
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_EQ(Json::parse(outcome.out)["converged"], false);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "raise --max-iterations", outcome.err);
+}
+
+}  // namespace
+}  // namespace latko::test

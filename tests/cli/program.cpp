@@ -1,0 +1,58 @@
+#include "cli/program.hpp"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+
+#include <array>
+
+#include <gtest/gtest.h>
+
+namespace latko::test {
+namespace {
+
+std::string shell_word(const std::string& text) {
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return word + "' ";
+}
+
+std::string drain(int descriptor) {
+  std::string text;
+  std::array<char, 4096> buffer{};
+  for (ssize_t count = 0; (count = read(descriptor, buffer.data(), buffer.size())) > 0;) {
+    text.append(buffer.data(), count);
+  }
+  return text;
+}
+
+}  // namespace
+
+Outcome run_latko(const Arguments& arguments, const Launch& launch) {
+  const TemporaryFolder folder;
+  std::string errors = folder / "err";
+  const int terminal = launch.terminal ? posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK) : -1;
+  if (launch.terminal && grantpt(terminal) == 0 && unlockpt(terminal) == 0)
+    errors = ptsname(terminal);
+
+  std::string command = launch.environment + " ";
+  if (launch.ranks > 1)
+    command += setting("LATKO_TEST_MPIRUN") + " " + std::to_string(launch.ranks) + " ";
+  command += shell_word(setting("LATKO_TEST_PROGRAM"));
+  for (const std::string& argument : arguments) command += shell_word(argument);
+  command += "</dev/null >" + shell_word(folder / "out") + "2>" + shell_word(errors);
+  const int status = std::system(command.c_str());
+
+  Outcome outcome{WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(folder / "out"),
+                  launch.terminal ? drain(terminal) : read_file(errors)};
+  if (launch.terminal) close(terminal);
+  return outcome;
+}
+
+Json run_for_json(Arguments arguments, const Launch& launch) {
+  arguments.emplace_back("--json");
+  const Outcome outcome = run_latko(arguments, launch);
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  return Json::parse(outcome.out);
+}
+
+}  // namespace latko::test

@@ -1,0 +1,40 @@
+// Runs the latko program as a user does.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include "support/files.hpp"
+
+namespace latko::test {
+
+using Json = nlohmann::json;
+using Arguments = std::vector<std::string>;
+
+struct Outcome {
+  int status;
+  std::string out;
+  std::string err;
+};
+
+struct Launch {
+  int ranks = 1;
+  std::string environment = {};  ///< NAME=value pairs
+  bool terminal = false;         ///< whether standard error is one
+};
+
+Outcome run_latko(const Arguments& arguments, const Launch& launch = {});
+
+/// Adds --json, expects success, and parses the output.
+Json run_for_json(Arguments arguments, const Launch& launch = {});
+
+inline Arguments operator+(Arguments a, const Arguments& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+inline std::string shipped(const std::string& name) { return source_path("data/" + name); }
+
+}  // namespace latko::test
