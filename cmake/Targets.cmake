@@ -39,7 +39,7 @@ function(latko_configure target)
     if(LATKO_BACKEND_CUDA AND NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
       # The host code that nvcc generates is not pedantically correct.
       target_compile_options(${target} PRIVATE -Wno-pedantic
-                                               $<$<BOOL:${LATKO_WERROR}>:--Werror=all-warnings>)
+                                               "$<$<BOOL:${LATKO_WERROR}>:SHELL:-Xcudafe --promote_warnings>")
     endif()
   elseif(LATKO_BACKEND_HIP)
     # hipcc takes every file for device code, and without a target asks the machine for one.

@@ -33,7 +33,7 @@ ProfileReport::ProfileReport(std::optional<std::filesystem::path> folder, Commun
 
 void ProfileReport::finish(Report& report) const {
   synchronize();
-  const Profile& counters = profile();
+  const Profile counters = profile();
   report.json["profile"] = {{"seconds", watch_.seconds()},
                             {"kernel_seconds", if_timed(counters.all_kernels.seconds)},
                             {"launches", counters.all_kernels.launches},

@@ -32,7 +32,7 @@ void override_launch_shape(const std::optional<LaunchShape>& shape) {
 detail::LaunchRecord::LaunchRecord(const KernelInfo& kernel)
     : kernel_(kernel), shape_(shape_override.value_or(kernel.shape)) {
   check(shape_);
-  if (profile().timed) {
+  if (mutable_profile().timed) {
     synchronize();
     watch_.emplace();
   }

@@ -9,7 +9,7 @@ Profile& detail::mutable_profile() {
   return counters;
 }
 
-const Profile& profile() { return detail::mutable_profile(); }
+Profile profile() { return detail::mutable_profile(); }
 
 void set_profile_timing(bool on) { detail::mutable_profile().timed = on; }
 

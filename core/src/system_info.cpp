@@ -41,8 +41,7 @@ SystemInfo system_info() {
   const std::string cpu = cpu_name();
   return {detail::concat(KOKKOS_VERSION / 10000, '.', KOKKOS_VERSION / 100 % 100, '.',
                          KOKKOS_VERSION % 100),
-          mpi_version(), cpu, kOnGpu ? detail::device::name() : cpu,
-          Kokkos::DefaultHostExecutionSpace().concurrency()};
+          mpi_version(), cpu, kOnGpu ? detail::device::name() : cpu, detail::host_threads()};
 }
 
 Support gpu_aware_mpi() {

@@ -19,7 +19,7 @@ void counted_copy(device::Stream stream, Route route, void* target, const void* 
   CopyProfile& counter = counter_of(route);
   ++counter.count;
   counter.bytes += static_cast<std::int64_t>(bytes);
-  if (!profile().timed) {
+  if (!mutable_profile().timed) {
     device::copy(stream, target, source, bytes);
     return;
   }

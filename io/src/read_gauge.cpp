@@ -20,7 +20,7 @@ GaugeFile read_gauge_file(const std::filesystem::path& path, const Communicator&
     });
     return detail::read_nersc(*file, communicator, options);
   } catch (const InputError& error) {
-    throw InputError(detail::concat("cannot read '", path.string(), "': ", error.what()));
+    throw InputError(detail::concat("cannot load '", path.string(), "': ", error.what()));
   }
 }
 

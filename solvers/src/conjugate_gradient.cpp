@@ -44,6 +44,13 @@ class ActiveSet {
   int count_;
 };
 
+void check_curvature(double curvature, int iteration) {
+  if (curvature > 0 && std::isfinite(curvature)) return;
+  throw Error(detail::concat("CG broke down at iteration ", iteration, ": p†Ap is ", curvature,
+                             ", so the operator is singular, not positive, or has entries that "
+                             "are not finite"));
+}
+
 }  // namespace
 
 template <class T>
@@ -85,12 +92,7 @@ std::vector<int> ConjugateGradient<T>::solve(const Field<T>& x, const Field<T>& 
     const Field<T> ap = product.subset(0, count);
     a_.apply_with_dot(alpha, ap, p);
     for (int v = 0; v < count; ++v) {
-      if (!(alpha[v] > 0) || std::isinf(alpha[v])) {
-        throw Error(detail::concat("CG broke down at iteration ", iteration + 1, ": p†Ap is ",
-                                   alpha[v],
-                                   ", so the operator is singular, not positive, or "
-                                   "has entries that are not finite"));
-      }
+      check_curvature(alpha[v], iteration + 1);
       alpha[v] = rr[v] / alpha[v];
     }
     subtract_and_norm2(next_rr, r, alpha, ap);

@@ -66,7 +66,7 @@ TEST_F(SmallSolve, AnIterationAllocatesNothingAndCopiesNoField) {
   if (world().size() > 1 && geometry.halo_path() == HaloPath::staged) return;
   EXPECT_EQ(last.host_to_device.count, second.host_to_device.count);
   // Eight iterations, each with two sums for each of four sources.
-  EXPECT_EQ(last.device_to_host.bytes - second.device_to_host.bytes, 8 * 2 * 4 * sizeof(double));
+  EXPECT_EQ(last.device_to_host.bytes - second.device_to_host.bytes, sizeof(double) * 8 * 2 * 4);
 }
 
 TEST_F(SmallSolve, AMissedToleranceIsReported) {

@@ -42,10 +42,12 @@ class OnLattices : public testing::TestWithParam<Lattice> {
   Geometry geometry = GetParam().geometry();
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name.
 #define LATKO_TEST_ON_LATTICES(Suite)                                                     \
   using Suite = ::latko::test::OnLattices;                                                \
   INSTANTIATE_TEST_SUITE_P(Lattices, Suite, testing::ValuesIn(::latko::test::lattices()), \
                            testing::PrintToStringParamName())
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// The complex number `component` of member `member` on the global site x.
 using Formula = std::function<Number(const Coordinate& x, int member, int component)>;

@@ -43,7 +43,7 @@ void launch(const KernelInfo& kernel, int items, const Functor& functor) {
         detail::AsRank2<Functor>{functor});
   } else {
     // Few items must still reach every thread.
-    const int chunk = std::clamp(items / (8 * detail::ExecutionSpace().concurrency()), 1, group);
+    const int chunk = std::clamp(items / (8 * detail::host_threads()), 1, group);
     Kokkos::parallel_for(
         kernel.label,
         Kokkos::RangePolicy<detail::ExecutionSpace, Index>(0, items).set_chunk_size(chunk),

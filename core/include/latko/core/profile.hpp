@@ -36,7 +36,8 @@ struct Profile {
   std::int64_t peak_device_bytes = 0;
 };
 
-const Profile& profile();
+/// The counters as they stand now.
+Profile profile();
 void set_profile_timing(bool on);
 
 /// Waits until the kernels launched so far have finished.

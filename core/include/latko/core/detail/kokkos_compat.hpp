@@ -20,6 +20,14 @@ using PinnedSpace = Kokkos::Experimental::HIPHostPinnedSpace;
 using PinnedSpace = Kokkos::HostSpace;
 #endif
 
+inline int host_threads() {
+#if KOKKOS_VERSION >= 40000
+  return Kokkos::DefaultHostExecutionSpace().concurrency();
+#else
+  return Kokkos::DefaultHostExecutionSpace::concurrency();
+#endif
+}
+
 /// A negative argument leaves the choice to Kokkos.
 inline void initialize_kokkos(int threads, int device) {
 #if KOKKOS_VERSION >= 30700

@@ -6,8 +6,8 @@ namespace latko::detail {
 
 /// The sites that a kernel runs over, and how many members it treats on each.
 struct SiteRange {
-  const int* list;  // checkerboard indices in device memory, or null for all in order
-  int cells;        // of one parity
+  const int* list = nullptr;  // checkerboard indices in device memory, or null for all in order
+  int cells;                  // of one parity
   int first_parity;
   int parities;
   int members;
@@ -15,8 +15,7 @@ struct SiteRange {
   int parity_stride;
 
   SiteRange(const SiteLayout& layout, Parity parity, int member_count = 1)
-      : list(nullptr),
-        cells(layout.cells),
+      : cells(layout.cells),
         first_parity(parity == Parity::odd ? 1 : 0),
         parities(parity == Parity::all ? 2 : 1),
         members(member_count),
