@@ -43,6 +43,11 @@ bool Exchange::uses_mpi(const Message& message) const {
   return staged_ || message.peer != communicator_.rank();
 }
 
+bool Exchange::any_uses_mpi(const std::vector<Message>& messages) const {
+  return std::any_of(messages.begin(), messages.end(),
+                     [&](const Message& message) { return uses_mpi(message); });
+}
+
 void Exchange::copy_to_self() const {
   const std::byte* source = send_.data();
   std::byte* target = receive_.data();
@@ -102,9 +107,7 @@ void Exchange::start() {
 }
 
 void Exchange::finish() {
-  const auto through_mpi = [&](const Message& message) { return uses_mpi(message); };
-  if (kOnGpu && (std::any_of(sends_.begin(), sends_.end(), through_mpi) ||
-                 std::any_of(receives_.begin(), receives_.end(), through_mpi))) {
+  if (kOnGpu && (any_uses_mpi(sends_) || any_uses_mpi(receives_))) {
     // MPI knows nothing of streams. After this wait the send buffer is filled and the last reader
     // of the receive buffer is done, while the overlapping kernels are still running.
     queue_.wait();

@@ -34,7 +34,8 @@ class HopProblem {
   const Geometry& geometry() const { return geometry_; }
 
   BenchResult run(const char* name, Precision precision, Recon recon) const {
-    return with_precision(precision, [&](auto real) { return run<decltype(real)>(name, recon); });
+    return with_precision(precision,
+                          [&](auto real) { return this->run<decltype(real)>(name, recon); });
   }
 
  private:

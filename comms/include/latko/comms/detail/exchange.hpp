@@ -39,6 +39,7 @@ class Exchange {
 
  private:
   bool uses_mpi(const Message& message) const;
+  bool any_uses_mpi(const std::vector<Message>& messages) const;
   void copy_to_self() const;
   void post();
 
