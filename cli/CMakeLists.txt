@@ -5,13 +5,16 @@ find_package(nlohmann_json REQUIRED)
 add_executable(
   latko_cli
   src/bench_command.cpp
+  src/csv.cpp
+  src/deflation_options.cpp
   src/info_command.cpp
   src/inspect_command.cpp
   src/lattice_options.cpp
   src/main.cpp
-  src/output_files.cpp
+  
   src/profile_report.cpp
-  src/solve_command.cpp)
+  src/solve_command.cpp
+  src/solve_options.cpp)
 latko_configure(latko_cli)
 set_target_properties(latko_cli PROPERTIES OUTPUT_NAME latko INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_libraries(latko_cli PRIVATE latko::io latko::perf CLI11::CLI11 fmt::fmt-header-only

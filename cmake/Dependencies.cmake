@@ -5,14 +5,15 @@ find_package(Kokkos REQUIRED)
 if(Kokkos_VERSION VERSION_LESS 3.4)
   message(FATAL_ERROR "latko needs Kokkos 3.4 or later, but found ${Kokkos_VERSION}")
 endif()
-# The lattice code builds without these two, which some Kokkos installations come without.
+# The lattice code builds without it, and some Kokkos installations come without it.
 find_package(KokkosKernels QUIET)
-set(HDF5_PREFER_PARALLEL ON)
-find_package(HDF5 QUIET COMPONENTS C)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 REQUIRED COMPONENTS C)
 
 if(Kokkos_ENABLE_CUDA)
   set(LATKO_BACKEND cuda)

@@ -1,14 +1,18 @@
 latko_add_library(
   core KERNELS
   USES MPI::MPI_CXX
-  SOURCES src/buffer.cpp
+  SOURCES src/basis_ops.cpp
+          src/buffer.cpp
           src/communicator.cpp
+          src/coordinate.cpp
           src/device_api.cpp
           src/field.cpp
           src/gauge_field.cpp
           src/geometry.cpp
           src/host_copy.cpp
           src/kernel_info.cpp
+          src/krylov_ops.cpp
+          src/memory.cpp
           src/process_grid.cpp
           src/profile.cpp
           src/random.cpp

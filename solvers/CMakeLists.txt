@@ -1,4 +1,14 @@
 latko_add_library(
   solvers
   USES latko::operators
-  SOURCES src/conjugate_gradient.cpp src/solve.cpp)
+  SOURCES src/bicgstab.cpp
+          src/conjugate_gradient.cpp
+          src/iteration.cpp
+          src/krylov.cpp
+          src/lanczos.cpp
+          src/schur_solver.cpp
+          src/solve.cpp
+          src/solve_plan.cpp)
+target_link_libraries(latko_solvers PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
+# The dense problems are tiny, and Eigen's AVX-512 code draws warnings from GCC 12.
+target_compile_definitions(latko_solvers PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)

@@ -13,20 +13,26 @@ add_executable(
   core/vector_ops_test.cpp
   comms/exchange_test.cpp
   comms/padded_field_test.cpp
+  comms/split_grid_test.cpp
   io/nersc_test.cpp
   io/plaquette_test.cpp
+  io/spinor_file_test.cpp
+  operators/clover_test.cpp
+  operators/mobius_test.cpp
   operators/propagator_test.cpp
   operators/wilson_hop_test.cpp
   operators/wilson_test.cpp
+  solvers/lanczos_test.cpp
   solvers/solve_test.cpp)
-target_link_libraries(latko_tests PRIVATE latko::latko latko::perf)
+target_link_libraries(latko_tests PRIVATE latko::latko latko::perf Eigen3::Eigen)
+target_compile_definitions(latko_tests PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)
 
 add_executable(latko_adopt_test core/adopt_test.cpp)
 target_link_libraries(latko_adopt_test PRIVATE latko::core GTest::gtest)
 latko_configure(latko_adopt_test KERNELS)
 
 add_executable(latko_cli_tests cli/program.cpp cli/bad_input_test.cpp cli/reference_test.cpp
-                               cli/report_test.cpp)
+                               cli/report_test.cpp cli/solve_test.cpp)
 target_link_libraries(latko_cli_tests PRIVATE GTest::gtest_main)
 
 foreach(target latko_tests latko_cli_tests)

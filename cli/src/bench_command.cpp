@@ -2,10 +2,12 @@
 #include <CLI/CLI.hpp>
 
 #include <latko/core/error.hpp>
+#include <latko/io/detail/staged_file.hpp>
+#include <latko/operators/slice_matrix.hpp>
 #include <latko/perf/benchmark.hpp>
 
+#include "csv.hpp"
 #include "lattice_options.hpp"
-#include "output_files.hpp"
 #include "progress_line.hpp"
 
 namespace latko::cli {
@@ -19,13 +21,8 @@ struct Options {
   std::vector<std::string> recons;
   BenchSettings settings;
   std::string csv;
+  std::string rep = "fundamental";
 };
-
-const std::map<std::string, Precision>& precision_names() {
-  static const std::map<std::string, Precision> names{{"double", Precision::float64},
-                                                      {"single", Precision::float32}};
-  return names;
-}
 
 Json to_json(const BenchValues& values) {
   Json object = Json::object();
@@ -79,8 +76,10 @@ Json flattened(const Json& results, double triad) {
 }
 
 Report bench(const Options& options, const Communicator& world) {
-  if (!options.csv.empty()) check_writable(options.csv, world);
+  std::optional<detail::StagedFile> table;
+  if (!options.csv.empty()) table.emplace(options.csv, world);
   BenchSettings settings = options.settings;
+  settings.rep = representation_names().at(options.rep);
   for (const auto& name : options.precisions)
     settings.precisions.push_back(precision_names().at(name));
   for (const auto& name : options.recons) settings.recons.push_back(recon_names().at(name));
@@ -107,9 +106,7 @@ Report bench(const Options& options, const Communicator& world) {
         entry["gflops"].get<double>(), entry["gbs"].get<double>(),
         100 * entry["roofline_fraction"].get<double>(), to_text(result.details));
   }
-  if (!options.csv.empty()) {
-    write_file(options.csv, to_csv(flattened(report.json["results"], triad)), world);
-  }
+  if (table) table->commit(to_csv(flattened(report.json["results"], triad)));
   return report;
 }
 
@@ -129,9 +126,17 @@ Command define_bench(CLI::App& app) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::IsMember(recon_names()));
-  app.add_option("--rhs", settings.rhs, "Right-hand sides treated at once")
-      ->check(CLI::Range(1, std::numeric_limits<int>::max()))
+  app.add_option("--rhs", settings.rhs,
+                 "Right-hand sides treated at once (default: 1; 8 for split-grid)")
+      ->check(CLI::Range(1, 1 << 24));
+  app.add_option("--ls", settings.ls, "The extent of the fifth dimension")
+      ->check(CLI::Range(2, kMostSlices))
       ->capture_default_str();
+  app.add_option("--rep", options->rep, "The fermions' representation")
+      ->check(CLI::IsMember(representation_names()))
+      ->capture_default_str();
+  add_coordinate_option(app, "--split", settings.split,
+                        "The layout of split-grid (default: each that is possible)");
   app.add_option("--colors", settings.colors, "N of SU(N)")
       ->check(CLI::IsMember({2, 3}))
       ->capture_default_str();

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include <nlohmann/json.hpp>
 
@@ -22,7 +23,8 @@ struct Report {
   std::string text;
   Json json = Json::object();
   ExitStatus status = kSuccess;
-  std::string error;  ///< why the status is not success
+  std::vector<std::string> notes;  ///< for standard error
+  std::string error;               ///< why the status is not success
 };
 
 /// Runs on every rank, once the command line has been parsed.

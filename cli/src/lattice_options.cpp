@@ -1,6 +1,5 @@
 #include "lattice_options.hpp"
 
-#include <charconv>
 #include <string_view>
 
 #include <CLI/CLI.hpp>
@@ -26,27 +25,6 @@ Array<bool, kDimensions> parse_axes(const std::string& text) {
 }
 
 }  // namespace
-
-Coordinate parse_coordinate(const std::string& option, const std::string& text) {
-  Coordinate result{};
-  const char* next = text.data();
-  const char* end = next + text.size();
-  const auto skip_blanks = [&] {
-    while (next != end && *next == ' ') ++next;
-  };
-  for (int mu = 0; mu < kDimensions; ++mu) {
-    skip_blanks();
-    const auto [stop, error] = std::from_chars(next, end, result[mu]);
-    next = stop;
-    skip_blanks();
-    const bool is_last = mu == kDimensions - 1;
-    const bool separated = next != end && std::string_view(",.xX").find(*next) != std::string::npos;
-    require(error == std::errc() && (is_last ? next == end : separated), option,
-            " takes four whole numbers as X,Y,Z,T, not '", text, "'");
-    if (!is_last) ++next;
-  }
-  return result;
-}
 
 Json to_json(const Coordinate& coordinate) { return coordinate.elements; }
 
@@ -79,6 +57,18 @@ void add_geometry_options(CLI::App& app, GeometryOptions& options) {
 const std::map<std::string, Recon>& recon_names() {
   static const std::map<std::string, Recon> names{
       {"auto", Recon::automatic}, {"18", Recon::whole}, {"12", Recon::two_rows}};
+  return names;
+}
+
+const std::map<std::string, Precision>& precision_names() {
+  static const std::map<std::string, Precision> names{
+      {"double", Precision::float64}, {"single", Precision::float32}, {"half", Precision::fixed16}};
+  return names;
+}
+
+const std::map<std::string, Representation>& representation_names() {
+  static const std::map<std::string, Representation> names{
+      {"fundamental", Representation::fundamental}, {"adjoint", Representation::adjoint}};
   return names;
 }
 

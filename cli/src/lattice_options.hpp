@@ -13,8 +13,6 @@
 
 namespace latko::cli {
 
-/// X,Y,Z,T, with commas, dots or the letter x between them.
-Coordinate parse_coordinate(const std::string& option, const std::string& text);
 Json to_json(const Coordinate& coordinate);
 std::string to_text(const Coordinate& coordinate);
 
@@ -24,8 +22,10 @@ void add_coordinate_option(CLI::App& app, const std::string& name,
 /// --ranks, --halo-path and --force-halo.
 void add_geometry_options(CLI::App& app, GeometryOptions& options);
 
-/// The values of --recon.
+// The values of options.
 const std::map<std::string, Recon>& recon_names();
+const std::map<std::string, Precision>& precision_names();
+const std::map<std::string, Representation>& representation_names();
 
 /// Throws if a field that was read contradicts --size or --colors.
 void check_stated_shape(const GaugeField& gauge, const std::optional<Coordinate>& size,
@@ -36,6 +36,7 @@ class GaugeOptions {
  public:
   void add_to(CLI::App& app);
   GaugeField load(const Communicator& communicator) const;
+  std::uint64_t seed() const { return seed_; }
 
  private:
   std::string source_;

@@ -88,6 +88,7 @@ int run(const Job& job, int argc, char** argv) {
   profile_report.finish(report);
   runtime.world().agree([&] {
     if (!job.is_first()) return;
+    for (const std::string& note : report.notes) std::cerr << "note: " << note << '\n';
     const auto keep_going = Json::error_handler_t::replace;
     std::cout << (as_json ? report.json.dump(2, ' ', false, keep_going) + "\n" : report.text);
     if (!std::cout.flush()) throw Error("cannot write to standard output");

@@ -1,10 +1,8 @@
 #include "profile_report.hpp"
 
-#include <utility>
-
 #include <latko/core/error.hpp>
 
-#include "output_files.hpp"
+#include "csv.hpp"
 
 namespace latko::cli {
 namespace {
@@ -19,15 +17,15 @@ Json to_json(const CopyProfile& copies) {
 
 }  // namespace
 
-ProfileReport::ProfileReport(std::optional<std::filesystem::path> folder, Communicator world)
-    : folder_(std::move(folder)), world_(std::move(world)) {
-  if (!folder_) return;
-  world_.agree([&] {
+ProfileReport::ProfileReport(const std::optional<std::filesystem::path>& folder,
+                             const Communicator& world) {
+  if (!folder) return;
+  world.agree([&] {
     std::error_code error;
-    if (world_.rank() == 0) std::filesystem::create_directories(*folder_, error);
-    detail::require(!error, "cannot make the folder '", folder_->string(), "': ", error.message());
+    if (world.rank() == 0) std::filesystem::create_directories(*folder, error);
+    detail::require(!error, "cannot make the folder '", folder->string(), "': ", error.message());
   });
-  check_writable(*folder_ / kKernelTable, world_);
+  table_.emplace(*folder / kKernelTable, world);
   set_profile_timing(true);
 }
 
@@ -42,7 +40,7 @@ void ProfileReport::finish(Report& report) const {
                             {"device_to_device", to_json(counters.device_to_device)},
                             {"messages", to_json(counters.messages)},
                             {"peak_device_bytes", counters.peak_device_bytes}};
-  if (!folder_) return;
+  if (!table_) return;
   Json rows = Json::array();
   for (const auto& [label, kernel] : counters.kernels) {
     rows.push_back({{"kernel", label},
@@ -51,7 +49,7 @@ void ProfileReport::finish(Report& report) const {
                     {"gflops", kernel.flops / kernel.seconds / 1e9},
                     {"gbs", kernel.bytes / kernel.seconds / 1e9}});
   }
-  write_file(*folder_ / kKernelTable, to_csv(rows), world_);
+  table_->commit(to_csv(rows));
 }
 
 }  // namespace latko::cli

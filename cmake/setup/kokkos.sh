@@ -56,7 +56,7 @@ detect_cuda_arch() {
 # Kokkos Kernels is built too if a folder kokkos-kernels lies beside SOURCE.
 provide_kokkos() {
   local backend=$1 gpu_arch=$2 compiler=$3 source=${4:-$cache/source/kokkos}
-  local patch=$setup_folder/kokkos-3.4-cuda13.patch options versions key
+  local patch=$setup_folder/kokkos-3.4.patch options versions key
   versions=$(HCC_AMDGPU_TARGET=gfx906 "$compiler" --version 2>/dev/null)
   case $backend in
     openmp) options=(-DKokkos_ENABLE_OPENMP=ON) ;;
@@ -83,7 +83,7 @@ provide_kokkos() {
     mkdir -p "$work"
     cp -R "$source/." "$work/kokkos"
     chmod -R u+w "$work"
-    if [[ $backend == cuda ]] && grep -q 'Kokkos_VERSION_MINOR 4)' "$source/CMakeLists.txt" &&
+    if grep -q 'Kokkos_VERSION_MINOR 4)' "$source/CMakeLists.txt" &&
       grep -q 'Kokkos_VERSION_MAJOR 3)' "$source/CMakeLists.txt"; then
       logged "$log" patch -p1 -d "$work/kokkos" -i "$patch"
     fi

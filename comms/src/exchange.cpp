@@ -22,7 +22,8 @@ std::size_t total_bytes(const std::vector<Message>& messages) {
 Exchange::Exchange(Communicator communicator, HaloPath path)
     : communicator_(std::move(communicator)), staged_(path == HaloPath::staged) {}
 
-void Exchange::plan(const std::vector<Message>& sends, const std::vector<Message>& receives) {
+void Exchange::plan(const std::vector<Message>& sends, const std::vector<Message>& receives,
+                    std::size_t capacity) {
   sends_ = sends;
   receives_ = receives;
   const auto grow = [&](Buffer& buffer, std::size_t bytes, Memory memory) {
@@ -30,17 +31,19 @@ void Exchange::plan(const std::vector<Message>& sends, const std::vector<Message
     buffer = {};
     buffer = Buffer(communicator_, "exchange buffer", bytes, memory);
   };
-  grow(send_, total_bytes(sends), Memory::device);
+  const std::size_t sent = std::max(capacity, total_bytes(sends));
+  const std::size_t received = std::max(capacity, total_bytes(receives));
+  grow(send_, sent, Memory::device);
   // A vector load of the last few values may reach past the last message.
-  grow(receive_, total_bytes(receives) + kVectorBytes, Memory::device);
+  grow(receive_, received + kVectorBytes, Memory::device);
   if (staged_) {
-    grow(host_send_, total_bytes(sends), Memory::pinned_host);
-    grow(host_receive_, total_bytes(receives), Memory::pinned_host);
+    grow(host_send_, sent, Memory::pinned_host);
+    grow(host_receive_, received, Memory::pinned_host);
   }
 }
 
 bool Exchange::uses_mpi(const Message& message) const {
-  return staged_ || message.peer != communicator_.rank();
+  return message.peer != communicator_.rank() || (staged_ && communicator_.size() == 1);
 }
 
 bool Exchange::any_uses_mpi(const std::vector<Message>& messages) const {
@@ -67,6 +70,23 @@ void Exchange::copy_to_self() const {
     source += bytes;
     target += bytes;
   }
+}
+
+void Exchange::stage(Route route, const Buffer& target, const Buffer& source,
+                     const std::vector<Message>& messages) const {
+  std::size_t start = 0;
+  std::size_t end = 0;
+  const auto copy_run = [&] {
+    queue_.copy(route, target.data() + start, source.data() + start, end - start);
+  };
+  for (const Message& message : messages) {
+    if (!uses_mpi(message)) {
+      copy_run();
+      start = end + message.bytes;
+    }
+    end += message.bytes;
+  }
+  copy_run();
 }
 
 void Exchange::post() {
@@ -97,11 +117,8 @@ void Exchange::post() {
 
 void Exchange::start() {
   queue_.follow_kernels();
-  if (staged_) {
-    queue_.copy(Route::device_to_host, host_send_.data(), send_.data(), total_bytes(sends_));
-  } else {
-    copy_to_self();
-  }
+  if (staged_) stage(Route::device_to_host, host_send_, send_, sends_);
+  copy_to_self();
   // A CPU kernel occupies the thread that launches it, so messages must be on their way first.
   if (!kOnGpu) post();
 }
@@ -121,10 +138,7 @@ void Exchange::finish() {
     mutable_profile().messages.seconds += watch.seconds();
     requests_.clear();
   }
-  if (staged_) {
-    queue_.copy(Route::host_to_device, receive_.data(), host_receive_.data(),
-                total_bytes(receives_));
-  }
+  if (staged_) stage(Route::host_to_device, receive_, host_receive_, receives_);
   queue_.precede_kernels();
 }
 

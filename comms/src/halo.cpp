@@ -1,7 +1,5 @@
 #include <latko/comms/detail/halo.hpp>
 
-#include <algorithm>
-
 namespace latko::detail {
 namespace {
 
@@ -29,13 +27,6 @@ FaceLayout make_face_layout(const Geometry& geometry) {
   return faces;
 }
 
-/// Sweeps through time in slabs of a few z, so that a CPU finds the neighbours in t still in cache.
-void block_for_cache(std::vector<int>& indices, const SiteLayout& layout) {
-  constexpr int kSlabThickness = 4;
-  const auto slab = [&](int index) { return layout.position(index).x[2] / kSlabThickness; };
-  std::stable_sort(indices.begin(), indices.end(), [&](int a, int b) { return slab(a) < slab(b); });
-}
-
 }  // namespace
 
 Halo::Halo(const Geometry& geometry)
@@ -45,7 +36,7 @@ Halo::Halo(const Geometry& geometry)
   const SiteLayout& layout = geometry.layout();
   for (const int parity : {0, 1}) {
     interior_[parity].count = layout.cells;
-    if (kOnGpu && !is_needed()) continue;
+    if (!is_needed()) continue;
     std::vector<int> interior;
     std::vector<int> boundary;
     std::vector<int> face_cells(faces_.first_position[kDirections]);
@@ -61,7 +52,7 @@ Halo::Halo(const Geometry& geometry)
       }
       (on_surface ? boundary : interior).push_back(index);
     }
-    if (!kOnGpu) block_for_cache(interior, layout);
+
     interior_[parity] = upload(interior);
     boundary_[parity] = upload(boundary);
     face_cells_[parity] = upload(face_cells);
@@ -81,7 +72,9 @@ SiteRange Halo::range(const Array<CellList, 2>& lists, Parity parity, int member
 }
 
 SiteRange Halo::interior(Parity parity, int members) const {
-  return range(interior_, parity, members);
+  SiteRange sites = range(interior_, parity, members);
+  sites.time_slices = geometry_.layout().sub_extent[kTime] - (faces_.has_halo[kTime] ? 2 : 0);
+  return sites;
 }
 
 SiteRange Halo::boundary(Parity parity, int members) const {

@@ -5,54 +5,29 @@
 #include <latko/comms/detail/exchange.hpp>
 #include <latko/core/detail/site_loop.hpp>
 
+#include "box_copy.hpp"
+
 namespace latko {
 namespace {
 
+using detail::Box;
+using detail::Copy;
 using detail::Site;
 
 void copy_interior(const Field<double>& padded, const Field<double>& source,
-                   const Coordinate& margin) {
-  const auto from = source.access();
-  const auto to = padded.access();
+                   const Coordinate& margin, bool into_padded) {
+  const auto inner = source.access();
+  const auto outer = padded.access();
   const auto layout = source.geometry().layout();
   const auto padded_layout = padded.geometry().layout();
   detail::for_each_site<double>(
       {"pad interior", 0, 2 * source.local_reals() * sizeof(double)}, source.sites(),
       LATKO_LAMBDA(const detail::Work& work) {
         const Site site = padded_layout.site_at(layout.coordinate(work.site) + margin);
-        for (int i = 0; i < from.reals; ++i) {
-          to.element(site, work.member, i) = from.element(work.site, work.member, i);
-        }
-      });
-}
-
-struct Box {
-  Coordinate corner;
-  Coordinate extent;
-};
-
-enum class Copy { to_buffer, from_buffer };
-
-/// The buffer is [member][real][site of the box].
-void copy_box(const Field<double>& field, const Box& box, double* buffer, Copy copy) {
-  const auto access = field.access();
-  const auto layout = field.geometry().layout();
-  const auto sites = static_cast<int>(volume_of(box.extent));
-  const int items = sites * field.members();
-  launch(
-      {"pad layers", 0, 2.0 * items * access.reals * sizeof(double)}, items,
-      LATKO_LAMBDA(int item) {
-        const int member = item / sites;
-        const int index = item % sites;
-        const Site site = layout.site_at(box.corner + coordinate_of(index, box.extent));
-        double* value = buffer + static_cast<std::size_t>(member) * access.reals * sites + index;
-        for (int i = 0; i < access.reals; ++i, value += sites) {
-          double& stored = access.element(site, member, i);
-          if (copy == Copy::to_buffer) {
-            *value = stored;
-          } else {
-            stored = *value;
-          }
+        for (int i = 0; i < inner.reals; ++i) {
+          double& a = outer.element(site, work.member, i);
+          double& b = inner.element(work.site, work.member, i);
+          (into_padded ? a : b) = into_padded ? b : a;
         }
       });
 }
@@ -73,7 +48,7 @@ PaddedField::PaddedField(const Field<double>& source, int depth)
 
 void PaddedField::refresh() const {
   if (!exchange_) return;
-  copy_interior(padded_, source_, margin_);
+  copy_interior(padded_, source_, margin_, true);
   for (int mu = 0; mu < kDimensions; ++mu) {
     // A neighbour has only so many layers of its own. Deeper ones it passes on in a later round.
     const int extent = source_.geometry().local_size()[mu];
@@ -81,6 +56,15 @@ void PaddedField::refresh() const {
       exchange_layers(mu, done, std::min(extent, margin_[mu] - done));
     }
   }
+}
+
+Field<double> PaddedField::without_margin(const Field<double>& result) const {
+  detail::require(result.geometry() == padded_.geometry() && result.parity() == Parity::all,
+                  "only a field on all sites of the padded geometry has a margin to remove");
+  if (!exchange_) return result;
+  Field<double> inner(source_.geometry(), result.shape(), "unpadded field");
+  copy_interior(result, inner, margin_, false);
+  return inner;
 }
 
 void PaddedField::exchange_layers(int mu, int done, int thickness) const {

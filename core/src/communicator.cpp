@@ -37,6 +37,13 @@ Communicator Communicator::split(int color, int key) const {
   return {part, services_};
 }
 
+Communicator Communicator::node() const {
+  MPI_Comm part = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split_type(handle(), MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &part),
+            "MPI_Comm_split_type");
+  return {part, services_};
+}
+
 void Communicator::barrier() const { check_mpi(MPI_Barrier(handle()), "MPI_Barrier"); }
 
 void Communicator::sum(double* values, int count) const {

@@ -50,6 +50,13 @@ std::string name() {
   return properties.name;
 }
 
+double free_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(LATKO_GPU(MemGetInfo)(&free, &total), "measuring its memory");
+  return static_cast<double>(free);
+}
+
 Stream kernel_stream() {
 #if defined(LATKO_BACKEND_CUDA)
   return ExecutionSpace().cuda_stream();
@@ -103,6 +110,7 @@ void order(Stream first, Stream second, Event event) {
 
 int count() { return 0; }
 std::string name() { return {}; }
+double free_bytes() { return 0; }
 Stream kernel_stream() { return nullptr; }
 Stream create_stream() { return nullptr; }
 Event create_event() { return nullptr; }

@@ -13,6 +13,7 @@ using Event = void*;
 /// The number of GPUs, or zero in a CPU build. A GPU build that finds none throws.
 int count();
 std::string name();
+double free_bytes();
 
 Stream kernel_stream();
 Stream create_stream();

@@ -17,7 +17,8 @@ std::string describe(const FieldShape& shape) {
 
 template <class T>
 std::size_t elements_per_member_tile(const FieldShape& shape) {
-  return static_cast<std::size_t>(shape.reals) * detail::kTileCells * kNativeWidth<T>;
+  return static_cast<std::size_t>(detail::words_for<T>(shape.reals)) * detail::kTileCells *
+         kNativeWidth<RealOf<T>>;
 }
 
 }  // namespace
@@ -29,14 +30,15 @@ Field<T>::Field(const Geometry& geometry, const FieldShape& shape, const std::st
     throw InputError(detail::concat("the field '", label, "' cannot have ", describe(shape)));
   }
   const detail::SiteRange range(geometry.layout(), shape.parity);
-  const double tiles = static_cast<double>(range.slots<Lanes<T>>()) * shape.vectors * shape.slices;
+  const double tiles =
+      static_cast<double>(range.slots<Lanes<RealOf<T>>>()) * shape.vectors * shape.slices;
   require(tiles * detail::kTileCells <= std::numeric_limits<int>::max(), "the field '", label,
           "' is too large for one rank; use more ranks or fewer vectors");
-  buffer_ = detail::Buffer(
-      geometry.communicator(), label,
-      static_cast<std::size_t>(tiles) * elements_per_member_tile<T>(shape) * sizeof(T));
-  access_ = {buffer_.data<T>(), range.first_parity * range.parity_stride, members(),
-             range.parts<Lanes<T>>(), shape.reals};
+  buffer_ = detail::Buffer(geometry.communicator(), label,
+                           static_cast<std::size_t>(tiles) * elements_per_member_tile<T>(shape) *
+                               sizeof(detail::WordOf<T>));
+  access_ = {buffer_.data<detail::WordOf<T>>(), range.first_parity * range.parity_stride, members(),
+             range.parts<Lanes<RealOf<T>>>(), shape.reals};
 }
 
 template <class T>
@@ -66,8 +68,23 @@ Field<T> Field<T>::subset(int first, int count) const {
 }
 
 template <class T>
+Field<T> Field<T>::reused_as(Parity parity) const {
+  require(parity != Parity::all && shape_.parity != Parity::all,
+          "only a checkerboard can stand in for another");
+  Field view = *this;
+  view.shape_.parity = parity;
+  view.access_.first_cell +=
+      (view.sites().first_parity - sites().first_parity) * sites().parity_stride;
+  return view;
+}
+
+template <class T>
 bool Field<T>::overlaps(const Field& other) const {
-  const bool share_sites = parity() == Parity::all || other.parity() != opposite(parity());
+  const auto first_cell = [](const Field& f) {
+    return f.sites().first_parity * f.sites().parity_stride - f.access_.first_cell;
+  };
+  const bool share_sites = parity() == Parity::all || other.parity() == Parity::all ||
+                           first_cell(*this) == first_cell(other);
   return buffer_.data() == other.buffer_.data() && share_sites &&
          first_vector_ < other.first_vector_ + other.vectors() &&
          other.first_vector_ < first_vector_ + vectors();
@@ -85,11 +102,13 @@ void detail::require_shape(const char* operation, const Field<T>& field, const G
   }
 }
 
-template class Field<float>;
-template class Field<double>;
-template void detail::require_shape(const char*, const Field<float>&, const Geometry&,
-                                    const FieldShape&);
-template void detail::require_shape(const char*, const Field<double>&, const Geometry&,
-                                    const FieldShape&);
+#define LATKO_INSTANTIATE(T)                                                         \
+  template class Field<T>;                                                           \
+  template void detail::require_shape(const char*, const Field<T>&, const Geometry&, \
+                                      const FieldShape&);
+LATKO_INSTANTIATE(double)
+LATKO_INSTANTIATE(float)
+LATKO_INSTANTIATE(Half)
+LATKO_INSTANTIATE(detail::UnitHalf)
 
 }  // namespace latko

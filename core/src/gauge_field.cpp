@@ -34,8 +34,7 @@ struct GroupDistance {
 
   LATKO_INLINE V operator()(const Work& work) const {
     const auto u = links.load<ColorMatrix<V, N>>(work.site, work.member);
-    V one{};  // but zero in empty lanes
-    for (int i = 0; i < kWidthOf<V> && i < lanes; ++i) set_lane(one, i, 1);
+    const V one = detail::ones_in_lanes<V>(lanes);
     auto excess = u * adjoint(u);
     LATKO_UNROLL
     for (int i = 0; i < N; ++i) excess[i][i].re -= one;

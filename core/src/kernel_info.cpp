@@ -29,9 +29,12 @@ void override_launch_shape(const std::optional<LaunchShape>& shape) {
   shape_override = shape;
 }
 
-detail::LaunchRecord::LaunchRecord(const KernelInfo& kernel)
-    : kernel_(kernel), shape_(shape_override.value_or(kernel.shape)) {
-  check(shape_);
+LaunchShape detail::shape_for(const KernelInfo& kernel) {
+  check(kernel.shape);
+  return shape_override.value_or(kernel.shape);
+}
+
+detail::LaunchRecord::LaunchRecord(const KernelInfo& kernel) : kernel_(kernel) {
   if (mutable_profile().timed) {
     synchronize();
     watch_.emplace();

@@ -25,15 +25,6 @@ std::vector<int> usable_divisors(int extent, int rank_count) {
   return divisors;
 }
 
-/// The sites on all the cuts between ranks.
-std::int64_t surface(const Coordinate& size, const Coordinate& grid) {
-  std::int64_t sites = 0;
-  for (int mu = 0; mu < kDimensions; ++mu) {
-    if (grid[mu] > 1) sites += volume_of(size) / size[mu] * grid[mu];
-  }
-  return sites;
-}
-
 std::optional<Coordinate> best_grid(const Coordinate& size, int rank_count) {
   std::optional<Coordinate> best;
   for (const int x : usable_divisors(size[0], rank_count)) {
@@ -41,7 +32,8 @@ std::optional<Coordinate> best_grid(const Coordinate& size, int rank_count) {
       for (const int z : usable_divisors(size[2], rank_count / x / y)) {
         const Coordinate grid{x, y, z, rank_count / x / y / z};
         if (!leaves_even_extent(size[kTime], grid[kTime])) continue;
-        if (!best || surface(size, grid) < surface(size, *best)) best = grid;
+        if (!best || surface_between_ranks(size, grid) < surface_between_ranks(size, *best))
+          best = grid;
       }
     }
   }
@@ -56,6 +48,14 @@ std::string remedy(const Coordinate& size, int rank_count) {
 }
 
 }  // namespace
+
+std::int64_t surface_between_ranks(const Coordinate& size, const Coordinate& grid) {
+  std::int64_t sites = 0;
+  for (int mu = 0; mu < kDimensions; ++mu) {
+    if (grid[mu] > 1) sites += volume_of(size) / size[mu] * grid[mu];
+  }
+  return sites;
+}
 
 void check_lattice_size(const Coordinate& size) {
   for (int mu = 0; mu < kDimensions; ++mu) {

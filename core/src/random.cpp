@@ -55,9 +55,12 @@ struct FillGaussian {
 template <int N>
 struct Orthonormalize {
   detail::FieldAccess<double> links;
+  double diagonal;
 
   LATKO_INLINE void operator()(const Work& work) const {
     auto u = links.load<ColorMatrix<double, N>>(work.site, work.member);
+    LATKO_UNROLL
+    for (int i = 0; i < N; ++i) u[i][i].re += diagonal;
     u[0] = scaled(1 / sqrt(real_dot(u[0], u[0])), u[0]);
     if constexpr (N == 3) {
       Complex<double> overlap{};
@@ -83,13 +86,31 @@ void fill_gaussian(const Field<T>& field, const RandomKey& key) {
                       field.shape().slices});
 }
 
+void fill_z2_noise(const Field<double>& field, const RandomKey& key) {
+  fill_gaussian(field, key);
+  const auto access = field.access();
+  detail::for_each_site<double>(
+      {"z2 noise", 0, 2 * field.local_bytes()}, field.sites(), LATKO_LAMBDA(const Work& work) {
+        for (int i = 0; i < access.reals; ++i) {
+          double& value = access.element(work.site, work.member, i);
+          value = value < 0 ? -M_SQRT1_2 : M_SQRT1_2;
+        }
+      });
+}
+
 GaugeField random_gauge(const Geometry& geometry, int colors, const RandomKey& key) {
+  return weak_random_gauge(geometry, colors, HUGE_VAL, key);
+}
+
+GaugeField weak_random_gauge(const Geometry& geometry, int colors, double spread,
+                             const RandomKey& key) {
+  detail::require(spread > 0, "the spread of random links must be positive, not ", spread);
   GaugeField gauge(geometry, colors);
   const Field<double>& links = gauge.links();
   fill_gaussian(links, key);
   detail::with_colors(colors, [&](auto n) {
     detail::for_each_site<double>({"orthonormalize", 0, 2 * links.local_reals() * sizeof(double)},
-                                  links.sites(), Orthonormalize<n>{links.access()});
+                                  links.sites(), Orthonormalize<n>{links.access(), 1 / spread});
   });
   return gauge;
 }

@@ -76,9 +76,7 @@ Communicator Runtime::start(MPI_Comm communicator, int* argc, char*** argv) {
   MPI_Comm handle = MPI_COMM_NULL;
   check_mpi(MPI_Comm_dup(communicator, &handle), "MPI_Comm_dup");
   Communicator world(handle, services);
-  check_mpi(MPI_Comm_split_type(handle, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &handle),
-            "MPI_Comm_split_type");
-  const Communicator node(handle, services);
+  const Communicator node = world.node();
   const int cores = share_of_cores(node);
 
   world.agree([&] {

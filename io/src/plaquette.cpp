@@ -1,6 +1,7 @@
 #include <latko/io/plaquette.hpp>
 
 #include <latko/comms/padded_field.hpp>
+#include <latko/core/detail/displacement.hpp>
 #include <latko/core/detail/site_loop.hpp>
 
 namespace latko {
@@ -40,10 +41,8 @@ struct Plaquette {
   /// U_μ(x) U_ν(x+μ)
   LATKO_INLINE Link two_steps(const detail::Site& site, const detail::CellPosition& position,
                               int mu, int nu) const {
-    const detail::Step step = layout.step(position, 2 * mu);
-    auto second = links.load<Link>(layout.neighbor<V>(site, step, 2 * mu), nu);
-    layout.align_lanes(second, site, step, 2 * mu);
-    return links.load<Link>(site, mu) * second;
+    const detail::Displaced<V> next(layout, position, site.lane, detail::along(mu, 1));
+    return links.load<Link>(site, mu) * next.load<Link>(links, nu);
   }
 
   LATKO_INLINE bool is_ghost(const detail::Site& site) const {

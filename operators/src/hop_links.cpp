@@ -1,10 +1,18 @@
 #include "hop_links.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include <latko/comms/padded_field.hpp>
 #include <latko/core/detail/site_loop.hpp>
 
 namespace latko::detail {
 namespace {
+
+// Links that were stored in single precision are this close to SU(3). Rebuilding a row of those
+// changes the operator by as much, so it is allowed, but never chosen for double precision.
+constexpr double kSinglePrecisionDistance = 1e-5;
+constexpr double kDoublePrecisionDistance = 2e-14;
 
 /// The phase of a step that leaves this rank's block: 1 unless it also leaves the lattice.
 std::complex<double> phase_leaving(const Geometry& geometry, const BoundaryPhases& boundary,
@@ -15,9 +23,9 @@ std::complex<double> phase_leaving(const Geometry& geometry, const BoundaryPhase
   return is_last ? boundary[mu] : 1.0;
 }
 
-template <class T, int N>
+template <class Fermions>
 struct GatherLinks {
-  FieldAccess<T> out;
+  FieldAccess<double> out;
   FieldAccess<double> padded;
   SiteLayout layout;
   SiteLayout padded_layout;
@@ -29,57 +37,115 @@ struct GatherLinks {
     const bool forward = work.member % 2 == 0;
     const Coordinate x = layout.coordinate(work.site);
     const Coordinate from = shifted(x + margin, mu, forward ? 0 : -1, padded_layout.extent);
-    auto u = padded.load<ColorMatrix<double, N>>(padded_layout.site_at(from), mu);
-    if (!forward) u = adjoint(u);
+    const auto link =
+        padded.load<ColorMatrix<double, Fermions::kGroup>>(padded_layout.site_at(from), mu);
+    auto u = Fermions::represent(forward ? link : adjoint(link));
     bool leaves = false;
     LATKO_UNROLL
     for (int nu = 0; nu < kDimensions; ++nu) {
       leaves |= nu == mu && x[nu] == (forward ? layout.extent[nu] - 1 : 0);
     }
-    if (leaves) u = phases[work.member] * u;
-    if (out.reals == kRealsOf<decltype(u)>) {
-      out.store(work.site, work.member, u);
-    } else {
-      out.store(work.site, work.member, Array<ColorVector<double, N>, 2>{u[0], u[1]});
+    if (leaves && !Fermions::kIsReal) u = phases[work.member] * u;
+    constexpr int kStride = Fermions::kIsReal ? 2 : 1;
+    LATKO_UNROLL
+    for (int i = 0; i < kRealsOf<decltype(u)> / kStride; ++i) {
+      if (i < out.reals) out.element(work.site, work.member, i) = real_at(u, kStride * i);
     }
   }
 };
 
+/// Keeps the first reals of each link.
+template <class T, int Reals>
+struct ConvertLinks {
+  FieldAccess<T> out;
+  FieldAccess<double> in;
+
+  LATKO_INLINE void operator()(const Work& work) const {
+    Array<double, Reals> link;
+    LATKO_UNROLL
+    for (int i = 0; i < Reals; ++i) link[i] = in.element(work.site, work.member, i);
+    out.store(work.site, work.member, link);
+  }
+};
+
+template <class T, class... Formats>
+void convert_links(const Field<T>& out, const Field<double>& in) {
+  const KernelInfo cost{"convert links", 0, out.local_bytes() + in.local_bytes()};
+  ((out.shape().reals == Formats::kReals
+        ? for_each_site<double>(cost, out.sites(),
+                                ConvertLinks<T, Formats::kReals>{out.access(), in.access()})
+        : void()),
+   ...);
+}
+
 }  // namespace
 
-template <class T>
-Field<T> make_hop_links(const GaugeField& gauge, const BoundaryPhases& boundary, int rows) {
+HopLinks::HopLinks(const GaugeField& gauge, const HopOptions& hop_options)
+    : options(hop_options), group(gauge.colors()), distance(distance_from_group(gauge)) {
+  require(std::isfinite(distance), "the gauge field holds a number that is not finite");
+  if (options.recon == Recon::two_rows) {
+    require(group == 3 && options.rep == Representation::fundamental,
+            "recon 12 is for fundamental SU(3) links; leave it out for SU(2) and the adjoint");
+    require(distance < kSinglePrecisionDistance,
+            "recon 12 needs SU(3) links, but these are off by ", distance, "; use recon 18");
+  }
   const Geometry& geometry = gauge.geometry();
   Array<Complex<double>, kDirections> phases{};
   for (int direction = 0; direction < kDirections; ++direction) {
-    const std::complex<double> phase = phase_leaving(geometry, boundary, direction);
+    require(std::isfinite(std::abs(options.boundary[direction / 2])),
+            "a boundary phase is not a finite number");
+    const std::complex<double> phase = phase_leaving(geometry, options.boundary, direction);
     phases[direction] = {phase.real(), phase.imag()};
   }
   const PaddedField padded(gauge.links(), 1);
-  Field<T> links(geometry, {2 * gauge.colors() * rows, kDirections}, "hop links");
-  const double bytes =
-      gauge.links().local_reals() * sizeof(double) + links.local_reals() * sizeof(T);
-  with_colors(gauge.colors(), [&](auto n) {
+  field = Field<double>(geometry, {reals(Precision::float64), kDirections}, "hop links");
+  with_fermions(group, options.rep, [&](auto fermions) {
     for_each_site<double>(
-        {"hop links", 0, bytes}, links.sites(),
-        GatherLinks<T, n>{links.access(), padded.field().access(), geometry.layout(),
-                          padded.field().geometry().layout(), padded.margin(), phases});
+        {"hop links", 0, gauge.links().local_bytes() + field.local_bytes()}, field.sites(),
+        GatherLinks<decltype(fermions)>{field.access(), padded.field().access(), geometry.layout(),
+                                        padded.field().geometry().layout(), padded.margin(),
+                                        phases});
   });
-  return links;
 }
 
-Array<Complex<double>, kDirections> last_row_factors(const Geometry& geometry,
-                                                     const BoundaryPhases& boundary) {
-  Array<Complex<double>, kDirections> factors{};
-  for (int direction = 0; direction < kDirections; ++direction) {
-    const std::complex<double> phase = phase_leaving(geometry, boundary, direction);
-    const std::complex<double> factor = phase == 0.0 ? 0.0 : phase / std::conj(phase * phase);
-    factors[direction] = {factor.real(), factor.imag()};
+int HopLinks::reals(Precision precision) const {
+  if (options.rep == Representation::adjoint) return colors() * colors();
+  // A CPU is short of arithmetic as soon as it is short of bandwidth.
+  const bool compress = options.recon == Recon::automatic && kOnGpu && group == 3 &&
+                        distance < (precision == Precision::float64 ? kDoublePrecisionDistance
+                                                                    : kSinglePrecisionDistance);
+  return 2 * group * (compress || options.recon == Recon::two_rows ? 2 : group);
+}
+
+bool HopLinks::is_bounded() const {
+  const auto is_small = [](const std::complex<double>& phase) { return std::abs(phase) < 1.001; };
+  return distance < kSinglePrecisionDistance &&
+         std::all_of(options.boundary.begin(), options.boundary.end(), is_small);
+}
+
+template <class T>
+Field<LinkStorage<T>> HopLinks::in_precision() const {
+  if constexpr (std::is_same_v<T, double>) {
+    return field;
+  } else {
+    Field<LinkStorage<T>> links(field.geometry(), {reals(kPrecisionOf<T>), kDirections},
+                                "hop links");
+    convert_links<LinkStorage<T>, Su3Whole, Su3TwoRows>(links, field);
+    if constexpr (!std::is_same_v<T, Half>)
+      convert_links<T, Su2Whole, Su3Adjoint, Su2Adjoint>(links, field);
+    return links;
   }
-  return factors;
 }
 
-template Field<float> make_hop_links(const GaugeField&, const BoundaryPhases&, int);
-template Field<double> make_hop_links(const GaugeField&, const BoundaryPhases&, int);
+Complex<double> HopLinks::missing_factor(int direction) const {
+  std::complex<double> factor = phase_leaving(field.geometry(), options.boundary, direction);
+  if (options.rep == Representation::fundamental && factor != 0.0)
+    factor /= std::conj(factor * factor);
+  return {factor.real(), factor.imag()};
+}
+
+template Field<UnitHalf> HopLinks::in_precision<Half>() const;
+template Field<float> HopLinks::in_precision<float>() const;
+template Field<double> HopLinks::in_precision<double>() const;
 
 }  // namespace latko::detail

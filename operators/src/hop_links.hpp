@@ -1,6 +1,6 @@
 // The links as a hop reads them: on each site, one for each of the eight directions, the backward
-// ones already conjugated, and all with their boundary phases. A hop then streams through its own
-// checkerboard's links once, and needs no halo for them.
+// ones already conjugated. A hop then streams through its own checkerboard's links once, and needs
+// no halo for them. Complex links include their boundary phases.
 #pragma once
 
 #include <latko/core/gauge_field.hpp>
@@ -8,21 +8,43 @@
 
 namespace latko::detail {
 
-/// The first `rows` rows of each link.
 template <class T>
-Field<T> make_hop_links(const GaugeField& gauge, const BoundaryPhases& boundary, int rows);
+using LinkStorage = std::conditional_t<std::is_same_v<T, Half>, UnitHalf, T>;
 
-/// A link φ U rebuilt from two rows gets conj(φ)² times the last row of U, so that row lacks the
-/// factor φ / conj(φ)². These are those factors, for steps that leave this rank's block.
-Array<Complex<double>, kDirections> last_row_factors(const Geometry& geometry,
-                                                     const BoundaryPhases& boundary);
+/// The links in double precision, from which those of the other precisions are made.
+struct HopLinks {
+  HopOptions options;
+  int group;        // N of SU(N)
+  double distance;  // from the group
+  Field<double> field;
 
-/// A storage format of links: N colours, of which Rows rows are stored.
+  HopLinks(const GaugeField& gauge, const HopOptions& hop_options);
+
+  int colors() const { return dimension_of(options.rep, group); }
+
+  /// The reals stored for a link in a precision.
+  int reals(Precision precision) const;
+
+  /// Whether no entry is larger than 1, as UnitHalf needs.
+  bool is_bounded() const;
+
+  template <class T>
+  Field<LinkStorage<T>> in_precision() const;
+
+  /// What the stored links lack on a step that leaves this rank's block. A real link lacks its
+  /// phase φ. A link φ U rebuilt from two rows gets conj(φ)² times the last row of U, so that row
+  /// lacks φ / conj(φ)².
+  Complex<double> missing_factor(int direction) const;
+};
+
+/// Complex links of N colours, of which Rows rows are stored.
 template <int N, int Rows>
-struct LinkFormat {
+struct ComplexLinks {
   static constexpr int kColors = N;
   static constexpr int kReals = 2 * N * Rows;
+  static constexpr bool kIsReal = false;
   static constexpr bool kRebuildsLastRow = Rows < N;
+  static constexpr int kProductFlops = N * (8 * N - 2);
 
   template <class V, class T>
   LATKO_INLINE static ColorMatrix<V, N> load(const FieldAccess<T>& links, const Site& site,
@@ -37,8 +59,25 @@ struct LinkFormat {
   }
 };
 
-using Su3Whole = LinkFormat<3, 3>;
-using Su3TwoRows = LinkFormat<3, 2>;
-using Su2Whole = LinkFormat<2, 2>;
+template <int N>
+struct RealLinks {
+  static constexpr int kColors = N;
+  static constexpr int kReals = N * N;
+  static constexpr bool kIsReal = true;
+  static constexpr bool kRebuildsLastRow = false;
+  static constexpr int kProductFlops = N * (4 * N - 2);
+
+  template <class V, class T>
+  LATKO_INLINE static Matrix<V, N> load(const FieldAccess<T>& links, const Site& site,
+                                        int direction) {
+    return links.template load<Matrix<V, N>, Reuse::none>(site, direction);
+  }
+};
+
+using Su3Whole = ComplexLinks<3, 3>;
+using Su3TwoRows = ComplexLinks<3, 2>;
+using Su2Whole = ComplexLinks<2, 2>;
+using Su3Adjoint = RealLinks<8>;
+using Su2Adjoint = RealLinks<3>;
 
 }  // namespace latko::detail

@@ -6,30 +6,51 @@ namespace latko {
 
 using detail::require;
 
-void set_point_sources(const Field<double>& sources, const Coordinate& position,
-                       int first_component) {
+namespace {
+
+/// Ones on the global sites from `first` to `last`.
+void set_unit_sources(const Field<double>& sources, const Coordinate& first, const Coordinate& last,
+                      int first_component) {
   const Geometry& geometry = sources.geometry();
   const int components = sources.shape().reals / 2;
   require(sources.parity() == Parity::all && sources.shape().slices == 1,
-          "a point source needs a four-dimensional field on all sites");
+          "a source needs a four-dimensional field on all sites");
   require(first_component >= 0 && sources.vectors() <= components - first_component, "a site has ",
-          components, " components, too few for ", sources.vectors(),
-          " point sources from component ", first_component);
-  Coordinate local{};
-  bool is_mine = true;
+          components, " components, too few for ", sources.vectors(), " sources from component ",
+          first_component);
+  Coordinate corner{};
+  Coordinate extent{};
   for (int mu = 0; mu < kDimensions; ++mu) {
-    require(position[mu] >= 0 && position[mu] < geometry.size()[mu], "the position ", position,
+    require(first[mu] >= 0 && last[mu] < geometry.size()[mu], "the position ", first,
             " is outside the lattice ", geometry.size(), "; coordinates count from 0");
-    local[mu] = position[mu] - geometry.origin()[mu];
-    is_mine = is_mine && local[mu] >= 0 && local[mu] < geometry.local_size()[mu];
+    corner[mu] = std::max(first[mu] - geometry.origin()[mu], 0);
+    extent[mu] = std::max(
+        std::min(last[mu] + 1 - geometry.origin()[mu], geometry.local_size()[mu]) - corner[mu], 0);
   }
   set_zero(sources);
-  if (!is_mine) return;
   const auto access = sources.access();
-  const detail::Site site = geometry.layout().site_at(local);
+  const auto layout = geometry.layout();
+  const auto sites = static_cast<int>(volume_of(extent));
+  const int items = sites * sources.vectors();
   launch(
-      {"point source", 0, 1.0 * sources.vectors() * sizeof(double)}, sources.vectors(),
-      LATKO_LAMBDA(int v) { access.element(site, v, 2 * (first_component + v)) = 1; });
+      {"unit sources", 0, 1.0 * items * sizeof(double)}, items, LATKO_LAMBDA(int item) {
+        const int v = item / sites;
+        access.element(layout.site_at(corner + coordinate_of(item % sites, extent)), v,
+                       2 * (first_component + v)) = 1;
+      });
+}
+
+}  // namespace
+
+void set_point_sources(const Field<double>& sources, const Coordinate& position,
+                       int first_component) {
+  set_unit_sources(sources, position, position, first_component);
+}
+
+void set_wall_sources(const Field<double>& sources, int time, int first_component) {
+  Coordinate last = sources.geometry().size() + Coordinate{-1, -1, -1, -1};
+  last[kTime] = time;
+  set_unit_sources(sources, {0, 0, 0, time}, last, first_component);
 }
 
 Scalars pion_correlator(const Field<double>& solutions) {

@@ -2,17 +2,82 @@
 
 #include <cmath>
 
-#include <latko/core/error.hpp>
+#include <latko/operators/clover_term.hpp>
+
+#include "schur_family.hpp"
 
 namespace latko {
 namespace {
 
 using detail::require;
 
-double diagonal_of(double mass) {
-  require(std::isfinite(mass), "the mass is not a finite number");
-  require(mass != -4, "at a mass of -4 the Wilson operator has no even-odd form");
-  return 4 + mass;
+template <class T>
+Field<T> converted(const Field<double>& field) {
+  Field<T> result(field.geometry(), field.shape(), "clover term");
+  copy(result, field);
+  return result;
+}
+
+template <class T>
+struct WilsonSchur {
+  using Clover = Field<RealOf<T>>;
+
+  WilsonHop<T> hop;
+  double diagonal;
+  Clover clover = {};  // on the odd sites at least; empty without a clover term
+  Clover even_inverse = {};
+  detail::Scratch<T> even = {};
+
+  static WilsonSchur from(const WilsonSchur<double>& exact) {
+    WilsonSchur schur{WilsonHop<T>::from(exact.hop), exact.diagonal};
+    if (exact.clover.empty()) return schur;
+    schur.clover = converted<RealOf<T>>(exact.clover.odd());
+    schur.even_inverse = converted<RealOf<T>>(exact.even_inverse);
+    return schur;
+  }
+
+  static WilsonSchur from(const WilsonSchur& exact, const SplitGrid& grid) {
+    WilsonSchur schur{WilsonHop<T>::from(exact.hop, grid), exact.diagonal};
+    if (exact.clover.empty()) return schur;
+    schur.clover = grid.replicate(exact.clover.odd());
+    schur.even_inverse = grid.replicate(exact.even_inverse);
+    return schur;
+  }
+
+  double local_bytes() const {
+    return hop.local_bytes() + (clover.empty() ? 0 : 2 * even_inverse.local_bytes());
+  }
+
+  /// out = A same + scale · H other
+  void add_diagonal(const Field<T>& out, const Field<T>& same, double scale, const Field<T>& other,
+                    Dagger dagger, Scalars* norms) {
+    if (clover.empty()) {
+      hop.apply(out, other, dagger, {scale, &same, diagonal, norms});
+    } else {
+      hop.apply(out, other, dagger, {scale, &same, 1, norms}, {&clover, CloverFactor<T>::addend});
+    }
+  }
+
+  void run(Scalars* norms, const Field<T>& out, const Field<T>& in, Dagger dagger) {
+    const Field<T> middle = even.opposite_to(in);
+    if (clover.empty()) {
+      hop.apply(middle, in, dagger, {1 / diagonal});
+    } else {
+      hop.apply(middle, in, dagger, {}, {&even_inverse});
+    }
+    add_diagonal(out, in, -0.25, middle, dagger, norms);
+  }
+};
+
+WilsonSchur<double> make_schur(const GaugeField& gauge, const WilsonParameters& parameters) {
+  require(std::isfinite(parameters.mass), "the mass is not a finite number");
+  require(parameters.mass != -4, "at a mass of -4 the Wilson operator has no even-odd form");
+  WilsonSchur<double> schur{WilsonHop<double>(gauge, parameters.hop), 4 + parameters.mass};
+  if (parameters.csw != 0) {
+    schur.clover = make_clover_term(gauge, parameters.mass, parameters.csw, parameters.hop.rep);
+    schur.even_inverse = invert_clover_term(schur.clover.even());
+  }
+  return schur;
 }
 
 }  // namespace
@@ -22,52 +87,45 @@ double mass_from_kappa(double kappa) {
   return 1 / (2 * kappa) - 4;
 }
 
-template <class T>
-WilsonSchur<T>::WilsonSchur(const GaugeField& gauge, const WilsonParameters& parameters)
-    : diagonal_(diagonal_of(parameters.mass)),
-      hop_(gauge, {parameters.boundary, parameters.recon}) {}
+struct Wilson::State {
+  detail::SchurFamily<WilsonSchur> family;
+};
 
-template <class T>
-void WilsonSchur<T>::run(Scalars* norms, const Field<T>& out, const Field<T>& in, Dagger dagger) {
-  FieldShape shape = in.shape();
-  shape.parity = Parity::even;
-  const Field<T> even = even_.get(hop_.geometry(), shape);
-  hop_.apply(even, in, dagger);
-  hop_.apply(out, even, dagger, {-1 / (4 * diagonal_), &in, diagonal_, norms});
+Wilson::Wilson(const GaugeField& gauge, const WilsonParameters& parameters)
+    : state_(new State{detail::SchurFamily<WilsonSchur>(make_schur(gauge, parameters))}) {}
+
+const Geometry& Wilson::geometry() const { return state_->family.exact.hop.geometry(); }
+
+FieldShape Wilson::shape(int vectors) const {
+  return spinor_shape(state_->family.exact.hop.colors(), vectors);
 }
 
-template <class T>
-void WilsonSchur<T>::apply(const Field<T>& out, const Field<T>& in, Dagger dagger) {
-  run(nullptr, out, in, dagger);
-}
-
-template <class T>
-void WilsonSchur<T>::apply_with_norm2(Scalars& norms, const Field<T>& out, const Field<T>& in,
-                                      Dagger dagger) {
-  run(&norms, out, in, dagger);
-}
-
-template class WilsonSchur<float>;
-template class WilsonSchur<double>;
+MixedOperator& Wilson::schur() { return state_->family; }
 
 void Wilson::apply(const Field<double>& out, const Field<double>& in, Dagger dagger) {
   require(!out.overlaps(in), "the Wilson operator cannot work in place: give it another output");
   for (const Parity parity : {Parity::even, Parity::odd}) {
-    const Field<double> same = in.checkerboard(parity);
-    schur_.hop_.apply(out.checkerboard(parity), in.checkerboard(opposite(parity)), dagger,
-                      {-0.5, &same, schur_.diagonal_});
+    state_->family.exact.add_diagonal(out.checkerboard(parity), in.checkerboard(parity), -0.5,
+                                      in.checkerboard(opposite(parity)), dagger, nullptr);
   }
 }
 
 void Wilson::reduce_source(const Field<double>& b) {
+  WilsonSchur<double>& exact = state_->family.exact;
+  const bool has_clover = !exact.clover.empty();
+  if (has_clover) apply_clover_term(b.even(), exact.even_inverse, b.even());
   const Field<double> odd = b.odd();
-  schur_.hop_.apply(odd, b.even(), Dagger::no, {0.5 / schur_.diagonal_, &odd});
+  exact.hop.apply(odd, b.even(), Dagger::no, {has_clover ? 0.5 : 0.5 / exact.diagonal, &odd});
 }
 
-void Wilson::reconstruct(const Field<double>& x, const Field<double>& b) {
+void Wilson::reconstruct(const Field<double>& x, const Field<double>& z, const Field<double>& b) {
+  WilsonSchur<double>& exact = state_->family.exact;
+  const bool has_clover = !exact.clover.empty();
+  axpby(x.odd(), 1, z, 1);
   const Field<double> even = b.even();
-  schur_.hop_.apply(x.even(), x.odd(), Dagger::no,
-                    {0.5 / schur_.diagonal_, &even, 1 / schur_.diagonal_});
+  const double scale = has_clover ? 1 : 1 / exact.diagonal;
+  exact.hop.apply(x.even(), x.odd(), Dagger::no, {0.5 * scale, &even, scale});
+  if (has_clover) apply_clover_term(x.even(), exact.even_inverse, x.even());
 }
 
 }  // namespace latko

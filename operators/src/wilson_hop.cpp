@@ -1,92 +1,131 @@
 #include <latko/operators/wilson_hop.hpp>
 
-#include <cmath>
-#include <limits>
+#include <optional>
 
-#include <latko/core/error.hpp>
-
-#include "hop_links.hpp"
+#include "clover_site.hpp"
 #include "wilson_hop_launch.hpp"
 #include "wilson_hop_list.hpp"
 
 namespace latko {
 namespace {
 
+using detail::HopLinks;
 using detail::require;
 
-// Links that were stored in single precision are this close to SU(3). Rebuilding a row of those
-// changes the operator by as much, so it is allowed, but never chosen for double precision.
-constexpr double kLargestDistanceForTwoRows = 1e-5;
-constexpr double kRoundingErrorsForTwoRows = 100;
+template <class T>
+using HopKernel = void (*)(const detail::HopArguments<T>&, Parity, int, detail::Halo&,
+                           detail::Reduction*);
 
 template <class T>
-int stored_rows(const GaugeField& gauge, Recon recon) {
-  if (recon == Recon::two_rows) {
-    require(gauge.colors() == 3, "recon 12 is for SU(3) links; leave it out for SU(2)");
-    const double distance = distance_from_group(gauge);
-    require(distance < kLargestDistanceForTwoRows,
-            "recon 12 needs SU(3) links, but these are off by ", distance, "; use recon 18");
-    return 2;
-  }
-  // A CPU is short of arithmetic before it is short of bandwidth.
-  const bool compress =
-      recon == Recon::automatic && kOnGpu && gauge.colors() == 3 &&
-      distance_from_group(gauge) < kRoundingErrorsForTwoRows * std::numeric_limits<T>::epsilon();
-  return compress ? 2 : gauge.colors();
-}
-
-template <class T>
-using HopLauncher = void (*)(const detail::HopArguments<T>&, Parity, int, detail::Halo&,
-                             detail::Reduction*);
-
-template <class T>
-HopLauncher<T> find_kernel(int colors, int link_reals) {
-#define LATKO_MATCH(Real, Format)                                                    \
-  if constexpr (std::is_same_v<T, Real>) {                                           \
-    if (colors == detail::Format::kColors && link_reals == detail::Format::kReals) { \
-      return detail::launch_wilson_hop<T, detail::Format>;                           \
-    }                                                                                \
+std::optional<HopKernel<T>> find_kernel(const HopLinks& links) {
+  if (std::is_same_v<T, Half> && !links.is_bounded()) return std::nullopt;
+    // No two link formats have the same size.
+#define LATKO_MATCH(Stored, Format)                               \
+  if constexpr (std::is_same_v<T, Stored>) {                      \
+    if (links.reals(kPrecisionOf<T>) == detail::Format::kReals) { \
+      return &detail::launch_wilson_hop<T, detail::Format>;       \
+    }                                                             \
   }
   LATKO_WILSON_KERNELS(LATKO_MATCH)
 #undef LATKO_MATCH
-  throw InputError(detail::concat("this build has no Wilson kernel for ", colors, " colours and ",
-                                  link_reals, " reals a link in ", 8 * sizeof(T),
-                                  "-bit precision; see the CMake option LATKO_KERNELS"));
+  return std::nullopt;
+}
+
+template <class T>
+HopKernel<T> kernel_for(const HopLinks& links) {
+  const auto kernel = find_kernel<T>(links);
+  if (kernel) return *kernel;
+  throw InputError(detail::concat(
+      "this build has no Wilson kernel in ", name_of(kPrecisionOf<T>), " precision for ",
+      links.colors(), " colours and ", links.reals(kPrecisionOf<T>), " reals a link",
+      std::is_same_v<T, Half> ? "; half is for unitary, fundamental SU(3) links"
+                              : "; see the CMake option LATKO_KERNELS"));
 }
 
 }  // namespace
 
 template <class T>
 struct WilsonHop<T>::State {
+  HopKernel<T> kernel;
   int colors;
-  Field<T> links;
-  HopLauncher<T> launcher;
-  Array<Complex<double>, detail::kDirections> last_row_factors;
+  Field<detail::LinkStorage<T>> links;
+  Array<Complex<RealOf<T>>, detail::kDirections> missing_factor{};
   detail::Halo halo;
 
-  State(const GaugeField& gauge, const HopOptions& options)
-      : colors(gauge.colors()),
-        links(detail::make_hop_links<T>(gauge, options.boundary,
-                                        stored_rows<T>(gauge, options.recon))),
-        launcher(find_kernel<T>(colors, links.shape().reals)),
-        last_row_factors(detail::last_row_factors(gauge.geometry(), options.boundary)),
-        halo(gauge.geometry()) {}
+  std::optional<HopLinks> exact;  // in double precision, where it takes no memory of its own
+
+  explicit State(const HopLinks& source)
+      : kernel(kernel_for<T>(source)),
+        colors(source.colors()),
+        links(source.in_precision<T>()),
+        halo(links.geometry()) {
+    if (std::is_same_v<T, double>) exact = source;
+    for (int direction = 0; direction < detail::kDirections; ++direction) {
+      const Complex<double> factor = source.missing_factor(direction);
+      missing_factor[direction] = {static_cast<RealOf<T>>(factor.re),
+                                   static_cast<RealOf<T>>(factor.im)};
+    }
+  }
+
+  void run(const Field<T>& out, const Field<T>& in, Dagger dagger, const Epilogue<T>& epilogue,
+           const CloverFactor<T>& clover) {
+    const Geometry& geometry = links.geometry();
+    require(out.parity() != Parity::all, "a hop acts between checkerboards: use even() and odd()");
+    FieldShape shape = out.shape();
+    shape.reals = spinor_shape(colors).reals;
+    detail::require_shape("a hop", out, geometry, shape);
+    shape.parity = opposite(shape.parity);
+    detail::require_shape("a hop", in, geometry, shape);
+    require(!out.overlaps(in), "a hop cannot work in place: give it another output");
+    detail::FieldAccess<RealOf<T>> chunks{};
+    if (clover.field != nullptr) {
+      detail::require_shape("a hop's clover term", clover.field->checkerboard(out.parity()),
+                            geometry, {detail::clover_reals(colors), 1, out.parity()});
+      chunks = clover.field->access().in_chunks(detail::kCloverChunk);
+    }
+    const detail::HopArguments<T> arguments{geometry.layout(),
+                                            {out, epilogue},
+                                            in.access(),
+                                            links.access(),
+                                            static_cast<RealOf<T>>(dagger == Dagger::yes ? 1 : -1),
+                                            missing_factor,
+                                            chunks,
+                                            clover.term == CloverFactor<T>::addend};
+    kernel(arguments, out.parity(), out.members(), halo, detail::norm_reduction(out, epilogue));
+    detail::collect_norms(out, epilogue);
+  }
 };
 
 template <class T>
-WilsonHop<T>::WilsonHop(const GaugeField& gauge, const HopOptions& options) {
-  for (const std::complex<double>& phase : options.boundary) {
-    require(std::isfinite(std::abs(phase)), "a boundary phase is not a finite number");
-  }
-  state_ = std::make_unique<State>(gauge, options);
-}
-
+WilsonHop<T>::WilsonHop(std::unique_ptr<State> state) : state_(std::move(state)) {}
+template <class T>
+WilsonHop<T>::WilsonHop(const GaugeField& gauge, const HopOptions& options)
+    : state_(std::make_unique<State>(HopLinks(gauge, options))) {}
 template <class T>
 WilsonHop<T>::WilsonHop(WilsonHop&& other) noexcept = default;
 template <class T>
 WilsonHop<T>& WilsonHop<T>::operator=(WilsonHop&& other) noexcept = default;
 template <class T>
 WilsonHop<T>::~WilsonHop() = default;
+
+template <class T>
+bool WilsonHop<T>::is_available(const WilsonHop<double>& exact) {
+  return find_kernel<T>(*exact.state_->exact).has_value();
+}
+
+template <class T>
+WilsonHop<T> WilsonHop<T>::from(const WilsonHop<double>& exact) {
+  return WilsonHop(std::make_unique<State>(*exact.state_->exact));
+}
+
+template <class T>
+WilsonHop<T> WilsonHop<T>::from(const WilsonHop<double>& exact, const SplitGrid& grid) {
+  HopLinks links = *exact.state_->exact;
+  links.field = grid.replicate(links.field);
+  std::unique_ptr<State> state;
+  exact.geometry().communicator().agree([&] { state = std::make_unique<State>(links); });
+  return WilsonHop(std::move(state));
+}
 
 template <class T>
 const Geometry& WilsonHop<T>::geometry() const {
@@ -104,39 +143,17 @@ int WilsonHop<T>::reals_per_link() const {
 }
 
 template <class T>
-void WilsonHop<T>::apply(const Field<T>& out, const Field<T>& in, Dagger dagger,
-                         const HopEpilogue<T>& epilogue) {
-  require(out.parity() != Parity::all, "a hop acts between checkerboards: use even() and odd()");
-  FieldShape shape = out.shape();
-  shape.reals = spinor_shape(colors()).reals;
-  detail::require_shape("a hop", out, geometry(), shape);
-  if (epilogue.addend != nullptr)
-    detail::require_shape("a hop", *epilogue.addend, geometry(), shape);
-  shape.parity = opposite(shape.parity);
-  detail::require_shape("a hop", in, geometry(), shape);
-
-  detail::HopArguments<T> arguments{
-      geometry().layout(),
-      out.access(),
-      in.access(),
-      state_->links.access(),
-      epilogue.addend == nullptr ? detail::FieldAccess<T>{} : epilogue.addend->access(),
-      static_cast<T>(epilogue.scale),
-      static_cast<T>(epilogue.addend_scale),
-      static_cast<T>(dagger == Dagger::yes ? 1 : -1),
-      {}};
-  for (int direction = 0; direction < detail::kDirections; ++direction) {
-    const Complex<double>& factor = state_->last_row_factors[direction];
-    arguments.last_row_factor[direction] = {static_cast<T>(factor.re), static_cast<T>(factor.im)};
-  }
-  detail::Reduction* norms = epilogue.norms == nullptr ? nullptr : &geometry().reduction();
-  state_->launcher(arguments, out.parity(), out.members(), state_->halo, norms);
-  if (norms != nullptr) {
-    const double* sums = norms->finish(out.vectors());
-    epilogue.norms->assign(sums, sums + out.vectors());
-  }
+double WilsonHop<T>::local_bytes() const {
+  return state_->links.local_bytes();
 }
 
+template <class T>
+void WilsonHop<T>::apply(const Field<T>& out, const Field<T>& in, Dagger dagger,
+                         const Epilogue<T>& epilogue, const CloverFactor<T>& clover) {
+  state_->run(out, in, dagger, epilogue, clover);
+}
+
+template class WilsonHop<Half>;
 template class WilsonHop<float>;
 template class WilsonHop<double>;
 

@@ -3,22 +3,24 @@
 #pragma once
 
 #include <latko/comms/detail/halo.hpp>
-#include <latko/core/detail/reduction.hpp>
-#include <latko/core/field.hpp>
+
+#include "hop_links.hpp"
+#include "spinor_output.hpp"
 
 namespace latko::detail {
 
 template <class T>
 struct HopArguments {
+  using Real = RealOf<T>;
+
   SiteLayout layout;
-  FieldAccess<T> out;
+  SpinorOutput<T> output;
   FieldAccess<T> in;
-  FieldAccess<T> links;
-  FieldAccess<T> addend;  // data is null if there is none
-  T scale;
-  T addend_scale;
-  T forward_sign;  // the forward hop projects with 1 + forward_sign γ
-  Array<Complex<T>, kDirections> last_row_factor;
+  FieldAccess<LinkStorage<T>> links;
+  Real forward_sign;  // the forward hop projects with 1 + forward_sign γ
+  Array<Complex<Real>, kDirections> missing_factor;
+  FieldAccess<Real> clover;  // in chunks; data is null if there is none
+  bool clover_on_addend;
 };
 
 /// Runs the hop onto `parity` with its halo exchange. With `norms`, also fills that reduction.

@@ -1,12 +1,78 @@
+// The cases, and what they share.
 #pragma once
 
+#include <latko/core/random.hpp>
 #include <latko/perf/benchmark.hpp>
+#include <latko/perf/detail/plain_operators.hpp>
+
+#include "timing.hpp"
 
 namespace latko::detail {
 
-std::vector<BenchResult> bench_wilson(const Communicator& communicator,
-                                      const BenchSettings& settings);
-std::vector<BenchResult> bench_halo(const Communicator& communicator,
-                                    const BenchSettings& settings);
+using BenchFunction = std::vector<BenchResult>(const Communicator&, const BenchSettings&);
+BenchFunction bench_wilson;
+BenchFunction bench_mobius;
+BenchFunction bench_halo;
+BenchFunction bench_clover_schur;
+BenchFunction bench_mobius_schur;
+BenchFunction bench_mobius_cg;
+BenchFunction bench_split_grid;
+
+/// The usual extents of four- and five-dimensional cases.
+inline constexpr int kUsualExtent = kOnGpu ? 32 : 24;
+inline constexpr int kUsualMobiusExtent = kOnGpu ? 24 : 16;
+
+/// The lattice and the fields of a case.
+class BenchProblem {
+ public:
+  BenchProblem(const Communicator& communicator, BenchSettings chosen, int usual_extent,
+               int slices);
+
+  BenchSettings settings;
+  /// Smooth enough that solvers take as long as on a thermalised field.
+  GaugeField gauge;
+
+  const Geometry& geometry() const { return gauge.geometry(); }
+  HopOptions hop_options(Recon recon) const { return {kAntiperiodicTime, recon, settings.rep}; }
+  MobiusParameters mobius(Recon recon) const {
+    return {0.01, slices_, 1.8, 1.5, 0.5, hop_options(recon)};
+  }
+  FieldShape shape(Parity parity) const;
+  Field<double> noise(Parity parity, std::uint64_t seed) const;
+
+  /// Calls `run(T{}, recon)` for each precision and recon that was chosen, or else that is usual.
+  template <class Run>
+  std::vector<BenchResult> for_each_variant(const std::vector<Recon>& usual_recons,
+                                            const Run& run) const {
+    std::vector<BenchResult> results;
+    for (const Precision precision : precisions()) {
+      for (const Recon recon : settings.recons.empty() ? usual_recons : settings.recons) {
+        results.push_back(
+            with_precision(precision, [&](auto stored) { return run(stored, recon); }));
+      }
+    }
+    return results;
+  }
+
+  BenchResult describe(const char* name, Precision precision, Recon recon,
+                       const Timing& timing) const;
+
+  /// The same, but throws unless `error`, the distance from the plain reference, is a few rounding
+  /// errors.
+  BenchResult result(const char* name, Precision precision, Recon recon, const Timing& timing,
+                     double error) const;
+
+ private:
+  std::vector<Precision> precisions() const;
+
+  int slices_;
+};
+
+template <class T>
+Field<T> in_precision(const Field<double>& field) {
+  Field<T> converted(field.geometry(), field.shape(), "benchmark field");
+  copy(converted, field);
+  return converted;
+}
 
 }  // namespace latko::detail

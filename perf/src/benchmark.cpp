@@ -9,12 +9,17 @@ namespace {
 
 struct BenchCase {
   const char* name;
-  std::vector<BenchResult> (*run)(const Communicator&, const BenchSettings&);
+  detail::BenchFunction* run;
 };
 
 constexpr BenchCase kCases[] = {
     {"wilson", detail::bench_wilson},
     {"halo", detail::bench_halo},
+    {"clover-schur", detail::bench_clover_schur},
+    {"mobius", detail::bench_mobius},
+    {"mobius-schur", detail::bench_mobius_schur},
+    {"mobius-cg", detail::bench_mobius_cg},
+    {"split-grid", detail::bench_split_grid},
 };
 
 }  // namespace

@@ -12,33 +12,41 @@ namespace {
 constexpr int kBatches = 11;
 constexpr double kBatchSeconds = kOnGpu ? 0.02 : 0.08;
 
-double time_batch(const Communicator& communicator, const std::function<void()>& call, int calls) {
-  synchronize();
-  communicator.barrier();
-  const Stopwatch watch;
-  for (int i = 0; i < calls; ++i) call();
-  synchronize();
-  return communicator.max(watch.seconds());
-}
-
 }  // namespace
 
-Timing time_calls(const Communicator& communicator, const std::function<void()>& call) {
-  call();
-  const Profile before = profile();
-  call();
-  Timing timing{0, communicator.sum(profile().all_kernels.flops - before.all_kernels.flops),
-                communicator.sum(profile().all_kernels.bytes - before.all_kernels.bytes),
-                static_cast<double>(profile().messages.count - before.messages.count),
-                static_cast<double>(profile().messages.bytes - before.messages.bytes)};
+Interval::Interval(Communicator communicator)
+    : communicator_(std::move(communicator)), start_(profile()) {
+  synchronize();
+  communicator_.barrier();
+  watch_ = {};
+}
 
+Timing Interval::per_call(int calls) const {
+  synchronize();
+  const double seconds = watch_.seconds();
+  const Profile now = profile();
+  return {
+      communicator_.max(seconds) / calls,
+      communicator_.sum(now.all_kernels.flops - start_.all_kernels.flops) / calls,
+      communicator_.sum(now.all_kernels.bytes - start_.all_kernels.bytes) / calls,
+      communicator_.max(static_cast<double>(now.messages.count - start_.messages.count)) / calls,
+      communicator_.max(static_cast<double>(now.messages.bytes - start_.messages.bytes)) / calls};
+}
+
+Timing time_calls(const Communicator& communicator, const std::function<void()>& call) {
+  const auto time_batch = [&](int calls) {
+    const Interval interval(communicator);
+    for (int i = 0; i < calls; ++i) call();
+    return interval.per_call(calls);
+  };
+  call();
   int calls = 1;
-  while (time_batch(communicator, call, calls) < kBatchSeconds / 2) calls *= 2;
-  std::array<double, kBatches> seconds{};
-  for (double& batch : seconds) batch = time_batch(communicator, call, calls) / calls;
-  std::sort(seconds.begin(), seconds.end());
-  timing.seconds = seconds[kBatches / 2];
-  return timing;
+  while (time_batch(calls).seconds * calls < kBatchSeconds / 2) calls *= 2;
+  std::array<Timing, kBatches> batches{};
+  for (Timing& batch : batches) batch = time_batch(calls);
+  std::sort(batches.begin(), batches.end(),
+            [](const Timing& a, const Timing& b) { return a.seconds < b.seconds; });
+  return batches[kBatches / 2];
 }
 
 }  // namespace latko::detail

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include <latko/core/communicator.hpp>
+#include <latko/core/profile.hpp>
 
 namespace latko::detail {
 
@@ -15,8 +16,19 @@ struct Timing {
   double message_bytes_per_rank;
 };
 
-/// After a warm-up, times batches of back-to-back calls by the slowest rank's clock, with the
-/// device synchronised at either end, and takes the median batch.
+/// The work from its making on, by the slowest rank's clock. Collective.
+class Interval {
+ public:
+  explicit Interval(Communicator communicator);
+  Timing per_call(int calls) const;
+
+ private:
+  Communicator communicator_;
+  Profile start_;
+  Stopwatch watch_;
+};
+
+/// After a warm-up, times batches of back-to-back calls, and takes the median batch.
 Timing time_calls(const Communicator& communicator, const std::function<void()>& call);
 
 }  // namespace latko::detail

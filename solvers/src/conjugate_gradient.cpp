@@ -1,110 +1,91 @@
-#include <latko/solvers/conjugate_gradient.hpp>
-
-#include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include <latko/core/error.hpp>
+#include "iteration.hpp"
 
-namespace latko {
+namespace latko::detail {
 namespace {
 
-/// Keeps the unconverged vectors at the front of their sets, so that operators see a shorter set.
-class ActiveSet {
+/// CG on A = M, or on A = M M†. In the second case x gains α M† p where y would gain α p.
+template <class T>
+class ConjugateGradient : public KrylovSolver {
  public:
-  explicit ActiveSet(int vectors) : source_(vectors), count_(vectors) {
-    std::iota(source_.begin(), source_.end(), 0);
-  }
+  ConjugateGradient(LinearOperator<T>& inner, LinearOperator<double>& exact, bool is_positive)
+      : m_(inner), is_positive_(is_positive), state_("CG", exact) {}
 
-  int count() const { return count_; }
-  /// The original index of the vector now at `place`.
-  int source(int place) const { return source_[place]; }
-
-  /// Exchanges `place` with the last active one, in each of the fields too.
-  template <class... Fields>
-  void retire(int place, const Fields&... fields) {
-    if (place != --count_) exchange(place, count_, fields...);
-  }
-
-  template <class T>
-  void restore_order(const Field<T>& field) {
-    for (int place = 0; place < field.vectors(); ++place) {
-      while (source_[place] != place) exchange(place, source_[place], field);
-    }
+  KrylovResult solve(const Field<double>& x, const Field<double>& b,
+                     const KrylovControl& control) override {
+    state_.start(x, b, control);
+    const Field<T> p = direction_.like(x);
+    copy(p, state_.residual());
+    beta_.resize(x.vectors());
+    overlaps_.reserve(x.vectors());
+    const typename Iteration<T>::OnUpdate on_update = [&](int first, int count) {
+      realign(p.subset(first, count), first);
+    };
+    const typename Iteration<T>::OnExchange on_exchange = [&](int i, int j) {
+      swap_contents(p.vector(i), p.vector(j));
+    };
+    while (state_.review(on_update, on_exchange)) step(p.subset(0, state_.count()));
+    return state_.finish();
   }
 
  private:
-  template <class... Fields>
-  void exchange(int a, int b, const Fields&... fields) {
-    std::swap(source_[a], source_[b]);
-    (swap_contents(fields.vector(a), fields.vector(b)), ...);
+  void step(const Field<T>& p) {
+    const Field<T> q = product_.like(p);
+    const Field<T> w = is_positive_ ? p : middle_.like(p);
+    if (is_positive_) {
+      m_.apply_with_dot(alpha_, q, p);
+    } else {
+      m_.apply_with_norm2(alpha_, w, p, Dagger::yes);
+      m_.apply(q, w, Dagger::no);
+    }
+    for (int v = 0; v < p.vectors(); ++v) {
+      const bool is_sound = alpha_[v] > 0 && std::isfinite(alpha_[v]);
+      if (!is_sound) state_.break_down(v, "the operator is singular, not positive, or not finite");
+      alpha_[v] = is_sound ? state_.rr[v] / alpha_[v] : 0;
+      beta_[v] = 1 / state_.rr[v];
+    }
+    KrylovOps<T>::cg_residual(state_.rr, change_, state_.residual(), alpha_, q);
+    // Polak and Ribière's β equals the usual one in exact arithmetic, and copes better without it.
+    for (int v = 0; v < p.vectors(); ++v) beta_[v] *= change_[v] > 0 ? change_[v] : state_.rr[v];
+    KrylovOps<T>::cg_advance(state_.steps(), alpha_, w, p, beta_, state_.residual());
   }
 
-  std::vector<int> source_;
-  int count_;
-};
+  /// Restores r† p = |r|², on which the step length rests, for a residual that has been replaced.
+  void realign(const Field<T>& p, int first) {
+    const Field<T> r = state_.residual().subset(first, p.vectors());
+    dot(overlaps_, r, p);
+    for (int v = 0; v < p.vectors(); ++v) {
+      overlaps_[v] = state_.rr[first + v] > 0 ? 1.0 - overlaps_[v] / state_.rr[first + v] : 0;
+    }
+    axpy(p, overlaps_, r);
+  }
 
-void check_curvature(double curvature, int iteration) {
-  if (curvature > 0 && std::isfinite(curvature)) return;
-  throw Error(detail::concat("CG broke down at iteration ", iteration, ": p†Ap is ", curvature,
-                             ", so the operator is singular, not positive, or has entries that "
-                             "are not finite"));
-}
+  LinearOperator<T>& m_;
+  bool is_positive_;
+  Iteration<T> state_;
+  Scratch<T> direction_;
+  Scratch<T> middle_;
+  Scratch<T> product_;
+  Scalars alpha_;
+  Scalars beta_;
+  Scalars change_;
+  ComplexScalars overlaps_;
+};
 
 }  // namespace
 
 template <class T>
-std::vector<int> ConjugateGradient<T>::solve(const Field<T>& x, const Field<T>& residual,
-                                             const Scalars& targets, int max_iterations,
-                                             const IterationCallback& callback) {
-  const int vectors = x.vectors();
-  detail::require_shape("CG", residual, x.geometry(), x.shape());
-  detail::require(static_cast<int>(targets.size()) == vectors, "CG needs a target for each vector");
-  detail::require(!x.overlaps(residual), "CG needs separate fields for solution and residual");
-  const Field<T> direction = direction_.get(x.geometry(), x.shape());
-  const Field<T> product = product_.get(x.geometry(), x.shape());
-  set_zero(x);
-  copy(direction, residual);
-
-  Scalars rr = norm2(residual);
-  Scalars next_rr(vectors);
-  Scalars alpha(vectors);
-  Scalars beta(vectors);
-  std::vector<int> iterations(vectors, 0);
-  ActiveSet active(vectors);
-  for (int iteration = 0;; ++iteration) {
-    double excess = 0;
-    for (int v = active.count() - 1; v >= 0; --v) {
-      if (!std::isfinite(rr[v])) throw Error("CG met a residual that is not a finite number");
-      iterations[active.source(v)] = iteration;
-      const double target = targets[active.source(v)];
-      if (rr[v] > 0) excess = std::max(excess, std::sqrt(rr[v] / target));
-      if (rr[v] > target) continue;
-      active.retire(v, x, residual, direction);
-      rr[v] = rr[active.count()];
-    }
-    if (callback && iteration > 0) callback(iteration, excess);
-    const int count = active.count();
-    if (count == 0 || iteration >= max_iterations) break;
-
-    const Field<T> r = residual.subset(0, count);
-    const Field<T> p = direction.subset(0, count);
-    const Field<T> ap = product.subset(0, count);
-    a_.apply_with_dot(alpha, ap, p);
-    for (int v = 0; v < count; ++v) {
-      check_curvature(alpha[v], iteration + 1);
-      alpha[v] = rr[v] / alpha[v];
-    }
-    subtract_and_norm2(next_rr, r, alpha, ap);
-    for (int v = 0; v < count; ++v) beta[v] = next_rr[v] / rr[v];
-    rr.swap(next_rr);
-    advance_and_redirect(x.subset(0, count), alpha, p, beta, r);
-  }
-  active.restore_order(x);
-  return iterations;
+std::unique_ptr<KrylovSolver> make_cg(LinearOperator<T>& inner, LinearOperator<double>& exact,
+                                      bool is_positive) {
+  return std::make_unique<ConjugateGradient<T>>(inner, exact, is_positive);
 }
 
-template class ConjugateGradient<float>;
-template class ConjugateGradient<double>;
+template std::unique_ptr<KrylovSolver> make_cg(LinearOperator<Half>&, LinearOperator<double>&,
+                                               bool);
+template std::unique_ptr<KrylovSolver> make_cg(LinearOperator<float>&, LinearOperator<double>&,
+                                               bool);
+template std::unique_ptr<KrylovSolver> make_cg(LinearOperator<double>&, LinearOperator<double>&,
+                                               bool);
 
-}  // namespace latko
+}  // namespace latko::detail

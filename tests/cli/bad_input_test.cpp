@@ -52,6 +52,13 @@ TEST(BadInput, Options) {
   expect_refusal(solve_unit() + Arguments{"--tol", "-1"}, "tolerance");
   expect_refusal(solve_unit() + Arguments{"--position", "0,0,0,4"}, "outside");
   expect_refusal(solve_unit() + Arguments{"--force-halo", "w"}, "xyzt");
+  expect_refusal(solve_unit() + Arguments{"--action", "clover"}, "needs --csw");
+  expect_refusal(solve_unit() + Arguments{"--ls", "8"}, "for --action mobius");
+  expect_refusal(solve_unit() + Arguments{"--action", "mobius", "--ls", "50"}, "from 2 to 48");
+  expect_refusal(solve_unit() + Arguments{"--sources", "13"}, "--source noise");
+  expect_refusal(solve_unit() + Arguments{"--source", "wal"}, "'wal': there is no such file");
+  expect_refusal(solve_unit() + Arguments{"--split", "1,1,1,2"}, "the split 1,1,1,2");
+  expect_refusal(solve_unit() + Arguments{"--eigenvectors", "none.h5"}, "give --deflate");
   expect_refusal({"bench", "wilsen"}, "wilsen");
 }
 

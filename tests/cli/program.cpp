@@ -48,6 +48,16 @@ Outcome run_latko(const Arguments& arguments, const Launch& launch) {
   return outcome;
 }
 
+void expect_agreement(const Json& actual, const Json& expected) {
+  const Json values = actual.flatten();
+  const Json references = expected.flatten();
+  for (const auto& item : references.items()) {
+    const auto reference = item.value().get<double>();
+    EXPECT_NEAR(values.at(item.key()).get<double>(), reference, 1e-8 * std::abs(reference))
+        << item.key();
+  }
+}
+
 Json run_for_json(Arguments arguments, const Launch& launch) {
   arguments.emplace_back("--json");
   const Outcome outcome = run_latko(arguments, launch);

@@ -30,6 +30,9 @@ Outcome run_latko(const Arguments& arguments, const Launch& launch = {});
 /// Adds --json, expects success, and parses the output.
 Json run_for_json(Arguments arguments, const Launch& launch = {});
 
+/// Each number of `expected` is in the same place in `actual`, within a relative 1e-8.
+void expect_agreement(const Json& actual, const Json& expected);
+
 inline Arguments operator+(Arguments a, const Arguments& b) {
   a.insert(a.end(), b.begin(), b.end());
   return a;

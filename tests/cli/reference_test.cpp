@@ -7,20 +7,12 @@
 namespace latko::test {
 namespace {
 
-void expect_agreement(const Json& actual, const Json& expected) {
-  const Json values = actual.flatten();
-  const Json references = expected.flatten();
-  for (const auto& item : references.items()) {
-    const auto reference = item.value().get<double>();
-    EXPECT_NEAR(values.at(item.key()).get<double>(), reference, 1e-8 * std::abs(reference))
-        << item.key();
-  }
-}
-
 struct Layout {
   std::string name;
   int ranks;
   Arguments options;
+  Arguments solve_options = {};
+  bool with_slow_cases = true;  // Möbius and the SU(3) adjoint take most of the time
 };
 
 std::ostream& operator<<(std::ostream& out, const Layout& layout) { return out << layout.name; }
@@ -34,7 +26,10 @@ TEST_P(Reference, AgreesWithGrid) {
     SCOPED_TRACE(entry["name"].dump() + " on " + entry["gauge"].dump());
     auto command = entry["command"].get<Arguments>();
     const bool is_solve = command[0] == "solve";
-    if (is_solve) command = command + Arguments{"--tol", "1e-12", "--gauge"};
+    const bool is_slow = is_solve && (command[2] == "mobius" || entry["name"] == "adjoint-m0.1");
+    if (is_slow && !GetParam().with_slow_cases) continue;
+    if (is_solve)
+      command = command + GetParam().solve_options + Arguments{"--tol", "1e-12", "--gauge"};
     command.push_back(shipped(entry["gauge"]));
     const Json result = run_for_json(command + GetParam().options, {GetParam().ranks});
     expect_agreement(result, entry["expect"]);
@@ -47,11 +42,17 @@ TEST_P(Reference, AgreesWithGrid) {
 INSTANTIATE_TEST_SUITE_P(
     Layouts, Reference,
     testing::Values(
-        Layout{"OneRank", 1, {}},
-        Layout{"OneRankDeviceHalos", 1, {"--force-halo", "all", "--halo-path", "device"}},
-        Layout{"OneRankStagedHalos", 1, {"--force-halo", "zt", "--halo-path", "staged"}},
-        Layout{"TwoRanks", 2, {}}, Layout{"TwoRanksStaged", 2, {"--halo-path", "staged"}},
-        Layout{"ThreeRanks", 3, {}}, Layout{"FourRanks", 4, {}}),
+        Layout{"Double", 1, {}, {"--sloppy", "double"}},
+        Layout{"Half", 1, {}, {"--sloppy", "half"}},
+        Layout{"TwoSubGrids", 4, {}, {"--split", "1,1,1,2", "--sloppy", "half"}},
+        Layout{"FourSubGrids", 4, {}, {"--split", "1,1,2,2", "--sloppy", "single"}},
+        Layout{
+            "OneRankDeviceHalos", 1, {"--force-halo", "all", "--halo-path", "device"}, {}, false},
+        Layout{"OneRankStagedHalos", 1, {"--force-halo", "zt", "--halo-path", "staged"}, {}, false},
+        Layout{"TwoRanks", 2, {}, {"--solver", "bicgstab", "--sloppy", "half"}, false},
+        Layout{"TwoRanksStaged", 2, {"--halo-path", "staged"}, {}, false},
+        Layout{"ThreeRanks", 3, {}, {"--solver", "bicgstab"}, false},
+        Layout{"FourRanks", 4, {}, {}, false}),
     testing::PrintToStringParamName());
 
 }  // namespace

@@ -77,6 +77,20 @@ TEST(Profile, TimesEachKernel) {
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "\nwilson hop,", read_file(folder / "new/kernels.csv"));
 }
 
+TEST(Bench, RunsEveryCaseAndCountsTheMessagesOfASplit) {
+  const Json results =
+      run_for_json({"bench", "--size", "4,4,4,4", "--ls", "4", "--rhs", "2", "--precision", "half"},
+                   {2})["results"];
+  std::vector<std::string> names;
+  for (const Json& result : results) names.push_back(result["case"]);
+  EXPECT_EQ(names, (Arguments{"wilson", "wilson", "halo", "clover-schur", "mobius", "mobius-schur",
+                              "mobius-cg", "split-grid", "split-grid"}));
+  const Json& split = results.back();
+  EXPECT_EQ(split["parameters"]["split"], Json({1, 1, 1, 2}));
+  EXPECT_GT(split["move_bytes_per_rank"], 0);
+  EXPECT_LT(10 * split["messages_per_rank"].get<double>(), results[7]["messages_per_rank"]);
+}
+
 TEST(Bench, CountsTheWorkOfAHop) {
   const TemporaryFolder folder;
   const Json report =

@@ -30,9 +30,11 @@ TEST(Exchange, DeliversToEveryRankOnBothPaths) {
     exchange.start();
     exchange.finish();
     const bool staged = path == HaloPath::staged;
-    EXPECT_EQ(profile().device_to_host.count - before.device_to_host.count, staged ? 1 : 0);
-    EXPECT_EQ(profile().host_to_device.count - before.host_to_device.count, staged ? 1 : 0);
-    EXPECT_EQ(profile().messages.count - before.messages.count, 2 * (staged ? ranks : ranks - 1));
+    const int through_mpi = 2 * (staged && ranks == 1 ? 1 : ranks - 1);
+    const std::size_t through_host = staged ? through_mpi * sizeof(int) : 0;
+    EXPECT_EQ(profile().device_to_host.bytes - before.device_to_host.bytes, through_host);
+    EXPECT_EQ(profile().host_to_device.bytes - before.host_to_device.bytes, through_host);
+    EXPECT_EQ(profile().messages.count - before.messages.count, through_mpi);
 
     std::vector<int> received(sent.size());
     detail::copy_bytes(Route::device_to_host, received.data(), exchange.receive_buffer<int>(),

@@ -33,6 +33,26 @@ TEST_P(Fields, GoFromSingleToDoubleAndBackUnchanged) {
   }
 }
 
+TEST_P(Fields, InHalfPrecisionKeepEachSiteToFifteenBits) {
+  // Sites differ in size by up to 24 orders of magnitude, and every seventh is zero.
+  const auto exact = make_field(geometry, spinor_shape(3), [&](const Coordinate& x, int, int i) {
+    const auto site = index_of(x, geometry.size());
+    return site % 7 == 0 ? 0.0
+                         : std::polar(std::pow(10.0, site % 25 - 12), M_PI / 2 * i + 0.1 * (i % 3));
+  });
+  const Field<Half> half(geometry, exact.shape());
+  const Field<double> back(geometry, exact.shape());
+  copy(half, exact);
+  copy(back, half);
+  const auto expected = copy_to_host(exact);
+  const auto actual = copy_to_host(back);
+  int wrong = 0;
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    if (!(std::abs(actual[i] - expected[i]) <= 1.02 * 0x1p-16 * expected[i / 24 * 24])) ++wrong;
+  }
+  EXPECT_EQ(wrong, 0);
+}
+
 TEST_P(Fields, CheckerboardsAndSubsetsAreViews) {
   const FieldShape shape{24, 3, Parity::all, 2};
   const auto field = make_field(geometry, shape, [](const Coordinate&, int, int) { return 1.0; });

@@ -33,6 +33,16 @@ TEST(Coordinate, IndicesAre64Bit) {
   EXPECT_EQ(coordinate_of(index_of(last, size), size), last);
 }
 
+TEST(Coordinate, IsReadAsPeopleTypeIt) {
+  for (const char* text : {"8,4,2,16", "8x4x2x16", "8.4.2.16", " 8 4\t2  16 ", "8, 4 ,2 X 16"}) {
+    EXPECT_EQ(parse_coordinate("it", text), (Coordinate{8, 4, 2, 16})) << text;
+  }
+  for (const char* text :
+       {"", "8", "8,4,2", "8,4,2,16,", "8,,4,2", "8,4,2,1e1", "8-4-2-1", "1,1,1,9999999999"}) {
+    EXPECT_REFUSED(parse_coordinate("it", text), "X,Y,Z,T") << text;
+  }
+}
+
 TEST(FastDivisor, AgreesWithDivision) {
   std::mt19937 random(1);
   constexpr int kLargest = std::numeric_limits<int>::max();

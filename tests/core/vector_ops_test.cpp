@@ -1,5 +1,6 @@
 #include <numeric>
 
+#include <latko/core/detail/krylov_ops.hpp>
 #include <latko/core/kernel_info.hpp>
 
 #include "support/lattices.hpp"
@@ -36,15 +37,16 @@ void check_updates(const Geometry& geometry, const FieldShape& shape) {
   std::iota(a.begin(), a.end(), -7.5);
   std::iota(b.rbegin(), b.rend(), -3.25);
 
-  advance_and_redirect(x, a, p, b, r);
+  detail::KrylovOps<T>::cg_advance(x, a, p, p, b, r);
   EXPECT_LT(deviation(x, [&](auto i, auto v) { return x0[i] + a[v] * p0[i]; }), tolerance);
   EXPECT_LT(deviation(p, [&](auto i, auto v) { return r0[i] + b[v] * p0[i]; }), tolerance);
 
   copy_from_host(x, x0);
   Scalars norms;
-  subtract_and_norm2(norms, x, a, r);
+  Scalars changes;
+  detail::KrylovOps<T>::cg_residual(norms, changes, x, a, r);
   EXPECT_LT(deviation(x, [&](auto i, auto v) { return x0[i] - a[v] * r0[i]; }), tolerance);
-  EXPECT_EQ(norms, norm2(x));
+  EXPECT_NEAR(norms.back() / norm2(x).back(), 1, tolerance);
 
   copy_from_host(x, x0);
   axpby(x, 2, r, -3);
@@ -64,13 +66,28 @@ TEST_P(VectorOps, SumsMatchTheHost) {
   const auto x = random_field(geometry, shape, 1);
   const auto y = random_field(geometry, shape, 2);
   const Scalars norms = norm2(x);
-  Scalars dots;
-  real_dot(dots, x, y);
+  ComplexScalars dots;
+  dot(dots, x, y);
+  ComplexScalars projections;
+  project(projections, x, y.vector(1));
   for (int v = 0; v < shape.vectors; ++v) {
     EXPECT_NEAR(norms[v], inner_product(x.vector(v), x.vector(v)).real(), 1e-13 * norms[v]);
-    EXPECT_NEAR(dots[v], inner_product(x.vector(v), y.vector(v)).real(), 1e-14 * norms[v]);
+    EXPECT_LT(std::abs(dots[v] - inner_product(x.vector(v), y.vector(v))), 1e-14 * norms[v]);
+    EXPECT_LT(std::abs(projections[v] - inner_product(x.vector(v), y.vector(1))), 1e-14 * norms[v]);
     EXPECT_EQ(norms[v], norm2(x.vector(v))[0]) << "a sum depends on the set that it is in";
   }
+}
+
+TEST(Combination, TakesMoreTermsThanOneLaunch) {
+  const Geometry geometry(alone(), {4, 2, 2, 4});
+  const auto basis = random_field(geometry, {16, 70, Parity::odd}, 1);
+  const Field<double> sum(geometry, basis.vector(0).shape());
+  ComplexScalars c;
+  for (int i = 0; i < 70; ++i) c.emplace_back(i - 30, 1);
+  add_combination(sum, c, basis);
+  const double size = norm2(sum)[0];
+  for (int i = 0; i < 70; ++i) axpy(sum, {-c[i]}, basis.vector(i));
+  EXPECT_LT(norm2(sum)[0], 1e-28 * size);
 }
 
 TEST(Sums, DoNotDependOnTheLaunchShape) {

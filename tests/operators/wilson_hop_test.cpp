@@ -1,13 +1,10 @@
 #include <latko/core/kernel_info.hpp>
 #include <latko/operators/wilson_hop.hpp>
-#include <latko/perf/detail/plain_wilson.hpp>
 
-#include "support/lattices.hpp"
+#include "support/operator_checks.hpp"
 
 namespace latko::test {
 namespace {
-
-using detail::relative_error;
 
 LATKO_TEST_ON_LATTICES(Hop);
 
@@ -18,19 +15,20 @@ template <class T>
 void compare_with_plain(const Geometry& geometry, int colors, Recon recon) {
   const GaugeField gauge = random_gauge(geometry, colors, {1});
   const FieldShape shape{spinor_shape(colors).reals, 2, Parity::all, 2};
-  const auto in = random_field<T>(geometry, shape, 2);
   const auto exact_in = random_field(geometry, shape, 2);
+  const auto in = converted<T>(exact_in);
   const Field<double> expected(geometry, shape);
   for (const auto& [phases, dagger] :
        {std::pair(kAntiperiodicTime, Dagger::no), std::pair(kPhases, Dagger::yes)}) {
-    detail::plain_wilson_hop(expected, exact_in, gauge, phases, dagger);
+    detail::plain_wilson_hop(expected, exact_in, gauge, {phases}, dagger);
     WilsonHop<T> hop(gauge, {phases, recon});
-    const auto out = random_field<T>(geometry, shape, 3);
+    const auto out = converted<T>(random_field(geometry, shape, 3));
     hop.apply(out.even().vector(1), in.odd().vector(1), dagger);
     hop.apply(out.even().vector(0), in.odd().vector(0), dagger);
     hop.apply(out.odd(), in.even(), dagger);
-    EXPECT_LT(relative_error(out, expected), 4 * std::numeric_limits<T>::epsilon())
-        << colors << " colours, " << hop.reals_per_link() << " reals of " << sizeof(T) << " bytes";
+    EXPECT_LT(relative_error(out, expected), 4 * detail::epsilon_of(kPrecisionOf<T>))
+        << colors << " colours, " << hop.reals_per_link() << " reals in "
+        << name_of(kPrecisionOf<T>);
   }
 }
 
@@ -39,6 +37,7 @@ TEST_P(Hop, EveryTunedKernelMatchesThePlainOne) {
        {std::pair(3, Recon::whole), std::pair(3, Recon::two_rows), std::pair(2, Recon::whole)}) {
     compare_with_plain<double>(geometry, colors, recon);
     compare_with_plain<float>(geometry, colors, recon);
+    if (colors == 3) compare_with_plain<Half>(geometry, colors, recon);
   }
 }
 
@@ -68,7 +67,7 @@ TEST_P(Hop, DoesNotDependOnTheLaunchShape) {
   };
   const auto expected = run();
   for (const int group : {32, 160, 256}) {
-    override_launch_shape(LaunchShape{group});
+    override_launch_shape(LaunchShape{group, 3 * group * group});
     EXPECT_TRUE(run() == expected) << "groups of " << group;
   }
   override_launch_shape(std::nullopt);

@@ -1,50 +1,53 @@
-#include <latko/operators/wilson.hpp>
-#include <latko/perf/detail/plain_wilson.hpp>
-
-#include "support/gauge_transform.hpp"
+#include "support/operator_checks.hpp"
 
 namespace latko::test {
 namespace {
 
-using detail::relative_error;
-
 LATKO_TEST_ON_LATTICES(WilsonOperator);
 
-Field<double> applied(LinearOperator<double>& op, const Field<double>& in,
-                      Dagger dagger = Dagger::no) {
-  Field<double> out(in.geometry(), in.shape());
-  op.apply(out, in, dagger);
-  return out;
-}
-
-Field<double> gamma5(const Field<double>& psi) {
-  const Formula value = as_formula(psi);
-  const int upper = psi.shape().reals / 4;
-  return make_field(psi.geometry(), psi.shape(), [&](const Coordinate& x, int member, int i) {
-    return i < upper ? value(x, member, i) : -value(x, member, i);
-  });
-}
-
-TEST_P(WilsonOperator, IsGaugeCovariant) {
+TEST_P(WilsonOperator, MatchesItsFormulaInEveryFormAndRepresentation) {
   for (const int colors : {2, 3}) {
-    const GaugeTransform g(geometry, colors);
-    Wilson original(g.original(), {0.1});
-    Wilson transformed(g.transformed(), {0.1});
-    const auto psi = random_field(geometry, original.shape(1), 1);
-    EXPECT_LT(relative_error(applied(transformed, g(psi)), g(applied(original, psi))), 3e-15);
+    const GaugeField gauge = random_gauge(geometry, colors, {1});
+    for (const Representation rep : {Representation::fundamental, Representation::adjoint}) {
+      for (const double csw : {0.0, 1.5}) {
+        SCOPED_TRACE(
+            detail::concat(dimension_of(rep, colors), " colours of SU(", colors, "), csw ", csw));
+        expect_consistent<Wilson>(gauge,
+                                  WilsonParameters{0.1, csw, {kTwisted, Recon::automatic, rep}},
+                                  dimension_of(rep, colors) == 8 ? 1 : 2);
+      }
+    }
   }
 }
 
+TEST_P(WilsonOperator, IsGaugeCovariant) {
+  expect_gauge_covariant<Wilson>(geometry, 2, WilsonParameters{0.1});
+  expect_gauge_covariant<Wilson>(geometry, 3, WilsonParameters{0.1, 1.5});
+}
+
 TEST_P(WilsonOperator, IsGamma5Hermitian) {
-  Wilson dirac(random_gauge(geometry, 3, {1}),
-               {-0.3, {Number(0, 1), 1.0, Number(0.8, -0.6), -1.0}});
-  const auto psi = random_field(geometry, dirac.shape(1), 2);
-  const auto chi = random_field(geometry, dirac.shape(1), 3);
-  const auto adjoint_psi = applied(dirac, psi, Dagger::yes);
-  EXPECT_LT(relative_error(gamma5(applied(dirac, gamma5(psi))), adjoint_psi), 1e-15);
-  const Number difference =
-      inner_product(psi, applied(dirac, chi)) - inner_product(adjoint_psi, chi);
-  EXPECT_LT(std::abs(difference), 1e-14 * norm2(psi)[0]);
+  for (const double csw : {0.0, 1.5}) {
+    Wilson dirac(random_gauge(geometry, 3, {1}), {-0.3, csw, {kTwisted}});
+    const auto psi = random_field(geometry, dirac.shape(1), 2);
+    EXPECT_LT(relative_error(gamma5(applied<double>(dirac, gamma5(psi))),
+                             applied<double>(dirac, psi, Dagger::yes)),
+              1e-15);
+  }
+}
+
+TEST(AdjointLinks, FormARepresentation) {
+  using Adjoint = detail::Fermions<3, Representation::adjoint>;
+  const auto reals = copy_to_host(random_gauge(Geometry(alone(), {2, 2, 2, 2}), 3, {1}).links());
+  ColorMatrix<double, 3> u{};
+  ColorMatrix<double, 3> w{};
+  for (int i = 0; i < 18; ++i) {
+    real_at(u, i) = reals[i];
+    real_at(w, i) = reals[18 + i];
+  }
+  auto difference = Adjoint::represent(u) * Adjoint::represent(w);
+  add_scaled(difference, -1, Adjoint::represent(u * w));
+  EXPECT_LT(real_dot(difference, difference), 1e-28);
+  EXPECT_NEAR(trace(Adjoint::represent(u)).re, real_dot(trace(u), trace(u)) - 1, 1e-14);
 }
 
 // On the unit field, D e^{ipx} u = (m + Σ (1 − cos p_μ) + i Σ γ_μ sin p_μ) e^{ipx} u.
@@ -76,28 +79,10 @@ TEST_P(WilsonOperator, ActsOnPlaneWavesByItsDispersion) {
         }
         return sum;
       });
-  Wilson dirac(GaugeField(geometry, 3), {kMass, phases});
-  EXPECT_LT(relative_error(applied(dirac, make_field(geometry, spinor_shape(3), wave)), expected),
-            1e-14);
-}
-
-TEST_P(WilsonOperator, SchurFormEliminatesTheEvenSites) {
-  const GaugeField gauge = random_gauge(geometry, 3, {1});
-  Wilson dirac(gauge, {0.1});
-  const auto x = random_field(geometry, dirac.shape(2), 2);
-  const auto b = applied(dirac, x);
-
-  const auto rebuilt = random_field(geometry, x.shape(), 3);
-  copy(rebuilt.odd(), x.odd());
-  dirac.reconstruct(rebuilt, b);
-  EXPECT_LT(relative_error(rebuilt, x), 1e-15);
-  dirac.reduce_source(b);
-  EXPECT_LT(relative_error(applied(dirac.schur(), x.odd()), b.odd()), 1e-15);
-
-  WilsonSchur<float> single(gauge, {0.1});
-  const Field<float> out(geometry, x.odd().shape());
-  single.apply(out, random_field<float>(geometry, out.shape(), 2), Dagger::yes);
-  EXPECT_LT(relative_error(out, applied(dirac.schur(), x.odd(), Dagger::yes)), 3e-7);
+  Wilson dirac(GaugeField(geometry, 3), {kMass, 0, {phases}});
+  EXPECT_LT(
+      relative_error(applied<double>(dirac, make_field(geometry, spinor_shape(3), wave)), expected),
+      1e-14);
 }
 
 TEST(WilsonParameters, AreChecked) {
@@ -106,10 +91,15 @@ TEST(WilsonParameters, AreChecked) {
   EXPECT_REFUSED(mass_from_kappa(0), "kappa");
   EXPECT_REFUSED(Wilson(gauge, {-4}), "even-odd");
   EXPECT_REFUSED(Wilson(gauge, {NAN}), "finite");
-  EXPECT_REFUSED(Wilson(gauge, {0, {1, 1, 1, INFINITY}}), "boundary");
+  EXPECT_REFUSED(Wilson(gauge, {0, 0, {{1, 1, 1, INFINITY}}}), "boundary");
   Wilson dirac(gauge, {0});
   const Field<double> psi(gauge.geometry(), dirac.shape(1));
   EXPECT_REFUSED(dirac.apply(psi, psi, Dagger::no), "in place");
+  EXPECT_REFUSED(applied<double>(dirac.schur(), psi.even()), "odd sites");
+  EXPECT_EQ(Wilson(gauge, {0, 0, {{1, 1, 1, 2}}}).schur().in_half(), nullptr);
+
+  copy_from_host(gauge.links(), std::vector<double>(std::size_t{16} * 4 * 18, NAN));
+  EXPECT_REFUSED(Wilson(gauge, {0}), "not finite");
 }
 
 }  // namespace

@@ -1,29 +1,43 @@
-#include <latko/core/profile.hpp>
-#include <latko/operators/wilson.hpp>
-#include <latko/perf/detail/plain_wilson.hpp>
-#include <latko/solvers/conjugate_gradient.hpp>
+#include <cstdlib>
+
 #include <latko/solvers/solve.hpp>
 
-#include "support/lattices.hpp"
+#include "support/operator_checks.hpp"
 
 namespace latko::test {
 namespace {
 
-using detail::relative_error;
+constexpr Precision kPrecisions[] = {Precision::float64, Precision::float32, Precision::fixed16};
 
-LATKO_TEST_ON_LATTICES(Solver);
+SolveOptions options_for(Krylov method, Precision sloppy, double tolerance = 1e-12) {
+  return {tolerance, 10000, method, sloppy};
+}
 
-TEST_P(Solver, RecoversAKnownSolution) {
-  Wilson dirac(random_gauge(geometry, 3, {1}), {0.5});
+/// Sets a variable for as long as it lives.
+class Variable {
+ public:
+  Variable(const char* name, const std::string& value) : name_(name) {
+    setenv(name, value.c_str(), 1);
+  }
+  Variable(const Variable&) = delete;
+  Variable& operator=(const Variable&) = delete;
+  ~Variable() { unsetenv(name_); }
+
+ private:
+  const char* name_;
+};
+
+LATKO_TEST_ON_LATTICES(Solving);
+
+TEST_P(Solving, RecoversAKnownSolution) {
+  Wilson dirac(random_gauge(geometry, 3, {1}), {0.5, 0.5});
   const auto x = random_field(geometry, dirac.shape(2), 2);
-  const Field<double> b(geometry, x.shape());
-  dirac.apply(b, x, Dagger::no);
-  const Solution solution = solve(dirac, b, {1e-12});
+  const auto b = applied<double>(dirac, x);
+  const Solution solution = solve(dirac, b, options_for(Krylov::cg, Precision::fixed16));
   EXPECT_TRUE(solution.converged);
   EXPECT_LT(relative_error(solution.x, x), 1e-11);
 
-  const Field<double> product(geometry, x.shape());
-  dirac.apply(product, solution.x, Dagger::no);
+  const auto product = applied<double>(dirac, solution.x);
   for (int v = 0; v < 2; ++v) {
     EXPECT_LE(solution.true_residuals[v], 1e-12);
     EXPECT_NEAR(solution.true_residuals[v] / relative_error(product.vector(v), b.vector(v)), 1,
@@ -38,90 +52,205 @@ class SmallSolve : public testing::Test {
   Field<double> b = random_field(geometry, dirac.shape(4), 2);
 };
 
-TEST_F(SmallSolve, EachSourceOfASetIsSolvedAsIfAlone) {
-  set_zero(b.vector(1));
-  axpby(b.vector(2), 0, b.vector(1), 1e-30);
-  axpby(b.vector(3), 0, b.vector(1), 1e30);
-  const Solution together = solve(dirac, b);
-  EXPECT_TRUE(together.converged);
-  EXPECT_EQ(together.iterations[1], 0);
-  EXPECT_EQ(norm2(together.x)[1], 0);
-  for (const int v : {0, 2, 3}) {
-    const Solution single = solve(dirac, b.vector(v));
-    EXPECT_EQ(together.iterations[v], single.iterations[0]);
-    EXPECT_EQ(relative_error(together.x.vector(v), single.x), 0);
+TEST_F(SmallSolve, EveryMethodAndPrecisionTakesSourcesOfAnySize) {
+  const Solution reference =
+      solve(dirac, b.vector(0), options_for(Krylov::cg, Precision::float64, 1e-14));
+  const Scalars factors{1, 0, 1e-30, 1e30};
+  for (int v = 1; v < 4; ++v) axpby(b.vector(v), factors[v], b.vector(0), 0);
+  for (const Krylov method : {Krylov::cg, Krylov::bicgstab}) {
+    int exact_iterations = 0;
+    for (const Precision sloppy : kPrecisions) {
+      SCOPED_TRACE(detail::concat("method ", static_cast<int>(method), " in ", name_of(sloppy)));
+      Solver solver(dirac, 4, options_for(method, sloppy));
+      const Solution solution = solver.solve(b);
+      EXPECT_TRUE(solution.converged);
+      EXPECT_EQ(solver.report().sloppy, sloppy);
+      EXPECT_EQ(solver.report().reliable_updates > 0, sloppy != Precision::float64);
+      EXPECT_EQ(solution.iterations[1], 0);
+      EXPECT_EQ(norm2(solution.x)[1], 0);
+      if (sloppy == Precision::float64) exact_iterations = solution.iterations[0];
+      for (const int v : {0, 2, 3}) {
+        axpby(solution.x.vector(v), 0, reference.x, 1 / factors[v]);
+        EXPECT_LT(relative_error(solution.x.vector(v), reference.x), 1e-11);
+        EXPECT_LE(solution.iterations[v], 1.25 * exact_iterations);
+      }
+    }
   }
 }
 
-TEST_F(SmallSolve, AnIterationAllocatesNothingAndCopiesNoField) {
-  Profile second;
-  Profile last;
-  SolveOptions options{1e-10, 10};
-  options.on_progress = [&](const SolveProgress& progress) {
-    (progress.iteration == 2 ? second : last) = profile();
+TEST_F(SmallSolve, InDoublePrecisionASourceIsSolvedAsIfAlone) {
+  set_zero(b.vector(1));
+  SolveOptions options = options_for(Krylov::cg, Precision::float64);
+  const Solution together = solve(dirac, b, options);
+  options.batch = 1;
+  const Solution apart = solve(dirac, b, options);
+  EXPECT_EQ(together.iterations, apart.iterations);
+  EXPECT_TRUE(copy_to_host(together.x) == copy_to_host(apart.x));
+}
+
+TEST_F(SmallSolve, AConvergedSourceCostsNoMore) {
+  const auto flops_of = [&](const Field<double>& sources) {
+    const double before = profile().all_kernels.flops;
+    solve(dirac, sources);
+    return profile().all_kernels.flops - before;
   };
-  solve(dirac, b, options);
-  EXPECT_GT(last.all_kernels.launches, second.all_kernels.launches);
-  EXPECT_EQ(last.allocations, second.allocations);
-  if (world().size() > 1 && geometry.halo_path() == HaloPath::staged) return;
-  EXPECT_EQ(last.host_to_device.count, second.host_to_device.count);
-  // Eight iterations, each with two sums for each of four sources.
-  EXPECT_EQ(last.device_to_host.bytes - second.device_to_host.bytes, sizeof(double) * 8 * 2 * 4);
+  const double all = flops_of(b);
+  set_zero(b.subset(0, 3));
+  EXPECT_LT(flops_of(b), 0.3 * all);
+}
+
+TEST_F(SmallSolve, TheBatchFitsTheMemory) {
+  const auto sources = random_field(geometry, dirac.shape(24), 1);
+  EXPECT_EQ(Solver(dirac, 24).batch(), 24);
+  const std::int64_t limit = profile().device_bytes / 1000000 + 5;
+  const Variable variable("LATKO_MEMORY_LIMIT_MB", std::to_string(limit));
+  Solver solver(dirac, 24);
+  EXPECT_GT(solver.batch(), 1);
+  EXPECT_LT(solver.batch(), 24);
+  const Solution solution = solver.solve(sources.subset(0, solver.batch()));
+  EXPECT_TRUE(solution.converged);
+  EXPECT_LT(profile().device_bytes, limit * 1000000);
+}
+
+TEST_F(SmallSolve, AnIterationAllocatesNothingAndCopiesNoField) {
+  for (const Krylov method : {Krylov::cg, Krylov::bicgstab}) {
+    Profile first;
+    Profile last;
+    SolveOptions options{1e-14, 10, method, Precision::fixed16};
+    options.on_progress = [&](const SolveProgress& progress) {
+      (progress.iteration == 1 ? first : last) = profile();
+    };
+    Solver solver(dirac, 4, options);
+    solver.solve(b);
+    EXPECT_GT(solver.report().reliable_updates, 0);
+    EXPECT_EQ(last.allocations, first.allocations);
+    if (world().size() > 1 && geometry.halo_path() == HaloPath::staged) continue;
+    EXPECT_EQ(last.host_to_device.count, first.host_to_device.count);
+    // Only sums come back: at most three for each of four sources.
+    EXPECT_LE(last.device_to_host.bytes - first.device_to_host.bytes,
+              (last.device_to_host.count - first.device_to_host.count) * 3 * 4 * 8);
+  }
+}
+
+TEST_F(SmallSolve, SubGridsGiveTheSameSolutionAndAreKept) {
+  const auto sources = random_field(geometry, dirac.shape(5), 3);
+  const Solution whole = solve(dirac, sources, {1e-12});
+  for (const Coordinate& split : possible_splits(geometry, 5)) {
+    SolveOptions options{1e-12};
+    options.split = {split};
+    Solver solver(dirac, 5, options);
+    const Solution solution = solver.solve(sources);
+    EXPECT_LT(relative_error(solution.x, whole.x), 1e-11);
+    for (int v = 0; v < 5; ++v) EXPECT_NEAR(solution.iterations[v], whole.iterations[v], 1);
+    // A single source leaves the other sub-grids idle.
+    EXPECT_LT(relative_error(solver.solve(sources.vector(3)).x, whole.x.vector(3)), 1e-11);
+    EXPECT_EQ(solver.report().join.calls, 2);
+    EXPECT_EQ(solver.report().split.calls, 3) << "the links move once";
+  }
+}
+
+TEST_F(SmallSolve, TheEnvironmentOverridesTheSplitAndAutoTriesEach) {
+  SolveOptions options;
+  options.split = {{7, 7, 7, 7}};
+  EXPECT_REFUSED(solve(dirac, b, options), "the split 7,7,7,7");
+  {
+    const Variable variable("LATKO_SPLIT_GRID", detail::concat("1 1 1 ", world().size()));
+    EXPECT_EQ(Solver(dirac, 4, options).report().split_grid, (Coordinate{1, 1, 1, world().size()}));
+  }
+  {
+    const Variable variable("LATKO_SPLIT_GRID", "two");
+    EXPECT_REFUSED(solve(dirac, b), "LATKO_SPLIT_GRID takes");
+  }
+  const Variable variable("LATKO_SPLIT_GRID", "auto");
+  Solver solver(dirac, 4, options);
+  const std::size_t layouts = 1 + possible_splits(geometry, 4).size();
+  EXPECT_EQ(solver.report().notes.size(), layouts > 1 ? layouts : 0);
+  EXPECT_TRUE(solver.solve(b).converged);
 }
 
 TEST_F(SmallSolve, AMissedToleranceIsReported) {
-  const Solution cut_short = solve(dirac, b, {1e-10, 3});
-  EXPECT_FALSE(cut_short.converged);
-  EXPECT_EQ(cut_short.iterations[0], 3);
-  EXPECT_GT(cut_short.true_residuals[0], 1e-4);
+  for (const Precision sloppy : kPrecisions) {
+    const Solution cut_short = solve(dirac, b, {1e-10, 3, Krylov::cg, sloppy});
+    EXPECT_FALSE(cut_short.converged);
+    EXPECT_EQ(cut_short.iterations[0], 3);
+    EXPECT_GT(cut_short.true_residuals[0], 1e-4);
+    EXPECT_LT(cut_short.true_residuals[0], 0.5);
 
-  const Solution impossible = solve(dirac, b.vector(0), {1e-300});
-  EXPECT_FALSE(impossible.converged);
-  EXPECT_LT(impossible.true_residuals[0], 1e-15);
-  EXPECT_LT(impossible.iterations[0], 1000);
+    const Solution impossible = solve(dirac, b.vector(0), options_for(Krylov::cg, sloppy, 1e-300));
+    EXPECT_FALSE(impossible.converged);
+    EXPECT_LT(impossible.true_residuals[0], 1e-15);
+    EXPECT_LT(impossible.iterations[0], 1000);
+  }
 }
 
 TEST_F(SmallSolve, BadInputIsRefused) {
   EXPECT_REFUSED(solve(dirac, b, {0}), "tolerance");
+  EXPECT_REFUSED(solve(dirac, b, {1e-9, 10, Krylov::cg, std::nullopt, 1.0}), "reliable delta");
   EXPECT_REFUSED(solve(dirac, b.odd()), "on all sites");
   axpby(b.vector(2), NAN, b.vector(0), 1);
   EXPECT_REFUSED(solve(dirac, b), "source 2");
 }
 
+TEST_F(SmallSolve, AMissingPrecisionIsReplacedByTheNext) {
+  Wilson su2(random_gauge(geometry, 2, {1}), {0});
+  Solver solver(su2, 1, options_for(Krylov::cg, Precision::fixed16));
+  EXPECT_TRUE(solver.solve(random_field(geometry, su2.shape(1), 1)).converged);
+  EXPECT_EQ(solver.report().sloppy, Precision::float32);
+  EXPECT_EQ(solver.report().notes.size(), 1);
+}
+
+// On the periodic unit field, the lowest singular value of M is about 2 m, far below what 16 bits
+// can resolve.
+TEST(Stalling, MovesThePrecisionUp) {
+  const Geometry geometry(world(), {2, 2, 2, 24});
+  Wilson dirac(GaugeField(geometry, 3), {1e-6, 0, {{1, 1, 1, 1}}});
+  Solver solver(dirac, 1, options_for(Krylov::cg, Precision::fixed16, 1e-8));
+  EXPECT_TRUE(solver.solve(random_field(geometry, dirac.shape(1), 1)).converged);
+  EXPECT_NE(solver.report().sloppy, Precision::fixed16);
+  ASSERT_FALSE(solver.report().notes.empty());
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "half precision stalled", solver.report().notes[0]);
+}
+
 /// An application's operator, which implements nothing but `apply`.
-class Shifted : public PositiveOperator<float> {
+class Shifted : public MixedOperator {
  public:
-  Shifted(PositiveOperator<float>& a, double shift) : a_(a), shift_(shift) {}
-  void apply(const Field<float>& out, const Field<float>& in) override {
-    a_.apply(out, in);
+  Shifted(LinearOperator<double>& m, double shift) : normal_(m), shift_(shift) {}
+  void apply(const Field<double>& out, const Field<double>& in, Dagger dagger) override {
+    normal_.apply(out, in, dagger);
     axpby(out, shift_, in, 1);
   }
 
  private:
-  PositiveOperator<float>& a_;
+  NormalOperator<double> normal_;
   double shift_;
 };
 
-TEST_F(SmallSolve, CgTakesAnyPositiveOperatorAndNoOther) {
-  WilsonSchur<float> schur(random_gauge(geometry, 3, {1}), {0});
-  NormalOperator<float> normal(schur);
-  Shifted positive(normal, 1);
-  const FieldShape shape = spinor_shape(3, 3, Parity::odd);
-  const Field<float> x(geometry, shape);
-  const Field<float> r(geometry, shape);
-  positive.apply(r, random_field<float>(geometry, shape, 2));
-  // The first vector leaves the set first, so the others change places.
-  const auto iterations = ConjugateGradient<float>(positive).solve(x, r, {1e2, 1e-6, 1e-2}, 100);
-  EXPECT_LT(iterations[0], iterations[2]);
-  EXPECT_LT(iterations[2], iterations[1]);
-  const auto expected = random_field(geometry, shape, 2);
-  EXPECT_LT(relative_error(x, expected), 2e-2);
-  EXPECT_LT(relative_error(x.vector(1), expected.vector(1)), 2e-6);
+TEST_F(SmallSolve, KrylovSolversTakeAnApplicationsOperator) {
+  Shifted positive(dirac.schur(), 1);
+  EXPECT_EQ(make_krylov_solver(Krylov::cg, positive, Precision::float32), nullptr);
+  const auto expected = b.odd().subset(0, 3);
+  const Field<double> x(geometry, expected.shape());
+  for (const Krylov method : {Krylov::cg_positive, Krylov::cg, Krylov::bicgstab}) {
+    // The first vector leaves the set first, so the others change places.
+    const auto iterations = make_krylov_solver(method, positive, Precision::float64)
+                                ->solve(x, applied<double>(positive, expected), {{1, 1e-16, 1e-6}})
+                                .iterations;
+    EXPECT_LT(iterations[0], iterations[2]);
+    EXPECT_LT(iterations[2], iterations[1]);
+    EXPECT_LT(relative_error(x, expected), 1e-2);
+    EXPECT_LT(relative_error(x.vector(1), expected.vector(1)), 1e-10);
+  }
+}
 
-  Shifted negative(normal, -1000);
-  fill_gaussian(r, {1});
-  const auto run = [&] { ConjugateGradient<float>(negative).solve(x, r, {1, 1, 1}, 100); };
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "broke down", error_of<Error>(run));
+TEST_F(SmallSolve, ABreakdownIsAnError) {
+  const Field<double> x(geometry, b.odd().shape());
+  for (const auto& [method, shift] :
+       {std::pair(Krylov::cg_positive, -1000.0), std::pair(Krylov::bicgstab, double{NAN})}) {
+    Shifted unfit(dirac.schur(), shift);
+    const auto solver = make_krylov_solver(method, unfit, Precision::float64);
+    const auto run = [&] { solver->solve(x, b.odd(), {{1, 1, 1, 1}}); };
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "broke down at iteration 1", error_of<Error>(run));
+  }
 }
 
 }  // namespace

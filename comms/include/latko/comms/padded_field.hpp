@@ -24,6 +24,9 @@ class PaddedField {
   const Field<double>& field() const { return padded_; }
   const Coordinate& margin() const { return margin_; }
 
+  /// What was computed on field()'s geometry, as a field on the source's.
+  Field<double> without_margin(const Field<double>& result) const;
+
  private:
   void exchange_layers(int mu, int done, int thickness) const;
 

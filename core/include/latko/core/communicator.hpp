@@ -20,6 +20,8 @@ class Communicator {
 
   /// The ranks that pass the same `color`, ordered by `key`.
   Communicator split(int color, int key) const;
+  /// The ranks that share memory with this one.
+  Communicator node() const;
 
   void barrier() const;
   void sum(double* values, int count) const;
@@ -27,8 +29,8 @@ class Communicator {
   std::uint64_t sum(std::uint64_t value) const;
   double max(double value) const;
 
-  /// Runs `action`, which must not communicate. If it throws on any rank, every rank throws the
-  /// error of the first such rank, so that none is left waiting for the others.
+  /// Runs `action`, which must not use this communicator. If it throws on any rank, every rank
+  /// throws the error of the first such rank, so that none is left waiting for the others.
   void agree(const std::function<void()>& action) const;
 
  private:

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <ostream>
+#include <string_view>
 
 #include <latko/core/array.hpp>
 
@@ -57,6 +58,9 @@ LATKO_INLINE Coordinate operator+(const Coordinate& a, const Coordinate& b) {
 LATKO_INLINE bool operator==(const Coordinate& a, const Coordinate& b) {
   return a[0] == b[0] && a[1] == b[1] && a[2] == b[2] && a[3] == b[3];
 }
+
+/// Reads X,Y,Z,T, with commas, dots, blanks or the letter x between them. An error names `what`.
+Coordinate parse_coordinate(std::string_view what, std::string_view text);
 
 inline std::ostream& operator<<(std::ostream& out, const Coordinate& x) {
   return out << x[0] << ',' << x[1] << ',' << x[2] << ',' << x[3];

@@ -21,7 +21,7 @@ constexpr FieldShape spinor_shape(int colors, int vectors = 1, Parity parity = P
   return {2 * kSpins * colors, vectors, parity};
 }
 
-/// A set of lattice vectors in device memory, stored in precision T (float or double).
+/// A set of lattice vectors in device memory, stored in precision T (double, float or Half).
 ///
 /// Like a Kokkos View, a Field is a handle: copies share the data, and a const Field can be
 /// written to. Functions take their outputs first. All that touch a field are collective.
@@ -46,6 +46,8 @@ class Field {
   Field odd() const { return checkerboard(Parity::odd); }
   Field subset(int first, int count) const;
   Field vector(int index) const { return subset(index, 1); }
+  /// The memory of a checkerboard, taken as that of either one. For work fields.
+  Field reused_as(Parity parity) const;
 
   /// Whether the two have any element in common.
   bool overlaps(const Field& other) const;
@@ -56,6 +58,9 @@ class Field {
   detail::FieldAccess<T> access() const { return access_; }
   /// The reals that this rank holds.
   double local_reals() const { return sites().sites() * members() * shape_.reals; }
+  double local_bytes() const {
+    return sites().sites() * members() * detail::bytes_for<T>(shape_.reals);
+  }
 
  private:
   std::optional<Geometry> geometry_;

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include <latko/core/config.hpp>
 #include <latko/core/profile.hpp>
 
 namespace latko {
@@ -15,6 +16,10 @@ struct LaunchShape {
   /// Threads in a GPU block, or the unit in which items are shared among CPU threads. A multiple
   /// of kGranularity up to kLargest.
   int group_size = 128;
+
+  /// A stencil sweeps through time in slabs, so that it finds the neighbours in t still in cache.
+  /// One time slice of a slab holds at most this much of its input.
+  int slab_bytes = kOnGpu ? 5000000 : 2000000;
 };
 
 struct KernelInfo {
@@ -29,16 +34,18 @@ void override_launch_shape(const std::optional<LaunchShape>& shape);
 
 namespace detail {
 
-/// Chooses the shape of one launch and enters it in the profile.
+LaunchShape shape_for(const KernelInfo& kernel);
+
+/// Enters one launch in the profile.
 class LaunchRecord {
  public:
   explicit LaunchRecord(const KernelInfo& kernel);
-  LaunchShape shape() const { return shape_; }
+
   void finish() const;
 
  private:
   const KernelInfo& kernel_;
-  LaunchShape shape_;
+
   std::optional<Stopwatch> watch_;
 };
 

@@ -22,11 +22,11 @@ struct SimdOf<T, 1> {
 };
 
 template <class V, bool IsScalar = std::is_arithmetic_v<V>>
-struct ScalarOf {
+struct ElementOf {
   using type = V;
 };
 template <class V>
-struct ScalarOf<V, false> {
+struct ElementOf<V, false> {
   using type = std::decay_t<decltype(std::declval<V>()[0])>;
 };
 
@@ -47,7 +47,7 @@ using Lanes = Simd<T, kNativeWidth<T>>;
 inline constexpr int kMaxLanes = kNativeWidth<float>;
 
 template <class V>
-using ScalarOf = typename detail::ScalarOf<V>::type;
+using ScalarOf = typename detail::ElementOf<V>::type;
 
 template <class V>
 inline constexpr int kWidthOf = static_cast<int>(sizeof(V)) / static_cast<int>(sizeof(ScalarOf<V>));
@@ -72,6 +72,16 @@ LATKO_INLINE void set_lane(V& v, [[maybe_unused]] int lane, ScalarOf<V> value) {
     v = value;
   } else {
     v[lane] = value;
+  }
+}
+
+/// Converts lane by lane.
+template <class To, class From>
+LATKO_INLINE To convert(const From& from) {
+  if constexpr (kWidthOf<To> == 1) {
+    return static_cast<To>(from);
+  } else {
+    return __builtin_convertvector(from, To);
   }
 }
 
@@ -128,10 +138,10 @@ LATKO_INLINE double sum_lanes(const V& v) {
     return static_cast<double>(v);
   } else {
     constexpr int kHalf = kWidthOf<V> / 2;
-    using Half = Simd<double, kHalf>;
+    using Part = Simd<double, kHalf>;
     ScalarOf<V> values[kWidthOf<V>];
     store_lanes(values, v);
-    return sum_lanes<Half>(load_lanes<Half>(values) + load_lanes<Half>(values + kHalf));
+    return sum_lanes<Part>(load_lanes<Part>(values) + load_lanes<Part>(values + kHalf));
   }
 }
 

@@ -27,7 +27,7 @@ template <int ResidentGroups = 1, class Functor>
 void launch(const KernelInfo& kernel, int items, const Functor& functor) {
   if (items <= 0) return;
   const detail::LaunchRecord record(kernel);
-  const int group = record.shape().group_size;
+  const int group = detail::shape_for(kernel).group_size;
   using Index = Kokkos::IndexType<int>;
   if constexpr (kOnGpu) {
     // Only a tiled policy takes its block size at run time on every Kokkos release. The hint

@@ -25,3 +25,11 @@
 #else
 #define LATKO_UNROLL _Pragma("GCC unroll 128")
 #endif
+
+// A GPU thread starts the loads of several iterations at once only if they are unrolled.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define LATKO_PRAGMA(text) _Pragma(#text)
+#define LATKO_UNROLL_BY(count) LATKO_PRAGMA(unroll count)
+#else
+#define LATKO_UNROLL_BY(count)
+#endif

@@ -19,7 +19,15 @@ struct RandomKey {
 template <class T>
 void fill_gaussian(const Field<T>& field, const RandomKey& key);
 
+/// Independent complex numbers (±1 ± i) / √2.
+void fill_z2_noise(const Field<double>& field, const RandomKey& key);
+
 /// A field of independent Haar-distributed links. It uses four streams.
 GaugeField random_gauge(const Geometry& geometry, int colors, const RandomKey& key);
+
+/// Independent links near the identity: 1 + spread × a Gaussian matrix, made unitary. A spread of
+/// 0.2 gives about the plaquette of a thermalised field.
+GaugeField weak_random_gauge(const Geometry& geometry, int colors, double spread,
+                             const RandomKey& key);
 
 }  // namespace latko

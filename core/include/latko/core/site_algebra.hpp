@@ -74,6 +74,14 @@ LATKO_INLINE auto& real_at(Value& value, int index) {
   return Flat<std::remove_const_t<Value>>::at(value, index);
 }
 
+/// Lane i of every real becomes its lane `from[i]`, modulo the width.
+template <class Value>
+LATKO_INLINE void shuffle_all(Value& value, const int* from) {
+  const auto lanes = load_lanes<LaneIndices<LaneOf<Value>>>(from);
+  LATKO_UNROLL
+  for (int i = 0; i < kRealsOf<Value>; ++i) real_at(value, i) = shuffle(real_at(value, i), lanes);
+}
+
 // The linear space operations, for any site object.
 
 template <class Value>
@@ -135,6 +143,18 @@ LATKO_INLINE ColorVector<V, N> operator*(const ColorMatrix<V, N>& m, const Color
     y[i] = m[i][0] * x[0];
     LATKO_UNROLL
     for (int k = 1; k < N; ++k) y[i] = multiply_add(m[i][k], x[k], y[i]);
+  }
+  return y;
+}
+
+template <class V, int N>
+LATKO_INLINE ColorVector<V, N> operator*(const Matrix<V, N>& real, const ColorVector<V, N>& x) {
+  ColorVector<V, N> y;
+  LATKO_UNROLL
+  for (int i = 0; i < N; ++i) {
+    y[i] = scaled(real[i][0], x[0]);
+    LATKO_UNROLL
+    for (int k = 1; k < N; ++k) add_scaled(y[i], real[i][k], x[k]);
   }
   return y;
 }

@@ -3,6 +3,7 @@
 // Coefficient lists may be longer than the set. Sums are global, and taken in double precision.
 #pragma once
 
+#include <complex>
 #include <vector>
 
 #include <latko/core/field.hpp>
@@ -10,6 +11,7 @@
 namespace latko {
 
 using Scalars = std::vector<double>;
+using ComplexScalars = std::vector<std::complex<double>>;
 
 /// y = 0
 template <class T>
@@ -27,22 +29,21 @@ void swap_contents(const Field<T>& y, const Field<T>& x);
 template <class T>
 void axpby(const Field<T>& y, double a, const Field<T>& x, double b);
 
+/// y += a x
+template <class T>
+void axpy(const Field<T>& y, const ComplexScalars& a, const Field<T>& x);
+
 /// result = |x|²
 template <class T>
 void norm2(Scalars& result, const Field<T>& x);
 
+/// result = x† y
+template <class T>
+void dot(ComplexScalars& result, const Field<T>& x, const Field<T>& y);
+
 /// result = Re(x† y)
 template <class T>
 void real_dot(Scalars& result, const Field<T>& x, const Field<T>& y);
-
-/// y −= a x, and result = |y|²
-template <class T>
-void subtract_and_norm2(Scalars& result, const Field<T>& y, const Scalars& a, const Field<T>& x);
-
-/// x += a p, and then p = r + b p
-template <class T>
-void advance_and_redirect(const Field<T>& x, const Scalars& a, const Field<T>& p, const Scalars& b,
-                          const Field<T>& r);
 
 template <class T>
 Scalars norm2(const Field<T>& x) {
@@ -50,5 +51,11 @@ Scalars norm2(const Field<T>& x) {
   norm2(result, x);
   return result;
 }
+
+/// result_i = basis_i† x, for a single vector x.
+void project(ComplexScalars& result, const Field<double>& basis, const Field<double>& x);
+
+/// y += Σ_i c_i basis_i, for a single vector y that is not among the basis.
+void add_combination(const Field<double>& y, const ComplexScalars& c, const Field<double>& basis);
 
 }  // namespace latko

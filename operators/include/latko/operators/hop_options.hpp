@@ -4,6 +4,7 @@
 #include <complex>
 
 #include <latko/core/coordinate.hpp>
+#include <latko/operators/representation.hpp>
 
 namespace latko {
 
@@ -17,12 +18,13 @@ enum class Recon {
   /// `two_rows` on a GPU if the links are SU(3) to the precision in use, else `whole`.
   automatic,
   whole,     ///< 18 reals for SU(3)
-  two_rows,  ///< 12 reals, for SU(3) only: the third row is rebuilt in the kernel
+  two_rows,  ///< 12 reals, for fundamental SU(3) only: the third row is rebuilt in the kernel
 };
 
 struct HopOptions {
   BoundaryPhases boundary = kAntiperiodicTime;
   Recon recon = Recon::automatic;
+  Representation rep = Representation::fundamental;
 };
 
 }  // namespace latko

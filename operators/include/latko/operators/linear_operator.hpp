@@ -1,6 +1,11 @@
 // What solvers know of an operator. An application can implement these interfaces too.
 #pragma once
 
+#include <memory>
+
+#include <latko/comms/split_grid.hpp>
+#include <latko/core/detail/scratch.hpp>
+#include <latko/core/error.hpp>
 #include <latko/core/vector_ops.hpp>
 
 namespace latko {
@@ -16,68 +21,37 @@ class LinearOperator {
   /// out = M in, or M† in.
   virtual void apply(const Field<T>& out, const Field<T>& in, Dagger dagger) = 0;
 
-  /// As `apply`, and norms = |out|². Override it to save the pass over `out`.
+  // Override these two to save a pass over the fields.
+
+  /// As `apply`, and norms = |out|².
   virtual void apply_with_norm2(Scalars& norms, const Field<T>& out, const Field<T>& in,
                                 Dagger dagger) {
     apply(out, in, dagger);
     norm2(norms, out);
   }
-};
 
-/// A Hermitian positive definite map A, applied to each vector of a set.
-template <class T>
-class PositiveOperator {
- public:
-  virtual ~PositiveOperator() = default;
-
-  /// out = A in
-  virtual void apply(const Field<T>& out, const Field<T>& in) = 0;
-
-  /// As `apply`, and dots = in† A in. Override it to save the pass over both fields.
+  /// out = M in, and dots = Re(in† out).
   virtual void apply_with_dot(Scalars& dots, const Field<T>& out, const Field<T>& in) {
-    apply(out, in);
+    apply(out, in, Dagger::no);
     real_dot(dots, in, out);
   }
 };
 
-namespace detail {
-
-/// A work field that is allocated for the largest set seen, and then reused.
+/// M† M, or with `first` = Dagger::yes, M M†. It refers to M, which must outlive it.
 template <class T>
-class Scratch {
- public:
-  Field<T> get(const Geometry& geometry, const FieldShape& shape) {
-    const FieldShape& held = field_.shape();
-    if (field_.empty() || held.vectors < shape.vectors || held.reals != shape.reals ||
-        held.parity != shape.parity || held.slices != shape.slices ||
-        !(field_.geometry() == geometry)) {
-      field_ = {};
-      field_ = Field<T>(geometry, shape, "work field");
-    }
-    return field_.subset(0, shape.vectors);
-  }
-
- private:
-  Field<T> field_;
-};
-
-}  // namespace detail
-
-/// A = M† M, or with `first` = Dagger::yes, A = M M†. It refers to M, which must outlive it.
-template <class T>
-class NormalOperator : public PositiveOperator<T> {
+class NormalOperator : public LinearOperator<T> {
  public:
   explicit NormalOperator(LinearOperator<T>& m, Dagger first = Dagger::no)
       : m_(m), first_(first), second_(first == Dagger::no ? Dagger::yes : Dagger::no) {}
 
-  void apply(const Field<T>& out, const Field<T>& in) override {
-    const Field<T> middle = middle_.get(in.geometry(), in.shape());
+  void apply(const Field<T>& out, const Field<T>& in, Dagger /*hermitian*/) override {
+    const Field<T> middle = middle_.like(in);
     m_.apply(middle, in, first_);
     m_.apply(out, middle, second_);
   }
 
   void apply_with_dot(Scalars& dots, const Field<T>& out, const Field<T>& in) override {
-    const Field<T> middle = middle_.get(in.geometry(), in.shape());
+    const Field<T> middle = middle_.like(in);
     m_.apply_with_norm2(dots, middle, in, first_);
     m_.apply(out, middle, second_);
   }
@@ -89,25 +63,20 @@ class NormalOperator : public PositiveOperator<T> {
   detail::Scratch<T> middle_;
 };
 
-/// A system D x = b on all sites, whose even sites can be eliminated. `apply` is D, and
-///
-///     M = D_oo − D_oe D_ee⁻¹ D_eo        M x_o = b_o − D_oe D_ee⁻¹ b_e
-///
-/// is its Schur form. The residuals of the two systems are equal once x_e is reconstructed.
-class EvenOddOperator : public LinearOperator<double> {
+/// An operator in double precision that may also offer itself in lower ones, and on sub-grids.
+class MixedOperator : public LinearOperator<double> {
  public:
-  virtual const Geometry& geometry() const = 0;
+  /// Null if there is none. The result lives as long as this operator.
+  virtual LinearOperator<float>* in_single() { return nullptr; }
+  virtual LinearOperator<Half>* in_half() { return nullptr; }
 
-  /// The shape of a set of `vectors` vectors that D acts on.
-  virtual FieldShape shape(int vectors) const = 0;
+  /// The same operator on each sub-grid. Collective over the full grid.
+  virtual std::unique_ptr<MixedOperator> replicate(const SplitGrid& /*grid*/) const {
+    throw InputError("this operator cannot be moved to a split grid");
+  }
 
-  virtual LinearOperator<double>& schur() = 0;
-
-  /// b_o −= D_oe D_ee⁻¹ b_e. It may overwrite b_e.
-  virtual void reduce_source(const Field<double>& b) = 0;
-
-  /// x_e = D_ee⁻¹ (b_e − D_eo x_o)
-  virtual void reconstruct(const Field<double>& x, const Field<double>& b) = 0;
+  /// The device memory that the operator holds on this rank, work fields aside.
+  virtual double local_bytes() const { return 0; }
 };
 
 }  // namespace latko

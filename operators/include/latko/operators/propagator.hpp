@@ -10,6 +10,9 @@ namespace latko {
 void set_point_sources(const Field<double>& sources, const Coordinate& position,
                        int first_component = 0);
 
+/// The same with a 1 on every site of the time slice `time`.
+void set_wall_sources(const Field<double>& sources, int time, int first_component = 0);
+
 /// Σ |S(x, t)|² over space, components and vectors, for each global time slice t.
 Scalars pion_correlator(const Field<double>& solutions);
 

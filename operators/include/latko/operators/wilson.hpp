@@ -1,54 +1,38 @@
 #pragma once
 
-#include <latko/operators/wilson_hop.hpp>
+#include <latko/operators/even_odd_operator.hpp>
+#include <latko/operators/hop_options.hpp>
 
 namespace latko {
 
 struct WilsonParameters {
   double mass = 0;
-  BoundaryPhases boundary = kAntiperiodicTime;
-  Recon recon = Recon::automatic;
+  double csw = 0;  ///< the clover coefficient
+  HopOptions hop = {};
 };
 
 /// κ = 1 / (2 m + 8)
 double mass_from_kappa(double kappa);
 
-/// The Schur form of the Wilson operator on the odd sites: M = d − H_oe H_eo / (4 d), d = 4 + m.
-template <class T>
-class WilsonSchur : public LinearOperator<T> {
- public:
-  WilsonSchur(const GaugeField& gauge, const WilsonParameters& parameters);
-
-  void apply(const Field<T>& out, const Field<T>& in, Dagger dagger) override;
-  void apply_with_norm2(Scalars& norms, const Field<T>& out, const Field<T>& in,
-                        Dagger dagger) override;
-
- private:
-  friend class Wilson;
-  void run(Scalars* norms, const Field<T>& out, const Field<T>& in, Dagger dagger);
-
-  double diagonal_;
-  WilsonHop<T> hop_;
-  detail::Scratch<T> even_;
-};
-
-/// The Wilson operator D = (4 + m) − H / 2, with H as in WilsonHop.
+/// The Wilson and Wilson-clover operators D = A − H / 2, with H as in wilson_hop.hpp and A as in
+/// clover_term.hpp; without a clover term, A = 4 + m. The Schur form is A_oo − H A_ee⁻¹ H / 4.
+///
+/// Later changes to the gauge field do not reach the operator.
 class Wilson : public EvenOddOperator {
  public:
-  Wilson(const GaugeField& gauge, const WilsonParameters& parameters) : schur_(gauge, parameters) {}
+  Wilson(const GaugeField& gauge, const WilsonParameters& parameters);
 
-  const Geometry& geometry() const override { return schur_.hop_.geometry(); }
-  FieldShape shape(int vectors) const override {
-    return spinor_shape(schur_.hop_.colors(), vectors);
-  }
-  LinearOperator<double>& schur() override { return schur_; }
+  const Geometry& geometry() const override;
+  FieldShape shape(int vectors) const override;
+  MixedOperator& schur() override;
 
   void apply(const Field<double>& out, const Field<double>& in, Dagger dagger) override;
   void reduce_source(const Field<double>& b) override;
-  void reconstruct(const Field<double>& x, const Field<double>& b) override;
+  void reconstruct(const Field<double>& x, const Field<double>& z, const Field<double>& b) override;
 
  private:
-  WilsonSchur<double> schur_;
+  struct State;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace latko

@@ -2,21 +2,19 @@
 
 #include <memory>
 
-#include <latko/core/gauge_field.hpp>
+#include <latko/operators/epilogue.hpp>
 #include <latko/operators/hop_options.hpp>
 #include <latko/operators/linear_operator.hpp>
 
 namespace latko {
 
-/// What a hop does with its result while that is still in registers:
-///
-///     out = scale · H in + addend_scale · addend        norms = |out|²
+/// A clover term (see clover_term.hpp) that multiplies one of the two terms of an Epilogue.
 template <class T>
-struct HopEpilogue {
-  double scale = 1;
-  const Field<T>* addend = nullptr;  ///< may be `out` itself
-  double addend_scale = 1;
-  Scalars* norms = nullptr;
+struct CloverFactor {
+  enum Term { result, addend };
+
+  const Field<RealOf<T>>* field = nullptr;
+  Term term = result;
 };
 
 /// The hopping term of the Wilson operator, from one checkerboard to the other:
@@ -32,16 +30,29 @@ class WilsonHop {
   WilsonHop& operator=(WilsonHop&& other) noexcept;
   ~WilsonHop();
 
+  /// Whether `exact` can be had in precision T. Half is for fundamental SU(3) fermions, with
+  /// boundary phases no larger than 1.
+  static bool is_available(const WilsonHop<double>& exact);
+  static WilsonHop from(const WilsonHop<double>& exact);
+  /// The same hop on each sub-grid.
+  static WilsonHop from(const WilsonHop<double>& exact, const SplitGrid& grid);
+
   const Geometry& geometry() const;
+  /// Of the fermions.
   int colors() const;
   int reals_per_link() const;
+  double local_bytes() const;
 
-  /// `out` and `in` are spinor sets on opposite checkerboards.
+  /// y = H in. `out` and `in` are spinor sets on opposite checkerboards.
   void apply(const Field<T>& out, const Field<T>& in, Dagger dagger = Dagger::no,
-             const HopEpilogue<T>& epilogue = {});
+             const Epilogue<T>& epilogue = {}, const CloverFactor<T>& clover = {});
 
  private:
+  template <class>
+  friend class WilsonHop;
   struct State;
+  explicit WilsonHop(std::unique_ptr<State> state);
+
   std::unique_ptr<State> state_;
 };
 

@@ -22,8 +22,12 @@ struct BenchSettings {
   /// A case runs for each of these. If a list is empty, the case takes its usual ones.
   std::vector<Precision> precisions;
   std::vector<Recon> recons;
-  int rhs = 1;
+  std::optional<int> rhs;
+  int ls = 12;
   int colors = 3;
+  Representation rep = Representation::fundamental;
+  /// Of the split-grid case. By default, it tries each number of sub-grids.
+  std::optional<Coordinate> split;
 };
 
 using BenchValue = std::variant<std::int64_t, double, std::string, Coordinate>;

@@ -1,34 +1,107 @@
 #pragma once
 
-#include <functional>
+#include <optional>
+#include <string>
 
-#include <latko/operators/linear_operator.hpp>
+#include <latko/core/profile.hpp>
+#include <latko/operators/even_odd_operator.hpp>
+#include <latko/solvers/krylov.hpp>
+#include <latko/solvers/lanczos.hpp>
 
 namespace latko {
 
 struct SolveProgress {
   int iteration;
-  double residual;  ///< the largest iterated |r| / |b|
+  double residual;  ///< the largest iterated |r| / |b|, among the sources of this rank's sub-grid
+};
+
+/// How the ranks regroup for the iterations; see SplitGrid.
+struct SplitChoice {
+  Coordinate split{1, 1, 1, 1};
+  /// Instead, time a few iterations of each layout that fits in memory, and take the fastest.
+  bool automatic = false;
+
+  /// Reads X,Y,Z,T or "auto". An error names `what`.
+  static SplitChoice parse(std::string_view what, std::string_view text);
 };
 
 struct SolveOptions {
   double tolerance = 1e-10;  ///< on the true residual
   int max_iterations = 10000;
+  Krylov method = Krylov::cg;
+  /// The precision of the iterations; by default single, where the operator has it. If it stalls or
+  /// is not to be had, the solver moves up, and says so in its `notes`.
+  std::optional<Precision> sloppy = std::nullopt;
+  double reliable_delta = 0.1;
+  /// The sources solved at once, on all sub-grids together. By default, as many as fit in memory.
+  std::optional<int> batch = std::nullopt;
+  SplitChoice split = {};  ///< LATKO_SPLIT_GRID overrides it
+  /// The low modes of M M† for the Schur form M, as `low_modes` gives them, to deflate with.
+  std::optional<Eigenpairs> deflation = std::nullopt;
   std::function<void(const SolveProgress&)> on_progress = nullptr;
 };
+
+/// Throws for impossible values, as a Solver would. For use before costly preparations.
+void check_solve_options(const SolveOptions& options);
 
 struct Solution {
   Field<double> x;
   /// Whether every true residual is within the tolerance. If not, x is the last iterate.
   bool converged = false;
   // For each source:
-  std::vector<int> iterations;
-  Scalars true_residuals;  ///< |b − D x| / |b|, recomputed from x on all sites
+  std::vector<int> iterations = {};
+  Scalars true_residuals = {};  ///< |b − D x| / |b|, recomputed from x on all sites
 };
 
-/// Solves D x = b for every vector b of `sources`, by CG on M M† y = b', x = M† y, where M is the
-/// Schur form of D. The residual of that system is the residual of D itself.
-Solution solve(EvenOddOperator& dirac, const Field<double>& sources,
-               const SolveOptions& options = {});
+struct Phase {
+  double seconds = 0;
+  int calls = 0;
+  CopyProfile messages = {};  ///< that this rank sent
+};
+
+/// What a Solver has done so far.
+struct SolverReport {
+  Phase setup;  ///< choosing the layout, and making the operator's other precisions
+  Phase split;  ///< moving the operator and the sources to the sub-grids
+  Phase solve;  ///< the iterations, deflation and true residuals
+  Phase join;
+  Precision sloppy = Precision::float64;
+  Coordinate split_grid{1, 1, 1, 1};
+  int reliable_updates = 0;
+  std::vector<std::string> notes = {};
+};
+
+/// Solves D x = b through the Schur form of D. Sub-grids, the operator's copies on them and the
+/// work fields are kept between calls. Deflation and true residuals are computed on the full grid.
+class Solver {
+ public:
+  /// Refers to `dirac`. It chooses its layout and batch for sets of `sources` sources.
+  Solver(EvenOddOperator& dirac, int sources, SolveOptions options = {});
+  Solver(Solver&& other) noexcept;
+  ~Solver();
+
+  /// Sources of the operator's shape give solutions of that shape, and physical ones physical ones.
+  Solution solve(const Field<double>& sources);
+
+  int batch() const;
+  const SolverReport& report() const;
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+inline Solution solve(EvenOddOperator& dirac, const Field<double>& sources,
+                      const SolveOptions& options = {}) {
+  return Solver(dirac, sources.vectors(), options).solve(sources);
+}
+
+/// The lowest eigenpairs of M M†, for SolveOptions::deflation.
+inline Eigenpairs low_modes(EvenOddOperator& dirac, const LanczosOptions& options) {
+  NormalOperator<double> normal(dirac.schur(), Dagger::yes);
+  FieldShape shape = dirac.shape(1);
+  shape.parity = Parity::odd;
+  return lowest_eigenpairs(normal, dirac.geometry(), shape, options);
+}
 
 }  // namespace latko

@@ -16,14 +16,18 @@ struct Message {
 };
 
 /// Use: `plan`, a kernel that fills the send buffer, `start`, kernels to overlap with the transfer,
-/// `finish`, kernels that read the receive buffer. All are collective. On the device path a message
-/// from a rank to itself is a device copy; on the staged path it goes through MPI like any other.
+/// `finish`, kernels that read the receive buffer. All are collective.
+///
+/// A message from a rank to itself is a device copy. Only a single rank that is told to stage sends
+/// it through the host and MPI, so that this path can be tested without a second one.
 class Exchange {
  public:
   Exchange(Communicator communicator, HaloPath path);
 
-  /// The buffers grow to the largest plan seen. Totals must be the same on every rank.
-  void plan(const std::vector<Message>& sends, const std::vector<Message>& receives);
+  /// The buffers grow to the largest plan seen. Where the totals differ among the ranks, all must
+  /// give the same `capacity`, which none exceeds.
+  void plan(const std::vector<Message>& sends, const std::vector<Message>& receives,
+            std::size_t capacity = 0);
 
   template <class T>
   T* send_buffer() const {
@@ -41,6 +45,8 @@ class Exchange {
   bool uses_mpi(const Message& message) const;
   bool any_uses_mpi(const std::vector<Message>& messages) const;
   void copy_to_self() const;
+  void stage(Route route, const Buffer& target, const Buffer& source,
+             const std::vector<Message>& messages) const;
   void post();
 
   Communicator communicator_;

@@ -27,7 +27,7 @@ struct FacePlace {
 template <class T>
 struct FaceAccess {
   FaceLayout faces;
-  Array<T*, kDirections> data;
+  Array<WordOf<T>*, kDirections> data;
   int members;
 
   /// Whether every lane of a V on the face of a sub-lattice is also on the rank's surface.
@@ -50,23 +50,20 @@ struct FaceAccess {
     } else {
       using V = LaneOf<Value>;
       const int mu = place.direction / 2;
-      const T* source = start<Value>(place);
-      const std::size_t stride = faces.lanes[mu];
+      const WordOf<T>* source = start<Value>(place);
       if (is_whole<V>(layout, mu)) {
-        LATKO_UNROLL
-        for (int i = 0; i < kRealsOf<Value>; ++i) {
-          real_at(value, i) = load_lanes<V>(source + i * stride + place.lane);
-        }
+        value = load_strided<T, Value>(source + place.lane, faces.lanes[mu]);
         return;
       }
       // A whole vector is read from the first slot of this part. What follows the slots is unused.
       const auto slots = load_lanes<LaneIndices<V>>(&faces.slot[mu][place.lane]);
       const auto leaves =
           load_lanes<LaneIndices<V>>(&layout.leaves_block[place.direction][place.lane]);
+      const auto ghosts = load_strided<T, Value>(source + slots[0], faces.lanes[mu]);
       LATKO_UNROLL
       for (int i = 0; i < kRealsOf<Value>; ++i) {
-        const V ghosts = load_lanes<V>(source + i * stride + slots[0]);
-        real_at(value, i) = leaves != 0 ? shuffle(ghosts, slots - slots[0]) : real_at(value, i);
+        real_at(value, i) =
+            leaves != 0 ? shuffle(real_at(ghosts, i), slots - slots[0]) : real_at(value, i);
       }
     }
   }
@@ -80,20 +77,17 @@ struct FaceAccess {
     } else {
       using V = LaneOf<Value>;
       const int mu = place.direction / 2;
-      T* target = start<Value>(place);
+      WordOf<T>* target = start<Value>(place);
       const std::size_t stride = faces.lanes[mu];
       if (is_whole<V>(layout, mu)) {
-        LATKO_UNROLL
-        for (int i = 0; i < kRealsOf<Value>; ++i) {
-          store_lanes(target + i * stride + place.lane, real_at(value, i));
-        }
+        store_strided<T>(target + place.lane, stride, value);
         return;
       }
+      const auto record = encode<T>(value);
       for (int lane = 0; lane < kWidthOf<V>; ++lane) {
         if (layout.leaves_block[place.direction ^ 1][place.lane + lane] == 0) continue;
-        T* slot = target + faces.slot[mu][place.lane + lane];
-        LATKO_UNROLL
-        for (int i = 0; i < kRealsOf<Value>; ++i) slot[i * stride] = real_at(value, i)[lane];
+        WordOf<T>* slot = target + faces.slot[mu][place.lane + lane];
+        for (int i = 0; i < kRealsOf<Record<T, Value>>; ++i) slot[i * stride] = record[i][lane];
       }
     }
   }
@@ -104,9 +98,10 @@ struct FaceAccess {
   }
 
   template <class Value>
-  LATKO_INLINE T* start(const FacePlace& place) const {
+  LATKO_INLINE WordOf<T>* start(const FacePlace& place) const {
     const std::size_t index = static_cast<std::size_t>(place.cell) * members + place.member;
-    return data[place.direction] + index * kRealsOf<Value> * faces.lanes[place.direction / 2];
+    return data[place.direction] +
+           index * words_for<T>(kRealsOf<Value>) * faces.lanes[place.direction / 2];
   }
 };
 

@@ -31,12 +31,14 @@ class Halo {
   /// Sizes the messages for `members` site objects of `reals` reals on each face site.
   template <class T>
   Buffers<T> plan(int members, int reals) {
-    const auto offsets = plan_messages(sizeof(T) * members * reals);
+    using Word = WordOf<T>;
+    const auto offsets = plan_messages(sizeof(Word) * members * words_for<T>(reals));
     Buffers<T> buffers{{faces_, {}, members}, {faces_, {}, members}};
     for (int direction = 0; direction < kDirections; ++direction) {
-      buffers.send.data[direction] = exchange_.send_buffer<T>() + offsets[direction] / sizeof(T);
+      buffers.send.data[direction] =
+          exchange_.send_buffer<Word>() + offsets[direction] / sizeof(Word);
       buffers.receive.data[direction] =
-          exchange_.receive_buffer<T>() + offsets[direction] / sizeof(T);
+          exchange_.receive_buffer<Word>() + offsets[direction] / sizeof(Word);
     }
     return buffers;
   }

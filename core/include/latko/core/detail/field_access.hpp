@@ -13,6 +13,7 @@
 #include <cstddef>
 
 #include <latko/core/detail/site_layout.hpp>
+#include <latko/core/detail/storage.hpp>
 
 namespace latko::detail {
 
@@ -52,38 +53,38 @@ LATKO_INLINE P read_pack(const P* source) {
   return *source;
 }
 
-template <Reuse Hint, int First = 0, class T, class Value>
-LATKO_INLINE void read_packs(const T* tile, int cell, Value& value) {
-  if constexpr (First < kRealsOf<Value>) {
-    constexpr int kLength = pack_length<T>(First, kRealsOf<Value>);
-    const auto pack = read_pack<Hint>(
-        reinterpret_cast<const Pack<T, kLength>*>(tile + First * kTileCells) + cell);
+template <Reuse Hint, int First = 0, class Word, int Words>
+LATKO_INLINE void read_packs(const Word* tile, int cell, Array<Word, Words>& record) {
+  if constexpr (First < Words) {
+    constexpr int kLength = pack_length<Word>(First, Words);
+    const auto* packs = reinterpret_cast<const Pack<Word, kLength>*>(tile + First * kTileCells);
+    const auto pack = read_pack<Hint>(packs + cell);
     LATKO_UNROLL
-    for (int i = 0; i < kLength; ++i) {
-      real_at(value, First + i) = static_cast<LaneOf<Value>>(pack.values[i]);
-    }
-    read_packs<Hint, First + kLength>(tile, cell, value);
+    for (int i = 0; i < kLength; ++i) record[First + i] = pack.values[i];
+    read_packs<Hint, First + kLength>(tile, cell, record);
   }
 }
 
-template <int First = 0, class T, class Value>
-LATKO_INLINE void write_packs(T* tile, int cell, const Value& value) {
-  if constexpr (First < kRealsOf<Value>) {
-    constexpr int kLength = pack_length<T>(First, kRealsOf<Value>);
-    Pack<T, kLength> pack;
+template <int First = 0, class Word, int Words>
+LATKO_INLINE void write_packs(Word* tile, int cell, const Array<Word, Words>& record) {
+  if constexpr (First < Words) {
+    constexpr int kLength = pack_length<Word>(First, Words);
+    Pack<Word, kLength> pack;
     LATKO_UNROLL
-    for (int i = 0; i < kLength; ++i) pack.values[i] = static_cast<T>(real_at(value, First + i));
-    reinterpret_cast<Pack<T, kLength>*>(tile + First * kTileCells)[cell] = pack;
-    write_packs<First + kLength>(tile, cell, value);
+    for (int i = 0; i < kLength; ++i) pack.values[i] = record[First + i];
+    reinterpret_cast<Pack<Word, kLength>*>(tile + First * kTileCells)[cell] = pack;
+    write_packs<First + kLength>(tile, cell, record);
   }
 }
 
-/// The lane type of a Value may be narrower than Lanes<T>, down to a scalar, and of any precision.
+/// The lane type of a Value may be of any precision, and narrower than the field's, down to a
+/// scalar.
 template <class T>
 struct FieldAccess {
-  static constexpr int kWidth = kNativeWidth<T>;
+  using Word = WordOf<T>;
+  static constexpr int kWidth = kNativeWidth<RealOf<T>>;
 
-  T* data;
+  Word* data;
   int first_cell;
   int members;
   int parts;
@@ -92,45 +93,47 @@ struct FieldAccess {
   template <class Value, Reuse Hint = Reuse::likely>
   LATKO_INLINE Value load(const Site& site, int member) const {
     static_assert(kWidthOf<LaneOf<Value>> <= kWidth);
-    const T* source = block(site, member, kRealsOf<Value>);
-    Value value;
+    const Word* source = block(site, member, kRealsOf<Value>);
     if constexpr (kOnGpu) {
-      read_packs<Hint>(source, site.cell & (kTileCells - 1), value);
+      Record<T, Value> record;
+      read_packs<Hint>(source, site.cell & (kTileCells - 1), record);
+      return decode<T, Value>(record);
     } else {
-      LATKO_UNROLL
-      for (int i = 0; i < kRealsOf<Value>; ++i) {
-        real_at(value, i) = load_lanes<LaneOf<Value>>(source + i * kWidth);
-      }
+      return load_strided<T, Value>(source, kWidth);
     }
-    return value;
   }
 
   template <class Value>
   LATKO_INLINE void store(const Site& site, int member, const Value& value) const {
     static_assert(kWidthOf<LaneOf<Value>> <= kWidth);
-    T* target = block(site, member, kRealsOf<Value>);
+    Word* target = block(site, member, kRealsOf<Value>);
     if constexpr (kOnGpu) {
-      write_packs(target, site.cell & (kTileCells - 1), value);
+      write_packs(target, site.cell & (kTileCells - 1), encode<T>(value));
     } else {
-      LATKO_UNROLL
-      for (int i = 0; i < kRealsOf<Value>; ++i) store_lanes(target + i * kWidth, real_at(value, i));
+      store_strided<T>(target, kWidth, value);
     }
+  }
+
+  /// A site object of k chunks, each a whole number of packs, is laid out like k members.
+  FieldAccess in_chunks(int chunk_reals) const {
+    return {data, first_cell, members * (reals / chunk_reals), parts, chunk_reals};
   }
 
   /// `member` may run past this site into the next. A GPU hides latency by other means.
   template <int Reals, Cache Level>
   LATKO_INLINE void prefetch([[maybe_unused]] const Site& site, [[maybe_unused]] int member) const {
     if constexpr (!kOnGpu) {
-      const T* start = block(site, member, Reals);
+      const auto* start = reinterpret_cast<const char*>(block(site, member, Reals));
+      constexpr auto kBytes = static_cast<int>(bytes_for<T>(Reals)) * kWidth;
       LATKO_UNROLL
-      for (int i = 0; i < Reals * kWidth; i += kCacheLineBytes / sizeof(T)) {
+      for (int i = 0; i < kBytes; i += kCacheLineBytes)
         __builtin_prefetch(start + i, 0, static_cast<int>(Level));
-      }
     }
   }
 
   /// One real of one site, for kernels that move data without knowing what it is.
-  LATKO_INLINE T& element(const Site& site, int member, int index) const {
+  LATKO_INLINE Word& element(const Site& site, int member, int index) const {
+    static_assert(std::is_floating_point_v<T>);
     if constexpr (kOnGpu) {
       const int length = pack_length<T>(index, reals);
       const int within = index & (length - 1);
@@ -141,12 +144,13 @@ struct FieldAccess {
     }
   }
 
-  LATKO_INLINE T* block(const Site& site, int member, int reals_per_site) const {
+  LATKO_INLINE Word* block(const Site& site, int member, int reals_per_site) const {
     const auto lane = static_cast<unsigned>(site.lane);
     auto tile = static_cast<unsigned>(site.cell - first_cell) / kTileCells;
     if constexpr (kWidth < kMaxLanes) tile = tile * parts + lane / kWidth;
     const std::size_t index = tile * members + member;
-    return data + index * static_cast<unsigned>(reals_per_site * kTileCells * kWidth) +
+    return data +
+           index * static_cast<unsigned>(words_for<T>(reals_per_site) * kTileCells * kWidth) +
            lane % kWidth;
   }
 };

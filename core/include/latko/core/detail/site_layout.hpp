@@ -99,14 +99,8 @@ struct SiteLayout {
   LATKO_INLINE void align_lanes([[maybe_unused]] Value& value, [[maybe_unused]] const Site& from,
                                 [[maybe_unused]] const Step& to,
                                 [[maybe_unused]] int direction) const {
-    using V = LaneOf<Value>;
-    if constexpr (kWidthOf<V> != 1) {
-      if (!to.wraps) return;
-      const auto source = load_lanes<LaneIndices<V>>(&next_lane[direction][from.lane]);
-      LATKO_UNROLL
-      for (int i = 0; i < kRealsOf<Value>; ++i) {
-        real_at(value, i) = shuffle(real_at(value, i), source);
-      }
+    if constexpr (kWidthOf<LaneOf<Value>> != 1) {
+      if (to.wraps) shuffle_all(value, &next_lane[direction][from.lane]);
     }
   }
 
@@ -153,6 +147,14 @@ struct SiteLayout {
     return {parity * parity_stride + static_cast<int>(index_of(x, sub_extent) / 2), lane};
   }
 };
+
+/// One in the first `lanes` lanes, and zero in the empty ones.
+template <class V>
+LATKO_INLINE V ones_in_lanes(int lanes) {
+  V ones{};
+  for (int i = 0; i < kWidthOf<V> && i < lanes; ++i) set_lane(ones, i, 1);
+  return ones;
+}
 
 /// Cuts a block into as many sub-lattices as its extents and the lanes allow. Dimensions that
 /// exchange halos are cut last, so that their faces travel as whole vectors where they can.

@@ -11,6 +11,35 @@
 
 namespace latko::detail {
 
+/// The order in which tiles are visited: slab after slab, each through all time slices.
+class SlabOrder {
+ public:
+  SlabOrder(const SiteRange& range, int slab_bytes) {
+    const int tiles = range.tiles();
+    if (range.time_slices <= 1 || range.parities != 1 || tiles % range.time_slices != 0) return;
+    const int slice = tiles / range.time_slices;
+    const double fitting = slab_bytes / (range.input_bytes * kTileCells);
+    if (slice <= fitting) return;
+    int width = std::max(1, static_cast<int>(fitting));
+    while (slice % width != 0) --width;
+    slice_tiles_ = slice;
+    width_ = FastDivisor(width);
+    time_slices_ = FastDivisor(range.time_slices);
+  }
+
+  LATKO_INLINE int tile(int turn) const {
+    if (slice_tiles_ == 0) return turn;
+    const int within = width_.divide(turn);
+    const int time = time_slices_.divide(turn);
+    return time * slice_tiles_ + turn * width_.divisor() + within;
+  }
+
+ private:
+  int slice_tiles_ = 0;  // zero for the natural order
+  FastDivisor width_;
+  FastDivisor time_slices_;
+};
+
 template <class V, class Functor>
 struct SiteLoop {
   Functor functor;
@@ -18,15 +47,18 @@ struct SiteLoop {
   PartialSums sums;
   FastDivisor members;
   FastDivisor parts;
+  SlabOrder order;
   int tiles;
 
   LATKO_INLINE void operator()(int item) const {
     const int thread = item & (kTileCells - 1);
-    int slot = static_cast<int>(static_cast<unsigned>(item) / kTileCells);
+    int turn = static_cast<int>(static_cast<unsigned>(item) / kTileCells);
     Work work{};
-    work.member = members.divide(slot);
-    int tile = slot;
-    if constexpr (kWidthOf<V> < kMaxLanes) work.site.lane = parts.divide(tile) * kWidthOf<V>;
+    work.member = members.divide(turn);
+    int part = 0;
+    if constexpr (kWidthOf<V> < kMaxLanes) part = parts.divide(turn);
+    work.site.lane = part * kWidthOf<V>;
+    const int tile = order.tile(turn);
     const int second_parity = tile >= tiles ? 1 : 0;
     work.position = (tile - second_parity * tiles) * kTileCells + thread;
     const bool exists = kTileCells == 1 || work.position < range.cells;
@@ -45,7 +77,7 @@ struct SiteLoop {
       LATKO_UNROLL
       for (int i = 0; i < kRealsOf<Result>; ++i) {
         const double sum = sum_over_tile(sum_lanes(real_at(terms, i)));
-        if (thread == 0) sums.at(i, work.member, slot) = sum;
+        if (thread == 0) sums.at(i, work.member, tile * parts.divisor() + part) = sum;
       }
     }
   }
@@ -59,9 +91,11 @@ void for_each_site(const KernelInfo& kernel, const SiteRange& range, const Funct
   const std::int64_t items = std::int64_t{range.slots<V>()} * range.members * kTileCells;
   require(items <= std::numeric_limits<int>::max() - LaunchShape::kLargest, "kernel '",
           kernel.label, "' has too many sites times vectors for one rank; use more ranks");
-  launch<ResidentGroups>(kernel, static_cast<int>(items),
-                         SiteLoop<V, Functor>{functor, range, sums, FastDivisor(range.members),
-                                              FastDivisor(range.parts<V>()), range.tiles()});
+  launch<ResidentGroups>(
+      kernel, static_cast<int>(items),
+      SiteLoop<V, Functor>{functor, range, sums, FastDivisor(range.members),
+                           FastDivisor(range.parts<V>()),
+                           SlabOrder(range, shape_for(kernel).slab_bytes), range.tiles()});
 }
 
 /// The sums over sites, members and ranks of the `Sums` terms that the functor returns.

@@ -13,6 +13,9 @@ struct SiteRange {
   int members;
   int lanes;
   int parity_stride;
+  // For a stencil: the range is this many equal time slices, and it reads this much on each cell.
+  int time_slices = 1;
+  double input_bytes = 0;
 
   SiteRange(const SiteLayout& layout, Parity parity, int member_count = 1)
       : cells(layout.cells),

@@ -1,18 +1,10 @@
-#include "output_files.hpp"
-
-#include <unistd.h>
+#include "csv.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
 #include <vector>
-
-#include <latko/core/error.hpp>
 
 namespace latko::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 std::string csv_cell(const Json& value) {
   if (value.is_null()) return {};
@@ -24,23 +16,6 @@ std::string csv_cell(const Json& value) {
   std::string quoted = "\"";
   for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
   return quoted + '"';
-}
-
-fs::path temporary_beside(const fs::path& path) {
-  return path.string() + ".partial-" + std::to_string(getpid());
-}
-
-[[noreturn]] void fail(const fs::path& path, const std::string& cause) {
-  std::error_code ignored;
-  fs::remove(temporary_beside(path), ignored);
-  throw InputError(detail::concat("cannot write '", path.string(), "': ", cause));
-}
-
-void write_temporary(const fs::path& path, const std::string& text) {
-  if (fs::exists(path) && !fs::is_regular_file(path)) fail(path, "it is not a regular file");
-  std::ofstream file(temporary_beside(path), std::ios::binary);
-  file << text << std::flush;
-  if (!file) fail(path, std::generic_category().message(errno));
 }
 
 }  // namespace
@@ -64,24 +39,6 @@ std::string to_csv(const Json& rows) {
     add_line([&](const std::string& column) { return row.value(column, Json()); });
   }
   return text;
-}
-
-void check_writable(const fs::path& path, const Communicator& world) {
-  world.agree([&] {
-    if (world.rank() != 0) return;
-    write_temporary(path, {});
-    fs::remove(temporary_beside(path));
-  });
-}
-
-void write_file(const fs::path& path, const std::string& text, const Communicator& world) {
-  world.agree([&] {
-    if (world.rank() != 0) return;
-    write_temporary(path, text);
-    std::error_code error;
-    fs::rename(temporary_beside(path), path, error);
-    if (error) fail(path, error.message());
-  });
 }
 
 }  // namespace latko::cli

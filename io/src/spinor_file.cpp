@@ -1,0 +1,202 @@
+#include <latko/io/spinor_file.hpp>
+
+#include <cstring>
+
+#include <latko/core/error.hpp>
+#include <latko/core/host_copy.hpp>
+#include <latko/io/detail/staged_file.hpp>
+
+#include "hdf5_file.hpp"
+#include "input_file.hpp"
+
+namespace latko {
+namespace {
+
+using detail::Element;
+using detail::Extents;
+using detail::Hdf5File;
+using detail::require;
+
+constexpr std::int64_t kFormatVersion = 1;
+constexpr const char* kVersionName = "latko_spinors_version";
+constexpr const char* kSpinors = "spinors";
+constexpr const char* kChecksums = "checksums";
+constexpr const char* kParity = "parity";
+
+Coordinate stored(Coordinate x, const FieldShape& shape) {
+  if (shape.parity != Parity::all) x[0] /= 2;
+  return x;
+}
+
+/// vector, t, z, y, x, slice (if there are several), spin, colour
+Extents in_file_order(int vector, const Coordinate& site, const FieldShape& shape, bool is_extent) {
+  const Coordinate x = stored(site, shape);
+  std::vector<int> list{vector, x[3], x[2], x[1], x[0]};
+  if (shape.slices > 1) list.push_back(is_extent ? shape.slices : 0);
+  list.push_back(is_extent ? kSpins : 0);
+  list.push_back(is_extent ? shape.reals / (2 * kSpins) : 0);
+  return {list.begin(), list.end()};
+}
+
+/// Σ (2 k + 1) w_k modulo 2^64, where w_k holds the bits of real k of a vector in the file's order.
+std::uint64_t checksum(const std::vector<double>& block, const Geometry& geometry,
+                       const FieldShape& shape) {
+  const Coordinate extent = stored(geometry.local_size(), shape);
+  const std::uint64_t per_site = block.size() / volume_of(extent);
+  const double* value = block.data();
+  std::uint64_t sum = 0;
+  for (std::int64_t site = 0; site < volume_of(extent); ++site) {
+    const Coordinate x = stored(geometry.origin(), shape) + coordinate_of(site, extent);
+    const std::uint64_t first = index_of(x, stored(geometry.size(), shape)) * per_site;
+    for (std::uint64_t k = first; k < first + per_site; ++k) {
+      std::uint64_t bits = 0;
+      std::memcpy(&bits, value++, sizeof bits);
+      sum += (2 * k + 1) * bits;
+    }
+  }
+  return geometry.communicator().sum(sum);
+}
+
+std::string as_text(const Extents& extents) {
+  std::string text;
+  for (const auto extent : extents) text += detail::concat(text.empty() ? "(" : ", ", extent);
+  return text + ")";
+}
+
+FieldShape read_shape(const Hdf5File& file, const Geometry& geometry) {
+  const std::int64_t version = file.integer(kVersionName).value_or(kFormatVersion);
+  require(version >= 1 && version <= kFormatVersion, "it has format version ", version,
+          ", and this latko reads up to ", kFormatVersion, "; use a newer latko");
+  const Extents extents = file.extents(kSpinors);
+  require(!extents.empty(), "it has no dataset '", kSpinors, "'");
+  const std::int64_t parity = file.integer(kParity).value_or(-1);
+  require(parity >= -1 && parity <= 1, "its attribute 'parity' is neither 0 nor 1");
+
+  const auto small = [](std::uint64_t n) { return n < (1U << 24U) ? static_cast<int>(n) : 0; };
+  FieldShape shape = spinor_shape(small(extents.back()), small(extents.front()),
+                                  parity < 0 ? Parity::all : static_cast<Parity>(parity));
+  if (extents.size() == 8) shape.slices = small(extents[5]);
+  require(shape.reals > 0 && shape.vectors > 0 &&
+              extents == in_file_order(shape.vectors, geometry.size(), shape, true),
+          "its spinors have the shape ", as_text(extents),
+          ", which is not (vector, t, z, y, x, spin, colour) for the lattice ", geometry.size());
+  return shape;
+}
+
+}  // namespace
+
+SpinorWriter::SpinorWriter(const std::filesystem::path& path, const Geometry& geometry,
+                           const FieldShape& shape, const Notes& notes)
+    : file_(std::make_shared<detail::StagedFile>(path, geometry.communicator())),
+      geometry_(geometry),
+      shape_(shape) {
+  require(shape.reals > 0 && shape.reals % (2 * kSpins) == 0 && shape.vectors > 0,
+          "a spinor file needs a set of spinors");
+  file_->write_on(0, [&](const std::filesystem::path& temporary) {
+    Hdf5File file(temporary, Hdf5File::Mode::create);
+    file.set_integer(kVersionName, kFormatVersion);
+    if (shape.parity != Parity::all) file.set_integer(kParity, static_cast<int>(shape.parity));
+    for (const auto& [name, text] : notes) file.set_text(name, text);
+    file.create(kSpinors, Element::complex,
+                in_file_order(shape.vectors, geometry.size(), shape, true));
+    file.close();
+  });
+}
+
+void SpinorWriter::write(const Field<double>& vectors) {
+  for (int v = 0; v < vectors.vectors(); ++v) {
+    const auto index = static_cast<int>(checksums_.size());
+    require(index < shape_.vectors, "the file was made for only ", shape_.vectors, " vectors");
+    detail::require_shape("a spinor file", vectors.vector(v), geometry_,
+                          {shape_.reals, 1, shape_.parity, shape_.slices});
+    const std::vector<double> block = copy_to_host(vectors.vector(v));
+    // The ranks take turns, which works with serial HDF5 too.
+    for (int rank = 0; rank < geometry_.communicator().size(); ++rank) {
+      file_->write_on(rank, [&](const std::filesystem::path& temporary) {
+        Hdf5File file(temporary, Hdf5File::Mode::update);
+        file.write(kSpinors, Element::complex,
+                   in_file_order(index, geometry_.origin(), shape_, false),
+                   in_file_order(1, geometry_.local_size(), shape_, true), block.data());
+        file.close();
+      });
+    }
+    checksums_.push_back(checksum(block, geometry_, shape_));
+  }
+}
+
+namespace {
+
+template <class T>
+void add_list(const detail::StagedFile& staged, const std::string& name, Element element,
+              const std::vector<T>& values) {
+  staged.write_on(0, [&](const std::filesystem::path& temporary) {
+    Hdf5File file(temporary, Hdf5File::Mode::update);
+    const Extents length(1, values.size());
+    file.create(name, element, length);
+    file.write(name, element, {0}, length, values.data());
+    file.close();
+  });
+}
+
+}  // namespace
+
+void SpinorWriter::write(const std::string& name, const Scalars& values) const {
+  add_list(*file_, name, Element::real, values);
+}
+
+void SpinorWriter::commit() const {
+  require(static_cast<int>(checksums_.size()) == shape_.vectors, "only ", checksums_.size(),
+          " of the file's ", shape_.vectors, " vectors were written");
+  add_list(*file_, kChecksums, Element::unsigned64, checksums_);
+  file_->commit();
+}
+
+template <class Action>
+void SpinorReader::naming_the_file(const Action& action) const {
+  geometry_.communicator().agree([&] {
+    try {
+      action();
+    } catch (const InputError& error) {
+      throw InputError(detail::concat("cannot load '", path_.string(), "': ", error.what()));
+    }
+  });
+}
+
+SpinorReader::SpinorReader(std::filesystem::path path, Geometry geometry)
+    : path_(std::move(path)), geometry_(std::move(geometry)) {
+  naming_the_file([&] {
+    require(detail::InputFile(path_).size() > 0, "it is empty");
+    const Hdf5File file(path_, Hdf5File::Mode::read);
+    shape_ = read_shape(file, geometry_);
+    if (file.extents(kChecksums).empty()) return;
+    checksums_.resize(shape_.vectors);
+    file.read(kChecksums, Element::unsigned64, {0}, {checksums_.size()}, checksums_.data());
+  });
+}
+
+void SpinorReader::read(const Field<double>& vectors, int first) const {
+  naming_the_file([&] {
+    require(first >= 0 && vectors.vectors() <= shape_.vectors - first, "it has ", shape_.vectors,
+            " vector(s), but ", first + vectors.vectors(), " are needed");
+    detail::require_shape("reading it", vectors, geometry_,
+                          {shape_.reals, vectors.vectors(), shape_.parity, shape_.slices});
+  });
+  std::vector<double> block;
+  for (int v = 0; v < vectors.vectors(); ++v) {
+    naming_the_file([&] {
+      block.resize(static_cast<std::size_t>(vectors.vector(v).local_reals()));
+      Hdf5File(path_, Hdf5File::Mode::read)
+          .read(kSpinors, Element::complex,
+                in_file_order(first + v, geometry_.origin(), shape_, false),
+                in_file_order(1, geometry_.local_size(), shape_, true), block.data());
+    });
+    const std::uint64_t sum = checksum(block, geometry_, shape_);
+    naming_the_file([&] {
+      require(checksums_.empty() || sum == checksums_[first + v], "it is damaged: vector ",
+              first + v, " fails its checksum; if you edited it, delete its dataset 'checksums'");
+    });
+    copy_from_host(vectors.vector(v), block);
+  }
+}
+
+}  // namespace latko

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <latko/operators/linear_operator.hpp>
+
+namespace latko {
+
+/// A system D x = b on all sites, whose even sites can be eliminated. `apply` is D, and
+///
+///     M = (D_oo − D_oe D_ee⁻¹ D_eo) R        M z = b_o − D_oe D_ee⁻¹ b_e        x_o = R z
+///
+/// is its Schur form, with a preconditioner R that the operator may choose. The residuals of the
+/// two systems are equal once x_e is reconstructed.
+class EvenOddOperator : public LinearOperator<double> {
+ public:
+  virtual const Geometry& geometry() const = 0;
+
+  /// The shape of a set of `vectors` vectors that D acts on.
+  virtual FieldShape shape(int vectors) const = 0;
+
+  /// M, on the odd sites.
+  virtual MixedOperator& schur() = 0;
+
+  /// b_o −= D_oe D_ee⁻¹ b_e. It may overwrite b_e.
+  virtual void reduce_source(const Field<double>& b) = 0;
+
+  /// x_o += R z, and then x_e = D_ee⁻¹ (b_e − D_eo x_o). It may overwrite z.
+  virtual void reconstruct(const Field<double>& x, const Field<double>& z,
+                           const Field<double>& b) = 0;
+
+  // The four-dimensional quark fields, for an operator that acts on others.
+
+  FieldShape physical_shape(int vectors) const { return {shape(vectors).reals, vectors}; }
+
+  /// The b of a physical source.
+  virtual void import_source(const Field<double>& b, const Field<double>& source) {
+    copy(b, source);
+  }
+
+  /// The physical solution in x.
+  virtual void export_solution(const Field<double>& solution, const Field<double>& x) {
+    copy(solution, x);
+  }
+};
+
+}  // namespace latko

@@ -1,0 +1,142 @@
+// The cases that time a Schur operator: clover-schur, mobius-schur and mobius-cg.
+
+#include <cmath>
+
+#include <latko/solvers/krylov.hpp>
+
+#include "bench_cases.hpp"
+
+namespace latko::detail {
+namespace {
+
+template <class T>
+LinearOperator<T>& operator_in(MixedOperator& exact) {
+  LinearOperator<T>* lower = nullptr;
+  if constexpr (std::is_same_v<T, Half>) {
+    lower = exact.in_half();
+  } else if constexpr (std::is_same_v<T, float>) {
+    lower = exact.in_single();
+  } else {
+    lower = &exact;
+  }
+  require(lower != nullptr, "this operator is not to be had in ", name_of(kPrecisionOf<T>),
+          " precision");
+  return *lower;
+}
+
+/// M z by the plain D: with no source, D applied to the x that z stands for is M z on the odd
+/// sites, and zero on the even ones.
+template <class Parameters>
+Field<double> plain_schur(EvenOddOperator& dirac, const BenchProblem& problem,
+                          const Parameters& parameters, const Field<double>& z) {
+  const Field<double> x(problem.geometry(), problem.shape(Parity::all), "solution");
+  const Field<double> product(problem.geometry(), x.shape(), "product");
+  dirac.reconstruct(x, in_precision<double>(z), product);
+  plain_dirac(product, x, problem.gauge, parameters);
+  if (!(norm2(product.even())[0] < 1e-26 * norm2(z)[0]))
+    throw Error("the even sites are not eliminated");
+  return in_precision<double>(product.odd());
+}
+
+/// The error of M z, and that of z† M† M z, which is |M z|².
+template <class T>
+double error_of_normal(LinearOperator<T>& m, const Field<T>& z, const Field<double>& expected) {
+  const Field<T> middle(z.geometry(), z.shape(), "middle");
+  const Field<T> out(z.geometry(), z.shape(), "output");
+  m.apply(middle, z, Dagger::no);
+  m.apply(out, middle, Dagger::yes);
+  ComplexScalars product;
+  dot(product, z, out);
+  return relative_error(middle, expected) + std::abs(product[0] / norm2(expected)[0] - 1.0);
+}
+
+}  // namespace
+
+std::vector<BenchResult> bench_clover_schur(const Communicator& communicator,
+                                            const BenchSettings& settings) {
+  const BenchProblem problem(communicator, settings, kUsualExtent, 1);
+  const Field<double> z = problem.noise(Parity::odd, 2);
+  Field<double> expected;
+  return problem.for_each_variant({Recon::automatic}, [&](auto stored, Recon recon) {
+    using T = decltype(stored);
+    const WilsonParameters parameters{0.1, 1.5, problem.hop_options(recon)};
+    Wilson dirac(problem.gauge, parameters);
+    if (expected.empty()) expected = plain_schur(dirac, problem, parameters, z);
+    LinearOperator<T>& m = operator_in<T>(dirac.schur());
+    const Field<T> in = in_precision<T>(z);
+    const double error = error_of_normal(m, in, expected);
+    const Field<T> out(z.geometry(), z.shape(), "output");
+    const Timing timing = time_calls(communicator, [&] { m.apply(out, in, Dagger::no); });
+    return problem.result("clover-schur", kPrecisionOf<T>, recon, timing, error);
+  });
+}
+
+namespace {
+
+/// Checks the Möbius operator in each precision, and then lets `time(T{}, dirac, z)` time
+/// something.
+template <class Time>
+std::vector<BenchResult> with_mobius(const char* name, const Communicator& communicator,
+                                     const BenchSettings& settings, const Time& time) {
+  const BenchProblem problem(communicator, settings, kUsualMobiusExtent, settings.ls);
+  const Field<double> z = problem.noise(Parity::odd, 2);
+  Field<double> expected;
+  return problem.for_each_variant({Recon::automatic}, [&](auto stored, Recon recon) {
+    using T = decltype(stored);
+    Mobius dirac(problem.gauge, problem.mobius(recon));
+    if (expected.empty()) expected = plain_schur(dirac, problem, problem.mobius(recon), z);
+    const double error =
+        error_of_normal(operator_in<T>(dirac.schur()), in_precision<T>(z), expected);
+    return problem.result(name, kPrecisionOf<T>, recon, time(stored, dirac.schur(), z), error);
+  });
+}
+
+/// The mean of the iterations of a real solve, with its reliable updates, after the first few.
+Timing time_cg_iteration(MixedOperator& m, Precision precision, const Field<double>& b) {
+  constexpr int kSkipped = 2;
+  constexpr int kIterations = kOnGpu ? 200 : 30;
+  const Communicator& ranks = b.geometry().communicator();
+  const Field<double> x(b.geometry(), b.shape(), "solution");
+  Scalars targets = norm2(b);
+  for (double& target : targets) target *= 1e-20;
+  std::optional<Interval> interval;
+  const KrylovResult result =
+      make_krylov_solver(Krylov::cg, m, precision)
+          ->solve(x, in_precision<double>(b),
+                  {targets, kSkipped + kIterations, 0.1, [&](int iteration, double /*excess*/) {
+                     if (iteration == kSkipped) interval.emplace(ranks);
+                   }});
+  const int iterations = *std::max_element(result.iterations.begin(), result.iterations.end());
+  if (!interval || iterations <= kSkipped || result.stalled)
+    throw Error("CG ended too early to be timed");
+  const Timing timing = interval->per_call(iterations - kSkipped);
+
+  const Field<double> product(b.geometry(), b.shape(), "product");
+  m.apply(product, x, Dagger::no);
+  if (!(relative_error(product, b) < 0.5)) throw Error("CG has not lowered its residual");
+  return timing;
+}
+
+}  // namespace
+
+std::vector<BenchResult> bench_mobius_schur(const Communicator& communicator,
+                                            const BenchSettings& settings) {
+  return with_mobius("mobius-schur", communicator, settings,
+                     [&](auto stored, MixedOperator& m, const Field<double>& z) {
+                       using T = decltype(stored);
+                       NormalOperator<T> normal(operator_in<T>(m));
+                       const Field<T> in = in_precision<T>(z);
+                       const Field<T> out(z.geometry(), z.shape(), "output");
+                       return time_calls(communicator, [&] { normal.apply(out, in, Dagger::no); });
+                     });
+}
+
+std::vector<BenchResult> bench_mobius_cg(const Communicator& communicator,
+                                         const BenchSettings& settings) {
+  return with_mobius("mobius-cg", communicator, settings,
+                     [&](auto stored, MixedOperator& m, const Field<double>& z) {
+                       return time_cg_iteration(m, kPrecisionOf<decltype(stored)>, z);
+                     });
+}
+
+}  // namespace latko::detail

@@ -1,0 +1,76 @@
+// Sources, files and deflation, through the program.
+
+#include <gtest/gtest.h>
+
+#include "cli/program.hpp"
+
+namespace latko::test {
+namespace {
+
+Arguments solve_small() {
+  return {"solve", "--gauge", "random", "--size", "4,4,2,8", "--mass", "-1"};
+}
+
+TEST(Sources, AWallOnTheFreeFieldSeesOnlyZeroMomentum) {
+  // Along time alone, S(t) = P a^−(t+1) / (1 + a^−T) forward and the mirror image backward, a = 1 +
+  // m.
+  constexpr double kA = 1.5;
+  constexpr int kT = 8;
+  const Json result =
+      run_for_json({"solve", "--gauge", "unit", "--size", "2,4,2,8", "--mass", "0.5", "--source",
+                    "wall", "--position", "0,0,0,3", "--tol", "1e-12", "--solver", "bicgstab"},
+                   {2});
+  for (int t = 0; t < kT; ++t) {
+    const double squares = std::pow(kA, -2 * (t + 1)) + std::pow(kA, -2 * ((kT - t) % kT + 1));
+    const double expected = 16 * 6 * squares / std::pow(1 + std::pow(kA, -kT), 2);
+    EXPECT_NEAR(result["pion"][(t + 3) % kT].get<double>() / expected, 1, 1e-10);
+  }
+}
+
+TEST(Sources, NoiseDoesNotDependOnBatchesOrSubGrids) {
+  const Arguments command = solve_small() + Arguments{"--source", "noise", "--sources", "15"};
+  const Json split = run_for_json(command + Arguments{"--batch", "7", "--split", "1,1,1,2"}, {2});
+  expect_agreement(split["pion"], run_for_json(command)["pion"]);
+  EXPECT_EQ(split["iterations_by_source"].size(), 15);
+  EXPECT_EQ(split["phases"]["join"]["calls"], 3);
+  double shares = 0;
+  for (const Json& phase : split["phases"]) shares += phase["share"].get<double>();
+  EXPECT_NEAR(shares, 1, 1e-12);
+  EXPECT_GE(split["phases"]["unaccounted"]["seconds"].get<double>(), 0);
+}
+
+TEST(Propagator, ThatWasWrittenServesAsASource) {
+  const TemporaryFolder folder;
+  const Json first = run_for_json(
+      solve_small() + Arguments{"--sources", "5", "--batch", "2", "--out", folder / "S.h5"}, {2});
+  // At a huge mass D is nearly m, so the second pion is the first over m².
+  const Json second = run_for_json({"solve", "--gauge", "unit", "--size", "4,4,2,8", "--mass",
+                                    "1e14", "--source", folder / "S.h5"});
+  EXPECT_EQ(second["iterations_by_source"].size(), 5);
+  for (int t = 0; t < 8; ++t)
+    EXPECT_NEAR(1e28 * second["pion"][t].get<double>() / first["pion"][t].get<double>(), 1, 1e-8);
+
+  const std::string before = read_file(folder / "S.h5");
+  EXPECT_EQ(run_latko(solve_small() + Arguments{"--max-iterations", "1", "--out", folder / "S.h5"})
+                .status,
+            3);
+  EXPECT_TRUE(read_file(folder / "S.h5") == before);
+}
+
+TEST(Eigenvectors, AreSavedLoadedAndChecked) {
+  const TemporaryFolder folder;
+  const Arguments file{"--eigenvectors", folder / "low.h5"};
+  const Json computed = run_for_json(solve_small() + file + Arguments{"--deflate", "6"});
+  const Json loaded = run_for_json(solve_small() + file + Arguments{"--split", "1,1,1,2"}, {2});
+  expect_agreement(loaded["eigenvalues"], computed["eigenvalues"]);
+  expect_agreement(loaded["pion"], computed["pion"]);
+  EXPECT_EQ(loaded["notes"][0], "6 eigenvectors were loaded");
+
+  const Outcome other = run_latko(solve_small() + file + Arguments{"--seed", "2"});
+  EXPECT_EQ(other.status, 2);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "not eigenvectors for this gauge field", other.err);
+  EXPECT_EQ(run_latko(solve_small() + file + Arguments{"--deflate", "7"}).status, 2);
+}
+
+}  // namespace
+}  // namespace latko::test
