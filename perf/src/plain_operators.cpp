@@ -62,7 +62,12 @@ struct PlainStencil {
       for (int a = 0; a < kSpins; ++a) projector[a][a].re += 1;
       add_product(sum, scaled(hop_scale, projector), u, end, work.member);
     }
-    for (int plane = 0; clover_scale != 0 && plane < kDimensions * kDimensions; ++plane) {
+    if (clover_scale != 0) add_clover(sum, x, work.member);
+    out.store(work.site, work.member, sum);
+  }
+
+  LATKO_INLINE void add_clover(Psi& sum, const Coordinate& x, int member) const {
+    for (int plane = 0; plane < kDimensions * kDimensions; ++plane) {
       const int mu = plane / kDimensions;
       const int nu = plane % kDimensions;
       // C_νμ = C_μν†, and γ_ν γ_μ = −γ_μ γ_ν, so the ordered planes give both halves of F.
@@ -77,10 +82,9 @@ struct PlainStencil {
         loop = loop * walk(at, first, -out_first);
         loop = loop * walk(at, second, -out_second);
         add_product(sum, scaled(clover_scale / 8, gamma[mu] * gamma[nu]), Fermions::represent(loop),
-                    x, work.member);
+                    x, member);
       }
     }
-    out.store(work.site, work.member, sum);
   }
 
   /// Moves x one step, and returns the link along it.
