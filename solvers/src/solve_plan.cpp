@@ -25,23 +25,34 @@ constexpr double kUsableMemory = 0.9;
 constexpr int kWarmUpIterations = 2;
 constexpr int kTimedIterations = 6;
 
+/// A field's memory over that of its sites alone: tiles are stored whole, and so are empty lanes.
+template <class T>
+double padding_factor(const Geometry& geometry) {
+  const SiteRange range(geometry.layout(), Parity::all);
+  return static_cast<double>(range.slots<Lanes<T>>()) * kTileCells * kNativeWidth<T> /
+         range.sites();
+}
+
 /// Estimates the memory of a solve on one rank.
 class MemoryBudget {
  public:
   MemoryBudget(EvenOddOperator& dirac, const SolveOptions& options)
       : available_(kUsableMemory * available_memory(dirac.geometry().communicator())),
-        operator_bytes_(dirac.schur().local_bytes()) {
+        operator_bytes_(dirac.schur().local_bytes() * padding_factor<float>(dirac.geometry())) {
     // In checkerboards of doubles. A stalled solve may end up in double precision, whose work
     // fields are as large as those of the others together with what their reliable updates need.
     const FieldShape shape = dirac.shape(1);
     const Geometry& geometry = dirac.geometry();
-    const double physical =
-        0.5 * static_cast<double>(geometry.local_volume()) * shape.reals * sizeof(double);
+    const double physical = 0.5 * static_cast<double>(geometry.local_volume()) *
+                            padding_factor<double>(geometry) * shape.reals * sizeof(double);
     checkerboard_ = physical * shape.slices;
     // Sources and solutions, their five-dimensional forms, the defect and the Schur solution.
     outer_bytes_ = 4 * physical + (shape.slices > 1 ? 7 : 3) * checkerboard_;
     inner_fields_ = 4.5 + (options.method == Krylov::bicgstab ? 1 : 0);
-    if (options.sloppy != Precision::float64) inner_fields_ += 2;
+    if (options.sloppy != Precision::float64) {
+      inner_fields_ =
+          (inner_fields_ + 2) * padding_factor<float>(geometry) / padding_factor<double>(geometry);
+    }
     // A half spinor on each face, sent and received, in two precisions.
     for (int mu = 0; mu < kDimensions; ++mu) {
       if (geometry.has_halo(mu)) inner_fields_ += 3.0 / geometry.local_size()[mu];
