@@ -10,11 +10,12 @@ add_executable(
   src/info_command.cpp
   src/inspect_command.cpp
   src/lattice_options.cpp
+  src/links_command.cpp
   src/main.cpp
-  
   src/profile_report.cpp
   src/solve_command.cpp
-  src/solve_options.cpp)
+  src/solve_options.cpp
+  src/solve_report.cpp)
 latko_configure(latko_cli)
 set_target_properties(latko_cli PROPERTIES OUTPUT_NAME latko INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_libraries(latko_cli PRIVATE latko::io latko::perf CLI11::CLI11 fmt::fmt-header-only

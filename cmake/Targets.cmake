@@ -8,7 +8,7 @@ endif()
 # In a CPU build, the width of the target's vector registers becomes part of the field layout.
 set(LATKO_VECTOR_BYTES 16)
 if(NOT LATKO_BACKEND_CUDA AND NOT LATKO_BACKEND_HIP)
-  list(APPEND latko_compile_options -ffp-contract=fast)
+  list(APPEND latko_compile_options -ffp-contract=fast -fno-math-errno)
   if(LATKO_CPU_ARCH)
     set(arch_flag -march=${LATKO_CPU_ARCH})
     if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(ppc|powerpc)")

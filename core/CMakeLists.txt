@@ -18,6 +18,7 @@ latko_add_library(
           src/random.cpp
           src/reduction.cpp
           src/runtime.cpp
+          src/shifted_steps.cpp
           src/site_layout.cpp
           src/system_info.cpp
           src/transfer.cpp

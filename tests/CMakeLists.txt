@@ -18,11 +18,15 @@ add_executable(
   io/plaquette_test.cpp
   io/spinor_file_test.cpp
   operators/clover_test.cpp
+  operators/hisq_links_test.cpp
   operators/mobius_test.cpp
   operators/propagator_test.cpp
+  operators/staggered_test.cpp
+  operators/unitarizer_test.cpp
   operators/wilson_hop_test.cpp
   operators/wilson_test.cpp
   solvers/lanczos_test.cpp
+  solvers/multi_shift_test.cpp
   solvers/solve_test.cpp)
 target_link_libraries(latko_tests PRIVATE latko::latko latko::perf Eigen3::Eigen)
 target_compile_definitions(latko_tests PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)

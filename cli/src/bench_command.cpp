@@ -118,6 +118,9 @@ Command define_bench(CLI::App& app) {
   app.add_option("CASE", options->cases, "The cases to run (default: all)")
       ->check(CLI::IsMember(benchmark_names()));
   add_coordinate_option(app, "--size", settings.size, "The whole lattice");
+  app.add_option("--gauge", settings.gauge,
+                 "'smooth', 'random', or a gauge file, which is repeated to fill --size")
+      ->capture_default_str();
   app.add_option("--precision", options->precisions, "One or several, with commas")
       ->delimiter(',')
       ->allow_extra_args(false)

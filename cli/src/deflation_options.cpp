@@ -15,12 +15,6 @@ namespace {
 // |A u − λ u| over the highest loaded λ, beyond which the vectors are those of another operator.
 constexpr double kLargestResidual = 1e-3;
 
-FieldShape eigenvector_shape(const EvenOddOperator& dirac, int count) {
-  FieldShape shape = dirac.shape(count);
-  shape.parity = Parity::odd;
-  return shape;
-}
-
 }  // namespace
 
 void DeflationOptions::add_to(CLI::App& app) {
@@ -35,11 +29,9 @@ Eigenpairs DeflationOptions::load(EvenOddOperator& dirac) const {
   const std::string path = path_.value_or("");
   const SpinorReader file(path, dirac.geometry());
   const int count = count_ > 0 ? count_ : file.shape().vectors;
-  Eigenpairs pairs{
-      {}, Field<double>(dirac.geometry(), eigenvector_shape(dirac, count), "eigenvectors")};
+  Eigenpairs pairs{{}, Field<double>(dirac.geometry(), dirac.schur_shape(count), "eigenvectors")};
   file.read(pairs.vectors);
-  NormalOperator<double> normal(dirac.schur(), Dagger::yes);
-  const double residual = measure_eigenpairs(pairs, normal);
+  const double residual = measure_low_modes(pairs, dirac);
   detail::require(residual < kLargestResidual * pairs.values.back(), "the vectors in '", path,
                   "' are not eigenvectors for this gauge field and action; name another file");
   return pairs;
@@ -61,7 +53,7 @@ std::optional<Eigenpairs> DeflationOptions::provide(EvenOddOperator& dirac,
 
   std::optional<SpinorWriter> file;
   if (path_)
-    file.emplace(*path_, dirac.geometry(), eigenvector_shape(dirac, count_),
+    file.emplace(*path_, dirac.geometry(), dirac.schur_shape(count_),
                  Notes{{"kind", "eigenvectors"}, {"action", action}});
   ProgressLine line(world);
   LanczosOptions options{count_};

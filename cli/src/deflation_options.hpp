@@ -12,6 +12,7 @@ namespace latko::cli {
 class DeflationOptions {
  public:
   void add_to(CLI::App& app);
+  bool is_given() const { return count_ > 0 || path_; }
 
   /// Loads the low modes if their file exists. Otherwise computes them, and saves them if asked.
   std::optional<Eigenpairs> provide(EvenOddOperator& dirac, const std::string& action,

@@ -55,8 +55,10 @@ void add_geometry_options(CLI::App& app, GeometryOptions& options) {
 }
 
 const std::map<std::string, Recon>& recon_names() {
-  static const std::map<std::string, Recon> names{
-      {"auto", Recon::automatic}, {"18", Recon::whole}, {"12", Recon::two_rows}};
+  static const std::map<std::string, Recon> names{{"auto", Recon::automatic},
+                                                  {"18", Recon::whole},
+                                                  {"13", Recon::two_rows_and_phase},
+                                                  {"12", Recon::two_rows}};
   return names;
 }
 

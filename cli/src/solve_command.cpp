@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
-#include <latko/operators/propagator.hpp>
+#include <latko/operators/staggered.hpp>
+#include <latko/solvers/multi_mass.hpp>
 
 #include "deflation_options.hpp"
 #include "progress_line.hpp"
 #include "solve_options.hpp"
+#include "solve_report.hpp"
 
 namespace latko::cli {
 namespace {
@@ -32,56 +34,54 @@ struct Options {
   }
 };
 
-/// What the batches add up to.
-struct Totals {
-  Scalars pion;
-  std::vector<int> iterations = {};
-  double residual = 0;
-  bool converged = true;
-
-  void add(const Solution& solution) {
-    const Scalars part = pion_correlator(solution.x);
-    std::transform(pion.begin(), pion.end(), part.begin(), pion.begin(), std::plus<>());
-    iterations.insert(iterations.end(), solution.iterations.begin(), solution.iterations.end());
-    for (const double value : solution.true_residuals) residual = std::max(residual, value);
-    converged = converged && solution.converged;
+/// A Solver, or for --masses a MultiMassSolver.
+class AnySolver {
+ public:
+  AnySolver(EvenOddOperator& dirac, const Scalars& masses, int sources,
+            const SolveOptions& options) {
+    if (masses.empty()) {
+      one_.emplace(dirac, sources, options);
+    } else {
+      several_.emplace(dynamic_cast<MultiMassOperator&>(dirac), masses, sources, options);
+    }
   }
 
-  int most_iterations() const { return *std::max_element(iterations.begin(), iterations.end()); }
+  std::vector<Solution> solve(const Field<double>& sources) {
+    return one_ ? std::vector{one_->solve(sources)} : several_->solve(sources);
+  }
+  int batch() const { return one_ ? one_->batch() : several_->batch(); }
+  const SolverReport& report() const { return one_ ? one_->report() : several_->report(); }
+
+ private:
+  std::optional<Solver> one_;
+  std::optional<MultiMassSolver> several_;
 };
 
-void add_phases(Report& report, std::vector<std::pair<std::string, Phase>> phases, double seconds) {
-  Phase rest{seconds};
-  for (const auto& entry : phases) rest.seconds -= entry.second.seconds;
-  phases.emplace_back("unaccounted", rest);
-  report.text += "\nphase          seconds  share  calls\n";
-  for (const auto& [name, phase] : phases) {
-    const double share = phase.seconds / seconds;
-    report.json["phases"][name] = {{"seconds", phase.seconds},
-                                   {"share", share},
-                                   {"calls", phase.calls},
-                                   {"messages", phase.messages.count},
-                                   {"message_bytes", phase.messages.bytes}};
-    if (phase.seconds == 0) continue;
-    report.text +=
-        fmt::format("{:12}{:10.3f}{:6.0f}%{:7}\n", name, phase.seconds, 100 * share, phase.calls);
+/// The masses of a source follow each other.
+void write_batch(SpinorWriter& file, const std::vector<Solution>& solutions, Phase& output) {
+  const Stopwatch writing;
+  for (int v = 0; v < solutions[0].x.vectors(); ++v) {
+    for (const Solution& solution : solutions) file.write(solution.x.vector(v));
   }
+  output = {output.seconds + writing.seconds(), output.calls + 1};
 }
 
-void explain_failure(Report& report, const Totals& totals, const SolveOptions& options) {
-  const char* remedy = "rounding allows no better, so raise --tol";
-  if (totals.most_iterations() >= options.max_iterations) remedy = "raise --max-iterations";
-  if (options.method == Krylov::bicgstab && totals.residual > 1e-3) remedy = "try --solver cg";
-  report.status = kNotConverged;
-  report.error =
-      fmt::format("the true residual {:.2e} misses the tolerance {:.2e} after {} iterations; {}",
-                  totals.residual, options.tolerance, totals.most_iterations(), remedy);
+void add_masses(Report& report, const std::vector<Totals>& by_mass, const Scalars& masses) {
+  for (std::size_t i = 0; i < masses.size(); ++i) {
+    Json entry{{"mass", masses[i]}};
+    entry.update(by_mass[i].to_json());
+    report.json["masses"].push_back(entry);
+  }
 }
 
 Report run(const Options& options, const Communicator& world) {
   options.action.check();
   SolveOptions settings = options.for_solver();
   check_solve_options(settings);
+  const Scalars& masses = options.action.masses();
+  detail::require(masses.empty() || (options.solver == "cg" && !options.deflation.is_given()),
+                  "--masses uses multi-shift CG; leave out --solver, --deflate and --eigenvectors");
+  const int mass_count = std::max(1, static_cast<int>(masses.size()));
   const Stopwatch watch;
   int colors = 0;
   const auto dirac = [&] {
@@ -93,10 +93,11 @@ Report run(const Options& options, const Communicator& world) {
   const Sources sources(options.sources, *dirac, options.gauge.seed());
   std::optional<SpinorWriter> file;
   if (options.out) {
-    file.emplace(*options.out, geometry, dirac->physical_shape(sources.count()),
+    file.emplace(*options.out, geometry, dirac->physical_shape(sources.count() * mass_count),
                  Notes{{"kind", "propagator"},
                        {"action", options.action.describe()},
                        {"source", sources.describe()}});
+    if (!masses.empty()) file->write("masses", masses);
   }
   synchronize();
   const double loading_seconds = watch.seconds();
@@ -107,14 +108,14 @@ Report run(const Options& options, const Communicator& world) {
       settings.deflation ? Phase{watch.seconds() - loading_seconds, 1} : Phase{};
 
   ProgressLine line(world);
-  Totals totals{Scalars(geometry.size()[kTime], 0.0)};
+  std::vector<Totals> by_mass(mass_count, {Scalars(geometry.size()[kTime], 0.0)});
   settings.on_progress = [&](const SolveProgress& progress) {
     if (!line.is_due()) return;
     line.show(fmt::format("{} of {} sources done; iteration {}, residual {:.1e}",
-                          totals.iterations.size(), sources.count(), progress.iteration,
+                          by_mass[0].iterations.size(), sources.count(), progress.iteration,
                           progress.residual));
   };
-  Solver solver(*dirac, sources.count(), settings);
+  AnySolver solver(*dirac, masses, sources.count(), settings);
   const Field<double> source_set(geometry, dirac->physical_shape(solver.batch()), "sources");
   Phase output;
   const KernelProfile before = profile().all_kernels;
@@ -122,13 +123,11 @@ Report run(const Options& options, const Communicator& world) {
     const Field<double> batch =
         source_set.subset(0, std::min(solver.batch(), sources.count() - first));
     sources.fill(batch, first);
-    const Solution solution = solver.solve(batch);
-    totals.add(solution);
-    if (!file) continue;
-    const Stopwatch writing;
-    file->write(solution.x);
-    output = {output.seconds + writing.seconds(), output.calls + 1};
+    const std::vector<Solution> solutions = solver.solve(batch);
+    for (int i = 0; i < mass_count; ++i) by_mass[i].add(solutions[i]);
+    if (file) write_batch(*file, solutions, output);
   }
+  const Totals totals = overall(by_mass);
   if (file && totals.converged) file->commit();
   if (file && !totals.converged)
     notes.emplace_back("the propagator was not written, as it misses the tolerance");
@@ -143,26 +142,24 @@ Report run(const Options& options, const Communicator& world) {
 
   Report report;
   report.notes = notes;
-  report.json = {{"pion", totals.pion},
-                 {"iterations", totals.most_iterations()},
-                 {"iterations_by_source", totals.iterations},
-                 {"true_residual", totals.residual},
-                 {"converged", totals.converged},
-                 {"sloppy", name_of(work.sloppy)},
-                 {"reliable_updates", work.reliable_updates},
-                 {"batch", solver.batch()},
-                 {"gflops", gflops},
-                 {"gbs", gbs},
-                 {"ranks", to_json(geometry.ranks())},
-                 {"split", to_json(work.split_grid)},
-                 {"halo_path", name_of(geometry.halo_path())},
-                 {"notes", notes}};
+  report.json = totals.to_json();
+  report.json.update(Json{{"sloppy", name_of(work.sloppy)},
+                          {"reliable_updates", work.reliable_updates},
+                          {"batch", solver.batch()},
+                          {"gflops", gflops},
+                          {"gbs", gbs},
+                          {"ranks", to_json(geometry.ranks())},
+                          {"split", to_json(work.split_grid)},
+                          {"halo_path", name_of(geometry.halo_path())},
+                          {"notes", notes}});
+  add_masses(report, by_mass, masses);
+  if (const auto* hisq = dynamic_cast<const Hisq*>(dirac.get()))
+    report.json["svd_fallbacks"] = hisq->svd_fallbacks();
   if (settings.deflation) report.json["eigenvalues"] = settings.deflation->values;
-  report.text = fmt::format("{}\n{} SU({}) field, ranks {}, split {}\n\n   t  pion\n",
+  report.text = fmt::format("{}\n{} SU({}) field, ranks {}, split {}\n\n",
                             options.action.describe(), to_text(geometry.size()), colors,
                             to_text(geometry.ranks()), to_text(work.split_grid));
-  for (std::size_t t = 0; t < totals.pion.size(); ++t)
-    report.text += fmt::format("{:4}  {:.10e}\n", t, totals.pion[t]);
+  report.text += pion_table(by_mass, masses);
   add_phases(report,
              {{"setup", work.setup},
               {"eigenvectors", eigenvectors},
@@ -194,7 +191,9 @@ Command define_solve(CLI::App& app) {
   app.add_option("--tol", solve.tolerance, "The true residual to reach")->capture_default_str();
   app.add_option("--max-iterations", solve.max_iterations, "The limit for each source")
       ->capture_default_str();
-  app.add_option("--sloppy", options->sloppy, "The precision of the iterations (default: single)")
+  app.add_option("--sloppy", options->sloppy,
+                 "The precision of the iterations (default: single; with --masses below --tol "
+                 "1e-6, double)")
       ->check(CLI::IsMember(precision_names()));
   app.add_option("--reliable-delta", solve.reliable_delta,
                  "Recompute the residual each time it has fallen by this factor")

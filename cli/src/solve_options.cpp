@@ -1,11 +1,15 @@
 #include "solve_options.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
 #include <latko/core/random.hpp>
-#include <latko/operators/mobius.hpp>
+
 #include <latko/operators/propagator.hpp>
+#include <latko/operators/staggered.hpp>
 #include <latko/operators/wilson.hpp>
 
 namespace latko::cli {
@@ -20,10 +24,18 @@ constexpr std::uint32_t kFirstNoiseStream = 1024;
 
 void ActionOptions::add_to(CLI::App& app) {
   app.add_option("--action", action_, "The fermion action")
-      ->check(CLI::IsMember({"wilson", "clover", "mobius"}))
+      ->check(CLI::IsMember({"wilson", "clover", "mobius", "staggered", "hisq"}))
       ->capture_default_str();
   auto* mass = app.add_option("--mass", mass_, "The bare quark mass m");
-  app.add_option("--kappa", kappa_, "Sets the mass through kappa = 1 / (2 m + 8)")->excludes(mass);
+  auto* kappa = app.add_option("--kappa", kappa_, "Sets the mass through kappa = 1 / (2 m + 8)")
+                    ->excludes(mass);
+  app.add_option("--masses", masses_,
+                 "Several staggered masses, with commas, solved by multi-shift CG")
+      ->delimiter(',')
+      ->excludes(mass)
+      ->excludes(kappa);
+  app.add_option("--naik-epsilon", naik_epsilon_,
+                 "HISQ's correction to the Naik term (default: 0)");
   app.add_option("--csw", csw_, "The clover coefficient");
   app.add_option("--ls", ls_, "The extent of Mobius's fifth dimension, 2 to 48 (default: 12)");
   app.add_option("--m5", m5_, "The domain-wall height (default: 1.8)");
@@ -41,34 +53,55 @@ void ActionOptions::add_to(CLI::App& app) {
 }
 
 void ActionOptions::check() const {
-  require(mass_ || kappa_, "solve needs --mass or --kappa");
+  require(masses_.empty() || is_staggered(), "--masses is for --action staggered and hisq");
+  require(mass_ || kappa_ || !masses_.empty(), "solve needs --mass or ",
+          is_staggered() ? "--masses" : "--kappa");
+  require(action_ == "hisq" || !naik_epsilon_, "--naik-epsilon is for --action hisq");
+  for (const double mass : masses_) require(std::isfinite(mass), "a mass is not a finite number");
   require(action_ != "clover" || csw_, "--action clover needs --csw");
   require(action_ == "clover" || !csw_, "--csw is for --action clover");
   require(action_ == "mobius" || !(ls_ || m5_ || b5_ || c5_),
           "--ls, --m5, --b5 and --c5 are for --action mobius");
-  require(action_ != "mobius" || !kappa_, "--action mobius takes --mass, not --kappa");
+  require(action_ == "wilson" || action_ == "clover" || !kappa_, "--action ", action_,
+          " takes --mass, not --kappa");
 }
 
-double ActionOptions::mass() const { return kappa_ ? mass_from_kappa(*kappa_) : mass_.value_or(0); }
+double ActionOptions::mass() const {
+  const auto is_lighter = [](double a, double b) { return std::abs(a) < std::abs(b); };
+  if (!masses_.empty()) return *std::min_element(masses_.begin(), masses_.end(), is_lighter);
+  return kappa_ ? mass_from_kappa(*kappa_) : mass_.value_or(0);
+}
+
+MobiusParameters ActionOptions::mobius(const HopOptions& hop) const {
+  const MobiusParameters usual;
+  return {mass(),
+          ls_.value_or(usual.ls),
+          m5_.value_or(usual.m5),
+          b5_.value_or(usual.b5),
+          c5_.value_or(usual.c5),
+          hop};
+}
 
 std::unique_ptr<EvenOddOperator> ActionOptions::make(const GaugeField& gauge) const {
   HopOptions hop{{}, recon_names().at(recon_), representation_names().at(rep_)};
   std::copy(boundary_.begin(), boundary_.end(), hop.boundary.begin());
-  if (action_ != "mobius")
-    return std::make_unique<Wilson>(gauge, WilsonParameters{mass(), csw_.value_or(0), hop});
-  const MobiusParameters usual;
-  return std::make_unique<Mobius>(
-      gauge, MobiusParameters{mass(), ls_.value_or(usual.ls), m5_.value_or(usual.m5),
-                              b5_.value_or(usual.b5), c5_.value_or(usual.c5), hop});
+  if (action_ == "mobius") return std::make_unique<Mobius>(gauge, mobius(hop));
+  if (action_ == "staggered")
+    return std::make_unique<Staggered>(gauge, StaggeredParameters{mass(), hop});
+  if (action_ == "hisq")
+    return std::make_unique<Hisq>(gauge, HisqParameters{mass(), naik_epsilon_.value_or(0), hop});
+  return std::make_unique<Wilson>(gauge, WilsonParameters{mass(), csw_.value_or(0), hop});
 }
 
 std::string ActionOptions::describe() const {
-  std::string text = fmt::format("{} fermions ({}), mass {}", action_, rep_, mass());
+  std::string text = fmt::format("{} fermions ({}), ", action_, rep_);
+  text += masses_.empty() ? fmt::format("mass {}", mass())
+                          : fmt::format("masses {}", fmt::join(masses_, ","));
   if (csw_) text += fmt::format(", csw {}", *csw_);
+  if (naik_epsilon_) text += fmt::format(", Naik epsilon {}", *naik_epsilon_);
   if (action_ == "mobius") {
-    const MobiusParameters usual;
-    text += fmt::format(", Ls {}, M5 {}, b5 {}, c5 {}", ls_.value_or(usual.ls),
-                        m5_.value_or(usual.m5), b5_.value_or(usual.b5), c5_.value_or(usual.c5));
+    const MobiusParameters used = mobius({});
+    text += fmt::format(", Ls {}, M5 {}, b5 {}, c5 {}", used.ls, used.m5, used.b5, used.c5);
   }
   return text + fmt::format(", boundary {}", fmt::join(boundary_, ","));
 }

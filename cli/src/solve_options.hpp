@@ -4,7 +4,7 @@
 #include <memory>
 
 #include <latko/io/spinor_file.hpp>
-#include <latko/operators/even_odd_operator.hpp>
+#include <latko/operators/mobius.hpp>
 
 #include "lattice_options.hpp"
 
@@ -19,15 +19,23 @@ class ActionOptions {
   /// As in "wilson fermions (fundamental), mass 0.1, boundary 1,1,1,-1".
   std::string describe() const;
 
+  /// Those of --masses.
+  const Scalars& masses() const { return masses_; }
+
  private:
+  bool is_staggered() const { return action_ == "staggered" || action_ == "hisq"; }
+  /// The lightest, if there are several.
   double mass() const;
+  MobiusParameters mobius(const HopOptions& hop) const;
 
   std::string action_ = "wilson";
   std::string rep_ = "fundamental";
   std::string recon_ = "auto";
   std::vector<double> boundary_{1, 1, 1, -1};
   std::optional<double> mass_;
+  Scalars masses_;
   std::optional<double> kappa_;
+  std::optional<double> naik_epsilon_;
   std::optional<double> csw_;
   std::optional<int> ls_;
   std::optional<double> m5_;

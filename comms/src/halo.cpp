@@ -1,5 +1,7 @@
 #include <latko/comms/detail/halo.hpp>
 
+#include <algorithm>
+
 namespace latko::detail {
 namespace {
 
@@ -13,25 +15,57 @@ void assign_slots(FaceLayout& faces, const SiteLayout& layout, int mu) {
   }
 }
 
-FaceLayout make_face_layout(const Geometry& geometry) {
+void assign_insets(FaceLayout& faces, const SiteLayout& layout, int mu) {
+  const int pieces = layout.extent[mu] / layout.sub_extent[mu];
+  for (int lane = 0; lane < kMaxLanes; ++lane) {
+    const int below = layout.lane_origin[lane][mu] / layout.sub_extent[mu];
+    faces.inset[2 * mu][lane] = lane < layout.lanes ? pieces - 1 - below : -1;
+    faces.inset[2 * mu + 1][lane] = lane < layout.lanes ? below : -1;
+  }
+}
+
+FaceLayout make_face_layout(const Geometry& geometry, int depth) {
   const SiteLayout& layout = geometry.layout();
   FaceLayout faces{};
   for (int mu = 0; mu < kDimensions; ++mu) {
     faces.has_halo[mu] = geometry.has_halo(mu);
     assign_slots(faces, layout, mu);
+    assign_insets(faces, layout, mu);
     const int cells = faces.has_halo[mu] ? layout.cells / layout.sub_extent[mu] : 0;
+    faces.layer_cells[mu] = (cells + kTileCells - 1) / kTileCells * kTileCells;
     for (const int direction : {2 * mu, 2 * mu + 1}) {
-      faces.first_position[direction + 1] = faces.first_position[direction] + cells;
+      faces.first_position[direction + 1] = faces.first_position[direction] + depth * cells;
     }
   }
   return faces;
 }
 
+/// Enters a cell in the list to pack, once for each layer that it is in. Returns whether it is in
+/// any.
+bool enter_in_faces(std::vector<int>& list, const FaceLayout& faces, const SiteLayout& layout,
+                    const CellPosition& position, int depth) {
+  bool is_in_any = false;
+  for (int direction = 0; direction < kDirections; ++direction) {
+    const int mu = direction / 2;
+    if (!faces.has_halo[mu]) continue;
+    // Steps forward from another rank arrive at the low edge.
+    const int length = layout.sub_extent[mu];
+    const int from_edge = direction % 2 == 0 ? position.x[mu] : length - 1 - position.x[mu];
+    for (int layer = from_edge; layer < depth; layer += length) {
+      is_in_any = true;
+      list[faces.first_position[direction] + layer * (layout.cells / length) +
+           layout.face_index(position, mu)] = position.index;
+    }
+  }
+  return is_in_any;
+}
+
 }  // namespace
 
-Halo::Halo(const Geometry& geometry)
+Halo::Halo(const Geometry& geometry, int depth)
     : geometry_(geometry),
-      faces_(make_face_layout(geometry)),
+      depth_(depth),
+      faces_(make_face_layout(geometry, depth)),
       exchange_(geometry.communicator(), geometry.halo_path()) {
   const SiteLayout& layout = geometry.layout();
   for (const int parity : {0, 1}) {
@@ -42,15 +76,8 @@ Halo::Halo(const Geometry& geometry)
     std::vector<int> face_cells(faces_.first_position[kDirections]);
     for (int index = 0; index < layout.cells; ++index) {
       const CellPosition position = layout.position(parity * layout.parity_stride + index);
-      bool on_surface = false;
-      for (int direction = 0; direction < kDirections; ++direction) {
-        if (!faces_.has_halo[direction / 2] || !layout.step(position, direction).wraps) continue;
-        on_surface = true;
-        // The neighbour in this direction finds the cell by a step in the opposite one.
-        const int first = faces_.first_position[direction ^ 1];
-        face_cells[first + layout.face_index(position, direction / 2)] = index;
-      }
-      (on_surface ? boundary : interior).push_back(index);
+      (enter_in_faces(face_cells, faces_, layout, position, depth) ? boundary : interior)
+          .push_back(index);
     }
 
     interior_[parity] = upload(interior);
@@ -73,7 +100,8 @@ SiteRange Halo::range(const Array<CellList, 2>& lists, Parity parity, int member
 
 SiteRange Halo::interior(Parity parity, int members) const {
   SiteRange sites = range(interior_, parity, members);
-  sites.time_slices = geometry_.layout().sub_extent[kTime] - (faces_.has_halo[kTime] ? 2 : 0);
+  sites.time_slices =
+      geometry_.layout().sub_extent[kTime] - (faces_.has_halo[kTime] ? 2 * depth_ : 0);
   return sites;
 }
 
@@ -94,13 +122,15 @@ Array<std::size_t, kDirections> Halo::plan_messages(std::size_t bytes_per_site) 
     offsets[direction] = offset;
     const int mu = direction / 2;
     if (!faces_.has_halo[mu]) continue;
-    const int cells = faces_.first_position[direction + 1] - faces_.first_position[direction];
-    const int whole_tiles = (cells + kTileCells - 1) / kTileCells * kTileCells;
-    const std::size_t bytes = bytes_per_site * whole_tiles * faces_.lanes[mu];
-    const int steps = direction % 2 == 0 ? 1 : -1;
-    sends_.push_back({geometry_.neighbor_rank(mu, -steps), bytes});
-    receives_.push_back({geometry_.neighbor_rank(mu, steps), bytes});
-    offset += bytes;
+    const int extent = geometry_.local_size()[mu];
+    for (int done = 0; done < depth_; done += extent) {
+      const std::size_t bytes = bytes_per_site * std::min(extent, depth_ - done) *
+                                faces_.layer_cells[mu] * faces_.lanes[mu];
+      const int steps = (direction % 2 == 0 ? 1 : -1) * (done / extent + 1);
+      sends_.push_back({geometry_.neighbor_rank(mu, -steps), bytes});
+      receives_.push_back({geometry_.neighbor_rank(mu, steps), bytes});
+      offset += bytes;
+    }
   }
   exchange_.plan(sends_, receives_);
   return offsets;

@@ -58,13 +58,25 @@ void PaddedField::refresh() const {
   }
 }
 
+void PaddedField::refresh(const Field<double>& source) {
+  detail::require_shape("padding", source, source_.geometry(), source_.shape());
+  source_ = source;
+  if (!exchange_) padded_ = source;
+  refresh();
+}
+
 Field<double> PaddedField::without_margin(const Field<double>& result) const {
+  Field<double> inner =
+      exchange_ ? Field<double>(source_.geometry(), result.shape(), "unpadded field") : result;
+  remove_margin(inner, result);
+  return inner;
+}
+
+void PaddedField::remove_margin(const Field<double>& target, const Field<double>& result) const {
   detail::require(result.geometry() == padded_.geometry() && result.parity() == Parity::all,
                   "only a field on all sites of the padded geometry has a margin to remove");
-  if (!exchange_) return result;
-  Field<double> inner(source_.geometry(), result.shape(), "unpadded field");
-  copy_interior(result, inner, margin_, false);
-  return inner;
+  detail::require_shape("removing a margin", target, source_.geometry(), result.shape());
+  if (!target.overlaps(result)) copy_interior(result, target, margin_, false);
 }
 
 void PaddedField::exchange_layers(int mu, int done, int thickness) const {

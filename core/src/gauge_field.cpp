@@ -3,16 +3,17 @@
 #include <cmath>
 
 #include <latko/core/detail/site_loop.hpp>
+#include <latko/core/vector_ops.hpp>
 
 namespace latko {
 namespace {
 
 using detail::Work;
 
-FieldShape link_shape(int colors) {
+FieldShape checked_shape(int colors) {
   detail::require(colors == 2 || colors == 3, "latko has the gauge groups SU(2) and SU(3), not SU(",
                   colors, ")");
-  return {2 * colors * colors, kDimensions};
+  return link_shape(colors);
 }
 
 void set_diagonal(const Field<double>& links, int colors) {
@@ -35,9 +36,8 @@ struct GroupDistance {
   LATKO_INLINE V operator()(const Work& work) const {
     const auto u = links.load<ColorMatrix<V, N>>(work.site, work.member);
     const V one = detail::ones_in_lanes<V>(lanes);
-    auto excess = u * adjoint(u);
-    LATKO_UNROLL
-    for (int i = 0; i < N; ++i) excess[i][i].re -= one;
+    auto excess = gram(u);
+    add_to_diagonal(excess, -one);
     auto row = last_row(u);
     add_scaled(row, -one, u[N - 1]);
     return real_dot(excess, excess) + real_dot(row, row);
@@ -47,7 +47,7 @@ struct GroupDistance {
 }  // namespace
 
 GaugeField::GaugeField(const Geometry& geometry, int colors)
-    : colors_(colors), links_(geometry, link_shape(colors), "gauge field") {
+    : colors_(colors), links_(geometry, checked_shape(colors), "gauge field") {
   set_diagonal(links_, colors);
 }
 
@@ -61,6 +61,14 @@ double distance_from_group(const GaugeField& gauge) {
         GroupDistance<n>{gauge.links().access(), geometry.layout().lanes})[0];
   });
   return std::sqrt(sum / static_cast<double>(kDimensions * geometry.volume()));
+}
+
+double mean_link_norm(const Field<double>& links) {
+  const int colors = detail::colors_of(links);
+  detail::require_shape("a mean over links", links, links.geometry(), link_shape(colors));
+  const Scalars norms = norm2(links);
+  return (norms[0] + norms[1] + norms[2] + norms[3]) /
+         static_cast<double>(links.geometry().volume() * kDimensions * colors);
 }
 
 }  // namespace latko

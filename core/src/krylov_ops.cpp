@@ -24,6 +24,14 @@ struct CgAdvance : VectorOperation<4, 0b1111, 0b0101, 2, 0, 4> {
   }
 };
 
+struct AddShift : VectorOperation<2, 0b11, 0b01, 1, 1, 4> {
+  template <class Z, class C, class S>
+  LATKO_INLINE static void apply(Z& z, const C& c, S& sums) {
+    add_scaled(z[0], c[0], z[1]);
+    sums[0] += real_dot(z[0], z[1]);
+  }
+};
+
 struct DotAndNorm2 : VectorOperation<2, 0b11, 0b00, 0, 3, 6> {
   template <class Z, class C, class S>
   LATKO_INLINE static void apply(Z& z, const C& /*c*/, S& sums) {
@@ -78,6 +86,11 @@ template <class T>
 void KrylovOps<T>::cg_advance(const Sum& x, const Scalars& a, const Vector& w, const Vector& p,
                               const Scalars& b, const Vector& r) {
   run_vector_operation<CgAdvance>("cg advance", {a, b}, x, w, p, r);
+}
+
+template <class T>
+void KrylovOps<T>::add_shift(Scalars& pq, const Vector& q, const Scalars& shift, const Vector& p) {
+  run_vector_operation<AddShift>("add shift", {shift}, q, p).read(pq);
 }
 
 template <class T>

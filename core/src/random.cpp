@@ -59,15 +59,10 @@ struct Orthonormalize {
 
   LATKO_INLINE void operator()(const Work& work) const {
     auto u = links.load<ColorMatrix<double, N>>(work.site, work.member);
-    LATKO_UNROLL
-    for (int i = 0; i < N; ++i) u[i][i].re += diagonal;
+    add_to_diagonal(u, diagonal);
     u[0] = scaled(1 / sqrt(real_dot(u[0], u[0])), u[0]);
     if constexpr (N == 3) {
-      Complex<double> overlap{};
-      LATKO_UNROLL
-      for (int i = 0; i < N; ++i) overlap = multiply_add(conj(u[0][i]), u[1][i], overlap);
-      LATKO_UNROLL
-      for (int i = 0; i < N; ++i) u[1][i] = u[1][i] - overlap * u[0][i];
+      add_scaled(u[1], -1.0, contract(conj(u[0]), u[1]) * u[0]);
       u[1] = scaled(1 / sqrt(real_dot(u[1], u[1])), u[1]);
     }
     u[N - 1] = last_row(u);

@@ -171,8 +171,8 @@ VectorSums run_in_chunks(const char* label, std::initializer_list<Coefficient> c
   return {Op::kSums > 0 ? reduction.finish(first.vectors()) : nullptr, first.vectors()};
 }
 
-/// Two chunk sizes serve every fermion representation. Half has one scale for a whole site, so it
-/// cannot be cut into chunks.
+/// Three chunk sizes serve every field. Half has one scale for a whole site, so it cannot be cut
+/// into chunks, and six floats are not a whole number of packs.
 template <class Op, class First, class... Rest>
 VectorSums run_vector_operation(const char* label, std::initializer_list<Coefficient> coefficients,
                                 const Field<First>& first, const Field<Rest>&... rest) {
@@ -182,11 +182,18 @@ VectorSums run_vector_operation(const char* label, std::initializer_list<Coeffic
   const std::array<const Field<Other>*, sizeof...(Rest)> others{&rest...};
   const int reals = first.shape().reals;
   if constexpr (std::is_same_v<First, Half> || std::is_same_v<Other, Half>) {
-    require(reals == 24, "half precision is for fields of 24 reals on a site, not ", reals);
-  } else if (reals % 24 != 0) {
+    require(reals == 24 || reals == 6,
+            "half precision is for fields of 24 or 6 reals on a site, not ", reals);
+  } else if (reals % 24 != 0 && reals % 8 == 0) {
     return run_in_chunks<Op, 8>(label, coefficients, first, others);
   }
-  return run_in_chunks<Op, 24>(label, coefficients, first, others);
+  if (reals % 24 == 0) return run_in_chunks<Op, 24>(label, coefficients, first, others);
+  constexpr bool kAllDouble = std::is_same_v<First, double> && std::is_same_v<Other, double>;
+  require(
+      reals == 6 || (kAllDouble && reals % 6 == 0), label,
+      " needs 6 or a multiple of 8 reals on a site, or in double precision a multiple of 6, not ",
+      reals);
+  return run_in_chunks<Op, 6>(label, coefficients, first, others);
 }
 
 }  // namespace latko::detail

@@ -20,6 +20,7 @@ struct Plaquette {
   detail::FieldAccess<double> links;
   Coordinate margin;
   Coordinate local_size;
+  int span;
 
   LATKO_INLINE V operator()(const Work& work) const {
     const detail::CellPosition position = layout.position(work.site.cell);
@@ -38,10 +39,10 @@ struct Plaquette {
     return sum;
   }
 
-  /// U_μ(x) U_ν(x+μ)
+  /// U_μ(x) U_ν(x + span μ)
   LATKO_INLINE Link two_steps(const detail::Site& site, const detail::CellPosition& position,
                               int mu, int nu) const {
-    const detail::Displaced<V> next(layout, position, site.lane, detail::along(mu, 1));
+    const detail::Displaced<V, 2> next(layout, position, site.lane, detail::along(mu, span));
     return links.load<Link>(site, mu) * next.load<Link>(links, nu);
   }
 
@@ -67,19 +68,23 @@ struct LinkTrace {
 
 }  // namespace
 
-double plaquette(const GaugeField& gauge) {
-  const Geometry& geometry = gauge.geometry();
-  const PaddedField padded(gauge.links(), 1);
+double plaquette(const Field<double>& links, int span) {
+  const Geometry& geometry = links.geometry();
+  const int colors = detail::colors_of(links);
+  detail::require_shape("a plaquette", links, geometry, link_shape(colors));
+  detail::require(span >= 1 && span <= 4, "a plaquette's links span 1 to 4 sites, not ", span);
+  const PaddedField padded(links, span);
   const detail::SiteLayout& layout = padded.field().geometry().layout();
   const detail::SiteRange range(layout, Parity::all);
-  const double sum = detail::with_colors(gauge.colors(), [&](auto n) {
+  const double sum = detail::with_colors(colors, [&](auto n) {
     const double flops = range.sites() * kPlanes * n * n * 16 * n;
     return detail::sum_over_sites<V, 1>(
         geometry.reduction(), {"plaquette", flops, padded.field().local_reals() * sizeof(double)},
         range,
-        Plaquette<n>{layout, padded.field().access(), padded.margin(), geometry.local_size()})[0];
+        Plaquette<n>{layout, padded.field().access(), padded.margin(), geometry.local_size(),
+                     span})[0];
   });
-  return sum / (static_cast<double>(geometry.volume()) * kPlanes * gauge.colors());
+  return sum / (static_cast<double>(geometry.volume()) * kPlanes * colors);
 }
 
 double link_trace(const GaugeField& gauge) {

@@ -33,8 +33,9 @@ Extents in_file_order(int vector, const Coordinate& site, const FieldShape& shap
   const Coordinate x = stored(site, shape);
   std::vector<int> list{vector, x[3], x[2], x[1], x[0]};
   if (shape.slices > 1) list.push_back(is_extent ? shape.slices : 0);
-  list.push_back(is_extent ? kSpins : 0);
-  list.push_back(is_extent ? shape.reals / (2 * kSpins) : 0);
+  const int spins = shape.reals == staggered_shape().reals ? 1 : kSpins;
+  list.push_back(is_extent ? spins : 0);
+  list.push_back(is_extent ? shape.reals / (2 * spins) : 0);
   return {list.begin(), list.end()};
 }
 
@@ -75,6 +76,7 @@ FieldShape read_shape(const Hdf5File& file, const Geometry& geometry) {
   const auto small = [](std::uint64_t n) { return n < (1U << 24U) ? static_cast<int>(n) : 0; };
   FieldShape shape = spinor_shape(small(extents.back()), small(extents.front()),
                                   parity < 0 ? Parity::all : static_cast<Parity>(parity));
+  if (extents.size() > 1 && extents[extents.size() - 2] == 1) shape.reals = staggered_shape().reals;
   if (extents.size() == 8) shape.slices = small(extents[5]);
   require(shape.reals > 0 && shape.vectors > 0 &&
               extents == in_file_order(shape.vectors, geometry.size(), shape, true),
@@ -90,8 +92,9 @@ SpinorWriter::SpinorWriter(const std::filesystem::path& path, const Geometry& ge
     : file_(std::make_shared<detail::StagedFile>(path, geometry.communicator())),
       geometry_(geometry),
       shape_(shape) {
-  require(shape.reals > 0 && shape.reals % (2 * kSpins) == 0 && shape.vectors > 0,
-          "a spinor file needs a set of spinors");
+  const bool is_dirac = shape.reals > 0 && shape.reals % (2 * kSpins) == 0;
+  require((is_dirac || shape.reals == staggered_shape().reals) && shape.vectors > 0,
+          "a spinor file needs a set of spinors or staggered fields");
   file_->write_on(0, [&](const std::filesystem::path& temporary) {
     Hdf5File file(temporary, Hdf5File::Mode::create);
     file.set_integer(kVersionName, kFormatVersion);

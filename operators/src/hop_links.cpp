@@ -9,11 +9,6 @@
 namespace latko::detail {
 namespace {
 
-// Links that were stored in single precision are this close to SU(3). Rebuilding a row of those
-// changes the operator by as much, so it is allowed, but never chosen for double precision.
-constexpr double kSinglePrecisionDistance = 1e-5;
-constexpr double kDoublePrecisionDistance = 2e-14;
-
 /// The phase of a step that leaves this rank's block: 1 unless it also leaves the lattice.
 std::complex<double> phase_leaving(const Geometry& geometry, const BoundaryPhases& boundary,
                                    int direction) {
@@ -83,6 +78,8 @@ void convert_links(const Field<T>& out, const Field<double>& in) {
 HopLinks::HopLinks(const GaugeField& gauge, const HopOptions& hop_options)
     : options(hop_options), group(gauge.colors()), distance(distance_from_group(gauge)) {
   require(std::isfinite(distance), "the gauge field holds a number that is not finite");
+  require(options.recon != Recon::two_rows_and_phase,
+          "recon 13 is for staggered fermions; use 12 or 18");
   if (options.recon == Recon::two_rows) {
     require(group == 3 && options.rep == Representation::fundamental,
             "recon 12 is for fundamental SU(3) links; leave it out for SU(2) and the adjoint");
@@ -110,10 +107,8 @@ HopLinks::HopLinks(const GaugeField& gauge, const HopOptions& hop_options)
 
 int HopLinks::reals(Precision precision) const {
   if (options.rep == Representation::adjoint) return colors() * colors();
-  // A CPU is short of arithmetic as soon as it is short of bandwidth.
-  const bool compress = options.recon == Recon::automatic && kOnGpu && group == 3 &&
-                        distance < (precision == Precision::float64 ? kDoublePrecisionDistance
-                                                                    : kSinglePrecisionDistance);
+  const bool compress =
+      options.recon == Recon::automatic && group == 3 && is_worth_compressing(distance, precision);
   return 2 * group * (compress || options.recon == Recon::two_rows ? 2 : group);
 }
 

@@ -11,6 +11,17 @@ namespace latko::detail {
 template <class T>
 using LinkStorage = std::conditional_t<std::is_same_v<T, Half>, UnitHalf, T>;
 
+// Links that were stored in single precision are this close to their group. Rebuilding a row of
+// those changes the operator by as much, so it is allowed, but never chosen for double precision.
+inline constexpr double kSinglePrecisionDistance = 1e-5;
+inline constexpr double kDoublePrecisionDistance = 2e-14;
+
+/// A CPU is short of arithmetic as soon as it is short of bandwidth.
+constexpr bool is_worth_compressing(double distance, Precision precision) {
+  return kOnGpu && distance < (precision == Precision::float64 ? kDoublePrecisionDistance
+                                                               : kSinglePrecisionDistance);
+}
+
 /// The links in double precision, from which those of the other precisions are made.
 struct HopLinks {
   HopOptions options;

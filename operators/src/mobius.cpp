@@ -1,5 +1,7 @@
 #include <latko/operators/mobius.hpp>
 
+#include <latko/operators/wilson_hop.hpp>
+
 #include "mobius_coefficients.hpp"
 #include "schur_family.hpp"
 

@@ -2,44 +2,59 @@
 
 #include <optional>
 
-#include <latko/operators/wilson_hop.hpp>
+#include <latko/operators/linear_operator.hpp>
 
 namespace latko::detail {
 
-/// A Schur operator whose last kernel can take the norm. `Derived::run` does both.
-template <class T, class Derived, class Base = LinearOperator<T>>
-class FusedNorm : public Base {
+enum class SchurKind {
+  general,   ///< on the odd sites; its last kernel can take the norm of the output
+  positive,  ///< on either checkerboard; its last kernel can take the product of input and output
+};
+
+/// `Derived::run` applies the operator, and takes that sum if it is given a place for it.
+template <class T, class Derived, SchurKind Kind, class Base = LinearOperator<T>>
+class FusedSum : public Base {
  public:
   void apply(const Field<T>& out, const Field<T>& in, Dagger dagger) override {
     checked_run(nullptr, out, in, dagger);
   }
   void apply_with_norm2(Scalars& norms, const Field<T>& out, const Field<T>& in,
                         Dagger dagger) override {
-    checked_run(&norms, out, in, dagger);
+    checked_run(kIsPositive ? nullptr : &norms, out, in, dagger);
+    if (kIsPositive) norm2(norms, out);
+  }
+  void apply_with_dot(Scalars& dots, const Field<T>& out, const Field<T>& in) override {
+    checked_run(kIsPositive ? &dots : nullptr, out, in, Dagger::no);
+    if (!kIsPositive) real_dot(dots, in, out);
   }
 
  private:
-  void checked_run(Scalars* norms, const Field<T>& out, const Field<T>& in, Dagger dagger) {
-    require(in.parity() == Parity::odd && out.parity() == Parity::odd,
+  static constexpr bool kIsPositive = Kind == SchurKind::positive;
+
+  void checked_run(Scalars* sums, const Field<T>& out, const Field<T>& in, Dagger dagger) {
+    require(in.parity() == out.parity() &&
+                (in.parity() == Parity::odd || (kIsPositive && in.parity() == Parity::even)),
             "a Schur operator acts on the odd sites: use odd()");
     require(!out.overlaps(in), "a Schur operator cannot work in place: give it another output");
-    static_cast<Derived*>(this)->run(norms, out, in, dagger);
+    static_cast<Derived*>(this)->run(sums, out, in, dagger);
   }
 };
 
 /// Schur<double>, and the lower precisions, which are made from it when first asked for. A Schur<T>
 /// has a `hop`, `run` and `local_bytes`, and is made `from` a Schur<double>.
-template <template <class> class Schur>
-class SchurFamily : public FusedNorm<double, SchurFamily<Schur>, MixedOperator> {
+template <template <class> class Schur, SchurKind Kind = SchurKind::general>
+class SchurFamily : public FusedSum<double, SchurFamily<Schur, Kind>, Kind, MixedOperator> {
  public:
   explicit SchurFamily(Schur<double> schur) : exact(std::move(schur)) {}
 
-  void run(Scalars* norms, const Field<double>& out, const Field<double>& in, Dagger dagger) {
-    exact.run(norms, out, in, dagger);
+  void run(Scalars* sums, const Field<double>& out, const Field<double>& in, Dagger dagger) {
+    exact.run(sums, out, in, dagger);
   }
 
   LinearOperator<float>* in_single() override { return lower(single_); }
   LinearOperator<Half>* in_half() override { return lower(half_); }
+
+  bool is_positive() const override { return Kind == SchurKind::positive; }
 
   std::unique_ptr<MixedOperator> replicate(const SplitGrid& grid) const override {
     return std::make_unique<SchurFamily>(Schur<double>::from(exact, grid));
@@ -51,17 +66,17 @@ class SchurFamily : public FusedNorm<double, SchurFamily<Schur>, MixedOperator> 
 
  private:
   template <class T>
-  struct Lower : FusedNorm<T, Lower<T>> {
+  struct Lower : FusedSum<T, Lower<T>, Kind> {
     explicit Lower(const Schur<double>& source) : schur(Schur<T>::from(source)) {}
-    void run(Scalars* norms, const Field<T>& out, const Field<T>& in, Dagger dagger) {
-      schur.run(norms, out, in, dagger);
+    void run(Scalars* sums, const Field<T>& out, const Field<T>& in, Dagger dagger) {
+      schur.run(sums, out, in, dagger);
     }
     Schur<T> schur;
   };
 
   template <class T>
   LinearOperator<T>* lower(std::optional<Lower<T>>& held) {
-    if (!held && WilsonHop<T>::is_available(exact.hop)) held.emplace(exact);
+    if (!held && decltype(Schur<T>::hop)::is_available(exact.hop)) held.emplace(exact);
     return held ? &*held : nullptr;
   }
 

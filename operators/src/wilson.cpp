@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <latko/operators/clover_term.hpp>
+#include <latko/operators/wilson_hop.hpp>
 
 #include "schur_family.hpp"
 
@@ -10,13 +11,6 @@ namespace latko {
 namespace {
 
 using detail::require;
-
-template <class T>
-Field<T> converted(const Field<double>& field) {
-  Field<T> result(field.geometry(), field.shape(), "clover term");
-  copy(result, field);
-  return result;
-}
 
 template <class T>
 struct WilsonSchur {
@@ -31,8 +25,8 @@ struct WilsonSchur {
   static WilsonSchur from(const WilsonSchur<double>& exact) {
     WilsonSchur schur{WilsonHop<T>::from(exact.hop), exact.diagonal};
     if (exact.clover.empty()) return schur;
-    schur.clover = converted<RealOf<T>>(exact.clover.odd());
-    schur.even_inverse = converted<RealOf<T>>(exact.even_inverse);
+    schur.clover = copy_of<RealOf<T>>(exact.clover.odd(), "clover term");
+    schur.even_inverse = copy_of<RealOf<T>>(exact.even_inverse, "clover term");
     return schur;
   }
 

@@ -10,11 +10,9 @@ namespace latko {
 namespace {
 
 using detail::HopLinks;
-using detail::require;
 
 template <class T>
-using HopKernel = void (*)(const detail::HopArguments<T>&, Parity, int, detail::Halo&,
-                           detail::Reduction*);
+using HopKernel = void (*)(const detail::HopArguments<T>&, const detail::HopTarget&, detail::Halo&);
 
 template <class T>
 std::optional<HopKernel<T>> find_kernel(const HopLinks& links) {
@@ -26,7 +24,7 @@ std::optional<HopKernel<T>> find_kernel(const HopLinks& links) {
       return &detail::launch_wilson_hop<T, detail::Format>;       \
     }                                                             \
   }
-  LATKO_WILSON_KERNELS(LATKO_MATCH)
+  LATKO_HOP_KERNELS(LATKO_MATCH)
 #undef LATKO_MATCH
   return std::nullopt;
 }
@@ -65,34 +63,6 @@ struct WilsonHop<T>::State {
       missing_factor[direction] = {static_cast<RealOf<T>>(factor.re),
                                    static_cast<RealOf<T>>(factor.im)};
     }
-  }
-
-  void run(const Field<T>& out, const Field<T>& in, Dagger dagger, const Epilogue<T>& epilogue,
-           const CloverFactor<T>& clover) {
-    const Geometry& geometry = links.geometry();
-    require(out.parity() != Parity::all, "a hop acts between checkerboards: use even() and odd()");
-    FieldShape shape = out.shape();
-    shape.reals = spinor_shape(colors).reals;
-    detail::require_shape("a hop", out, geometry, shape);
-    shape.parity = opposite(shape.parity);
-    detail::require_shape("a hop", in, geometry, shape);
-    require(!out.overlaps(in), "a hop cannot work in place: give it another output");
-    detail::FieldAccess<RealOf<T>> chunks{};
-    if (clover.field != nullptr) {
-      detail::require_shape("a hop's clover term", clover.field->checkerboard(out.parity()),
-                            geometry, {detail::clover_reals(colors), 1, out.parity()});
-      chunks = clover.field->access().in_chunks(detail::kCloverChunk);
-    }
-    const detail::HopArguments<T> arguments{geometry.layout(),
-                                            {out, epilogue},
-                                            in.access(),
-                                            links.access(),
-                                            static_cast<RealOf<T>>(dagger == Dagger::yes ? 1 : -1),
-                                            missing_factor,
-                                            chunks,
-                                            clover.term == CloverFactor<T>::addend};
-    kernel(arguments, out.parity(), out.members(), halo, detail::norm_reduction(out, epilogue));
-    detail::collect_norms(out, epilogue);
   }
 };
 
@@ -150,7 +120,24 @@ double WilsonHop<T>::local_bytes() const {
 template <class T>
 void WilsonHop<T>::apply(const Field<T>& out, const Field<T>& in, Dagger dagger,
                          const Epilogue<T>& epilogue, const CloverFactor<T>& clover) {
-  state_->run(out, in, dagger, epilogue, clover);
+  detail::check_hop(out, in, geometry(), spinor_shape(colors()).reals);
+  detail::FieldAccess<RealOf<T>> chunks{};
+  if (clover.field != nullptr) {
+    detail::require_shape("a hop's clover term", clover.field->checkerboard(out.parity()),
+                          geometry(), {detail::clover_reals(colors()), 1, out.parity()});
+    chunks = clover.field->access().in_chunks(detail::kCloverChunk);
+  }
+  const detail::HopArguments<T> arguments{geometry().layout(),
+                                          {out, epilogue},
+                                          in.access(),
+                                          state_->links.access(),
+                                          static_cast<RealOf<T>>(dagger == Dagger::yes ? 1 : -1),
+                                          state_->missing_factor,
+                                          chunks,
+                                          clover.term == CloverFactor<T>::addend};
+  state_->kernel(arguments, {out.parity(), out.members(), detail::norm_reduction(out, epilogue)},
+                 state_->halo);
+  detail::collect_norms(out, epilogue);
 }
 
 template class WilsonHop<Half>;

@@ -1,10 +1,9 @@
-// The kernels around the Wilson stencil, and their order with the halo exchange.
+// The kernels around the Wilson stencil.
 #pragma once
 
 #include <latko/core/detail/site_loop.hpp>
 
 #include "clover_site.hpp"
-
 #include "wilson_stencil.hpp"
 
 namespace latko::detail {
@@ -61,45 +60,34 @@ KernelInfo hop_cost(const char* label, const HopArguments<T>& arguments, const S
 }
 
 template <class T, class Format, class Ghosts>
-void launch_stencil(const char* label, const HopArguments<T>& arguments, const Ghosts& ghosts,
-                    SiteRange range, const PartialSums& sums) {
+void launch_stencil(const HopArguments<T>& arguments, const Ghosts& ghosts, SiteRange range,
+                    const PartialSums& sums) {
   using Stencil = WilsonStencil<T, Format, Ghosts>;
   using V = typename Stencil::V;
   // Two resident groups leave a thread 128 registers, which is too few for large spinors.
   constexpr int kResident = sizeof(typename Stencil::Full) <= 96 ? 2 : 1;
+  const char* label = std::is_same_v<Ghosts, NoGhosts> ? "wilson hop" : "wilson boundary";
   const KernelInfo cost = hop_cost<T, Format>(label, arguments, range);
   range.input_bytes = bytes_for<T>(kRealsOf<typename Stencil::Full>) * range.members * range.lanes;
   for_each_site<V, kResident>(cost, range, HopWithEpilogue<Stencil>{{arguments, ghosts}}, sums);
 }
 
 template <class T, class Format>
-void launch_wilson_hop(const HopArguments<T>& arguments, Parity parity, int members, Halo& halo,
-                       Reduction* norms) {
+void launch_wilson_hop(const HopArguments<T>& arguments, const HopTarget& target, Halo& halo) {
   using V = Lanes<RealOf<T>>;
   constexpr int kHalfReals = kRealsOf<HalfSpinor<V, Format::kColors>>;
-  const SiteRange interior = halo.interior(parity, members);
-  const SiteRange boundary = halo.boundary(parity, members);
-  PartialSums sums;
-  if (norms != nullptr) sums = norms->begin(1, members, interior.slots<V>() + boundary.slots<V>());
-
-  Halo::Buffers<T> buffers{};
-  if (halo.is_needed()) {
-    buffers = halo.plan<T>(members, kHalfReals);
-    const SiteRange faces = halo.faces(opposite(parity), members);
-    const double count = faces.sites() * members;
+  const auto pack = [&](const SiteRange& faces, const FaceAccess<T>& send) {
+    const double count = faces.sites() * faces.members;
     for_each_site<V>({"wilson pack", count * kHalfReals,
                       count * (bytes_for<T>(2 * kHalfReals) + bytes_for<T>(kHalfReals))},
                      faces,
-                     PackFaces<T, Format::kColors>{arguments.layout, arguments.in, buffers.send,
+                     PackFaces<T, Format::kColors>{arguments.layout, arguments.in, send,
                                                    arguments.forward_sign});
-    halo.start();
-  }
-  launch_stencil<T, Format>("wilson hop", arguments, NoGhosts{}, interior, sums);
-  if (halo.is_needed()) {
-    halo.finish();
-    launch_stencil<T, Format>("wilson boundary", arguments, buffers.receive, boundary,
-                              sums.from(0, interior.slots<V>()));
-  }
+  };
+  overlap_halo<T>(halo, target, kHalfReals, pack,
+                  [&](const SiteRange& range, const auto& ghosts, const PartialSums& sums) {
+                    launch_stencil<T, Format>(arguments, ghosts, range, sums);
+                  });
 }
 
 }  // namespace latko::detail

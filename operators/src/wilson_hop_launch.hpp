@@ -2,8 +2,7 @@
 // own, from the list in operators/CMakeLists.txt.
 #pragma once
 
-#include <latko/comms/detail/halo.hpp>
-
+#include "halo_overlap.hpp"
 #include "hop_links.hpp"
 #include "spinor_output.hpp"
 
@@ -23,9 +22,8 @@ struct HopArguments {
   bool clover_on_addend;
 };
 
-/// Runs the hop onto `parity` with its halo exchange. With `norms`, also fills that reduction.
+/// Runs the hop with its halo exchange.
 template <class T, class Format>
-void launch_wilson_hop(const HopArguments<T>& arguments, Parity parity, int members, Halo& halo,
-                       Reduction* norms);
+void launch_wilson_hop(const HopArguments<T>& arguments, const HopTarget& target, Halo& halo);
 
 }  // namespace latko::detail

@@ -8,8 +8,6 @@
 
 namespace latko::detail {
 
-struct NoGhosts {};
-
 /// Ghosts is FaceAccess<T> on the boundary, and NoGhosts in the interior.
 template <class T, class Format, class Ghosts>
 struct WilsonStencil {
@@ -82,8 +80,7 @@ struct WilsonStencil {
     const auto leaves = args.layout.template leaves<V>(site, step, Direction);
     const Complex<V> factor{leaves ? broadcast<V>(missing.re) : broadcast<V>(1),
                             leaves ? broadcast<V>(missing.im) : V{}};
-    LATKO_UNROLL
-    for (int c = 0; c < kColors; ++c) x[c] = factor * x[c];
+    x = factor * x;
   }
 
   /// A CPU's own prefetcher cannot follow this many streams. What the next work item needs lies

@@ -17,10 +17,16 @@ BenchFunction bench_clover_schur;
 BenchFunction bench_mobius_schur;
 BenchFunction bench_mobius_cg;
 BenchFunction bench_split_grid;
+BenchFunction bench_hisq;
+BenchFunction bench_hisq_cg;
+BenchFunction bench_hisq_multishift;
+BenchFunction bench_fat_link;
+BenchFunction bench_unitarize;
 
-/// The usual extents of four- and five-dimensional cases.
+/// The usual extents of four- and five-dimensional operators, and of kernels on links.
 inline constexpr int kUsualExtent = kOnGpu ? 32 : 24;
 inline constexpr int kUsualMobiusExtent = kOnGpu ? 24 : 16;
+inline constexpr int kUsualLinkExtent = kOnGpu ? 24 : 16;
 
 /// The lattice and the fields of a case.
 class BenchProblem {
@@ -29,7 +35,7 @@ class BenchProblem {
                int slices);
 
   BenchSettings settings;
-  /// Smooth enough that solvers take as long as on a thermalised field.
+
   GaugeField gauge;
 
   const Geometry& geometry() const { return gauge.geometry(); }
@@ -38,7 +44,13 @@ class BenchProblem {
     return {0.01, slices_, 1.8, 1.5, 0.5, hop_options(recon)};
   }
   FieldShape shape(Parity parity) const;
-  Field<double> noise(Parity parity, std::uint64_t seed) const;
+  Field<double> noise(Parity parity, std::uint64_t seed) const {
+    return noise(shape(parity), seed);
+  }
+  Field<double> noise(const FieldShape& shape, std::uint64_t seed) const;
+
+  /// The reals of a Wilson link.
+  int wilson_recon(Precision precision, Recon recon) const;
 
   /// Calls `run(T{}, recon)` for each precision and recon that was chosen, or else that is usual.
   template <class Run>
@@ -54,12 +66,13 @@ class BenchProblem {
     return results;
   }
 
-  BenchResult describe(const char* name, Precision precision, Recon recon,
+  /// `recon` is the number of reals stored for a link.
+  BenchResult describe(const char* name, Precision precision, int recon,
                        const Timing& timing) const;
 
   /// The same, but throws unless `error`, the distance from the plain reference, is a few rounding
   /// errors.
-  BenchResult result(const char* name, Precision precision, Recon recon, const Timing& timing,
+  BenchResult result(const char* name, Precision precision, int recon, const Timing& timing,
                      double error) const;
 
  private:
@@ -69,10 +82,21 @@ class BenchProblem {
 };
 
 template <class T>
-Field<T> in_precision(const Field<double>& field) {
-  Field<T> converted(field.geometry(), field.shape(), "benchmark field");
-  copy(converted, field);
-  return converted;
+LinearOperator<T>& operator_in(MixedOperator& exact) {
+  LinearOperator<T>* lower = nullptr;
+  if constexpr (std::is_same_v<T, Half>) {
+    lower = exact.in_half();
+  } else if constexpr (std::is_same_v<T, float>) {
+    lower = exact.in_single();
+  } else {
+    lower = &exact;
+  }
+  require(lower != nullptr, "this operator is not to be had in ", name_of(kPrecisionOf<T>),
+          " precision");
+  return *lower;
 }
+
+/// Throws unless `error`, the distance of a kernel from the plain one, is under `limit`.
+void check_error(const char* name, double error, double limit);
 
 }  // namespace latko::detail

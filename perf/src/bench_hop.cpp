@@ -18,13 +18,13 @@ std::vector<BenchResult> time_hops(const char* name, const BenchProblem& problem
   return problem.for_each_variant(usual_recons, [&](auto stored, Recon recon) {
     using T = decltype(stored);
     WilsonHop<T> hop(problem.gauge, problem.hop_options(recon));
-    const Field<T> in = in_precision<T>(source.even());
+    const Field<T> in = copy_of<T>(source.even());
     const Field<T> out(problem.geometry(), expected.shape(), "output");
     hop.apply(out, in);
     const double error = relative_error(out, expected);
     const Timing timing =
         time_calls(problem.geometry().communicator(), [&] { hop.apply(out, in); });
-    return problem.result(name, kPrecisionOf<T>, recon, timing, error);
+    return problem.result(name, kPrecisionOf<T>, hop.reals_per_link(), timing, error);
   });
 }
 
@@ -40,10 +40,11 @@ std::string halo_axes(const Geometry& geometry) {
 
 std::vector<BenchResult> bench_wilson(const Communicator& communicator,
                                       const BenchSettings& settings) {
+  const BenchProblem problem(communicator, settings, kUsualExtent, 1);
   std::vector<Recon> recons{Recon::whole};
-  if (settings.colors == 3 && settings.rep == Representation::fundamental)
+  if (problem.gauge.colors() == 3 && settings.rep == Representation::fundamental)
     recons.push_back(Recon::two_rows);
-  return time_hops("wilson", {communicator, settings, kUsualExtent, 1}, recons);
+  return time_hops("wilson", problem, recons);
 }
 
 std::vector<BenchResult> bench_mobius(const Communicator& communicator,

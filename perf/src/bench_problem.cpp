@@ -1,11 +1,11 @@
 #include <latko/operators/wilson_hop.hpp>
 
 #include "bench_cases.hpp"
+#include "bench_gauge.hpp"
 
 namespace latko::detail {
 namespace {
 
-constexpr double kSpread = 0.2;
 constexpr double kRoundingErrorsAllowed = 20;
 
 }  // namespace
@@ -13,22 +13,31 @@ constexpr double kRoundingErrorsAllowed = 20;
 BenchProblem::BenchProblem(const Communicator& communicator, BenchSettings chosen, int usual_extent,
                            int slices)
     : settings(std::move(chosen)),
-      gauge(weak_random_gauge({communicator,
-                               settings.size.value_or(Coordinate{usual_extent, usual_extent,
-                                                                 usual_extent, usual_extent}),
-                               settings.geometry},
-                              settings.colors, kSpread, {1})),
-      slices_(slices) {}
+      gauge(bench_gauge(communicator, settings, usual_extent)),
+      slices_(slices) {
+  settings.colors = gauge.colors();
+}
 
 FieldShape BenchProblem::shape(Parity parity) const {
   return {spinor_shape(dimension_of(settings.rep, settings.colors)).reals, settings.rhs.value_or(1),
           parity, slices_};
 }
 
-Field<double> BenchProblem::noise(Parity parity, std::uint64_t seed) const {
-  Field<double> field(geometry(), shape(parity), "noise");
+Field<double> BenchProblem::noise(const FieldShape& shape, std::uint64_t seed) const {
+  Field<double> field(geometry(), shape, "noise");
   fill_gaussian(field, {seed});
   return field;
+}
+
+int BenchProblem::wilson_recon(Precision precision, Recon recon) const {
+  return with_precision(precision, [&](auto stored) {
+    return WilsonHop<decltype(stored)>(gauge, hop_options(recon)).reals_per_link();
+  });
+}
+
+void check_error(const char* name, double error, double limit) {
+  if (!(error < limit))
+    throw Error(concat("the kernel of '", name, "' differs from the plain one by ", error));
 }
 
 std::vector<Precision> BenchProblem::precisions() const {
@@ -39,11 +48,9 @@ std::vector<Precision> BenchProblem::precisions() const {
   return usual;
 }
 
-BenchResult BenchProblem::result(const char* name, Precision precision, Recon recon,
+BenchResult BenchProblem::result(const char* name, Precision precision, int recon,
                                  const Timing& timing, double error) const {
-  if (!(error < kRoundingErrorsAllowed * epsilon_of(precision))) {
-    throw Error(concat("the kernel of '", name, "' differs from the plain one by ", error));
-  }
+  check_error(name, error, kRoundingErrorsAllowed * epsilon_of(precision));
   BenchResult entry = describe(name, precision, recon, timing);
   const double sites =
       static_cast<double>(geometry().volume()) / 2 * settings.rhs.value_or(1) * slices_;
@@ -52,25 +59,25 @@ BenchResult BenchProblem::result(const char* name, Precision precision, Recon re
   return entry;
 }
 
-BenchResult BenchProblem::describe(const char* name, Precision precision, Recon recon,
+BenchResult BenchProblem::describe(const char* name, Precision precision, int recon,
                                    const Timing& timing) const {
   const bool is_adjoint = settings.rep == Representation::adjoint;
   const int rhs = settings.rhs.value_or(1);
 
-  BenchResult result{
-      name,
-      {{"size", geometry().size()},
-       {"precision", name_of(precision)},
-       {"recon", std::int64_t{WilsonHop<double>(gauge, hop_options(recon)).reals_per_link()}},
-       {"rhs", std::int64_t{rhs}},
-       {"colors", std::int64_t{settings.colors}},
-       {"rep", is_adjoint ? "adjoint" : "fundamental"},
-       {"ranks", geometry().ranks()}},
-      timing.seconds,
-      timing.flops,
-      timing.bytes,
-      {{"messages_per_rank", timing.messages_per_rank},
-       {"message_bytes_per_rank", timing.message_bytes_per_rank}}};
+  BenchResult result{name,
+                     {{"size", geometry().size()},
+                      {"precision", name_of(precision)},
+                      {"recon", std::int64_t{recon}},
+                      {"rhs", std::int64_t{rhs}},
+                      {"colors", std::int64_t{settings.colors}},
+                      {"rep", is_adjoint ? "adjoint" : "fundamental"},
+                      {"gauge", settings.gauge},
+                      {"ranks", geometry().ranks()}},
+                     timing.seconds,
+                     timing.flops,
+                     timing.bytes,
+                     {{"messages_per_rank", timing.messages_per_rank},
+                      {"message_bytes_per_rank", timing.message_bytes_per_rank}}};
   if (slices_ > 1) result.parameters.emplace_back("ls", std::int64_t{slices_});
   return result;
 }

@@ -2,27 +2,11 @@
 
 #include <cmath>
 
-#include <latko/solvers/krylov.hpp>
-
 #include "bench_cases.hpp"
+#include "iteration_timing.hpp"
 
 namespace latko::detail {
 namespace {
-
-template <class T>
-LinearOperator<T>& operator_in(MixedOperator& exact) {
-  LinearOperator<T>* lower = nullptr;
-  if constexpr (std::is_same_v<T, Half>) {
-    lower = exact.in_half();
-  } else if constexpr (std::is_same_v<T, float>) {
-    lower = exact.in_single();
-  } else {
-    lower = &exact;
-  }
-  require(lower != nullptr, "this operator is not to be had in ", name_of(kPrecisionOf<T>),
-          " precision");
-  return *lower;
-}
 
 /// M z by the plain D: with no source, D applied to the x that z stands for is M z on the odd
 /// sites, and zero on the even ones.
@@ -31,11 +15,11 @@ Field<double> plain_schur(EvenOddOperator& dirac, const BenchProblem& problem,
                           const Parameters& parameters, const Field<double>& z) {
   const Field<double> x(problem.geometry(), problem.shape(Parity::all), "solution");
   const Field<double> product(problem.geometry(), x.shape(), "product");
-  dirac.reconstruct(x, in_precision<double>(z), product);
+  dirac.reconstruct(x, copy_of<double>(z), product);
   plain_dirac(product, x, problem.gauge, parameters);
   if (!(norm2(product.even())[0] < 1e-26 * norm2(z)[0]))
     throw Error("the even sites are not eliminated");
-  return in_precision<double>(product.odd());
+  return copy_of<double>(product.odd());
 }
 
 /// The error of M z, and that of z† M† M z, which is |M z|².
@@ -63,11 +47,12 @@ std::vector<BenchResult> bench_clover_schur(const Communicator& communicator,
     Wilson dirac(problem.gauge, parameters);
     if (expected.empty()) expected = plain_schur(dirac, problem, parameters, z);
     LinearOperator<T>& m = operator_in<T>(dirac.schur());
-    const Field<T> in = in_precision<T>(z);
+    const Field<T> in = copy_of<T>(z);
     const double error = error_of_normal(m, in, expected);
     const Field<T> out(z.geometry(), z.shape(), "output");
     const Timing timing = time_calls(communicator, [&] { m.apply(out, in, Dagger::no); });
-    return problem.result("clover-schur", kPrecisionOf<T>, recon, timing, error);
+    return problem.result("clover-schur", kPrecisionOf<T>,
+                          problem.wilson_recon(kPrecisionOf<T>, recon), timing, error);
   });
 }
 
@@ -85,36 +70,10 @@ std::vector<BenchResult> with_mobius(const char* name, const Communicator& commu
     using T = decltype(stored);
     Mobius dirac(problem.gauge, problem.mobius(recon));
     if (expected.empty()) expected = plain_schur(dirac, problem, problem.mobius(recon), z);
-    const double error =
-        error_of_normal(operator_in<T>(dirac.schur()), in_precision<T>(z), expected);
-    return problem.result(name, kPrecisionOf<T>, recon, time(stored, dirac.schur(), z), error);
+    const double error = error_of_normal(operator_in<T>(dirac.schur()), copy_of<T>(z), expected);
+    return problem.result(name, kPrecisionOf<T>, problem.wilson_recon(kPrecisionOf<T>, recon),
+                          time(stored, dirac.schur(), z), error);
   });
-}
-
-/// The mean of the iterations of a real solve, with its reliable updates, after the first few.
-Timing time_cg_iteration(MixedOperator& m, Precision precision, const Field<double>& b) {
-  constexpr int kSkipped = 2;
-  constexpr int kIterations = kOnGpu ? 200 : 30;
-  const Communicator& ranks = b.geometry().communicator();
-  const Field<double> x(b.geometry(), b.shape(), "solution");
-  Scalars targets = norm2(b);
-  for (double& target : targets) target *= 1e-20;
-  std::optional<Interval> interval;
-  const KrylovResult result =
-      make_krylov_solver(Krylov::cg, m, precision)
-          ->solve(x, in_precision<double>(b),
-                  {targets, kSkipped + kIterations, 0.1, [&](int iteration, double /*excess*/) {
-                     if (iteration == kSkipped) interval.emplace(ranks);
-                   }});
-  const int iterations = *std::max_element(result.iterations.begin(), result.iterations.end());
-  if (!interval || iterations <= kSkipped || result.stalled)
-    throw Error("CG ended too early to be timed");
-  const Timing timing = interval->per_call(iterations - kSkipped);
-
-  const Field<double> product(b.geometry(), b.shape(), "product");
-  m.apply(product, x, Dagger::no);
-  if (!(relative_error(product, b) < 0.5)) throw Error("CG has not lowered its residual");
-  return timing;
 }
 
 }  // namespace
@@ -125,7 +84,7 @@ std::vector<BenchResult> bench_mobius_schur(const Communicator& communicator,
                      [&](auto stored, MixedOperator& m, const Field<double>& z) {
                        using T = decltype(stored);
                        NormalOperator<T> normal(operator_in<T>(m));
-                       const Field<T> in = in_precision<T>(z);
+                       const Field<T> in = copy_of<T>(z);
                        const Field<T> out(z.geometry(), z.shape(), "output");
                        return time_calls(communicator, [&] { normal.apply(out, in, Dagger::no); });
                      });

@@ -75,7 +75,9 @@ std::vector<BenchResult> bench_split_grid(const Communicator& communicator,
     const auto& iterations = run.solution.iterations;
     BenchResult result = problem.describe(
         "split-grid", report.sloppy,
-        settings.recons.empty() ? Recon::automatic : settings.recons[0], run.timing);
+        problem.wilson_recon(report.sloppy,
+                             settings.recons.empty() ? Recon::automatic : settings.recons[0]),
+        run.timing);
     result.parameters.emplace_back("split", split);
     result.details.insert(
         result.details.end(),

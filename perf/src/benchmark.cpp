@@ -19,6 +19,11 @@ constexpr BenchCase kCases[] = {
     {"mobius", detail::bench_mobius},
     {"mobius-schur", detail::bench_mobius_schur},
     {"mobius-cg", detail::bench_mobius_cg},
+    {"hisq", detail::bench_hisq},
+    {"hisq-cg", detail::bench_hisq_cg},
+    {"hisq-multishift", detail::bench_hisq_multishift},
+    {"fat-link", detail::bench_fat_link},
+    {"unitarize", detail::bench_unitarize},
     {"split-grid", detail::bench_split_grid},
 };
 

@@ -171,8 +171,7 @@ void plain_dirac(const Field<double>& out, const Field<double>& in, const GaugeF
 
 template <class T>
 double relative_error(const Field<T>& actual, const Field<double>& expected) {
-  const Field<double> difference(actual.geometry(), actual.shape(), "difference");
-  copy(difference, actual);
+  const Field<double> difference = copy_of<double>(actual, "difference");
   axpby(difference, -1, expected, 1);
   const Scalars errors = norm2(difference);
   const Scalars norms = norm2(expected);

@@ -23,8 +23,7 @@ class Bicgstab : public KrylovSolver {
     // not, and as every vector gets the same, the shadows need not follow when vectors change
     // places.
     const Field<T> shadow = shadow_.like(x);
-    require_shape("BiCGStab", b, x.geometry(), x.shape());
-    require(!x.overlaps(b), "BiCGStab needs separate fields for the solution and the source");
+    state_.check(x, b, control);
     fill_gaussian(x.vector(0), kShadowKey);
     for (int v = 0; v < x.vectors(); ++v) copy(shadow.vector(v), x.vector(0));
 

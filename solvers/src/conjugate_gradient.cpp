@@ -9,12 +9,17 @@ namespace {
 template <class T>
 class ConjugateGradient : public KrylovSolver {
  public:
-  ConjugateGradient(LinearOperator<T>& inner, LinearOperator<double>& exact, bool is_positive)
-      : m_(inner), is_positive_(is_positive), state_("CG", exact) {}
+  ConjugateGradient(LinearOperator<T>& inner, LinearOperator<double>& exact, bool is_positive,
+                    CgFollower<T>* follower)
+      : m_(inner),
+        is_positive_(is_positive),
+        follower_(follower),
+        state_("CG", exact, is_positive) {}
 
   KrylovResult solve(const Field<double>& x, const Field<double>& b,
                      const KrylovControl& control) override {
     state_.start(x, b, control);
+    if (follower_ != nullptr) follower_->start(state_);
     const Field<T> p = direction_.like(x);
     copy(p, state_.residual());
     beta_.resize(x.vectors());
@@ -33,7 +38,10 @@ class ConjugateGradient : public KrylovSolver {
   void step(const Field<T>& p) {
     const Field<T> q = product_.like(p);
     const Field<T> w = is_positive_ ? p : middle_.like(p);
-    if (is_positive_) {
+    if (state_.has_shifts()) {
+      m_.apply(q, p, Dagger::no);
+      state_.add_shifts(alpha_, q, p);
+    } else if (is_positive_) {
       m_.apply_with_dot(alpha_, q, p);
     } else {
       m_.apply_with_norm2(alpha_, w, p, Dagger::yes);
@@ -48,6 +56,7 @@ class ConjugateGradient : public KrylovSolver {
     KrylovOps<T>::cg_residual(state_.rr, change_, state_.residual(), alpha_, q);
     // Polak and Ribière's β equals the usual one in exact arithmetic, and copes better without it.
     for (int v = 0; v < p.vectors(); ++v) beta_[v] *= change_[v] > 0 ? change_[v] : state_.rr[v];
+    if (follower_ != nullptr) follower_->advance(state_, alpha_, beta_);
     KrylovOps<T>::cg_advance(state_.steps(), alpha_, w, p, beta_, state_.residual());
   }
 
@@ -63,6 +72,7 @@ class ConjugateGradient : public KrylovSolver {
 
   LinearOperator<T>& m_;
   bool is_positive_;
+  CgFollower<T>* follower_;
   Iteration<T> state_;
   Scratch<T> direction_;
   Scratch<T> middle_;
@@ -77,15 +87,15 @@ class ConjugateGradient : public KrylovSolver {
 
 template <class T>
 std::unique_ptr<KrylovSolver> make_cg(LinearOperator<T>& inner, LinearOperator<double>& exact,
-                                      bool is_positive) {
-  return std::make_unique<ConjugateGradient<T>>(inner, exact, is_positive);
+                                      bool is_positive, CgFollower<T>* follower) {
+  return std::make_unique<ConjugateGradient<T>>(inner, exact, is_positive, follower);
 }
 
-template std::unique_ptr<KrylovSolver> make_cg(LinearOperator<Half>&, LinearOperator<double>&,
-                                               bool);
+template std::unique_ptr<KrylovSolver> make_cg(LinearOperator<Half>&, LinearOperator<double>&, bool,
+                                               CgFollower<Half>*);
 template std::unique_ptr<KrylovSolver> make_cg(LinearOperator<float>&, LinearOperator<double>&,
-                                               bool);
+                                               bool, CgFollower<float>*);
 template std::unique_ptr<KrylovSolver> make_cg(LinearOperator<double>&, LinearOperator<double>&,
-                                               bool);
+                                               bool, CgFollower<double>*);
 
 }  // namespace latko::detail

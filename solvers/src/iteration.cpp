@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "passes.hpp"
+
 namespace latko::detail {
 namespace {
 
@@ -20,13 +22,23 @@ constexpr int kPatience = std::is_same_v<T, Half> ? 1000 : 5000;
 }  // namespace
 
 template <class T>
-void Iteration<T>::start(const Field<double>& x, const Field<double>& b,
-                         const KrylovControl& control) {
-  count_ = x.vectors();
+void Iteration<T>::check(const Field<double>& x, const Field<double>& b,
+                         const KrylovControl& control) const {
   require_shape(method_, b, x.geometry(), x.shape());
-  require(static_cast<int>(control.targets.size()) == count_, method_,
+  require(static_cast<int>(control.targets.size()) == x.vectors(), method_,
           " needs a target for each vector");
   require(!x.overlaps(b), method_, " needs separate fields for the solution and the source");
+  check_reliable_delta(control.reliable_delta);
+  require(
+      control.shifts.empty() || (takes_shifts_ && control.shifts.size() == control.targets.size()),
+      "shifts are for CG on a positive operator, and it needs one for each vector");
+}
+
+template <class T>
+void Iteration<T>::start(const Field<double>& x, const Field<double>& b,
+                         const KrylovControl& control) {
+  check(x, b, control);
+  count_ = x.vectors();
   control_ = &control;
   x_ = x;
   b_ = b;
@@ -60,6 +72,12 @@ void Iteration<T>::start(const Field<double>& x, const Field<double>& b,
     if (count_ > largest_set_) exact_.apply(product, x, Dagger::no);
     largest_set_ = std::max(largest_set_, count_);
   }
+}
+
+template <class T>
+void Iteration<T>::add_shifts(Scalars& pq, const Field<T>& q, const Field<T>& p) {
+  for (int place = 0; place < count_; ++place) factors_[place] = control_->shifts[source(place)];
+  KrylovOps<T>::add_shift(pq, q, factors_, p);
 }
 
 template <class T>
@@ -130,7 +148,11 @@ void Iteration<T>::update(int first, int count) {
   const int source = tracks_[first].source;
   const Field<double> product = product_memory_.like(x_.subset(source, count));
   exact_.apply(product, x_.subset(source, count), Dagger::no);
-  for (int i = 0; i < count; ++i) factors_[i] = 1 / factors_[i];
+  if (has_shifts()) {
+    std::copy_n(control_->shifts.begin() + source, count, factors_.begin());
+    KrylovOps<double>::add_shift(true_rr_, product, factors_, x_.subset(source, count));
+  }
+  for (int i = 0; i < count; ++i) factors_[i] = 1 / unit(first + i);
   KrylovOps<T>::scaled_residual(true_rr_, residual_.subset(first, count), factors_,
                                 b_.subset(source, count), 1, product);
   result_.reliable_updates += count;

@@ -18,7 +18,11 @@ class Iteration {
   /// What a method does with its own state when two places are exchanged.
   using OnExchange = std::function<void(int a, int b)>;
 
-  Iteration(const char* method, LinearOperator<double>& exact) : method_(method), exact_(exact) {}
+  Iteration(const char* method, LinearOperator<double>& exact, bool takes_shifts = false)
+      : method_(method), exact_(exact), takes_shifts_(takes_shifts) {}
+
+  /// Throws for arguments that `start` would refuse.
+  void check(const Field<double>& x, const Field<double>& b, const KrylovControl& control) const;
 
   void start(const Field<double>& x, const Field<double>& b, const KrylovControl& control);
 
@@ -33,6 +37,15 @@ class Iteration {
   void break_down(int place, const char* cause);
 
   int count() const { return count_; }
+  int source(int place) const { return tracks_[place].source; }
+  /// The work fields hold the true ones divided by this. So do `target` and `rr`, squared.
+  double unit(int place) const { return tracks_[place].unit; }
+  double target(int place) const { return tracks_[place].target; }
+
+  /// Whether the systems are shifted, and if so, q += shift p and pq = Re p† q at each place.
+  bool has_shifts() const { return !control_->shifts.empty(); }
+  void add_shifts(Scalars& pq, const Field<T>& q, const Field<T>& p);
+
   Field<T> residual() const { return residual_.subset(0, count_); }
   Field<RealOf<T>> steps() const { return steps_.subset(0, count_); }
 
@@ -41,7 +54,7 @@ class Iteration {
  private:
   struct Track {
     int source = 0;
-    double unit = 1;  // the work fields hold the true ones divided by this
+    double unit = 1;
     double target = 0;
     double peak = 0;  // of rr since the last update
     double best = 0;  // of the true rr
@@ -57,6 +70,7 @@ class Iteration {
 
   const char* method_;
   LinearOperator<double>& exact_;
+  bool takes_shifts_;
   const KrylovControl* control_ = nullptr;
   Field<double> x_;
   Field<double> b_;
@@ -74,9 +88,20 @@ class Iteration {
   int largest_set_ = 0;
 };
 
+/// Sees the steps of a CG.
+template <class T>
+class CgFollower {
+ public:
+  virtual ~CgFollower() = default;
+
+  virtual void start(const Iteration<T>& state) = 0;
+  /// After r −= α A p, where β is that of the next direction p = r + β p.
+  virtual void advance(const Iteration<T>& state, const Scalars& alpha, const Scalars& beta) = 0;
+};
+
 template <class T>
 std::unique_ptr<KrylovSolver> make_cg(LinearOperator<T>& inner, LinearOperator<double>& exact,
-                                      bool is_positive);
+                                      bool is_positive, CgFollower<T>* follower = nullptr);
 
 template <class T>
 std::unique_ptr<KrylovSolver> make_bicgstab(LinearOperator<T>& inner,

@@ -9,7 +9,7 @@ template <class T>
 std::unique_ptr<KrylovSolver> make(Krylov method, LinearOperator<T>* inner, MixedOperator& exact) {
   if (inner == nullptr) return nullptr;
   if (method == Krylov::bicgstab) return detail::make_bicgstab(*inner, exact);
-  return detail::make_cg(*inner, exact, method == Krylov::cg_positive);
+  return detail::make_cg(*inner, exact, method == Krylov::cg_positive || exact.is_positive());
 }
 
 }  // namespace

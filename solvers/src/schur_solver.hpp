@@ -1,11 +1,10 @@
 #pragma once
 
-#include <latko/solvers/solve.hpp>
+#include "sub_grids.hpp"
 
 namespace latko::detail {
 
-/// A Krylov solver for the Schur system, on the full grid or on sub-grids. Either way its callers
-/// see fields of the full grid.
+/// A Krylov solver for the Schur system, on the full grid or on sub-grids.
 class SchurSolver {
  public:
   SchurSolver(EvenOddOperator& dirac, const Coordinate& split, Krylov method, SolverReport& report);
@@ -18,18 +17,10 @@ class SchurSolver {
   KrylovResult solve(const Field<double>& z, const Field<double>& r, const KrylovControl& control);
 
  private:
-  KrylovResult solve_on_sub_grid(const Field<double>& z, const Field<double>& r,
-                                 const KrylovControl& control);
-
-  Communicator ranks_;
   Krylov method_;
   SolverReport& report_;
-  std::optional<SplitGrid> grid_;
-  std::unique_ptr<MixedOperator> replica_;
-  MixedOperator* schur_;
+  SubGrids grids_;
   std::unique_ptr<KrylovSolver> krylov_;
-  Scratch<double> sub_source_;
-  Scratch<double> sub_solution_;
 };
 
 }  // namespace latko::detail

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "passes.hpp"
 #include "phase_timer.hpp"
 #include "schur_solver.hpp"
 #include "solve_plan.hpp"
@@ -11,25 +12,18 @@ namespace latko {
 namespace {
 
 using detail::charge;
+using detail::largest;
 using detail::require;
-
-// Aiming a little low keeps rounding from leaving the true residual just above the tolerance.
-constexpr double kMargin = 0.98;
-// One pass cannot lower a residual by more than this. A tighter tolerance takes further passes.
-constexpr double kLargestFall = 1e-15;
-// A pass that does not cut the true residual by this much has hit the limit of rounding.
-constexpr double kLeastGain = 0.7;
 
 /// Rounding in the inner precision feeds the low modes back in. Once the residual has fallen to
 /// their level they slow the iteration again, so a pass ends there, and deflates anew.
 double largest_fall(Precision sloppy, bool deflates) {
-  if (!deflates || sloppy == Precision::float64) return kLargestFall;
+  if (!deflates || sloppy == Precision::float64) return detail::kLargestPassFall;
   return sloppy == Precision::float32 ? 1e-6 : 1e-4;
 }
 
-template <class T>
-T largest(const std::vector<T>& values) {
-  return *std::max_element(values.begin(), values.end());
+LinearOperator<double>& deflated(EvenOddOperator& dirac, LinearOperator<double>& normal) {
+  return dirac.schur().is_positive() ? dirac.schur() : normal;
 }
 
 /// The sources of a batch on their way to the tolerance.
@@ -45,7 +39,7 @@ struct Batch {
     Scalars result(source_norms.size(), 0.0);
     for (std::size_t v = 0; v < result.size(); ++v) {
       if (!std::isfinite(defect_norms[v])) throw Error("the solution is not a finite number");
-      if (source_norms[v] > 0) result[v] = std::sqrt(defect_norms[v] / source_norms[v]);
+      result[v] = detail::relative_residual(defect_norms[v], source_norms[v]);
     }
     return result;
   }
@@ -54,12 +48,8 @@ struct Batch {
 }  // namespace
 
 void check_solve_options(const SolveOptions& options) {
-  require(options.tolerance > 0 && std::isfinite(options.tolerance),
-          "the tolerance must be a positive number, not ", options.tolerance);
-  require(options.max_iterations >= 0, "the iteration limit must not be negative");
+  detail::check_limits(options.tolerance, options.max_iterations, options.reliable_delta);
   require(options.batch.value_or(1) > 0, "a batch needs at least one source");
-  require(options.reliable_delta > 0 && options.reliable_delta < 1,
-          "the reliable delta must lie between 0 and 1, not ", options.reliable_delta);
 }
 
 class Solver::State {
@@ -67,8 +57,8 @@ class Solver::State {
   State(EvenOddOperator& dirac, int sources, SolveOptions options)
       : dirac_(dirac), options_(std::move(options)) {
     check_solve_options(options_);
-    require(sources > 0, "a solve needs at least one source");
-    charge(report.setup, [&] { plan = detail::plan_solve(dirac, sources, options_, report); });
+
+    charge(report.setup, [&] { plan = detail::plan_solve(dirac, sources, 1, options_, report); });
     ++report.setup.calls;
     inner_.emplace(dirac, plan.split, options_.method, report);
     inner_->use_precision(options_.sloppy.value_or(Precision::float32));
@@ -85,9 +75,7 @@ class Solver::State {
     const bool is_physical = sources.shape().slices == 1 && dirac_.shape(1).slices > 1;
     detail::require_shape("a solve", sources, geometry,
                           is_physical ? dirac_.physical_shape(vectors) : dirac_.shape(vectors));
-    const Scalars norms = norm2(sources);
-    for (int v = 0; v < vectors; ++v)
-      require(std::isfinite(norms[v]), "source ", v, " holds a number that is not finite");
+    const Scalars norms = detail::finite_norms(sources);
 
     Solution solution{Field<double>(geometry, sources.shape(), "solution")};
     for (int first = 0; first < vectors; first += plan.batch) {
@@ -104,7 +92,9 @@ class Solver::State {
         }
         batch.defect = defect_.like(batch.b);
         copy(batch.defect, batch.b);
-        batch.source_norms = batch.defect_norms = norm2(batch.b);
+        batch.source_norms = batch.defect_norms =
+            is_physical ? norm2(batch.b)
+                        : Scalars(norms.begin() + first, norms.begin() + first + count);
       });
       converge(batch);
       if (is_physical) charge(report.solve, [&] { dirac_.export_solution(wanted, batch.x); });
@@ -127,10 +117,10 @@ class Solver::State {
       const double worst = largest(batch.residuals());
       if (worst <= options_.tolerance || largest(batch.iterations) >= options_.max_iterations)
         return;
-      if (stalled || worst > kLeastGain * previous) {
+      if (stalled || worst > detail::kLeastGain * previous) {
         if (report.sloppy == Precision::float64) return;
         const Precision failed = report.sloppy;
-        inner_->use_precision(static_cast<Precision>(static_cast<int>(failed) + 1));
+        inner_->use_precision(detail::next_above(failed));
         report.notes.push_back(
             detail::concat(name_of(failed), " precision stalled at a residual of ", worst,
                            " after ", largest(batch.iterations),
@@ -151,8 +141,9 @@ class Solver::State {
       if (!options_.deflation) return;
       // The even half of the defect is free from here on.
       low_part = batch.defect.even().reused_as(Parity::odd);
-      apply_low_mode_inverse(z, *options_.deflation, r);
-      dirac_.schur().apply(low_part, z, Dagger::yes);
+      const bool is_positive = dirac_.schur().is_positive();
+      apply_low_mode_inverse(is_positive ? low_part : z, *options_.deflation, r);
+      if (!is_positive) dirac_.schur().apply(low_part, z, Dagger::yes);
       dirac_.schur().apply(z, low_part, Dagger::no);
       axpby(r, -1, z, 1);
     });
@@ -178,7 +169,7 @@ class Solver::State {
                           options_.reliable_delta};
     double loosest = 0;
     for (std::size_t v = 0; v < control.targets.size(); ++v) {
-      const double aim = std::max(kMargin * options_.tolerance, fall * control.targets[v]);
+      const double aim = std::max(detail::kMargin * options_.tolerance, fall * control.targets[v]);
       control.targets[v] = aim * aim * batch.source_norms[v];
       loosest = std::max(loosest, aim);
     }
@@ -198,6 +189,17 @@ class Solver::State {
   detail::Scratch<double> defect_;
   detail::Scratch<double> schur_solution_;
 };
+
+Eigenpairs low_modes(EvenOddOperator& dirac, const LanczosOptions& options) {
+  NormalOperator<double> normal(dirac.schur(), Dagger::yes);
+  return lowest_eigenpairs(deflated(dirac, normal), dirac.geometry(), dirac.schur_shape(1),
+                           options);
+}
+
+double measure_low_modes(Eigenpairs& pairs, EvenOddOperator& dirac) {
+  NormalOperator<double> normal(dirac.schur(), Dagger::yes);
+  return measure_eigenpairs(pairs, deflated(dirac, normal));
+}
 
 Solver::Solver(EvenOddOperator& dirac, int sources, SolveOptions options)
     : state_(std::make_unique<State>(dirac, sources, std::move(options))) {}

@@ -36,7 +36,7 @@ double padding_factor(const Geometry& geometry) {
 /// Estimates the memory of a solve on one rank.
 class MemoryBudget {
  public:
-  MemoryBudget(EvenOddOperator& dirac, const SolveOptions& options)
+  MemoryBudget(EvenOddOperator& dirac, int masses, const SolveOptions& options)
       : available_(kUsableMemory * available_memory(dirac.geometry().communicator())),
         operator_bytes_(dirac.schur().local_bytes() * padding_factor<float>(dirac.geometry())) {
     // In checkerboards of doubles. A stalled solve may end up in double precision, whose work
@@ -53,9 +53,12 @@ class MemoryBudget {
       inner_fields_ =
           (inner_fields_ + 2) * padding_factor<float>(geometry) / padding_factor<double>(geometry);
     }
-    // A half spinor on each face, sent and received, in two precisions.
+    // A further mass has a solution, that of its shift on either grid, and a direction.
+    outer_bytes_ += (masses - 1) * 6 * checkerboard_;
+    // Each face is sent and received, in two precisions.
     for (int mu = 0; mu < kDimensions; ++mu) {
-      if (geometry.has_halo(mu)) inner_fields_ += 3.0 / geometry.local_size()[mu];
+      if (geometry.has_halo(mu))
+        inner_fields_ += 6 * dirac.halo_thickness() / geometry.local_size()[mu];
     }
   }
 
@@ -89,8 +92,7 @@ double time_iteration(EvenOddOperator& dirac, const SolvePlan& plan, const Solve
   SolverReport unused;
   SchurSolver solver(dirac, plan.split, options.method, unused);
   solver.use_precision(options.sloppy.value_or(Precision::float32));
-  FieldShape shape = dirac.shape(plan.batch);
-  shape.parity = Parity::odd;
+  const FieldShape shape = dirac.schur_shape(plan.batch);
   const Field<double> r(dirac.geometry(), shape, "trial source");
   const Field<double> z(dirac.geometry(), shape, "trial solution");
   fill_gaussian(r, {});
@@ -124,11 +126,12 @@ SplitChoice split_choice(const SolveOptions& options, const Communicator& ranks)
 
 }  // namespace
 
-SolvePlan plan_solve(EvenOddOperator& dirac, int sources, const SolveOptions& options,
+SolvePlan plan_solve(EvenOddOperator& dirac, int sources, int masses, const SolveOptions& options,
                      SolverReport& report) {
+  require(sources > 0, "a solve needs at least one source");
   const Geometry& geometry = dirac.geometry();
   const SplitChoice choice = split_choice(options, geometry.communicator());
-  const MemoryBudget budget(dirac, options);
+  const MemoryBudget budget(dirac, masses, options);
   const auto plan_for = [&](const Coordinate& split) {
     // A split that is impossible is refused where the sub-grids are made.
     const auto grids = static_cast<int>(

@@ -62,6 +62,27 @@ TEST(BadInput, Options) {
   expect_refusal({"bench", "wilsen"}, "wilsen");
 }
 
+TEST(BadInput, StaggeredOptions) {
+  const Arguments hisq{"solve", "--gauge", "unit", "--size", "4,4,4,4", "--action", "hisq"};
+  const Arguments light = hisq + Arguments{"--mass", "0.1"};
+  const Arguments several = hisq + Arguments{"--masses", "0.1,0.2"};
+  expect_refusal(hisq, "--mass or --masses");
+  expect_refusal(hisq + Arguments{"--kappa", "0.1"}, "not --kappa");
+  expect_refusal(hisq + Arguments{"--mass", "0"}, "no even-odd form", 2);
+  expect_refusal(hisq + Arguments{"--masses", "0.1,nan"}, "not a finite number");
+  expect_refusal(light + Arguments{"--colors", "2"}, "for SU(3)");
+  expect_refusal(light + Arguments{"--rep", "adjoint"}, "fundamental");
+  expect_refusal(light + Arguments{"--recon", "12"}, "use 13 or 18");
+  expect_refusal(light + Arguments{"--recon", "13", "--boundary", "1,1,1,0"}, "use recon 18");
+  expect_refusal(light + Arguments{"--sources", "4"}, "only 3");
+  expect_refusal(several + Arguments{"--deflate", "4"}, "multi-shift");
+  expect_refusal(several + Arguments{"--mass", "1"}, "excludes");
+  expect_refusal(solve_unit() + Arguments{"--recon", "13"}, "for staggered");
+  expect_refusal(solve_unit() + Arguments{"--naik-epsilon", "0.1"}, "for --action hisq");
+  expect_refusal({"solve", "--gauge", "unit", "--masses", "1,2"}, "for --action staggered");
+  expect_refusal({"links", "--gauge", shipped("su2_a.nersc")}, "for SU(3)", 2);
+}
+
 TEST(MissedTolerance, GivesStatus3AndStillReports) {
   const Outcome outcome = run_latko(solve_unit() + Arguments{"--max-iterations", "2", "--json"});
   EXPECT_EQ(outcome.status, 3);

@@ -1,4 +1,4 @@
-// latko's numbers against those of Grid.
+// latko's numbers against those of Grid and MILC.
 
 #include <gtest/gtest.h>
 
@@ -19,23 +19,46 @@ std::ostream& operator<<(std::ostream& out, const Layout& layout) { return out <
 
 class Reference : public testing::TestWithParam<Layout> {};
 
-TEST_P(Reference, AgreesWithGrid) {
-  const Json cases = Json::parse(read_file(source_path("tests/reference/grid.json"))).at("cases");
+void expect_cases_agree(const std::string& file, const Layout& layout) {
+  const Json cases = Json::parse(read_file(source_path("tests/reference/" + file))).at("cases");
   ASSERT_FALSE(cases.empty());
   for (const Json& entry : cases) {
     SCOPED_TRACE(entry["name"].dump() + " on " + entry["gauge"].dump());
     auto command = entry["command"].get<Arguments>();
     const bool is_solve = command[0] == "solve";
     const bool is_slow = is_solve && (command[2] == "mobius" || entry["name"] == "adjoint-m0.1");
-    if (is_slow && !GetParam().with_slow_cases) continue;
-    if (is_solve)
-      command = command + GetParam().solve_options + Arguments{"--tol", "1e-12", "--gauge"};
+    if (is_slow && !layout.with_slow_cases) continue;
+    if (is_solve) command = command + layout.solve_options + Arguments{"--tol", "1e-12"};
+    if (command[0] != "inspect") command.emplace_back("--gauge");
     command.push_back(shipped(entry["gauge"]));
-    const Json result = run_for_json(command + GetParam().options, {GetParam().ranks});
+    const Json result = run_for_json(command + layout.options, {layout.ranks});
     expect_agreement(result, entry["expect"]);
     if (is_solve) {
       EXPECT_LE(result["true_residual"].get<double>(), 1e-12);
     }
+  }
+}
+
+TEST_P(Reference, AgreesWithGrid) { expect_cases_agree("grid.json", GetParam()); }
+TEST_P(Reference, AgreesWithMilc) { expect_cases_agree("milc.json", GetParam()); }
+
+TEST(MultiMassReference, AgreesWithMilc) {
+  const Json cases = Json::parse(read_file(source_path("tests/reference/milc.json"))).at("cases");
+  const Json& hisq = cases.at(2);
+  ASSERT_EQ(hisq["name"], "hisq-m0.05");
+  const Arguments command{
+      "solve", "--action", "hisq",     "--gauge",           shipped(hisq["gauge"]),
+      "--tol", "1e-12",    "--masses", "0.3,0.05,0.02,0.05"};
+  for (const Layout& layout : {Layout{"", 1, {}}, Layout{"", 2, {"--sloppy", "single"}},
+                               Layout{"", 4, {"--split", "1,1,2,2", "--sloppy", "half"}}}) {
+    const Json result = run_for_json(command + layout.options, {layout.ranks});
+    const Json& masses = result["masses"];
+    ASSERT_EQ(masses.size(), 4);
+    expect_agreement(masses[1], hisq["expect"]);
+    expect_agreement(masses[3], hisq["expect"]);
+    EXPECT_EQ(result["pion"], masses[0]["pion"]);
+    EXPECT_LT(masses[0]["iterations"], masses[2]["iterations"]);
+    for (const Json& mass : masses) EXPECT_LE(mass["true_residual"].get<double>(), 1e-12);
   }
 }
 

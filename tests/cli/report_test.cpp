@@ -84,11 +84,21 @@ TEST(Bench, RunsEveryCaseAndCountsTheMessagesOfASplit) {
   std::vector<std::string> names;
   for (const Json& result : results) names.push_back(result["case"]);
   EXPECT_EQ(names, (Arguments{"wilson", "wilson", "halo", "clover-schur", "mobius", "mobius-schur",
-                              "mobius-cg", "split-grid", "split-grid"}));
+                              "mobius-cg", "hisq", "hisq", "hisq-cg", "hisq-multishift", "fat-link",
+                              "fat-link", "unitarize", "split-grid", "split-grid"}));
   const Json& split = results.back();
   EXPECT_EQ(split["parameters"]["split"], Json({1, 1, 1, 2}));
   EXPECT_GT(split["move_bytes_per_rank"], 0);
-  EXPECT_LT(10 * split["messages_per_rank"].get<double>(), results[7]["messages_per_rank"]);
+  EXPECT_LT(10 * split["messages_per_rank"].get<double>(),
+            results[results.size() - 2]["messages_per_rank"]);
+}
+
+TEST(Bench, RunsOnAFileAsItIsOrRepeated) {
+  const Arguments command{"bench", "unitarize", "--gauge", shipped("su3_a.nersc")};
+  EXPECT_EQ(run_for_json(command)["results"][0]["parameters"]["size"], Json({4, 6, 8, 12}));
+  const Json repeated = run_for_json(command + Arguments{"--size", "8,6,4,16"}, {2})["results"][0];
+  EXPECT_EQ(repeated["parameters"]["size"], Json({8, 6, 4, 16}));
+  EXPECT_EQ(repeated["svd_fallbacks"], 0);
 }
 
 TEST(Bench, CountsTheWorkOfAHop) {

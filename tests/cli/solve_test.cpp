@@ -57,6 +57,35 @@ TEST(Propagator, ThatWasWrittenServesAsASource) {
   EXPECT_TRUE(read_file(folder / "S.h5") == before);
 }
 
+TEST(Propagator, OfSeveralMassesHoldsThemSourceBySource) {
+  const TemporaryFolder folder;
+  const Arguments command{"solve",   "--gauge",  "random",   "--size",
+                          "4,4,2,8", "--action", "staggered"};
+  run_for_json(command + Arguments{"--masses", "0.4,0.2", "--batch", "2", "--out", folder / "S.h5"},
+               {2});
+  const Json first =
+      run_for_json(command + Arguments{"--masses", "0.4,0.2", "--sources", "1"})["masses"];
+  const Json second = run_for_json(
+      command + Arguments{"--mass", "5e13", "--source", folder / "S.h5", "--sources", "2"});
+  for (int t = 0; t < 8; ++t) {
+    const double both = first[0]["pion"][t].get<double>() + first[1]["pion"][t].get<double>();
+    EXPECT_NEAR(1e28 * second["pion"][t].get<double>() / both, 1, 1e-7);
+  }
+}
+
+TEST(Eigenvectors, OfHisqLieAboveTheMassAndSaveIterations) {
+  const TemporaryFolder folder;
+  const Arguments command{"solve",    "--gauge", "random", "--size", "4,4,2,8",
+                          "--action", "hisq",    "--mass", "0.005"};
+  const Arguments file{"--eigenvectors", folder / "low.h5"};
+  const Json plain = run_for_json(command);
+  run_for_json(command + file + Arguments{"--deflate", "20"});
+  const Json deflated = run_for_json(command + file, {2});
+  expect_agreement(deflated["pion"], plain["pion"]);
+  EXPECT_GT(deflated["eigenvalues"][0], 4 * 0.005 * 0.005);
+  EXPECT_LT(2 * deflated["iterations"].get<int>(), plain["iterations"]);
+}
+
 TEST(Eigenvectors, AreSavedLoadedAndChecked) {
   const TemporaryFolder folder;
   const Arguments file{"--eigenvectors", folder / "low.h5"};

@@ -30,7 +30,8 @@ class SpinorFile : public testing::Test {
 };
 
 TEST_F(SpinorFile, IsReadBackOnAnyProcessGrid) {
-  for (const FieldShape& shape : {spinor_shape(3, 3), FieldShape{16, 3, Parity::odd, 4}}) {
+  for (const FieldShape& shape :
+       {spinor_shape(3, 3), staggered_shape(3), FieldShape{16, 3, Parity::odd, 4}}) {
     save(random_field(geometry, shape, 1));
     for (const Geometry& other : {geometry, Geometry(alone(), geometry.size())}) {
       const SpinorReader reader(path, other);

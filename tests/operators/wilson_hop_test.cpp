@@ -16,13 +16,13 @@ void compare_with_plain(const Geometry& geometry, int colors, Recon recon) {
   const GaugeField gauge = random_gauge(geometry, colors, {1});
   const FieldShape shape{spinor_shape(colors).reals, 2, Parity::all, 2};
   const auto exact_in = random_field(geometry, shape, 2);
-  const auto in = converted<T>(exact_in);
+  const auto in = copy_of<T>(exact_in);
   const Field<double> expected(geometry, shape);
   for (const auto& [phases, dagger] :
        {std::pair(kAntiperiodicTime, Dagger::no), std::pair(kPhases, Dagger::yes)}) {
     detail::plain_wilson_hop(expected, exact_in, gauge, {phases}, dagger);
     WilsonHop<T> hop(gauge, {phases, recon});
-    const auto out = converted<T>(random_field(geometry, shape, 3));
+    const auto out = copy_of<T>(random_field(geometry, shape, 3));
     hop.apply(out.even().vector(1), in.odd().vector(1), dagger);
     hop.apply(out.even().vector(0), in.odd().vector(0), dagger);
     hop.apply(out.odd(), in.even(), dagger);

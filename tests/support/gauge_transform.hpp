@@ -15,21 +15,24 @@ class GaugeTransform {
 
   GaugeField original() const { return random_gauge(geometry_, n_, {kSeed}); }
 
-  /// g(x) U_μ(x) g(x+μ)†
   GaugeField transformed() const {
-    const Formula u = as_formula(random_gauge(whole_, n_, {kSeed}).links());
     GaugeField result(geometry_, n_);
-    const auto formula = [&](const Coordinate& x, int mu, int entry) {
-      const Coordinate next = shifted(x, mu, 1, geometry_.size());
+    copy(result.links(), links(original().links(), 1));
+    return result;
+  }
+
+  /// g(x) X_μ(x) g(x + span μ)†
+  Field<double> links(const Field<double>& field, int span) const {
+    const Formula u = as_formula(field);
+    return make_field(geometry_, field.shape(), [&](const Coordinate& x, int mu, int entry) {
+      const Coordinate next = shifted(x, mu, span, geometry_.size());
       Number sum = 0;
       for (int kl = 0; kl < n_ * n_; ++kl) {
         sum += g_(x, 0, entry / n_ * n_ + kl / n_) * u(x, mu, kl) *
                std::conj(g_(next, 0, entry % n_ * n_ + kl % n_));
       }
       return sum;
-    };
-    copy_from_host(result.links(), tabulate(geometry_, result.links().shape(), formula));
-    return result;
+    });
   }
 
   /// g(x) ψ(x)

@@ -16,13 +16,6 @@ Field<T> applied(LinearOperator<T>& op, const Field<T>& in, Dagger dagger = Dagg
   return out;
 }
 
-template <class T>
-Field<T> converted(const Field<double>& field) {
-  Field<T> result(field.geometry(), field.shape());
-  copy(result, field);
-  return result;
-}
-
 inline Field<double> gamma5(const Field<double>& psi) {
   const Formula value = as_formula(psi);
   const int upper = psi.shape().reals / 4;
@@ -47,11 +40,24 @@ void expect_same_in(LinearOperator<T>* lower, LinearOperator<double>& exact,
     const auto expected = applied(exact, z, dagger);
     const Field<T> out(z.geometry(), z.shape());
     Scalars norms;
-    lower->apply_with_norm2(norms, out, converted<T>(z), dagger);
+    lower->apply_with_norm2(norms, out, copy_of<T>(z), dagger);
     const double epsilon = detail::epsilon_of(kPrecisionOf<T>);
     EXPECT_LT(relative_error(out, expected), 3 * epsilon);
     EXPECT_NEAR(norms.back() / norm2(expected).back(), 1, 3 * epsilon);
   }
+}
+
+/// For any z and b, the defect of the reconstructed x is that of the Schur system.
+inline void expect_schur_form(EvenOddOperator& dirac, const Field<double>& z) {
+  const auto b = random_field(z.geometry(), dirac.shape(z.vectors()), 3);
+  const Field<double> x(z.geometry(), b.shape());
+  dirac.reconstruct(x, copy_of<double>(z), b);
+  const auto product = applied<double>(dirac, x);
+  EXPECT_LT(relative_error(product.even(), b.even()), 1e-14);
+  axpby(product.odd(), -1, b.odd(), 1);
+  dirac.reduce_source(b);
+  axpby(product.odd(), 1, b.odd(), 1);
+  EXPECT_LT(relative_error(applied<double>(dirac.schur(), z), product.odd()), 3e-15);
 }
 
 /// D matches the plain operator, and its adjoint, Schur form and lower precisions match D.
@@ -66,16 +72,7 @@ void expect_consistent(const GaugeField& gauge, const Parameters& parameters, in
   expect_adjoint(dirac, psi);
   expect_adjoint(dirac.schur(), psi.odd());
 
-  // For any z and b, the defect of the reconstructed x is that of the Schur system.
-  const auto b = random_field(geometry, psi.shape(), 3);
-  const Field<double> x(geometry, psi.shape());
-  dirac.reconstruct(x, converted<double>(psi.odd()), b);
-  const auto product = applied<double>(dirac, x);
-  EXPECT_LT(relative_error(product.even(), b.even()), 1e-14);
-  axpby(product.odd(), -1, b.odd(), 1);
-  dirac.reduce_source(b);
-  axpby(product.odd(), 1, b.odd(), 1);
-  EXPECT_LT(relative_error(applied<double>(dirac.schur(), psi.odd()), product.odd()), 3e-15);
+  expect_schur_form(dirac, psi.odd());
 
   EXPECT_NE(dirac.schur().in_single(), nullptr);
   const bool has_half = gauge.colors() == 3 && parameters.hop.rep == Representation::fundamental;

@@ -21,11 +21,16 @@ class PaddedField {
   /// Brings the copy up to date with the source. It allocates nothing.
   void refresh() const;
 
+  /// The same for a new source, of the old one's geometry and shape.
+  void refresh(const Field<double>& source);
+
   const Field<double>& field() const { return padded_; }
   const Coordinate& margin() const { return margin_; }
 
   /// What was computed on field()'s geometry, as a field on the source's.
   Field<double> without_margin(const Field<double>& result) const;
+  /// The same into an existing field. Where there is no margin, that may be `result` itself.
+  void remove_margin(const Field<double>& target, const Field<double>& result) const;
 
  private:
   void exchange_layers(int mu, int done, int thickness) const;

@@ -21,6 +21,15 @@ constexpr FieldShape spinor_shape(int colors, int vectors = 1, Parity parity = P
   return {2 * kSpins * colors, vectors, parity};
 }
 
+/// A set of staggered fields: one SU(3) colour vector on a site.
+constexpr FieldShape staggered_shape(int vectors = 1, Parity parity = Parity::all) {
+  return {6, vectors, parity};
+}
+
+/// A matrix on each link. Vector μ holds those along μ, by row, column, then real and imaginary
+/// part.
+constexpr FieldShape link_shape(int colors) { return {2 * colors * colors, kDimensions}; }
+
 /// A set of lattice vectors in device memory, stored in precision T (double, float or Half).
 ///
 /// Like a Kokkos View, a Field is a handle: copies share the data, and a const Field can be

@@ -16,7 +16,7 @@ class GaugeField {
   int colors() const { return colors_; }
   const Geometry& geometry() const { return links_.geometry(); }
 
-  /// Vector μ holds U_μ. The reals of a link run over row, column, then real and imaginary part.
+  /// Of `link_shape`.
   const Field<double>& links() const { return links_; }
 
  private:
@@ -28,7 +28,15 @@ class GaugeField {
 /// is zero for an SU(N) field, and not finite if any link is not.
 double distance_from_group(const GaugeField& gauge);
 
+/// The mean of tr(X† X) / N over the links of any field of `link_shape`.
+double mean_link_norm(const Field<double>& links);
+
 namespace detail {
+
+/// The N of a field whose members are N × N matrices.
+inline int colors_of(const Field<double>& matrices) {
+  return matrices.shape().reals == link_shape(2).reals ? 2 : 3;
+}
 
 /// Maps the run-time number of colours to a compile-time one.
 template <class Function>

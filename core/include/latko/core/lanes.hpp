@@ -2,6 +2,7 @@
 // site, and a SIMD vector on a CPU, where each lane holds a site of another sub-lattice.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
 #include <utility>
@@ -107,6 +108,13 @@ LATKO_INLINE void store_lanes(T* target, const V& v) {
     typedef T Stored __attribute__((vector_size(kWidthOf<V> * sizeof(T)), aligned(sizeof(T))));
     *reinterpret_cast<Stored*>(target) = __builtin_convertvector(v, Stored);
   }
+}
+
+template <class V>
+LATKO_INLINE V square_root(V v) {
+  LATKO_UNROLL
+  for (int i = 0; i < kWidthOf<V>; ++i) set_lane(v, i, std::sqrt(lane_of(v, i)));
+  return v;
 }
 
 /// Integers of the size and number of the lanes of V, as shuffles and selections need them.

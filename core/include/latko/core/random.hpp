@@ -25,8 +25,7 @@ void fill_z2_noise(const Field<double>& field, const RandomKey& key);
 /// A field of independent Haar-distributed links. It uses four streams.
 GaugeField random_gauge(const Geometry& geometry, int colors, const RandomKey& key);
 
-/// Independent links near the identity: 1 + spread × a Gaussian matrix, made unitary. A spread of
-/// 0.2 gives about the plaquette of a thermalised field.
+/// Independent links near the identity: 1 + spread × a Gaussian matrix, made unitary.
 GaugeField weak_random_gauge(const Geometry& geometry, int colors, double spread,
                              const RandomKey& key);
 

@@ -133,17 +133,50 @@ LATKO_INLINE Complex<V> multiply_add(const Complex<V>& a, const Complex<V>& b,
   return {(c.re + a.re * b.re) - a.im * b.im, (c.im + a.re * b.im) + a.im * b.re};
 }
 
+// Colour vectors.
+
+/// Σ_i a_i b_i, with neither conjugated.
+template <class V, int N>
+LATKO_INLINE Complex<V> contract(const ColorVector<V, N>& a, const ColorVector<V, N>& b) {
+  Complex<V> sum = a[0] * b[0];
+  LATKO_UNROLL
+  for (int i = 1; i < N; ++i) sum = multiply_add(a[i], b[i], sum);
+  return sum;
+}
+
+template <class V, int N>
+LATKO_INLINE ColorVector<V, N> conj(ColorVector<V, N> x) {
+  LATKO_UNROLL
+  for (int i = 0; i < N; ++i) x[i] = conj(x[i]);
+  return x;
+}
+
+template <class V>
+LATKO_INLINE ColorVector<V, 3> cross(const ColorVector<V, 3>& a, const ColorVector<V, 3>& b) {
+  ColorVector<V, 3> product;
+  LATKO_UNROLL
+  for (int i = 0; i < 3; ++i) {
+    const int j = (i + 1) % 3;
+    const int k = (i + 2) % 3;
+    product[i] = multiply_add({-a[k].re, -a[k].im}, b[j], a[j] * b[k]);
+  }
+  return product;
+}
+
+template <class V, int N>
+LATKO_INLINE ColorVector<V, N> operator*(const Complex<V>& factor, ColorVector<V, N> x) {
+  LATKO_UNROLL
+  for (int i = 0; i < N; ++i) x[i] = factor * x[i];
+  return x;
+}
+
 // Matrices.
 
 template <class V, int N>
 LATKO_INLINE ColorVector<V, N> operator*(const ColorMatrix<V, N>& m, const ColorVector<V, N>& x) {
   ColorVector<V, N> y;
   LATKO_UNROLL
-  for (int i = 0; i < N; ++i) {
-    y[i] = m[i][0] * x[0];
-    LATKO_UNROLL
-    for (int k = 1; k < N; ++k) y[i] = multiply_add(m[i][k], x[k], y[i]);
-  }
+  for (int i = 0; i < N; ++i) y[i] = contract(m[i], x);
   return y;
 }
 
@@ -174,6 +207,25 @@ LATKO_INLINE ColorMatrix<V, N> operator*(const ColorMatrix<V, N>& a, const Color
   return c;
 }
 
+/// c += a b
+template <class V, int N>
+LATKO_INLINE void add_product(ColorMatrix<V, N>& c, const ColorMatrix<V, N>& a,
+                              const ColorMatrix<V, N>& b) {
+  LATKO_UNROLL
+  for (int i = 0; i < N * N; ++i) {
+    LATKO_UNROLL
+    for (int k = 0; k < N; ++k)
+      c[i / N][i % N] = multiply_add(a[i / N][k], b[k][i % N], c[i / N][i % N]);
+  }
+}
+
+/// m += a × the identity
+template <class V, int N>
+LATKO_INLINE void add_to_diagonal(ColorMatrix<V, N>& m, const V& a) {
+  LATKO_UNROLL
+  for (int i = 0; i < N; ++i) m[i][i].re += a;
+}
+
 template <class V, int N>
 LATKO_INLINE ColorMatrix<V, N> operator*(const Complex<V>& factor, ColorMatrix<V, N> m) {
   LATKO_UNROLL
@@ -186,6 +238,22 @@ LATKO_INLINE ColorMatrix<V, N> adjoint(const ColorMatrix<V, N>& m) {
   ColorMatrix<V, N> result;
   LATKO_UNROLL
   for (int i = 0; i < N * N; ++i) result[i / N][i % N] = conj(m[i % N][i / N]);
+  return result;
+}
+
+/// m m†, of which only one triangle is computed.
+template <class V, int N>
+LATKO_INLINE ColorMatrix<V, N> gram(const ColorMatrix<V, N>& m) {
+  ColorMatrix<V, N> result;
+  LATKO_UNROLL
+  for (int i = 0; i < N; ++i) {
+    result[i][i] = {real_dot(m[i], m[i]), V{}};
+    LATKO_UNROLL
+    for (int j = 0; j < i; ++j) {
+      result[i][j] = contract(m[i], conj(m[j]));
+      result[j][i] = conj(result[i][j]);
+    }
+  }
   return result;
 }
 
@@ -202,20 +270,16 @@ LATKO_INLINE Complex<V> trace(const ColorMatrix<V, N>& m) {
 template <class V, int N>
 LATKO_INLINE ColorVector<V, N> last_row(const ColorMatrix<V, N>& m) {
   static_assert(N == 2 || N == 3);
-  ColorVector<V, N> row;
   if constexpr (N == 2) {
-    row[0] = {-m[0][1].re, m[0][1].im};
-    row[1] = conj(m[0][0]);
+    return {{{-m[0][1].re, m[0][1].im}, conj(m[0][0])}};
   } else {
-    LATKO_UNROLL
-    for (int i = 0; i < N; ++i) {
-      const int j = (i + 1) % N;
-      const int k = (i + 2) % N;
-      const Complex<V> negated{-m[0][k].re, -m[0][k].im};
-      row[i] = conj(multiply_add(negated, m[1][j], m[0][j] * m[1][k]));
-    }
+    return conj(cross(m[0], m[1]));
   }
-  return row;
+}
+
+template <class V, int N>
+LATKO_INLINE Complex<V> determinant(const ColorMatrix<V, N>& m) {
+  return contract(conj(last_row(m)), m[N - 1]);
 }
 
 }  // namespace latko

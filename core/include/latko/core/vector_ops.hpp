@@ -21,6 +21,14 @@ void set_zero(const Field<T>& y);
 template <class T, class Source>
 void copy(const Field<T>& y, const Field<Source>& x);
 
+/// A new field that holds x in precision T.
+template <class T, class Source>
+Field<T> copy_of(const Field<Source>& x, const std::string& label = "copy") {
+  Field<T> y(x.geometry(), x.shape(), label);
+  copy(y, x);
+  return y;
+}
+
 /// Exchanges the contents of x and y.
 template <class T>
 void swap_contents(const Field<T>& y, const Field<T>& x);

@@ -5,8 +5,12 @@
 
 namespace latko {
 
+/// The mean of Re tr[ X_μ(x) X_ν(x+hμ) X_μ(x+hν)† X_ν(x)† ] / N, for any field X of `link_shape`
+/// whose links span h sites.
+double plaquette(const Field<double>& links, int span);
+
 /// Re tr / N of the 1×1 loop, averaged over sites and the six planes.
-double plaquette(const GaugeField& gauge);
+inline double plaquette(const GaugeField& gauge) { return plaquette(gauge.links(), 1); }
 
 /// Re tr U_μ(x) / N, averaged over all links.
 double link_trace(const GaugeField& gauge);

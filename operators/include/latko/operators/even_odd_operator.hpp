@@ -20,6 +20,15 @@ class EvenOddOperator : public LinearOperator<double> {
   /// M, on the odd sites.
   virtual MixedOperator& schur() = 0;
 
+  FieldShape schur_shape(int vectors) const {
+    FieldShape odd = shape(vectors);
+    odd.parity = Parity::odd;
+    return odd;
+  }
+
+  /// What a halo holds for each site of a face, in site objects. It serves to estimate memory.
+  virtual double halo_thickness() const { return 0.5; }
+
   /// b_o −= D_oe D_ee⁻¹ b_e. It may overwrite b_e.
   virtual void reduce_source(const Field<double>& b) = 0;
 
@@ -40,6 +49,18 @@ class EvenOddOperator : public LinearOperator<double> {
   virtual void export_solution(const Field<double>& solution, const Field<double>& x) {
     copy(solution, x);
   }
+};
+
+/// An operator D(m) whose masses can be solved for together: on either checkerboard alone,
+/// D(m) D(m)† is the Schur form M plus a multiple of the identity.
+class MultiMassOperator : public EvenOddOperator {
+ public:
+  /// That multiple.
+  virtual double shift_for(double mass) const = 0;
+
+  /// As `apply`, with another mass.
+  virtual void apply_at(double mass, const Field<double>& out, const Field<double>& in,
+                        Dagger dagger) = 0;
 };
 
 }  // namespace latko

@@ -15,10 +15,14 @@ inline constexpr BoundaryPhases kAntiperiodicTime{1.0, 1.0, 1.0, -1.0};
 
 /// How an operator stores its links.
 enum class Recon {
-  /// `two_rows` on a GPU if the links are SU(3) to the precision in use, else `whole`.
+  /// On a GPU, the compression that the links allow to the precision in use; else `whole`.
   automatic,
   whole,     ///< 18 reals for SU(3)
-  two_rows,  ///< 12 reals, for fundamental SU(3) only: the third row is rebuilt in the kernel
+  two_rows,  ///< 12 reals, for Wilson-type fermions of fundamental SU(3): the kernel rebuilds a row
+  /// 13 reals, for staggered fermions: two rows and the determinant's phase. It is used for the
+  /// long
+  /// links if there are any, and else for the one-hop links. They must be a multiple of U(3).
+  two_rows_and_phase,
 };
 
 struct HopOptions {

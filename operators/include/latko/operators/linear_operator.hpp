@@ -70,6 +70,10 @@ class MixedOperator : public LinearOperator<double> {
   virtual LinearOperator<float>* in_single() { return nullptr; }
   virtual LinearOperator<Half>* in_half() { return nullptr; }
 
+  /// Whether it is known to be Hermitian and positive definite. CG and the eigensolver then work on
+  /// it directly.
+  virtual bool is_positive() const { return false; }
+
   /// The same operator on each sub-grid. Collective over the full grid.
   virtual std::unique_ptr<MixedOperator> replicate(const SplitGrid& /*grid*/) const {
     throw InputError("this operator cannot be moved to a split grid");

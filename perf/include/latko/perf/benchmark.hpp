@@ -1,5 +1,4 @@
-// The benchmark cases. Each runs on random fields, and checks its kernel against a plain reference
-// before it is timed.
+// The benchmark cases. Each checks its kernel against a plain reference before it is timed.
 #pragma once
 
 #include <cstdint>
@@ -19,6 +18,9 @@ struct BenchSettings {
   /// The whole lattice. By default, a size at which the case is out of cache.
   std::optional<Coordinate> size;
   GeometryOptions geometry;
+  /// "smooth" for random links near the identity, "random" for Haar-distributed ones, or a gauge
+  /// file. A file gives the size, unless one is set: it is then repeated, or cut, to fill that.
+  std::string gauge = "smooth";
   /// A case runs for each of these. If a list is empty, the case takes its usual ones.
   std::vector<Precision> precisions;
   std::vector<Recon> recons;

@@ -14,7 +14,7 @@
 namespace latko {
 
 enum class Krylov {
-  cg,           ///< CG on M M† y = b with x = M† y, whose residual is that of M itself
+  cg,  ///< CG on M M† y = b with x = M† y, whose residual is that of M; on M if that `is_positive`
   cg_positive,  ///< CG on M, which must be Hermitian and positive definite
   bicgstab,
 };
@@ -25,6 +25,8 @@ struct KrylovControl {
   double reliable_delta = 0.1;
   /// Called after each iteration, with the largest ratio of a residual to its target.
   std::function<void(int iteration, double excess)> on_iteration = nullptr;
+  /// If not empty, vector v solves (M + shifts[v]) x = b. For CG on a positive operator only.
+  Scalars shifts = {};
 };
 
 struct KrylovResult {

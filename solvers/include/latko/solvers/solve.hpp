@@ -36,7 +36,7 @@ struct SolveOptions {
   /// The sources solved at once, on all sub-grids together. By default, as many as fit in memory.
   std::optional<int> batch = std::nullopt;
   SplitChoice split = {};  ///< LATKO_SPLIT_GRID overrides it
-  /// The low modes of M M† for the Schur form M, as `low_modes` gives them, to deflate with.
+  /// The low modes of the Schur form, as `low_modes` gives them, to deflate with.
   std::optional<Eigenpairs> deflation = std::nullopt;
   std::function<void(const SolveProgress&)> on_progress = nullptr;
 };
@@ -96,12 +96,11 @@ inline Solution solve(EvenOddOperator& dirac, const Field<double>& sources,
   return Solver(dirac, sources.vectors(), options).solve(sources);
 }
 
-/// The lowest eigenpairs of M M†, for SolveOptions::deflation.
-inline Eigenpairs low_modes(EvenOddOperator& dirac, const LanczosOptions& options) {
-  NormalOperator<double> normal(dirac.schur(), Dagger::yes);
-  FieldShape shape = dirac.shape(1);
-  shape.parity = Parity::odd;
-  return lowest_eigenpairs(normal, dirac.geometry(), shape, options);
-}
+/// The lowest eigenpairs of M M†, or of the Schur form M itself if that is positive, for
+/// SolveOptions::deflation.
+Eigenpairs low_modes(EvenOddOperator& dirac, const LanczosOptions& options);
+
+/// As `measure_eigenpairs`, for the operator that `low_modes` takes.
+double measure_low_modes(Eigenpairs& pairs, EvenOddOperator& dirac);
 
 }  // namespace latko

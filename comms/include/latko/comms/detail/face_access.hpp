@@ -1,8 +1,8 @@
 // How kernels read and write the faces of a halo.
 //
-// The buffer of direction d holds what a step in that direction finds beyond the rank's block. On a
-// GPU it is laid out like a field. On a CPU only some lanes of a cell may lie on the rank's
-// surface, and just those travel: [face cell][member][real][surface lane].
+// The buffer of direction d holds what steps in that direction find beyond the rank's block, one
+// layer after another. On a GPU it is laid out like a field. On a CPU only some lanes of a cell may
+// lie in a layer, and just those travel: [layer][face cell][member][real][surface lane].
 #pragma once
 
 #include <latko/core/detail/field_access.hpp>
@@ -14,6 +14,9 @@ struct FaceLayout {
   Array<int, kDimensions> lanes;                   // on the surface
   Array<SiteLayout::LaneTable, kDimensions> slot;  // of a surface lane, among those
   Array<int, kDirections + 1> first_position;      // of each direction in the list to pack
+  Array<int, kDimensions> layer_cells;             // in the buffer, which holds whole tiles
+  // The sub-lattices between a lane and the block's edge; negative for an empty lane.
+  Array<SiteLayout::LaneTable, kDirections> inset;
 };
 
 /// One site object of a face.
@@ -22,6 +25,8 @@ struct FacePlace {
   int cell;  // as SiteLayout::face_index gives it
   int lane;
   int member;
+  int layer = 0;
+  int inset = 0;  // of the lanes concerned, from the edge that they are read or sent across
 };
 
 template <class T>
@@ -41,12 +46,12 @@ struct FaceAccess {
     }
   }
 
-  /// Replaces the lanes of `value` whose step leaves the rank's block.
+  /// Replaces the lanes of `value` that have the place's inset.
   template <class Value>
   LATKO_INLINE void load(Value& value, [[maybe_unused]] const SiteLayout& layout,
                          const FacePlace& place) const {
     if constexpr (kOnGpu) {
-      value = as_field<Value>(place).template load<Value>({place.cell, 0}, place.member);
+      value = as_field<Value>(place).template load<Value>({cell_of(place), 0}, place.member);
     } else {
       using V = LaneOf<Value>;
       const int mu = place.direction / 2;
@@ -57,13 +62,12 @@ struct FaceAccess {
       }
       // A whole vector is read from the first slot of this part. What follows the slots is unused.
       const auto slots = load_lanes<LaneIndices<V>>(&faces.slot[mu][place.lane]);
-      const auto leaves =
-          load_lanes<LaneIndices<V>>(&layout.leaves_block[place.direction][place.lane]);
+      const auto insets = load_lanes<LaneIndices<V>>(&faces.inset[place.direction][place.lane]);
       const auto ghosts = load_strided<T, Value>(source + slots[0], faces.lanes[mu]);
       LATKO_UNROLL
       for (int i = 0; i < kRealsOf<Value>; ++i) {
-        real_at(value, i) =
-            leaves != 0 ? shuffle(real_at(ghosts, i), slots - slots[0]) : real_at(value, i);
+        real_at(value, i) = insets == place.inset ? shuffle(real_at(ghosts, i), slots - slots[0])
+                                                  : real_at(value, i);
       }
     }
   }
@@ -73,7 +77,7 @@ struct FaceAccess {
   LATKO_INLINE void store([[maybe_unused]] const SiteLayout& layout, const FacePlace& place,
                           const Value& value) const {
     if constexpr (kOnGpu) {
-      as_field<Value>(place).store({place.cell, 0}, place.member, value);
+      as_field<Value>(place).store({cell_of(place), 0}, place.member, value);
     } else {
       using V = LaneOf<Value>;
       const int mu = place.direction / 2;
@@ -85,11 +89,15 @@ struct FaceAccess {
       }
       const auto record = encode<T>(value);
       for (int lane = 0; lane < kWidthOf<V>; ++lane) {
-        if (layout.leaves_block[place.direction ^ 1][place.lane + lane] == 0) continue;
+        if (faces.inset[place.direction ^ 1][place.lane + lane] != place.inset) continue;
         WordOf<T>* slot = target + faces.slot[mu][place.lane + lane];
         for (int i = 0; i < kRealsOf<Record<T, Value>>; ++i) slot[i * stride] = record[i][lane];
       }
     }
+  }
+
+  LATKO_INLINE int cell_of(const FacePlace& place) const {
+    return place.layer * faces.layer_cells[place.direction / 2] + place.cell;
   }
 
   template <class Value>
@@ -99,7 +107,7 @@ struct FaceAccess {
 
   template <class Value>
   LATKO_INLINE WordOf<T>* start(const FacePlace& place) const {
-    const std::size_t index = static_cast<std::size_t>(place.cell) * members + place.member;
+    const std::size_t index = static_cast<std::size_t>(cell_of(place)) * members + place.member;
     return data[place.direction] +
            index * words_for<T>(kRealsOf<Value>) * faces.lanes[place.direction / 2];
   }

@@ -1,4 +1,4 @@
-// The nearest-neighbour halo of a stencil that takes one checkerboard to the other.
+// The halo of a stencil that steps along the axes, and takes one checkerboard to the other.
 //
 // A pack kernel runs over `faces`. While those travel, the stencil runs on `interior`, and then on
 // `boundary`, where it reads the received faces in place. Each site is computed once, by the same
@@ -13,13 +13,14 @@ namespace latko::detail {
 
 class Halo {
  public:
-  explicit Halo(const Geometry& geometry);
+  /// Layers beyond the next rank's block come from the one after it.
+  explicit Halo(const Geometry& geometry, int depth = 1);
 
   bool is_needed() const { return faces_.first_position[kDirections] > 0; }
 
   SiteRange interior(Parity parity, int members) const;
   SiteRange boundary(Parity parity, int members) const;
-  /// The cells to pack, direction after direction, each in the order of SiteLayout::face_index.
+  /// The cells to pack: by direction, then by layer, then in the order of SiteLayout::face_index.
   SiteRange faces(Parity parity, int members) const;
 
   template <class T>
@@ -57,6 +58,7 @@ class Halo {
   CellList upload(const std::vector<int>& indices) const;
 
   Geometry geometry_;
+  int depth_;
   FaceLayout faces_{};
   Array<CellList, 2> interior_;
   Array<CellList, 2> boundary_;

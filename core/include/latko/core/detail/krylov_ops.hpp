@@ -21,6 +21,9 @@ struct KrylovOps {
   static void cg_advance(const Sum& x, const Scalars& a, const Vector& w, const Vector& p,
                          const Scalars& b, const Vector& r);
 
+  /// q += shift p; pq = Re p† q
+  static void add_shift(Scalars& pq, const Vector& q, const Scalars& shift, const Vector& p);
+
   /// ts = t† s and tt = |t|²
   static void dot_and_norm2(ComplexScalars& ts, Scalars& tt, const Vector& t, const Vector& s);
 
@@ -40,5 +43,20 @@ struct KrylovOps {
   static void scaled_residual(Scalars& rr, const Vector& r, const Scalars& a, const Exact& b,
                               double c, const Exact& product);
 };
+
+/// x += a p, and then p = z r + b p, for single vectors.
+template <class T>
+struct ShiftedStep {
+  Field<T> x;
+  Field<T> p;
+  Field<T> r;
+  double a;
+  double b;
+  double z;
+};
+
+/// Makes many such steps in one pass, so that those with the same r share its loads.
+template <class T>
+void make_steps(const std::vector<ShiftedStep<T>>& steps);
 
 }  // namespace latko::detail

@@ -36,6 +36,12 @@ struct Step {
   bool wraps;
 };
 
+/// Up to three steps along one axis.
+struct Leap {
+  int cell;
+  int layer;  // of sites beyond the sub-lattice's edge, from 0; negative if it stays inside
+};
+
 struct SiteLayout {
   using LaneTable = Array<int, kMaxLanes>;
 
@@ -63,6 +69,14 @@ struct SiteLayout {
     return p;
   }
 
+  /// Between the checkerboard indices of cells that are neighbours along y, z or t.
+  LATKO_INLINE int stride(int mu) const {
+    int product = 1;
+    LATKO_UNROLL
+    for (int nu = 0; nu < kDimensions - 1; ++nu) product *= nu < mu ? row_length[nu].divisor() : 1;
+    return product;
+  }
+
   LATKO_INLINE Step step(const CellPosition& from, int direction) const {
     const int mu = direction / 2;
     const bool forward = direction % 2 == 0;
@@ -74,13 +88,23 @@ struct SiteLayout {
       const int around = row_length[0].divisor() - 1;
       move = forward ? (wraps ? -around : is_odd) : (wraps ? around : is_odd - 1);
     } else {
-      int stride = 1;
-      LATKO_UNROLL
-      for (int nu = 0; nu < kDimensions - 1; ++nu) stride *= nu < mu ? row_length[nu].divisor() : 1;
-      move = wraps ? stride * (1 - sub_extent[mu]) : stride;
+      move = wraps ? stride(mu) * (1 - sub_extent[mu]) : stride(mu);
       if (!forward) move = -move;
     }
     return {(1 - from.parity) * parity_stride + from.index + move, wraps};
+  }
+
+  /// For an odd number of steps. Three wrap twice around a sub-lattice of extent 2.
+  LATKO_INLINE Leap leap(const CellPosition& from, int direction, int steps) const {
+    const int mu = direction / 2;
+    const int length = sub_extent[mu];
+    const bool forward = direction % 2 == 0;
+    const int layer = (forward ? from.x[mu] - length : -1 - from.x[mu]) + steps;
+    const int distance = steps - (layer >= 0 ? length : 0) - (layer >= length ? length : 0);
+    const int move = forward ? distance : -distance;
+    return {(1 - from.parity) * parity_stride + from.index +
+                (mu == 0 ? ((from.x[0] & 1) + move) >> 1 : move * stride(mu)),
+            layer};
   }
 
   /// The first lane to read from the cell `to`. A part of the lanes always maps to one part,

@@ -16,9 +16,9 @@ class SlabOrder {
  public:
   SlabOrder(const SiteRange& range, int slab_bytes) {
     const int tiles = range.tiles();
-    if (range.time_slices <= 1 || range.parities != 1 || tiles % range.time_slices != 0) return;
+    if (range.time_slices <= 1 || tiles % range.time_slices != 0) return;
     const int slice = tiles / range.time_slices;
-    const double fitting = slab_bytes / (range.input_bytes * kTileCells);
+    const double fitting = slab_bytes / (range.input_bytes * range.parities * kTileCells);
     if (slice <= fitting) return;
     int width = std::max(1, static_cast<int>(fitting));
     while (slice % width != 0) --width;
@@ -58,9 +58,10 @@ struct SiteLoop {
     int part = 0;
     if constexpr (kWidthOf<V> < kMaxLanes) part = parts.divide(turn);
     work.site.lane = part * kWidthOf<V>;
-    const int tile = order.tile(turn);
-    const int second_parity = tile >= tiles ? 1 : 0;
-    work.position = (tile - second_parity * tiles) * kTileCells + thread;
+    // The checkerboards take turns, as a stencil on either reads both.
+    const int second_parity = turn & (range.parities - 1);
+    const int tile = order.tile(turn >> (range.parities - 1));
+    work.position = tile * kTileCells + thread;
     const bool exists = kTileCells == 1 || work.position < range.cells;
     if (exists) {
       work.site.cell = (range.first_parity + second_parity) * range.parity_stride +
@@ -74,10 +75,11 @@ struct SiteLoop {
       Result terms{};
       if (exists) terms = functor(work);
       if (sums.data == nullptr) return;
+      const int slot = (second_parity * tiles + tile) * parts.divisor() + part;
       LATKO_UNROLL
       for (int i = 0; i < kRealsOf<Result>; ++i) {
         const double sum = sum_over_tile(sum_lanes(real_at(terms, i)));
-        if (thread == 0) sums.at(i, work.member, tile * parts.divisor() + part) = sum;
+        if (thread == 0) sums.at(i, work.member, slot) = sum;
       }
     }
   }

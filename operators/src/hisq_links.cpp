@@ -1,0 +1,40 @@
+#include <latko/operators/hisq_links.hpp>
+
+#include <cmath>
+
+#include <latko/core/error.hpp>
+
+namespace latko {
+namespace {
+
+using detail::require;
+
+const Field<double>& checked_links(const GaugeField& gauge) {
+  require(gauge.colors() == 3, "HISQ links are for SU(3), but the gauge field is SU(",
+          gauge.colors(), ")");
+  require(std::isfinite(distance_from_group(gauge)),
+          "the gauge field holds a number that is not finite");
+  return gauge.links();
+}
+
+}  // namespace
+
+HisqLinks::HisqLinks(const GaugeField& gauge, double naik_epsilon)
+    : second_level_(hisq_second_level(naik_epsilon)),
+      smearing_(checked_links(gauge)),
+      unitarizer_(gauge.geometry()),
+      level1_(gauge.geometry(), link_shape(3), "level-1 links"),
+      unitarized_(gauge.geometry(), link_shape(3), "unitarized links"),
+      fat_(gauge.geometry(), link_shape(3), "fat links"),
+      long_(gauge.geometry(), link_shape(3), "long links") {
+  require(std::isfinite(naik_epsilon), "the Naik epsilon is not a finite number");
+  update(gauge);
+}
+
+void HisqLinks::update(const GaugeField& gauge) {
+  smearing_.apply(level1_, {}, checked_links(gauge), kFat7);
+  unitarizer_.apply(unitarized_, level1_);
+  smearing_.apply(fat_, long_, unitarized_, second_level_);
+}
+
+}  // namespace latko
