@@ -18,13 +18,13 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 # Each folder includes only from those before it.
-foreach(folder core comms operators io solvers perf cli)
+foreach(folder core comms operators io solvers hmc perf cli)
   add_subdirectory(${folder})
 endforeach()
 
 add_library(latko INTERFACE)
 add_library(latko::latko ALIAS latko)
-target_link_libraries(latko INTERFACE latko::io latko::operators latko::solvers)
+target_link_libraries(latko INTERFACE latko::io latko::operators latko::solvers latko::hmc)
 
 include(cmake/Install.cmake)
 

@@ -1,18 +1,23 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 add_executable(
   latko_cli
   src/bench_command.cpp
   src/csv.cpp
   src/deflation_options.cpp
+  src/hmc_command.cpp
   src/info_command.cpp
   src/inspect_command.cpp
   src/lattice_options.cpp
   src/links_command.cpp
   src/main.cpp
+  src/measure_command.cpp
   src/profile_report.cpp
+  src/run_file.cpp
+  src/run_table.cpp
   src/solve_command.cpp
   src/solve_options.cpp
   src/solve_report.cpp)
@@ -20,6 +25,7 @@ latko_configure(latko_cli)
 set_target_properties(latko_cli PROPERTIES OUTPUT_NAME latko INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_libraries(latko_cli PRIVATE latko::io latko::perf CLI11::CLI11 fmt::fmt-header-only
                                         nlohmann_json::nlohmann_json)
+target_include_directories(latko_cli SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 # Option parsing gains nothing from optimisation, which would double its build time.
 target_compile_options(latko_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 install(TARGETS latko_cli)

@@ -1,12 +1,19 @@
 latko_add_library(
   operators KERNELS
   USES latko::comms
-  SOURCES src/clover_term.cpp
+  SOURCES src/clover_derivative.cpp
+          src/clover_term.cpp
+          src/force_target.cpp
+          src/gauge_loops.cpp
           src/hisq_links.cpp
+          src/hop_derivative.cpp
           src/hop_links.cpp
           src/link_smearing.cpp
+          src/margins.cpp
           src/mobius.cpp
           src/mobius_coefficients.cpp
+          src/momenta.cpp
+          src/observables.cpp
           src/propagator.cpp
           src/slice_matrix.cpp
           src/smearing_passes.cpp
@@ -14,6 +21,8 @@ latko_add_library(
           src/staggered_hop.cpp
           src/staggered_links.cpp
           src/staple_pass.cpp
+          src/stout.cpp
+          src/unitarize_backward.cpp
           src/unitarizer.cpp
           src/wilson.cpp
           src/wilson_hop.cpp)

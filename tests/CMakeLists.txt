@@ -14,6 +14,8 @@ add_executable(
   comms/exchange_test.cpp
   comms/padded_field_test.cpp
   comms/split_grid_test.cpp
+  hmc/action_term_test.cpp
+  hmc/chain_test.cpp
   io/nersc_test.cpp
   io/plaquette_test.cpp
   io/spinor_file_test.cpp
@@ -27,6 +29,7 @@ add_executable(
   operators/wilson_test.cpp
   solvers/lanczos_test.cpp
   solvers/multi_shift_test.cpp
+  solvers/rational_test.cpp
   solvers/solve_test.cpp)
 target_link_libraries(latko_tests PRIVATE latko::latko latko::perf Eigen3::Eigen)
 target_compile_definitions(latko_tests PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)
@@ -35,8 +38,8 @@ add_executable(latko_adopt_test core/adopt_test.cpp)
 target_link_libraries(latko_adopt_test PRIVATE latko::core GTest::gtest)
 latko_configure(latko_adopt_test KERNELS)
 
-add_executable(latko_cli_tests cli/program.cpp cli/bad_input_test.cpp cli/reference_test.cpp
-                               cli/report_test.cpp cli/solve_test.cpp)
+add_executable(latko_cli_tests cli/program.cpp cli/bad_input_test.cpp cli/hmc_test.cpp
+                               cli/reference_test.cpp cli/report_test.cpp cli/solve_test.cpp)
 target_link_libraries(latko_cli_tests PRIVATE GTest::gtest_main)
 
 foreach(target latko_tests latko_cli_tests)
@@ -76,3 +79,10 @@ latko_add_test(program latko_cli_tests --gtest_filter=-*Reference*)
 latko_add_test(
   installed-package ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
   -DCOMPILER=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/installed_package.cmake)
+
+add_custom_target(
+  long-runs
+  COMMAND ${CMAKE_COMMAND} -E env LATKO_TEST_SOURCE=${PROJECT_SOURCE_DIR}
+          LATKO_TEST_PROGRAM=$<TARGET_FILE:latko_cli> $<TARGET_FILE:latko_cli_tests>
+          --gtest_also_run_disabled_tests --gtest_filter=*LongRun*
+  USES_TERMINAL VERBATIM)

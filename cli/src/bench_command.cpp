@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 
 #include <latko/core/error.hpp>
+#include <latko/hmc/run_settings.hpp>
 #include <latko/io/detail/staged_file.hpp>
 #include <latko/operators/slice_matrix.hpp>
 #include <latko/perf/benchmark.hpp>
@@ -19,6 +20,7 @@ struct Options {
   std::vector<std::string> cases;
   std::vector<std::string> precisions;
   std::vector<std::string> recons;
+  std::vector<std::string> gauge_actions;
   BenchSettings settings;
   std::string csv;
   std::string rep = "fundamental";
@@ -82,6 +84,8 @@ Report bench(const Options& options, const Communicator& world) {
   settings.rep = representation_names().at(options.rep);
   for (const auto& name : options.precisions)
     settings.precisions.push_back(precision_names().at(name));
+  for (const auto& name : options.gauge_actions)
+    settings.gauge_actions.push_back(gauge_action_names().at(name));
   for (const auto& name : options.recons) settings.recons.push_back(recon_names().at(name));
 
   ProgressLine line(world);
@@ -129,6 +133,11 @@ Command define_bench(CLI::App& app) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::IsMember(recon_names()));
+  app.add_option("--gauge-action", options->gauge_actions,
+                 "For gauge-force and hmc; one or several")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(gauge_action_names()));
   app.add_option("--rhs", settings.rhs,
                  "Right-hand sides treated at once (default: 1; 8 for split-grid)")
       ->check(CLI::Range(1, 1 << 24));

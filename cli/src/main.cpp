@@ -68,8 +68,10 @@ int run(const Job& job, int argc, char** argv) {
   };
   add("info", "Describe this build and this machine", define_info);
   add("inspect", "Check a gauge file and describe it", define_inspect);
+  add("measure", "Measure a gauge field, after any smearing or flow", define_measure);
   add("links", "Build the HISQ links of a gauge field and describe them", define_links);
   add("solve", "Compute a quark propagator and its pion correlator", define_solve);
+  add("hmc", "Generate gauge fields by HMC or RHMC", define_hmc);
   add("bench", "Check and time kernels", define_bench);
 
   try {
@@ -106,6 +108,8 @@ int main(int argc, char** argv) {
     return latko::cli::run(job, argc, argv);
   } catch (const latko::InputError& error) {
     return job.fail(latko::cli::kBadInput, error.what());
+  } catch (const latko::ConvergenceError& error) {
+    return job.fail(latko::cli::kNotConverged, error.what());
   } catch (const std::exception& error) {
     return job.fail(latko::cli::kFailure, error.what());
   }

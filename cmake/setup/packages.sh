@@ -54,6 +54,7 @@ missing_packages() {
   have_header fmt/format.h || echo libfmt-dev
   have_header nlohmann/json.hpp || echo nlohmann-json3-dev
   have_header Random123/philox.h || echo librandom123-dev
+  have_header toml++/toml.h || echo libtomlplusplus-dev
   if [[ $2 == test ]]; then
     have_header gtest/gtest.h || echo libgtest-dev
   fi

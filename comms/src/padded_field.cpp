@@ -39,11 +39,17 @@ PaddedField::PaddedField(const Field<double>& source, int depth)
   detail::require(source.parity() == Parity::all, "only a field on all sites can be padded");
   detail::require(depth > 0, "the depth of a padded field must be positive, not ", depth);
   const Geometry& geometry = source.geometry();
-  for (int mu = 0; mu < kDimensions; ++mu) margin_[mu] = geometry.has_halo(mu) ? depth : 0;
+  margin_ = margin_for(geometry, depth);
   if (margin_ == Coordinate{}) return;
   padded_ = Field<double>(geometry.padded(margin_), source.shape(), "padded field");
   exchange_ = std::make_shared<detail::Exchange>(geometry.communicator(), geometry.halo_path());
   refresh();
+}
+
+Coordinate PaddedField::margin_for(const Geometry& geometry, int depth) {
+  Coordinate margin{};
+  for (int mu = 0; mu < kDimensions; ++mu) margin[mu] = geometry.has_halo(mu) ? depth : 0;
+  return margin;
 }
 
 void PaddedField::refresh() const {

@@ -44,6 +44,30 @@ struct GroupDistance {
   }
 };
 
+template <int N>
+struct Orthonormalize {
+  using V = Lanes<double>;
+  detail::FieldAccess<double> links;
+  double diagonal;
+  int lanes;
+
+  LATKO_INLINE void operator()(const Work& work) const {
+    auto u = links.load<ColorMatrix<V, N>>(work.site, work.member);
+    const V one = detail::ones_in_lanes<V>(lanes);
+    const auto normalized = [&](const ColorVector<V, N>& row) {
+      return scaled(1 / square_root(real_dot(row, row) + (1 - one)), row);
+    };
+    add_to_diagonal(u, diagonal * one);
+    u[0] = normalized(u[0]);
+    if constexpr (N == 3) {
+      add_scaled(u[1], -one, contract(conj(u[0]), u[1]) * u[0]);
+      u[1] = normalized(u[1]);
+    }
+    u[N - 1] = last_row(u);
+    links.store(work.site, work.member, u);
+  }
+};
+
 }  // namespace
 
 GaugeField::GaugeField(const Geometry& geometry, int colors)
@@ -62,6 +86,17 @@ double distance_from_group(const GaugeField& gauge) {
   });
   return std::sqrt(sum / static_cast<double>(kDimensions * geometry.volume()));
 }
+
+void detail::orthonormalize(const GaugeField& gauge, double diagonal) {
+  const Field<double>& links = gauge.links();
+  with_colors(gauge.colors(), [&](auto n) {
+    for_each_site<Lanes<double>>(
+        {"orthonormalize", 6 * links.local_reals(), 2 * links.local_bytes()}, links.sites(),
+        Orthonormalize<n>{links.access(), diagonal, gauge.geometry().layout().lanes});
+  });
+}
+
+void reunitarize(const GaugeField& gauge) { detail::orthonormalize(gauge, 0); }
 
 double mean_link_norm(const Field<double>& links) {
   const int colors = detail::colors_of(links);

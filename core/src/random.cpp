@@ -20,6 +20,10 @@ LATKO_INLINE double uniform(std::uint32_t high, std::uint32_t low) {
   return static_cast<double>((((std::uint64_t{high} << 32U) | low) >> 11U) + 1) * 0x1p-53;
 }
 
+LATKO_INLINE philox4x32_key_t seed_of(const RandomKey& key) {
+  return {{static_cast<std::uint32_t>(key.seed), static_cast<std::uint32_t>(key.seed >> 32U)}};
+}
+
 template <class T>
 struct FillGaussian {
   detail::FieldAccess<T> field;
@@ -32,8 +36,7 @@ struct FillGaussian {
   LATKO_INLINE void operator()(const Work& work) const {
     const auto site =
         static_cast<std::uint64_t>(index_of(origin + layout.coordinate(work.site), size));
-    const philox4x32_key_t seed{
-        {static_cast<std::uint32_t>(key.seed), static_cast<std::uint32_t>(key.seed >> 32U)}};
+    const philox4x32_key_t seed = seed_of(key);
     for (int i = 0; i < field.reals; i += 2) {
       const philox4x32_ctr_t counter{
           {static_cast<std::uint32_t>(site), static_cast<std::uint32_t>(site >> 32U),
@@ -51,26 +54,12 @@ struct FillGaussian {
   }
 };
 
-/// Gram-Schmidt turns Gaussian rows into a Haar-distributed matrix.
-template <int N>
-struct Orthonormalize {
-  detail::FieldAccess<double> links;
-  double diagonal;
-
-  LATKO_INLINE void operator()(const Work& work) const {
-    auto u = links.load<ColorMatrix<double, N>>(work.site, work.member);
-    add_to_diagonal(u, diagonal);
-    u[0] = scaled(1 / sqrt(real_dot(u[0], u[0])), u[0]);
-    if constexpr (N == 3) {
-      add_scaled(u[1], -1.0, contract(conj(u[0]), u[1]) * u[0]);
-      u[1] = scaled(1 / sqrt(real_dot(u[1], u[1])), u[1]);
-    }
-    u[N - 1] = last_row(u);
-    links.store(work.site, work.member, u);
-  }
-};
-
 }  // namespace
+
+double random_uniform(const RandomKey& key) {
+  const philox4x32_ctr_t bits = philox4x32_R(10, {{0, 0, key.stream, 0}}, seed_of(key));
+  return uniform(bits.v[0], bits.v[1]);
+}
 
 template <class T>
 void fill_gaussian(const Field<T>& field, const RandomKey& key) {
@@ -101,12 +90,9 @@ GaugeField weak_random_gauge(const Geometry& geometry, int colors, double spread
                              const RandomKey& key) {
   detail::require(spread > 0, "the spread of random links must be positive, not ", spread);
   GaugeField gauge(geometry, colors);
-  const Field<double>& links = gauge.links();
-  fill_gaussian(links, key);
-  detail::with_colors(colors, [&](auto n) {
-    detail::for_each_site<double>({"orthonormalize", 0, 2 * links.local_reals() * sizeof(double)},
-                                  links.sites(), Orthonormalize<n>{links.access(), 1 / spread});
-  });
+  // Gram-Schmidt turns Gaussian rows into a Haar-distributed matrix.
+  fill_gaussian(gauge.links(), key);
+  detail::orthonormalize(gauge, 1 / spread);
   return gauge;
 }
 

@@ -1,7 +1,11 @@
 #include "hdf5_file.hpp"
 
+#include <fcntl.h>
 #include <hdf5.h>
+#include <unistd.h>
 
+#include <cerrno>
+#include <fstream>
 #include <utility>
 
 #include <latko/core/error.hpp>
@@ -85,14 +89,31 @@ void set_attribute(hid_t file, const std::string& name, hid_t type, const void* 
                  type, value));
 }
 
+/// Takes this much more room on the disk, where the file system can promise it.
+void reserve(const std::filesystem::path& path, std::uint64_t bytes) {
+  const auto size = static_cast<off_t>(std::filesystem::file_size(path) + bytes);
+  const int descriptor = open(path.c_str(), O_WRONLY);
+  const int failure = descriptor >= 0 && fallocate(descriptor, 0, 0, size) == 0 ? 0 : errno;
+  if (descriptor >= 0) close(descriptor);
+  require(failure == 0 || failure == EOPNOTSUPP, std::generic_category().message(failure));
+}
+
 }  // namespace
 
-Hdf5File::Hdf5File(const std::filesystem::path& path, Mode mode) {
+Hdf5File::Hdf5File(std::filesystem::path path, Mode mode) : path_(std::move(path)), mode_(mode) {
+  constexpr std::size_t kRoomForMetadata = 16384;
   const Quiet quiet;
-  id_ = check(
-      mode == Mode::create
-          ? H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)
-          : H5Fopen(path.c_str(), mode == Mode::read ? H5F_ACC_RDONLY : H5F_ACC_RDWR, H5P_DEFAULT));
+  const Handle access = H5Pcreate(H5P_FILE_ACCESS);
+  if (mode == Mode::create) {
+    check(H5Pset_fapl_core(access, kRoomForMetadata, false));
+    id_ = check(H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    return;
+  }
+  if (mode == Mode::update) {
+    reserve(path_, kRoomForMetadata);
+    check(H5Pset_sieve_buf_size(access, 0));
+  }
+  id_ = check(H5Fopen(path_.c_str(), mode == Mode::read ? H5F_ACC_RDONLY : H5F_ACC_RDWR, access));
 }
 
 Hdf5File::~Hdf5File() {
@@ -102,7 +123,16 @@ Hdf5File::~Hdf5File() {
 
 void Hdf5File::close() {
   const Quiet quiet;
+  std::string image;
+  if (mode_ == Mode::create) {
+    check(H5Fflush(id_, H5F_SCOPE_GLOBAL));
+    image.resize(check(H5Fget_file_image(id_, nullptr, 0)));
+    check(H5Fget_file_image(id_, image.data(), image.size()));
+  }
   check(H5Fclose(std::exchange(id_, -1)));
+  if (mode_ != Mode::create) return;
+  std::ofstream file(path_, std::ios::binary);
+  if (!(file << image << std::flush)) throw InputError(std::generic_category().message(errno));
 }
 
 void Hdf5File::set_text(const std::string& name, const std::string& value) const {
@@ -130,6 +160,60 @@ std::optional<std::int64_t> Hdf5File::integer(const std::string& name) const {
   return value;
 }
 
+std::map<std::string, std::string> Hdf5File::texts() const {
+  const Quiet quiet;
+  std::vector<std::string> names;
+  const auto add_name = [](hid_t /*file*/, const char* name, const H5A_info_t* /*info*/,
+                           void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return herr_t{0};
+  };
+  check(H5Aiterate2(id_, H5_INDEX_NAME, H5_ITER_INC, nullptr, add_name, &names));
+  std::map<std::string, std::string> result;
+  for (const std::string& name : names) {
+    const Handle attribute = H5Aopen(id_, name.c_str(), H5P_DEFAULT);
+    const Handle type = H5Aget_type(attribute);
+    if (H5Tis_variable_str(type) <= 0 ||
+        H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1)
+      continue;
+    char* text = nullptr;
+    check(H5Aread(attribute, type, static_cast<void*>(&text)));
+    result[name] = text == nullptr ? "" : text;
+    H5free_memory(text);
+  }
+  return result;
+}
+
+void Hdf5File::check_version(const std::string& name, std::int64_t latest) const {
+  const std::int64_t version = integer(name).value_or(latest);
+  require(version >= 1 && version <= latest, "it has format version ", version,
+          ", and this latko reads up to ", latest, "; use a newer latko");
+}
+
+std::vector<std::string> Hdf5File::datasets() const {
+  const Quiet quiet;
+  H5G_info_t root{};
+  check(H5Gget_info(id_, &root));
+  std::vector<std::string> names;
+  for (hsize_t i = 0; i < root.nlinks; ++i) {
+    std::string name(
+        check(H5Lget_name_by_idx(id_, ".", H5_INDEX_NAME, H5_ITER_INC, i, nullptr, 0, H5P_DEFAULT)),
+        ' ');
+    check(H5Lget_name_by_idx(id_, ".", H5_INDEX_NAME, H5_ITER_INC, i, name.data(), name.size() + 1,
+                             H5P_DEFAULT));
+    if (H5Iget_type(Handle(H5Oopen(id_, name.c_str(), H5P_DEFAULT))) == H5I_DATASET)
+      names.push_back(name);
+  }
+  return names;
+}
+
+void Hdf5File::add_list(const std::string& dataset, Element element, std::uint64_t length,
+                        const void* data) const {
+  const Extents extents(1, length);
+  create(dataset, element, extents);
+  if (length > 0) write(dataset, element, {0}, extents, data);
+}
+
 void Hdf5File::create(const std::string& dataset, Element element, const Extents& extents) const {
   const Quiet quiet;
   const Handle created = H5Dcreate2(id_, dataset.c_str(), type_of(element), space_of(extents),
@@ -149,6 +233,9 @@ void Hdf5File::write(const std::string& dataset, Element element, const Extents&
                      const Extents& count, const void* data) const {
   const Quiet quiet;
   const Handle set = H5Dopen2(id_, dataset.c_str(), H5P_DEFAULT);
+  if (mode_ == Mode::update && H5Dget_storage_size(set) == 0)
+    reserve(path_, H5Sget_simple_extent_npoints(Handle(H5Dget_space(set))) *
+                       H5Tget_size(type_of(element)));
   check(H5Dwrite(set, type_of(element), space_of(count), selection(set, start, count), H5P_DEFAULT,
                  data));
   check(H5Dflush(set));
@@ -167,6 +254,17 @@ void Hdf5File::read(const std::string& dataset, Element element, const Extents& 
   }
   check(H5Dread(set, type_of(element), space_of(count), selection(set, start, count), H5P_DEFAULT,
                 data));
+}
+
+void write_in_turns(const StagedFile& staged, const Communicator& ranks, const std::string& dataset,
+                    const Extents& start, const Extents& count, const std::vector<double>& block) {
+  for (int rank = 0; rank < ranks.size(); ++rank) {
+    staged.write_on(rank, [&](const std::filesystem::path& temporary) {
+      Hdf5File file(temporary, Hdf5File::Mode::update);
+      file.write(dataset, Element::complex, start, count, block.data());
+      file.close();
+    });
+  }
 }
 
 }  // namespace latko::detail

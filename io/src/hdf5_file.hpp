@@ -4,9 +4,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include <latko/io/detail/staged_file.hpp>
 
 namespace latko::detail {
 
@@ -15,11 +18,14 @@ using Extents = std::vector<std::uint64_t>;
 /// A complex number is stored as h5py stores it: two reals named r and i.
 enum class Element { complex, real, unsigned64 };
 
+/// HDF5 cannot close a file that it has failed to write, and then crashes when the program ends. So
+/// a new file is made in memory and stored by `close`, and an update first takes the room that it
+/// needs.
 class Hdf5File {
  public:
   enum class Mode { read, create, update };
 
-  Hdf5File(const std::filesystem::path& path, Mode mode);
+  Hdf5File(std::filesystem::path path, Mode mode);
   Hdf5File(const Hdf5File&) = delete;
   Hdf5File& operator=(const Hdf5File&) = delete;
   ~Hdf5File();
@@ -31,8 +37,17 @@ class Hdf5File {
   void set_text(const std::string& name, const std::string& value) const;
   void set_integer(const std::string& name, std::int64_t value) const;
   std::optional<std::int64_t> integer(const std::string& name) const;
+  /// All that are single texts of variable length.
+  std::map<std::string, std::string> texts() const;
+  /// Throws if the integer `name` is there, and is not a version up to `latest`.
+  void check_version(const std::string& name, std::int64_t latest) const;
 
   void create(const std::string& dataset, Element element, const Extents& extents) const;
+  /// Makes and fills a dataset of one dimension.
+  void add_list(const std::string& dataset, Element element, std::uint64_t length,
+                const void* data) const;
+  /// Those of the root group.
+  std::vector<std::string> datasets() const;
   /// Empty if there is no such dataset.
   Extents extents(const std::string& dataset) const;
   void write(const std::string& dataset, Element element, const Extents& start,
@@ -41,7 +56,14 @@ class Hdf5File {
             void* data) const;
 
  private:
+  std::filesystem::path path_;
+  Mode mode_;
   std::int64_t id_ = -1;
 };
+
+/// Each rank writes its block of a complex dataset. They take turns, which works with serial HDF5
+/// too.
+void write_in_turns(const StagedFile& staged, const Communicator& ranks, const std::string& dataset,
+                    const Extents& start, const Extents& count, const std::vector<double>& block);
 
 }  // namespace latko::detail

@@ -5,6 +5,8 @@
 #include <fstream>
 #include <string>
 
+#include <latko/core/error.hpp>
+
 namespace latko::detail {
 
 /// A file opened by one rank. Its errors are InputErrors that leave naming the file to the caller.
@@ -21,5 +23,15 @@ class InputFile {
   std::ifstream stream_;
   std::uint64_t size_ = 0;
 };
+
+/// Runs `action`, and puts the file's name before its InputErrors.
+template <class Action>
+auto naming_the_file(const std::filesystem::path& path, const Action& action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw InputError(concat("cannot load '", path.string(), "': ", error.what()));
+  }
+}
 
 }  // namespace latko::detail

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <iomanip>
 #include <vector>
 
 #include <latko/core/host_copy.hpp>
+#include <latko/io/detail/staged_file.hpp>
 #include <latko/io/plaquette.hpp>
 
+#include "link_checks.hpp"
 #include "nersc_header.hpp"
 
 namespace latko::detail {
@@ -15,27 +18,35 @@ namespace {
 
 constexpr bool kHostIsBigEndian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
 
-// Single-precision links are unitary to about 1e-6, and some codes print only six digits.
-constexpr double kLargestDistanceFromGroup = 1e-3;
+// Some codes print only six digits.
 constexpr double kPlaquetteTolerance = 1e-5;
 
 using Words = std::vector<std::uint32_t>;
 
-/// This rank's sites, as the file stores them.
-Words read_block(InputFile& file, const NerscHeader& header, const Geometry& geometry) {
+/// Calls `action(local index, global index, sites)` for each run of this rank's sites in the file.
+template <class Action>
+void for_each_run(const Geometry& geometry, const Action& action) {
   // Sites are consecutive in the file up to the first dimension that ranks share.
   std::int64_t run = 1;
   for (int mu = 0; mu < kDimensions; ++mu) {
     run *= geometry.local_size()[mu];
     if (geometry.ranks()[mu] > 1) break;
   }
+  for (std::int64_t site = 0; site < geometry.local_volume(); site += run)
+    action(
+        site,
+        index_of(geometry.origin() + coordinate_of(site, geometry.local_size()), geometry.size()),
+        run);
+}
+
+/// This rank's sites, as the file stores them.
+Words read_block(InputFile& file, const NerscHeader& header, const Geometry& geometry) {
   const std::size_t site_words = header.bytes_per_site() / sizeof(std::uint32_t);
   Words words(geometry.local_volume() * site_words);
-  for (std::int64_t site = 0; site < geometry.local_volume(); site += run) {
-    const Coordinate x = geometry.origin() + coordinate_of(site, geometry.local_size());
-    file.read(header.data_offset + index_of(x, geometry.size()) * header.bytes_per_site(),
-              &words[site * site_words], run * header.bytes_per_site());
-  }
+  for_each_run(geometry, [&](std::int64_t local, std::int64_t global, std::int64_t sites) {
+    file.read(header.data_offset + global * header.bytes_per_site(), &words[local * site_words],
+              sites * header.bytes_per_site());
+  });
   return words;
 }
 
@@ -118,9 +129,7 @@ GaugeFile read_nersc(InputFile& file, const Communicator& communicator,
     distance = distance_from_group(gauge);
     if (distance < kLargestDistanceFromGroup) break;
   }
-  require(std::isfinite(distance), "it is damaged: some links are not finite numbers");
-  require(distance < kLargestDistanceFromGroup, "it is damaged: its links are off SU(",
-          header.colors, ") by ", distance);
+  check_distance(distance, header.colors);
   if (header.plaquette) {
     const double measured = plaquette(gauge);
     require(std::abs(measured - *header.plaquette) < kPlaquetteTolerance,
@@ -128,6 +137,46 @@ GaugeFile read_nersc(InputFile& file, const Communicator& communicator,
             "; check DIMENSION_1 to DIMENSION_4 and PLAQUETTE there");
   }
   return {gauge, "nersc", header.checksum.has_value()};
+}
+
+void write_nersc(const std::filesystem::path& path, const GaugeField& gauge) {
+  const Geometry& geometry = gauge.geometry();
+  const Communicator& ranks = geometry.communicator();
+  const StagedFile staged(path, ranks);
+  const std::vector<double> reals = copy_to_host(gauge.links());
+  Words words(2 * reals.size());
+  std::memcpy(words.data(), reals.data(), reals.size() * sizeof(double));
+  const int n = gauge.colors();
+  std::string header = concat("BEGIN_HEADER\nHDR_VERSION = 1.0\nDATATYPE = 4D_SU", n, "_GAUGE_", n,
+                              'x', n, "\nSTORAGE_FORMAT = 1.0\n");
+  for (int mu = 0; mu < kDimensions; ++mu)
+    header += concat("DIMENSION_", mu + 1, " = ", geometry.size()[mu], "\nBOUNDARY_", mu + 1,
+                     " = PERIODIC\n");
+  const double mean_trace = link_trace(gauge);
+  const double mean_plaquette = plaquette(gauge);
+  header +=
+      concat(std::setprecision(15), "LINK_TRACE = ", mean_trace, "\nPLAQUETTE = ", mean_plaquette,
+             "\nCHECKSUM = ", std::hex, checksum(words, false, ranks),
+             "\nSEQUENCE_NUMBER = 0\nCREATOR = latko\nFLOATING_POINT = IEEE64BIG\nEND_HEADER\n");
+
+  auto* bytes = reinterpret_cast<char*>(words.data());
+  for (std::size_t i = 0; !kHostIsBigEndian && i < reals.size(); ++i)
+    std::reverse(bytes + i * sizeof(double), bytes + (i + 1) * sizeof(double));
+  const auto site_bytes =
+      static_cast<std::int64_t>(sizeof(double)) * kDimensions * gauge.links().shape().reals;
+  for (int rank = 0; rank < ranks.size(); ++rank) {
+    staged.write_on(rank, [&](const std::filesystem::path& temporary) {
+      std::fstream file(temporary, std::ios::in | std::ios::out | std::ios::binary);
+      if (rank == 0) file << header;
+      for_each_run(geometry, [&](std::int64_t local, std::int64_t global, std::int64_t sites) {
+        file.seekp(static_cast<std::int64_t>(header.size()) + global * site_bytes);
+        file.write(bytes + local * site_bytes, sites * site_bytes);
+      });
+      file.close();
+      if (!file) throw Error(std::generic_category().message(errno));
+    });
+  }
+  staged.commit();
 }
 
 }  // namespace latko::detail

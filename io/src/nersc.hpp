@@ -9,4 +9,7 @@ namespace latko::detail {
 GaugeFile read_nersc(InputFile& file, const Communicator& communicator,
                      const GeometryOptions& options);
 
+/// Whole matrices, as big-endian doubles.
+void write_nersc(const std::filesystem::path& path, const GaugeField& gauge);
+
 }  // namespace latko::detail

@@ -1,5 +1,6 @@
 #include <latko/io/plaquette.hpp>
 
+#include <latko/comms/detail/interior.hpp>
 #include <latko/comms/padded_field.hpp>
 #include <latko/core/detail/displacement.hpp>
 #include <latko/core/detail/site_loop.hpp>
@@ -18,8 +19,7 @@ struct Plaquette {
 
   detail::SiteLayout layout;  // padded
   detail::FieldAccess<double> links;
-  Coordinate margin;
-  Coordinate local_size;
+  detail::Interior interior;
   int span;
 
   LATKO_INLINE V operator()(const Work& work) const {
@@ -33,10 +33,7 @@ struct Plaquette {
                         two_steps(work.site, position, nu, mu));
       }
     }
-    for (int lane = 0; lane < kWidthOf<V>; ++lane) {
-      if (is_ghost({work.site.cell, work.site.lane + lane})) set_lane(sum, lane, 0);
-    }
-    return sum;
+    return interior.mask(sum, layout, work.site);
   }
 
   /// U_μ(x) U_ν(x + span μ)
@@ -44,16 +41,6 @@ struct Plaquette {
                               int mu, int nu) const {
     const detail::Displaced<V, 2> next(layout, position, site.lane, detail::along(mu, span));
     return links.load<Link>(site, mu) * next.load<Link>(links, nu);
-  }
-
-  LATKO_INLINE bool is_ghost(const detail::Site& site) const {
-    const Coordinate x = layout.coordinate(site);
-    bool outside = false;
-    LATKO_UNROLL
-    for (int mu = 0; mu < kDimensions; ++mu) {
-      outside |= x[mu] < margin[mu] || x[mu] >= margin[mu] + local_size[mu];
-    }
-    return outside;
   }
 };
 
@@ -81,8 +68,8 @@ double plaquette(const Field<double>& links, int span) {
     return detail::sum_over_sites<V, 1>(
         geometry.reduction(), {"plaquette", flops, padded.field().local_reals() * sizeof(double)},
         range,
-        Plaquette<n>{layout, padded.field().access(), padded.margin(), geometry.local_size(),
-                     span})[0];
+        Plaquette<n>{
+            layout, padded.field().access(), {padded.margin(), geometry.local_size()}, span})[0];
   });
   return sum / (static_cast<double>(geometry.volume()) * kPlanes * colors);
 }

@@ -1,11 +1,10 @@
 #include <latko/io/spinor_file.hpp>
 
-#include <cstring>
-
 #include <latko/core/error.hpp>
 #include <latko/core/host_copy.hpp>
 #include <latko/io/detail/staged_file.hpp>
 
+#include "checksum.hpp"
 #include "hdf5_file.hpp"
 #include "input_file.hpp"
 
@@ -23,39 +22,15 @@ constexpr const char* kSpinors = "spinors";
 constexpr const char* kChecksums = "checksums";
 constexpr const char* kParity = "parity";
 
-Coordinate stored(Coordinate x, const FieldShape& shape) {
-  if (shape.parity != Parity::all) x[0] /= 2;
-  return x;
-}
-
 /// vector, t, z, y, x, slice (if there are several), spin, colour
 Extents in_file_order(int vector, const Coordinate& site, const FieldShape& shape, bool is_extent) {
-  const Coordinate x = stored(site, shape);
+  const Coordinate x = detail::as_stored(site, shape.parity);
   std::vector<int> list{vector, x[3], x[2], x[1], x[0]};
   if (shape.slices > 1) list.push_back(is_extent ? shape.slices : 0);
   const int spins = shape.reals == staggered_shape().reals ? 1 : kSpins;
   list.push_back(is_extent ? spins : 0);
   list.push_back(is_extent ? shape.reals / (2 * spins) : 0);
   return {list.begin(), list.end()};
-}
-
-/// Σ (2 k + 1) w_k modulo 2^64, where w_k holds the bits of real k of a vector in the file's order.
-std::uint64_t checksum(const std::vector<double>& block, const Geometry& geometry,
-                       const FieldShape& shape) {
-  const Coordinate extent = stored(geometry.local_size(), shape);
-  const std::uint64_t per_site = block.size() / volume_of(extent);
-  const double* value = block.data();
-  std::uint64_t sum = 0;
-  for (std::int64_t site = 0; site < volume_of(extent); ++site) {
-    const Coordinate x = stored(geometry.origin(), shape) + coordinate_of(site, extent);
-    const std::uint64_t first = index_of(x, stored(geometry.size(), shape)) * per_site;
-    for (std::uint64_t k = first; k < first + per_site; ++k) {
-      std::uint64_t bits = 0;
-      std::memcpy(&bits, value++, sizeof bits);
-      sum += (2 * k + 1) * bits;
-    }
-  }
-  return geometry.communicator().sum(sum);
 }
 
 std::string as_text(const Extents& extents) {
@@ -65,9 +40,7 @@ std::string as_text(const Extents& extents) {
 }
 
 FieldShape read_shape(const Hdf5File& file, const Geometry& geometry) {
-  const std::int64_t version = file.integer(kVersionName).value_or(kFormatVersion);
-  require(version >= 1 && version <= kFormatVersion, "it has format version ", version,
-          ", and this latko reads up to ", kFormatVersion, "; use a newer latko");
+  file.check_version(kVersionName, kFormatVersion);
   const Extents extents = file.extents(kSpinors);
   require(!extents.empty(), "it has no dataset '", kSpinors, "'");
   const std::int64_t parity = file.integer(kParity).value_or(-1);
@@ -113,17 +86,10 @@ void SpinorWriter::write(const Field<double>& vectors) {
     detail::require_shape("a spinor file", vectors.vector(v), geometry_,
                           {shape_.reals, 1, shape_.parity, shape_.slices});
     const std::vector<double> block = copy_to_host(vectors.vector(v));
-    // The ranks take turns, which works with serial HDF5 too.
-    for (int rank = 0; rank < geometry_.communicator().size(); ++rank) {
-      file_->write_on(rank, [&](const std::filesystem::path& temporary) {
-        Hdf5File file(temporary, Hdf5File::Mode::update);
-        file.write(kSpinors, Element::complex,
-                   in_file_order(index, geometry_.origin(), shape_, false),
-                   in_file_order(1, geometry_.local_size(), shape_, true), block.data());
-        file.close();
-      });
-    }
-    checksums_.push_back(checksum(block, geometry_, shape_));
+    detail::write_in_turns(*file_, geometry_.communicator(), kSpinors,
+                           in_file_order(index, geometry_.origin(), shape_, false),
+                           in_file_order(1, geometry_.local_size(), shape_, true), block);
+    checksums_.push_back(detail::checksum(block, geometry_, shape_.parity));
   }
 }
 
@@ -134,9 +100,7 @@ void add_list(const detail::StagedFile& staged, const std::string& name, Element
               const std::vector<T>& values) {
   staged.write_on(0, [&](const std::filesystem::path& temporary) {
     Hdf5File file(temporary, Hdf5File::Mode::update);
-    const Extents length(1, values.size());
-    file.create(name, element, length);
-    file.write(name, element, {0}, length, values.data());
+    file.add_list(name, element, values.size(), values.data());
     file.close();
   });
 }
@@ -156,13 +120,7 @@ void SpinorWriter::commit() const {
 
 template <class Action>
 void SpinorReader::naming_the_file(const Action& action) const {
-  geometry_.communicator().agree([&] {
-    try {
-      action();
-    } catch (const InputError& error) {
-      throw InputError(detail::concat("cannot load '", path_.string(), "': ", error.what()));
-    }
-  });
+  detail::naming_the_file(path_, [&] { geometry_.communicator().agree(action); });
 }
 
 SpinorReader::SpinorReader(std::filesystem::path path, Geometry geometry)
@@ -193,7 +151,7 @@ void SpinorReader::read(const Field<double>& vectors, int first) const {
                 in_file_order(first + v, geometry_.origin(), shape_, false),
                 in_file_order(1, geometry_.local_size(), shape_, true), block.data());
     });
-    const std::uint64_t sum = checksum(block, geometry_, shape_);
+    const std::uint64_t sum = detail::checksum(block, geometry_, shape_.parity);
     naming_the_file([&] {
       require(checksums_.empty() || sum == checksums_[first + v], "it is damaged: vector ",
               first + v, " fails its checksum; if you edited it, delete its dataset 'checksums'");

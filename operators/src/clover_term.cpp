@@ -3,59 +3,30 @@
 #include <cmath>
 #include <complex>
 
-#include <latko/comms/padded_field.hpp>
-#include <latko/core/detail/displacement.hpp>
 #include <latko/core/detail/site_loop.hpp>
 #include <latko/core/random.hpp>
 #include <latko/core/vector_ops.hpp>
 
-#include "clover_site.hpp"
-#include "spin_projection.hpp"
+#include "clover_spin.hpp"
+#include "force_sink.hpp"
+#include "path_walker.hpp"
 
 namespace latko {
 namespace {
 
-using detail::along;
 using detail::FieldAccess;
 using detail::kCloverChunk;
 using detail::Work;
 using V = Lanes<double>;
-using Chunk = Array<V, kCloverChunk>;
-using SpinBlock = Matrix<Complex<double>, 2>;
+using detail::kPlanes;
+using detail::SpinBlock;
 
-constexpr int kPlanes = 6;
 constexpr double kLargestInversionError = 1e-8;
 
-/// The block of factor × γ_μ γ_ν for one chirality: σ_μ σ_ν† above and σ_μ† σ_ν below, where σ_μ is
-/// the upper right quarter of γ_μ.
-SpinBlock gamma_product(int chirality, int mu, int nu, double factor) {
-  const auto sigma = [](int axis) {
-    SpinBlock quarter{};
-    for (int a = 0; a < 2; ++a) {
-      quarter[a][detail::partner_spin(axis, a) - 2] =
-          detail::add_turned<double>({}, 1, detail::quarter_turns(axis, a), {1, 0});
-    }
-    return quarter;
-  };
-  return scaled(factor,
-                chirality == 0 ? sigma(mu) * adjoint(sigma(nu)) : adjoint(sigma(mu)) * sigma(nu));
-}
-
-template <int Reals>
-LATKO_INLINE void store_block(const FieldAccess<double>& chunks, const Work& work,
-                              const Array<V, Reals>& block) {
-  for (int k = 0; k < Reals; k += kCloverChunk) {
-    chunks.store(work.site, (work.member * Reals + k) / kCloverChunk,
-                 Chunk{block[k], block[k + 1], block[k + 2], block[k + 3]});
-  }
-}
-
-/// A member is a chirality.
 template <class Fermions>
 struct BuildClover {
   static constexpr int kN = Fermions::kColors;
   static constexpr int kSize = 2 * kN;
-  using Link = ColorMatrix<V, Fermions::kGroup>;
 
   detail::SiteLayout layout;
   FieldAccess<double> links;
@@ -64,38 +35,23 @@ struct BuildClover {
   Array<Array<SpinBlock, kPlanes>, 2> gammas;  // with the factor of C − C†
 
   LATKO_INLINE void operator()(const Work& work) const {
-    Array<V, kSize * kSize> block{};
+    Array<detail::CloverBlock<kN>, 2> blocks{};
+    detail::PathWalker<Fermions::kGroup> walker(layout, links, work.site);
     int plane = 0;
     for (int mu = 0; mu < kDimensions; ++mu) {
-      for (int nu = mu + 1; nu < kDimensions; ++nu) {
-        add_plane(block, gammas[work.member][plane++], leaves(work.site, mu, nu));
+      for (int nu = mu + 1; nu < kDimensions; ++nu, ++plane) {
+        ColorMatrix<V, kN> leaves{};
+        for (int leaf = 0; leaf < 4; ++leaf)
+          add_to(leaves, Fermions::represent(walker.leaf(mu, nu, leaf)));
+        for (int chirality = 0; chirality < 2; ++chirality)
+          add_plane(blocks[chirality], gammas[chirality][plane], leaves);
       }
     }
-    for (int i = 0; i < kSize; ++i)
-      block[i * i + 2 * i] += diagonal * detail::ones_in_lanes<V>(layout.lanes);
-    store_block(chunks, work, block);
-  }
-
-  /// C_μν: each leaf starts one quarter turn further along the loop +μ, +ν, −μ, −ν.
-  LATKO_INLINE ColorMatrix<V, kN> leaves(const detail::Site& site, int mu, int nu) const {
-    const detail::CellPosition position = layout.position(site.cell);
-    ColorMatrix<V, kN> sum{};
-    for (int leaf = 0; leaf < 4; ++leaf) {
-      Coordinate at{};
-      Link loop{};
-      for (int step = 0; step < 4; ++step) {
-        const int axis = (leaf + step) % 2 == 0 ? mu : nu;
-        const bool forward = (leaf + step) % 4 < 2;
-        const Coordinate next = at + along(axis, forward ? 1 : -1);
-        auto u = detail::Displaced<V>(layout, position, site.lane, forward ? at : next)
-                     .load<Link>(links, axis);
-        if (!forward) u = adjoint(u);
-        loop = step == 0 ? u : loop * u;
-        at = next;
-      }
-      add_scaled(sum, broadcast<V>(1), Fermions::represent(loop));
+    for (int chirality = 0; chirality < 2; ++chirality) {
+      for (int i = 0; i < kSize; ++i)
+        blocks[chirality][i * i + 2 * i] += diagonal * detail::ones_in_lanes<V>(layout.lanes);
+      detail::store_block(chunks, work.site, chirality, blocks[chirality]);
     }
-    return sum;
   }
 
   LATKO_INLINE static void add_plane(Array<V, kSize * kSize>& block, const SpinBlock& gamma,
@@ -113,24 +69,29 @@ struct BuildClover {
 };
 
 /// Gauss-Jordan elimination on the lower triangle, which stays that of a Hermitian matrix up to the
-/// sign of what has been eliminated (the sweep operator). It ends with −A⁻¹.
+/// sign of what has been eliminated (the sweep operator). It ends with −A⁻¹, and the pivots
+/// multiply to det A. A member is a chirality.
 template <int N>
 struct InvertClover {
   static constexpr int kSize = 2 * N;
 
   FieldAccess<double> out;
   FieldAccess<double> in;
+  int lanes;
 
-  LATKO_INLINE void operator()(const Work& work) const {
-    Array<V, kSize * kSize> a;
-    for (int k = 0; k < kSize * kSize; k += kCloverChunk) {
-      const auto chunk =
-          in.load<Chunk>(work.site, (work.member * kSize * kSize + k) / kCloverChunk);
-      for (int i = 0; i < kCloverChunk; ++i) a[k + i] = chunk[i];
+  LATKO_INLINE V operator()(const Work& work) const {
+    auto a = detail::load_block<N>(in, work.site, work.member);
+    V determinant = broadcast<V>(1);
+    for (int k = 0; k < kSize; ++k) {
+      determinant *= a[k * k + 2 * k];
+      sweep(a, k);
     }
-    for (int k = 0; k < kSize; ++k) sweep(a, k);
     for (V& entry : a.elements) entry = -entry;
-    store_block(out, work, a);
+    detail::store_block(out, work.site, work.member, a);
+    V logarithm{};
+    for (int lane = 0; lane < kWidthOf<V> && lane < lanes; ++lane)
+      set_lane(logarithm, lane, std::log(std::fabs(lane_of(determinant, lane))));
+    return logarithm;
   }
 
   /// With a zero on the diagonal.
@@ -175,56 +136,68 @@ struct ApplyClover {
   }
 };
 
-int colors_of(const Field<double>& clover) {
+int fermion_colors(const Field<double>& clover) {
   const auto colors = static_cast<int>(std::lround(std::sqrt(clover.shape().reals / 8.0)));
   detail::require_shape("a clover term", clover, clover.geometry(),
                         {detail::clover_reals(colors), 1, clover.parity()});
   return colors;
 }
 
-detail::SiteRange chiral_blocks(const Field<double>& clover) {
-  return {clover.geometry().layout(), clover.parity(), 2};
+}  // namespace
+
+CloverBuilder::CloverBuilder(const Geometry& geometry, double mass, double csw, Representation rep)
+    : mass_(mass), csw_(csw), rep_(rep), margins_(geometry, 1) {
+  detail::require(std::isfinite(mass) && std::isfinite(csw),
+                  "the mass and csw must be finite numbers");
 }
 
-}  // namespace
+void CloverBuilder::fill(const Field<double>& clover, const GaugeField& gauge) {
+  const int n = gauge.colors();
+  detail::require_shape("a clover term", clover, gauge.geometry(),
+                        {detail::clover_reals(dimension_of(rep_, n))});
+  const Field<double> links = margins_.pad(0, gauge.links());
+  margins_.compute(clover, [&](const Field<double>& out) {
+    const detail::SiteRange range = detail::stencil_range(out, links.local_bytes());
+    const KernelInfo cost{"clover term", range.sites() * kPlanes * 12 * detail::product_flops(n),
+                          links.local_bytes() + out.local_bytes()};
+    detail::with_fermions(n, rep_, [&](auto fermions) {
+      detail::for_each_site<V>(
+          cost, range,
+          BuildClover<decltype(fermions)>{out.geometry().layout(), links.access(),
+                                          out.access().in_chunks(kCloverChunk), 4 + mass_,
+                                          detail::gamma_products(-csw_ / 16)});
+    });
+  });
+}
 
 Field<double> make_clover_term(const GaugeField& gauge, double mass, double csw,
                                Representation rep) {
-  detail::require(std::isfinite(mass) && std::isfinite(csw),
-                  "the mass and csw must be finite numbers");
-  Array<Array<SpinBlock, kPlanes>, 2> gammas{};
-  for (int mu = 0, plane = 0; mu < kDimensions; ++mu) {
-    for (int nu = mu + 1; nu < kDimensions; ++nu, ++plane) {
-      for (const int chirality : {0, 1})
-        gammas[chirality][plane] = gamma_product(chirality, mu, nu, -csw / 16);
-    }
-  }
-  const PaddedField padded(gauge.links(), 1);
-  const Geometry& geometry = padded.field().geometry();
-  const int n = gauge.colors();
-  const Field<double> clover(geometry, {detail::clover_reals(dimension_of(rep, n))}, "clover term");
-  const detail::SiteRange range = chiral_blocks(clover);
-  const KernelInfo cost{"clover term", range.sites() * kPlanes * 12 * 8 * n * n * n,
-                        padded.field().local_bytes() + clover.local_bytes()};
-  detail::with_fermions(n, rep, [&](auto fermions) {
-    detail::for_each_site<V>(
-        cost, range,
-        BuildClover<decltype(fermions)>{geometry.layout(), padded.field().access(),
-                                        clover.access().in_chunks(kCloverChunk), 4 + mass, gammas});
+  CloverBuilder builder(gauge.geometry(), mass, csw, rep);
+  Field<double> clover(gauge.geometry(), {detail::clover_reals(dimension_of(rep, gauge.colors()))},
+                       "clover term");
+  builder.fill(clover, gauge);
+  return clover;
+}
+
+double invert_clover_term(const Field<double>& inverse, const Field<double>& clover) {
+  const Geometry& geometry = clover.geometry();
+  detail::require_shape("a clover inverse", inverse, geometry, clover.shape());
+  double log_determinant = 0;
+  detail::with_fermion_colors(fermion_colors(clover), [&](auto n) {
+    log_determinant = detail::sum_over_sites<V, 1>(
+        geometry.reduction(),
+        {"clover invert", 8 * n * clover.local_reals(), 2 * clover.local_bytes()},
+        {geometry.layout(), clover.parity(), 2},
+        InvertClover<n>{inverse.access().in_chunks(kCloverChunk),
+                        clover.access().in_chunks(kCloverChunk), geometry.layout().lanes})[0];
   });
-  return padded.without_margin(clover);
+  return log_determinant;
 }
 
 Field<double> invert_clover_term(const Field<double>& clover) {
-  const int colors = colors_of(clover);
+  const int colors = fermion_colors(clover);
   Field<double> inverse(clover.geometry(), clover.shape(), "clover inverse");
-  detail::with_fermion_colors(colors, [&](auto n) {
-    detail::for_each_site<V>(
-        {"clover invert", 8 * n * clover.local_reals(), 2 * clover.local_bytes()},
-        chiral_blocks(clover),
-        InvertClover<n>{inverse.access().in_chunks(kCloverChunk),
-                        clover.access().in_chunks(kCloverChunk)});
-  });
+  invert_clover_term(inverse, clover);
 
   const Field<double> probe(clover.geometry(), spinor_shape(colors, 1, clover.parity()), "probe");
   const Field<double> image(clover.geometry(), probe.shape(), "probe");
@@ -239,7 +212,7 @@ Field<double> invert_clover_term(const Field<double>& clover) {
 
 void apply_clover_term(const Field<double>& out, const Field<double>& clover,
                        const Field<double>& in) {
-  const int colors = colors_of(clover.checkerboard(out.parity()));
+  const int colors = fermion_colors(clover.checkerboard(out.parity()));
   FieldShape shape = out.shape();
   shape.reals = spinor_shape(colors).reals;
   detail::require_shape("the clover term", out, clover.geometry(), shape);

@@ -21,7 +21,7 @@ const Field<double>& checked_links(const GaugeField& gauge) {
 
 HisqLinks::HisqLinks(const GaugeField& gauge, double naik_epsilon)
     : second_level_(hisq_second_level(naik_epsilon)),
-      smearing_(checked_links(gauge)),
+      smearing_(gauge.geometry()),
       unitarizer_(gauge.geometry()),
       level1_(gauge.geometry(), link_shape(3), "level-1 links"),
       unitarized_(gauge.geometry(), link_shape(3), "unitarized links"),
@@ -35,6 +35,15 @@ void HisqLinks::update(const GaugeField& gauge) {
   smearing_.apply(level1_, {}, checked_links(gauge), kFat7);
   unitarizer_.apply(unitarized_, level1_);
   smearing_.apply(fat_, long_, unitarized_, second_level_);
+}
+
+void HisqLinks::backward(const ForceTarget& target, const Field<double>& fat_bar,
+                         const Field<double>& long_bar, const Field<double>& unitarized_bar,
+                         const GaugeField& gauge, double filter) {
+  smearing_.backward(ForceTarget::add_to(unitarized_bar), fat_bar, long_bar, unitarized_,
+                     second_level_);
+  unitarize_backward(unitarized_bar, level1_, filter);
+  smearing_.backward(target, unitarized_bar, {}, gauge.links(), kFat7);
 }
 
 }  // namespace latko

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include <latko/comms/padded_field.hpp>
 #include <latko/core/detail/site_loop.hpp>
+
+#include "force_sink.hpp"
+#include "link_phases.hpp"
 
 namespace latko::detail {
 namespace {
@@ -25,7 +27,7 @@ struct GatherLinks {
   SiteLayout layout;
   SiteLayout padded_layout;
   Coordinate margin;
-  Array<Complex<double>, kDirections> phases;
+  LinkPhases phases;
 
   LATKO_INLINE void operator()(const Work& work) const {
     const int mu = work.member / 2;
@@ -35,12 +37,7 @@ struct GatherLinks {
     const auto link =
         padded.load<ColorMatrix<double, Fermions::kGroup>>(padded_layout.site_at(from), mu);
     auto u = Fermions::represent(forward ? link : adjoint(link));
-    bool leaves = false;
-    LATKO_UNROLL
-    for (int nu = 0; nu < kDimensions; ++nu) {
-      leaves |= nu == mu && x[nu] == (forward ? layout.extent[nu] - 1 : 0);
-    }
-    if (leaves && !Fermions::kIsReal) u = phases[work.member] * u;
+    if (!Fermions::kIsReal) u = phases.of_boundary(x, work.member, 1) * u;
     constexpr int kStride = Fermions::kIsReal ? 2 : 1;
     LATKO_UNROLL
     for (int i = 0; i < kRealsOf<decltype(u)> / kStride; ++i) {
@@ -86,22 +83,33 @@ HopLinks::HopLinks(const GaugeField& gauge, const HopOptions& hop_options)
     require(distance < kSinglePrecisionDistance,
             "recon 12 needs SU(3) links, but these are off by ", distance, "; use recon 18");
   }
-  const Geometry& geometry = gauge.geometry();
-  Array<Complex<double>, kDirections> phases{};
-  for (int direction = 0; direction < kDirections; ++direction) {
-    require(std::isfinite(std::abs(options.boundary[direction / 2])),
-            "a boundary phase is not a finite number");
-    const std::complex<double> phase = phase_leaving(geometry, options.boundary, direction);
-    phases[direction] = {phase.real(), phase.imag()};
-  }
-  const PaddedField padded(gauge.links(), 1);
-  field = Field<double>(geometry, {reals(Precision::float64), kDirections}, "hop links");
+  field = Field<double>(gauge.geometry(), {reals(Precision::float64), kDirections}, "hop links");
+  Margins margins(gauge.geometry(), 1);
+  gather(gauge, margins);
+}
+
+void HopLinks::update(const GaugeField& gauge, Margins& margins) {
+  require_shape("an operator's update", gauge.links(), field.geometry(), link_shape(group));
+  const double now = distance_from_group(gauge);
+  require(std::isfinite(now), "the gauge field holds a number that is not finite");
+  require(distance >= kSinglePrecisionDistance || now < kSinglePrecisionDistance,
+          "an operator that was made for unitary links cannot take others; make a new one");
+  gather(gauge, margins);
+}
+
+void HopLinks::gather(const GaugeField& gauge, Margins& margins) const {
+  const Geometry& geometry = field.geometry();
+  const Field<double> padded = margins.pad(0, gauge.links());
+  const SiteRange range = stencil_range(field, padded.local_bytes());
   with_fermions(group, options.rep, [&](auto fermions) {
-    for_each_site<double>(
-        {"hop links", 0, gauge.links().local_bytes() + field.local_bytes()}, field.sites(),
-        GatherLinks<decltype(fermions)>{field.access(), padded.field().access(), geometry.layout(),
-                                        padded.field().geometry().layout(), padded.margin(),
-                                        phases});
+    for_each_site<double>({"hop links", 0, gauge.links().local_bytes() + field.local_bytes()},
+                          range,
+                          GatherLinks<decltype(fermions)>{field.access(),
+                                                          padded.access(),
+                                                          geometry.layout(),
+                                                          padded.geometry().layout(),
+                                                          margins.interior().margin,
+                                                          {geometry, options.boundary}});
   });
 }
 
@@ -125,11 +133,17 @@ Field<LinkStorage<T>> HopLinks::in_precision() const {
   } else {
     Field<LinkStorage<T>> links(field.geometry(), {reals(kPrecisionOf<T>), kDirections},
                                 "hop links");
-    convert_links<LinkStorage<T>, Su3Whole, Su3TwoRows>(links, field);
-    if constexpr (!std::is_same_v<T, Half>)
-      convert_links<T, Su2Whole, Su3Adjoint, Su2Adjoint>(links, field);
+    convert<T>(links);
     return links;
   }
+}
+
+template <class T>
+void HopLinks::convert([[maybe_unused]] const Field<LinkStorage<T>>& links) const {
+  if constexpr (!std::is_same_v<T, double>)
+    convert_links<LinkStorage<T>, Su3Whole, Su3TwoRows>(links, field);
+  if constexpr (std::is_same_v<T, float>)
+    convert_links<T, Su2Whole, Su3Adjoint, Su2Adjoint>(links, field);
 }
 
 Complex<double> HopLinks::missing_factor(int direction) const {
@@ -142,5 +156,9 @@ Complex<double> HopLinks::missing_factor(int direction) const {
 template Field<UnitHalf> HopLinks::in_precision<Half>() const;
 template Field<float> HopLinks::in_precision<float>() const;
 template Field<double> HopLinks::in_precision<double>() const;
+
+template void HopLinks::convert<Half>(const Field<UnitHalf>&) const;
+template void HopLinks::convert<float>(const Field<float>&) const;
+template void HopLinks::convert<double>(const Field<double>&) const;
 
 }  // namespace latko::detail

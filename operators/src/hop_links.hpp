@@ -3,7 +3,7 @@
 // no halo for them. Complex links include their boundary phases.
 #pragma once
 
-#include <latko/core/gauge_field.hpp>
+#include <latko/operators/detail/margins.hpp>
 #include <latko/operators/hop_options.hpp>
 
 namespace latko::detail {
@@ -31,6 +31,9 @@ struct HopLinks {
 
   HopLinks(const GaugeField& gauge, const HopOptions& hop_options);
 
+  /// Takes new links in place. `margins` must be one site deep.
+  void update(const GaugeField& gauge, Margins& margins);
+
   int colors() const { return dimension_of(options.rep, group); }
 
   /// The reals stored for a link in a precision.
@@ -39,13 +42,20 @@ struct HopLinks {
   /// Whether no entry is larger than 1, as UnitHalf needs.
   bool is_bounded() const;
 
+  /// A new field, or in double precision this one.
   template <class T>
   Field<LinkStorage<T>> in_precision() const;
+  /// Brings such a field up to date.
+  template <class T>
+  void convert(const Field<LinkStorage<T>>& links) const;
 
   /// What the stored links lack on a step that leaves this rank's block. A real link lacks its
   /// phase φ. A link φ U rebuilt from two rows gets conj(φ)² times the last row of U, so that row
   /// lacks φ / conj(φ)².
   Complex<double> missing_factor(int direction) const;
+
+ private:
+  void gather(const GaugeField& gauge, Margins& margins) const;
 };
 
 /// Complex links of N colours, of which Rows rows are stored.

@@ -23,6 +23,8 @@ struct MobiusSchur {
     return {WilsonHop<T>::from(exact.hop, grid), exact.coefficients};
   }
 
+  void update(const MobiusSchur<double>& exact) { hop.update(exact.hop); }
+
   double local_bytes() const { return hop.local_bytes(); }
 
   void run(Scalars* norms, const Field<T>& out, const Field<T>& in, Dagger dagger) {
@@ -138,6 +140,22 @@ void Mobius::import_source(const Field<double>& b, const Field<double>& source) 
 
 void Mobius::export_solution(const Field<double>& solution, const Field<double>& x) {
   state_->from_walls.apply(solution, x);
+}
+
+void Mobius::update(const GaugeField& gauge) {
+  state_->hop().update(gauge);
+  state_->family.update_lower_precisions();
+}
+
+void Mobius::extend(const Field<double>& y, const Field<double>& x) {
+  const SliceMatrix<double>& k = state_->family.exact.k;
+  const Field<double> even = state_->work(x, Parity::even);
+  state_->hop().apply(even, y.odd(), Dagger::yes);
+  k.apply(y.even(), even, Dagger::yes, {0.5});
+  k.apply(even.reused_as(Parity::odd), x.odd());
+  copy(x.odd(), even.reused_as(Parity::odd));
+  state_->hop().apply(even, x.odd());
+  k.apply(x.even(), even, Dagger::no, {0.5});
 }
 
 }  // namespace latko

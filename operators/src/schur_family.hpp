@@ -41,7 +41,7 @@ class FusedSum : public Base {
 };
 
 /// Schur<double>, and the lower precisions, which are made from it when first asked for. A Schur<T>
-/// has a `hop`, `run` and `local_bytes`, and is made `from` a Schur<double>.
+/// has a `hop`, `run`, `update` and `local_bytes`, and is made `from` a Schur<double>.
 template <template <class> class Schur, SchurKind Kind = SchurKind::general>
 class SchurFamily : public FusedSum<double, SchurFamily<Schur, Kind>, Kind, MixedOperator> {
  public:
@@ -53,6 +53,12 @@ class SchurFamily : public FusedSum<double, SchurFamily<Schur, Kind>, Kind, Mixe
 
   LinearOperator<float>* in_single() override { return lower(single_); }
   LinearOperator<Half>* in_half() override { return lower(half_); }
+
+  /// After `exact` has changed.
+  void update_lower_precisions() {
+    if (single_) single_->schur.update(exact);
+    if (half_) half_->schur.update(exact);
+  }
 
   bool is_positive() const override { return Kind == SchurKind::positive; }
 

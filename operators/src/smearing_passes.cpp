@@ -11,6 +11,17 @@ int remaining(int mu, int nu, int rho) { return 0 + 1 + 2 + 3 - mu - nu - rho; }
 
 }  // namespace
 
+StaplePass plaquette_pass() {
+  StaplePass pass("staples");
+  for (int mu = 0; mu < kDimensions; ++mu) {
+    pass.begin(mu);
+    for (int nu = 0; nu < kDimensions; ++nu) {
+      if (nu != mu) pass.add_staples(1, nu, link(nu), link(mu), link(nu));
+    }
+  }
+  return pass;
+}
+
 StaplePass inner_pass(const PathCoefficients& c) {
   StaplePass pass("fat inner");
   for_each_plane([&](int mu, int sigma) {

@@ -1,10 +1,13 @@
-// The three passes of LinkSmearing. Input 0 is the links U, and input 1 the previous pass's output.
+// The passes of link smearing. Input 0 is the links U, and input 1 the previous pass's output.
 #pragma once
 
 #include <latko/operators/detail/staple_pass.hpp>
 #include <latko/operators/link_smearing.hpp>
 
 namespace latko::detail {
+
+/// C_μ = Σ_ν S_ν U_μ
+StaplePass plaquette_pass();
 
 /// A_μσ = c5 U_μ + c7 S_σ U_μ
 StaplePass inner_pass(const PathCoefficients& c);

@@ -25,6 +25,8 @@ struct StaggeredSchur {
     return {StaggeredHop<T>::from(exact.hop, grid), exact.mass};
   }
 
+  void update(const StaggeredSchur<double>& exact) { hop.update(exact.hop); }
+
   double local_bytes() const { return hop.local_bytes(); }
 
   void run(Scalars* dots, const Field<T>& out, const Field<T>& in, Dagger /*hermitian*/) {
@@ -68,6 +70,13 @@ Staggered::Staggered(const StaggeredLinks& links, const StaggeredParameters& par
 const Geometry& Staggered::geometry() const { return state_->family.exact.hop.geometry(); }
 
 MixedOperator& Staggered::schur() { return state_->family; }
+
+StaggeredHop<double>& Staggered::hop() { return state_->family.exact.hop; }
+
+void Staggered::update(const StaggeredLinks& links) {
+  hop().update(links);
+  state_->family.update_lower_precisions();
+}
 
 double Staggered::halo_thickness() const { return state_->family.exact.hop.reach(); }
 

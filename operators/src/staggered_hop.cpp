@@ -36,6 +36,7 @@ struct StaggeredHop<T>::State {
   detail::DirectedLinks<T> near;
   detail::DirectedLinks<T> far;
   detail::Halo halo;
+  detail::Margins margins;
   std::optional<StaggeredHopLinks>
       exact;  // in double precision, where it takes no memory of its own
 
@@ -43,7 +44,8 @@ struct StaggeredHop<T>::State {
       : kernel(find_kernel<T>(source)),
         near(source.in_precision<T>(1)),
         far(source.in_precision<T>(3)),
-        halo(near.field.geometry(), source.reach()) {
+        halo(near.field.geometry(), source.reach()),
+        margins(near.field.geometry(), source.reach()) {
     detail::require(kernel != nullptr, "this build has no staggered kernel for these links in ",
                     name_of(kPrecisionOf<T>), " precision; see the CMake option LATKO_KERNELS");
     if (std::is_same_v<T, double>) exact = source;
@@ -80,6 +82,21 @@ StaggeredHop<T> StaggeredHop<T>::from(const StaggeredHop<double>& exact, const S
   std::unique_ptr<State> state;
   exact.geometry().communicator().agree([&] { state = std::make_unique<State>(links); });
   return StaggeredHop(std::move(state));
+}
+
+template <class T>
+void StaggeredHop<T>::update([[maybe_unused]] const StaggeredLinks& links) {
+  detail::require(state_->exact.has_value(), "only a hop in double precision takes links");
+  if constexpr (std::is_same_v<T, double>) {
+    state_->exact->update(links, state_->margins);
+    update(*this);
+  }
+}
+
+template <class T>
+void StaggeredHop<T>::update(const StaggeredHop<double>& exact) {
+  exact.state_->exact->convert(state_->near, 1);
+  exact.state_->exact->convert(state_->far, 3);
 }
 
 template <class T>

@@ -44,7 +44,7 @@ struct StaggeredStencil {
     for (int direction = 0; direction < kDirections; ++direction) {
       const Leap leap = args.layout.leap(position, direction, Steps);
       const Vector psi = neighbor<Steps>(work, position, leap, direction);
-      add_scaled(sum, broadcast<V>(1), Links::multiply(links, work.site, direction, psi));
+      add_to(sum, Links::multiply(links, work.site, direction, psi));
       if (work.member == 0)
         links.template prefetch<kReals, Cache::second>(work.site, direction + kDirections);
     }
@@ -128,8 +128,10 @@ void launch_stencil(const StaggeredArguments<T>& arguments, const Ghosts& ghosts
                         range.sites() * (range.members * (2 + addends) * kSiteBytes + link_bytes)};
   // Slabs are sized for a stencil that spans three time slices.
   range.input_bytes = kSiteBytes * range.members * range.lanes * (2 * Format::kReach + 1) / 3;
-  for_each_site<Lanes<RealOf<T>>, 2>(cost, range,
-                                     StaggeredStencil<T, Format, Ghosts>{arguments, ghosts}, sums);
+  // In half precision it is short of threads, and in the others of registers.
+  constexpr int kResident = std::is_same_v<T, Half> ? 4 : 2;
+  for_each_site<Lanes<RealOf<T>>, kResident>(
+      cost, range, StaggeredStencil<T, Format, Ghosts>{arguments, ghosts}, sums);
 }
 
 template <class T, class Format>

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include <latko/comms/padded_field.hpp>
 #include <latko/core/detail/site_loop.hpp>
 #include <latko/core/detail/transfer.hpp>
+
+#include "force_sink.hpp"
+#include "link_phases.hpp"
 
 namespace latko::detail {
 namespace {
@@ -36,9 +38,7 @@ struct GatherLinks {
   SiteLayout layout;
   SiteLayout padded_layout;
   Coordinate margin;
-  Coordinate origin;
-  Coordinate size;
-  Array<Complex<double>, kDimensions> boundary;
+  LinkPhases phases;
   int steps;
   double factor;
 
@@ -49,17 +49,9 @@ struct GatherLinks {
     const Coordinate from = shifted(local + margin, mu, forward ? 0 : -steps, padded_layout.extent);
     const auto link = padded.load<Link>(padded_layout.site_at(from), mu);
 
-    const Coordinate x = origin + local;
-    int exponent = forward ? 0 : 1;
-    int crossings = 0;
-    LATKO_UNROLL
-    for (int nu = 0; nu < kDimensions; ++nu) {
-      if (mu != kTime && (nu < mu || nu == kTime)) exponent += x[nu];
-      if (nu == mu) crossings = ((forward ? x[nu] : size[nu] - 1 - x[nu]) + steps) / size[nu];
-    }
-    Complex<double> phase{exponent % 2 == 0 ? factor : -factor, 0};
-    for (int i = 0; i < crossings; ++i)
-      phase = phase * (forward ? boundary[mu] : conj(boundary[mu]));
+    const double sign = (forward ? 1 : -1) * phases.staggered_sign(local, mu);
+    const Complex<double> phase =
+        scaled(sign * factor, phases.of_boundary(local, work.member, steps));
     store_link(out, work, phase * (forward ? link : adjoint(link)));
   }
 };
@@ -144,46 +136,65 @@ double fit_to_unitary(double& size, const Field<double>& links) {
   return std::sqrt(std::max(sums[1] / count - 3 * mean * mean, 0.0));
 }
 
-DirectedLinks<double> gather(const Field<double>& links, int steps, const BoundaryPhases& boundary,
-                             int reals, double scale) {
-  const Geometry& geometry = links.geometry();
-  Array<Complex<double>, kDimensions> phases{};
-  for (int mu = 0; mu < kDimensions; ++mu) phases[mu] = {boundary[mu].real(), boundary[mu].imag()};
-  const PaddedField padded(links, steps);
-  const Field<double> field(geometry, {reals, kDirections}, "hop links");
-  for_each_site<double>({"hop links", 0, links.local_bytes() + field.local_bytes()}, field.sites(),
-                        GatherLinks{field.access(), padded.field().access(), geometry.layout(),
-                                    padded.field().geometry().layout(), padded.margin(),
-                                    geometry.origin(), geometry.size(), phases, steps, 1 / scale});
-  return {field, scale};
-}
-
 }  // namespace
 
 StaggeredHopLinks::StaggeredHopLinks(const StaggeredLinks& links, const HopOptions& options)
-    : recon_(options.recon) {
+    : recon_(options.recon), boundary_(options.boundary) {
   require(options.rep == Representation::fundamental,
           "staggered fermions are in the fundamental representation only");
   require(recon_ != Recon::two_rows, "recon 12 is for Wilson-type fermions; use 13 or 18");
-  const Geometry& geometry = links.one_hop.geometry();
-  const bool has_far = !links.three_hop.empty();
-  const Field<double>& furthest = has_far ? links.three_hop : links.one_hop;
-  size_ = mean_size(links.one_hop, geometry);
-  if (has_far) size_ = mean_size(furthest, geometry);
-  distance_ = size_ > 0 ? fit_to_unitary(size_, furthest) : 1;
-  for (const std::complex<double>& phase : options.boundary) {
-    require(std::isfinite(std::abs(phase)), "a boundary phase is not a finite number");
-    distance_ = std::max(distance_, std::abs(std::norm(phase) - 1));
-  }
+  distance_ = measure(links);
   require(recon_ != Recon::two_rows_and_phase || distance_ < kSinglePrecisionDistance,
           "recon 13 needs unitary links and boundary phases of size 1, but these are off by ",
           distance_, "; use recon 18");
 
-  const bool compress = is_compressed(Precision::float64);
-  (has_far ? far : near) =
-      gather(furthest, has_far ? 3 : 1, options.boundary,
-             compress ? PhaseLinks::kReals<double> : kWholeReals, compress ? size_ : 1);
-  if (has_far) near = gather(links.one_hop, 1, options.boundary, kWholeReals, 1);
+  const Geometry& geometry = links.one_hop.geometry();
+  const bool has_far = !links.three_hop.empty();
+  const int reals = is_compressed(Precision::float64) ? PhaseLinks::kReals<double> : kWholeReals;
+  near.field = Field<double>(geometry, {has_far ? kWholeReals : reals, kDirections}, "hop links");
+  if (has_far) far.field = Field<double>(geometry, {reals, kDirections}, "hop links");
+  Margins margins(geometry, reach());
+  gather(links, margins);
+}
+
+void StaggeredHopLinks::update(const StaggeredLinks& links, Margins& margins) {
+  require(links.three_hop.empty() == far.field.empty(),
+          "an update cannot add or remove the long links");
+  const double now = measure(links);
+  require(distance_ >= kSinglePrecisionDistance || now < kSinglePrecisionDistance,
+          "an operator that was made for unitary links cannot take others; make a new one");
+  gather(links, margins);
+}
+
+double StaggeredHopLinks::measure(const StaggeredLinks& links) {
+  const Geometry& geometry = links.one_hop.geometry();
+  const bool has_far = !links.three_hop.empty();
+  size_ = mean_size(links.one_hop, geometry);
+  if (has_far) size_ = mean_size(links.three_hop, geometry);
+  double distance =
+      size_ > 0 ? fit_to_unitary(size_, has_far ? links.three_hop : links.one_hop) : 1;
+  for (const std::complex<double>& phase : boundary_)
+    distance = std::max(distance, std::abs(std::norm(phase) - 1));
+  return distance;
+}
+
+void StaggeredHopLinks::gather(const StaggeredLinks& links, Margins& margins) {
+  for (int steps = 1; steps <= reach(); steps += 2) {
+    DirectedLinks<double>& out = steps == 1 ? near : far;
+    const Geometry& geometry = out.field.geometry();
+    const Field<double> padded = margins.pad(0, steps == 1 ? links.one_hop : links.three_hop);
+    out.scale = out.field.shape().reals == kWholeReals ? 1 : size_;
+    for_each_site<double>({"hop links", 0, padded.local_bytes() + out.local_bytes()},
+                          stencil_range(out.field, padded.local_bytes()),
+                          GatherLinks{out.field.access(),
+                                      padded.access(),
+                                      geometry.layout(),
+                                      padded.geometry().layout(),
+                                      margins.interior().margin,
+                                      {geometry, boundary_},
+                                      steps,
+                                      1 / out.scale});
+  }
 }
 
 bool StaggeredHopLinks::is_compressed(Precision precision) const {
@@ -198,22 +209,35 @@ DirectedLinks<T> StaggeredHopLinks::in_precision(int steps) const {
     return exact;
   } else {
     if (exact.field.empty()) return {};
-    using Stored = LinkStorage<T>;
     const bool compress = steps == reach() && is_compressed(kPrecisionOf<T>);
-    double scale = compress ? size_ : 1;
-    if (!compress && std::is_same_v<T, Half>) scale = bound_on(exact.field);
-    const Field<Stored> field(exact.field.geometry(),
-                              {compress ? PhaseLinks::kReals<Stored> : kWholeReals, kDirections},
-                              "hop links");
-    for_each_site<double>(
-        {"convert links", 0, field.local_bytes() + exact.local_bytes()}, field.sites(),
-        ConvertLinks<Stored>{field.access(), exact.field.access(), exact.scale / scale});
-    return {field, scale};
+    const int reals = compress ? PhaseLinks::kReals<LinkStorage<T>> : kWholeReals;
+    DirectedLinks<T> links{{exact.field.geometry(), {reals, kDirections}, "hop links"}};
+    convert(links, steps);
+    return links;
   }
 }
 
-template DirectedLinks<Half> StaggeredHopLinks::in_precision<Half>(int) const;
-template DirectedLinks<float> StaggeredHopLinks::in_precision<float>(int) const;
-template DirectedLinks<double> StaggeredHopLinks::in_precision<double>(int) const;
+template <class T>
+void StaggeredHopLinks::convert(DirectedLinks<T>& links, int steps) const {
+  const DirectedLinks<double>& exact = steps == 1 ? near : far;
+  if constexpr (std::is_same_v<T, double>) {
+    links = exact;
+  } else if (!exact.field.empty()) {
+    const bool compress = links.field.shape().reals != kWholeReals;
+    links.scale = compress ? size_ : 1;
+    if (!compress && std::is_same_v<T, Half>) links.scale = bound_on(exact.field);
+    for_each_site<double>({"convert links", 0, links.local_bytes() + exact.local_bytes()},
+                          links.field.sites(),
+                          ConvertLinks<LinkStorage<T>>{links.field.access(), exact.field.access(),
+                                                       exact.scale / links.scale});
+  }
+}
+
+#define LATKO_INSTANTIATE(T)                                               \
+  template DirectedLinks<T> StaggeredHopLinks::in_precision<T>(int) const; \
+  template void StaggeredHopLinks::convert(DirectedLinks<T>&, int) const;
+LATKO_INSTANTIATE(Half)
+LATKO_INSTANTIATE(float)
+LATKO_INSTANTIATE(double)
 
 }  // namespace latko::detail

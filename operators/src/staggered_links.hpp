@@ -24,6 +24,9 @@ struct StaggeredHopLinks {
 
   StaggeredHopLinks(const StaggeredLinks& links, const HopOptions& options);
 
+  /// Takes new links in place. `margins` must be as deep as the reach.
+  void update(const StaggeredLinks& links, Margins& margins);
+
   int reach() const { return far.field.empty() ? 1 : 3; }
 
   /// Whether the links that hop furthest are compressed in a precision.
@@ -32,9 +35,17 @@ struct StaggeredHopLinks {
   /// Those of 1 or 3 steps.
   template <class T>
   DirectedLinks<T> in_precision(int steps) const;
+  /// Brings those up to date.
+  template <class T>
+  void convert(DirectedLinks<T>& links, int steps) const;
 
  private:
+  /// Sets `size_`, and returns the distance.
+  double measure(const StaggeredLinks& links);
+  void gather(const StaggeredLinks& links, Margins& margins);
+
   Recon recon_;
+  BoundaryPhases boundary_;
   // The links that hop furthest are within `distance_` of `size_` times U(3).
   double size_ = 0;
   double distance_ = 0;

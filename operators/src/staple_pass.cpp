@@ -2,7 +2,8 @@
 
 #include <latko/core/detail/displacement.hpp>
 #include <latko/core/detail/site_loop.hpp>
-#include <latko/core/gauge_field.hpp>
+
+#include "force_sink.hpp"
 
 namespace latko::detail {
 namespace {
@@ -14,7 +15,7 @@ struct SumStaples {
   using Link = ColorMatrix<V, N>;
 
   SiteLayout layout;
-  FieldAccess<double> out;
+  ForceSink sink;
   Array<FieldAccess<double>, StaplePass::kMostInputs> inputs;
   StaplePass::Table table;
 
@@ -39,7 +40,7 @@ struct SumStaples {
       add_product(sum, scaled(weight, adjoint(load(term.left, below))) * load(term.middle, below),
                   load(term.right, at(1, -1)));
     }
-    out.store(work.site, work.member, sum);
+    sink.put(work, sum);
   }
 
   LATKO_INLINE Link here(const LinkRef& link, const Site& site) const {
@@ -66,27 +67,52 @@ void StaplePass::add_staples(double weight, int nu, LinkRef left, LinkRef middle
   if (nu >= 0) ++staple_pairs_;
 }
 
-void StaplePass::run(const Field<double>& out, std::initializer_list<Field<double>> inputs) const {
+void StaplePass::add_backward_of(const StapleTerm& term, int mu, LinkRef wanted, LinkRef bar) {
+  const auto is_wanted = [&](const LinkRef& link) {
+    return link.input == wanted.input && link.member == wanted.member;
+  };
+  if (is_wanted(term.middle)) add_staples(term.weight, term.nu, term.left, bar, term.right);
+  if (term.nu < 0 || !is_wanted(term.left)) return;
+  add_staples(term.weight, mu, bar, wanted, term.middle);
+  add_staples(term.weight, mu, term.middle, wanted, bar);
+}
+
+StaplePass StaplePass::backward(const char* label, int input, int members, int output_bar) const {
+  StaplePass pass(label);
+  for (int member = 0; member < members; ++member) {
+    pass.begin(member * kDimensions / members);
+    for (int output = 0; output < outputs_; ++output) {
+      for (int i = table_.first_term[output]; i < table_.first_term[output + 1]; ++i)
+        pass.add_backward_of(table_.terms[i], table_.mu[output], {input, member},
+                             {output_bar, output});
+    }
+  }
+  return pass;
+}
+
+void StaplePass::run(const ForceTarget& target, std::initializer_list<Field<double>> inputs) const {
+  const Field<double>& out = target.field;
   const Geometry& geometry = out.geometry();
   const int colors = colors_of(out);
-  const int reals = link_shape(colors).reals;
-  require_shape(label_, out, geometry, {reals, outputs_});
+  const ForceSink sink(target, geometry, colors, outputs_);
   Array<FieldAccess<double>, kMostInputs> accesses{};
+  require(inputs.size() <= kMostInputs, label_, " has too many inputs");
   double input_bytes = 0;
+  bool reads_links = false;
   int count = 0;
   for (const Field<double>& input : inputs) {
-    require_shape(label_, input, geometry, {reals, input.vectors()});
-    require(count < kMostInputs && !input.overlaps(out), label_, " needs a separate output");
     accesses[count++] = input.access();
+    if (input.empty()) continue;
+    require_shape(label_, input, geometry, {out.shape().reals, input.vectors()});
+    require(!input.overlaps(out), label_, " needs a separate output");
     input_bytes += input.local_bytes();
+    reads_links = reads_links || input.overlaps(target.links);
   }
-  SiteRange range = out.sites();
-  range.time_slices = geometry.layout().sub_extent[kTime];
-  range.input_bytes = input_bytes / (range.parities * range.cells);
-  const double flops = range.sites() * staple_pairs_ * 4 * colors * colors * (8 * colors - 1);
+  const SiteRange range = stencil_range(out, input_bytes);
+  const double flops = range.sites() * staple_pairs_ * 4 * product_flops(colors);
   with_colors(colors, [&](auto n) {
-    for_each_site<V>({label_, flops, input_bytes + out.local_bytes()}, range,
-                     SumStaples<n>{geometry.layout(), out.access(), accesses, table_});
+    for_each_site<V>({label_, flops, input_bytes + bytes_of(target, reads_links)}, range,
+                     SumStaples<n>{geometry.layout(), sink, accesses, table_});
   });
 }
 

@@ -38,6 +38,22 @@ struct WilsonSchur {
     return schur;
   }
 
+  void update(const WilsonSchur<double>& exact) {
+    hop.update(exact.hop);
+    if (clover.empty()) return;
+    copy(clover, exact.clover.odd());
+    copy(even_inverse, exact.even_inverse);
+  }
+
+  /// out = scale · A_ee⁻¹ H in
+  void eliminate(const Field<T>& out, double scale, const Field<T>& in, Dagger dagger) {
+    if (clover.empty()) {
+      hop.apply(out, in, dagger, {scale / diagonal});
+    } else {
+      hop.apply(out, in, dagger, {scale}, {&even_inverse});
+    }
+  }
+
   double local_bytes() const {
     return hop.local_bytes() + (clover.empty() ? 0 : 2 * even_inverse.local_bytes());
   }
@@ -54,11 +70,7 @@ struct WilsonSchur {
 
   void run(Scalars* norms, const Field<T>& out, const Field<T>& in, Dagger dagger) {
     const Field<T> middle = even.opposite_to(in);
-    if (clover.empty()) {
-      hop.apply(middle, in, dagger, {1 / diagonal});
-    } else {
-      hop.apply(middle, in, dagger, {}, {&even_inverse});
-    }
+    eliminate(middle, 1, in, dagger);
     add_diagonal(out, in, -0.25, middle, dagger, norms);
   }
 };
@@ -83,10 +95,13 @@ double mass_from_kappa(double kappa) {
 
 struct Wilson::State {
   detail::SchurFamily<WilsonSchur> family;
+  CloverBuilder builder;
+  double even_log_determinant = 0;
 };
 
 Wilson::Wilson(const GaugeField& gauge, const WilsonParameters& parameters)
-    : state_(new State{detail::SchurFamily<WilsonSchur>(make_schur(gauge, parameters))}) {}
+    : state_(new State{detail::SchurFamily<WilsonSchur>(make_schur(gauge, parameters)),
+                       {gauge.geometry(), parameters.mass, parameters.csw, parameters.hop.rep}}) {}
 
 const Geometry& Wilson::geometry() const { return state_->family.exact.hop.geometry(); }
 
@@ -121,5 +136,24 @@ void Wilson::reconstruct(const Field<double>& x, const Field<double>& z, const F
   exact.hop.apply(x.even(), x.odd(), Dagger::no, {0.5 * scale, &even, scale});
   if (has_clover) apply_clover_term(x.even(), exact.even_inverse, x.even());
 }
+
+void Wilson::update(const GaugeField& gauge) {
+  WilsonSchur<double>& exact = state_->family.exact;
+  exact.hop.update(gauge);
+  if (!exact.clover.empty()) {
+    state_->builder.fill(exact.clover, gauge);
+    state_->even_log_determinant = invert_clover_term(exact.even_inverse, exact.clover.even());
+  }
+  state_->family.update_lower_precisions();
+}
+
+void Wilson::extend(const Field<double>& y, const Field<double>& x) {
+  state_->family.exact.eliminate(y.even(), 0.5, y.odd(), Dagger::yes);
+  state_->family.exact.eliminate(x.even(), 0.5, x.odd(), Dagger::no);
+}
+
+const Field<double>& Wilson::even_inverse() const { return state_->family.exact.even_inverse; }
+
+double Wilson::even_log_determinant() const { return state_->even_log_determinant; }
 
 }  // namespace latko

@@ -49,6 +49,7 @@ struct WilsonHop<T>::State {
   Field<detail::LinkStorage<T>> links;
   Array<Complex<RealOf<T>>, detail::kDirections> missing_factor{};
   detail::Halo halo;
+  detail::Margins margins{links.geometry(), 1};
 
   std::optional<HopLinks> exact;  // in double precision, where it takes no memory of its own
 
@@ -95,6 +96,17 @@ WilsonHop<T> WilsonHop<T>::from(const WilsonHop<double>& exact, const SplitGrid&
   std::unique_ptr<State> state;
   exact.geometry().communicator().agree([&] { state = std::make_unique<State>(links); });
   return WilsonHop(std::move(state));
+}
+
+template <class T>
+void WilsonHop<T>::update(const GaugeField& gauge) {
+  detail::require(state_->exact.has_value(), "only a hop in double precision takes a gauge field");
+  state_->exact->update(gauge, state_->margins);
+}
+
+template <class T>
+void WilsonHop<T>::update(const WilsonHop<double>& exact) {
+  exact.state_->exact->template convert<T>(state_->links);
 }
 
 template <class T>

@@ -22,6 +22,10 @@ BenchFunction bench_hisq_cg;
 BenchFunction bench_hisq_multishift;
 BenchFunction bench_fat_link;
 BenchFunction bench_unitarize;
+BenchFunction bench_gauge_force;
+BenchFunction bench_fermion_force;
+BenchFunction bench_hisq_force;
+BenchFunction bench_hmc;
 
 /// The usual extents of four- and five-dimensional operators, and of kernels on links.
 inline constexpr int kUsualExtent = kOnGpu ? 32 : 24;
@@ -75,6 +79,9 @@ class BenchProblem {
   BenchResult result(const char* name, Precision precision, int recon, const Timing& timing,
                      double error) const;
 
+  /// For a kernel on all links in double precision, whose `error` must be under `limit`.
+  BenchResult link_result(const char* name, const Timing& timing, double error, double limit) const;
+
  private:
   std::vector<Precision> precisions() const;
 
@@ -95,8 +102,5 @@ LinearOperator<T>& operator_in(MixedOperator& exact) {
           " precision");
   return *lower;
 }
-
-/// Throws unless `error`, the distance of a kernel from the plain one, is under `limit`.
-void check_error(const char* name, double error, double limit);
 
 }  // namespace latko::detail

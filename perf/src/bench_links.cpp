@@ -20,14 +20,7 @@ int check_stride(const BenchProblem& problem) {
 BenchResult link_result(const char* name, const BenchProblem& problem, const Timing& timing,
                         double error) {
   // The sites that were skipped add nothing to the error.
-  error *= std::sqrt(check_stride(problem));
-  check_error(name, error, kLargestError);
-  BenchResult result = problem.describe(name, Precision::float64, link_shape(3).reals, timing);
-  result.details.insert(
-      result.details.begin(),
-      {{"error", error},
-       {"ns_per_site", 1e9 * timing.seconds / static_cast<double>(problem.geometry().volume())}});
-  return result;
+  return problem.link_result(name, timing, error * std::sqrt(check_stride(problem)), kLargestError);
 }
 
 }  // namespace
@@ -36,7 +29,7 @@ std::vector<BenchResult> bench_fat_link(const Communicator& communicator,
                                         const BenchSettings& settings) {
   const BenchProblem problem(communicator, settings, kUsualLinkExtent, 1);
   const Field<double> unitarized = HisqLinks(problem.gauge).unitarized();
-  LinkSmearing smearing(unitarized);
+  LinkSmearing smearing(problem.geometry());
   std::vector<BenchResult> results;
   for (const int level : {1, 2}) {
     const Field<double>& in = level == 1 ? problem.gauge.links() : unitarized;

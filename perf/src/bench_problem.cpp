@@ -8,6 +8,11 @@ namespace {
 
 constexpr double kRoundingErrorsAllowed = 20;
 
+void check_error(const char* name, double error, double limit) {
+  if (!(error < limit))
+    throw Error(concat("the kernel of '", name, "' differs from the plain one by ", error));
+}
+
 }  // namespace
 
 BenchProblem::BenchProblem(const Communicator& communicator, BenchSettings chosen, int usual_extent,
@@ -35,11 +40,6 @@ int BenchProblem::wilson_recon(Precision precision, Recon recon) const {
   });
 }
 
-void check_error(const char* name, double error, double limit) {
-  if (!(error < limit))
-    throw Error(concat("the kernel of '", name, "' differs from the plain one by ", error));
-}
-
 std::vector<Precision> BenchProblem::precisions() const {
   if (!settings.precisions.empty()) return settings.precisions;
   std::vector<Precision> usual{Precision::float64, Precision::float32};
@@ -56,6 +56,17 @@ BenchResult BenchProblem::result(const char* name, Precision precision, int reco
       static_cast<double>(geometry().volume()) / 2 * settings.rhs.value_or(1) * slices_;
   entry.details.insert(entry.details.begin(),
                        {{"error", error}, {"ns_per_site", 1e9 * timing.seconds / sites}});
+  return entry;
+}
+
+BenchResult BenchProblem::link_result(const char* name, const Timing& timing, double error,
+                                      double limit) const {
+  check_error(name, error, limit);
+  BenchResult entry = describe(name, Precision::float64, gauge.links().shape().reals, timing);
+  entry.details.insert(
+      entry.details.begin(),
+      {{"error", error},
+       {"ns_per_site", 1e9 * timing.seconds / static_cast<double>(geometry().volume())}});
   return entry;
 }
 

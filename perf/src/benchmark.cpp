@@ -24,6 +24,10 @@ constexpr BenchCase kCases[] = {
     {"hisq-multishift", detail::bench_hisq_multishift},
     {"fat-link", detail::bench_fat_link},
     {"unitarize", detail::bench_unitarize},
+    {"gauge-force", detail::bench_gauge_force},
+    {"fermion-force", detail::bench_fermion_force},
+    {"hisq-force", detail::bench_hisq_force},
+    {"hmc", detail::bench_hmc},
     {"split-grid", detail::bench_split_grid},
 };
 

@@ -55,7 +55,8 @@ class MultiShiftSolver::State {
         precision_(options_.sloppy.value_or(
             options_.tolerance < kTightestForSingle ? Precision::float64 : Precision::float32)) {
     detail::check_limits(options_.tolerance, options_.max_iterations, options_.reliable_delta);
-    refiner_ = detail::make_from(precision_, Krylov::cg_positive, a_);
+    use_precision(precision_);
+    usual_precision_ = precision_;
     shared_ = detail::make_shifted_cg(a_, precision_ != Precision::float64);
   }
 
@@ -70,6 +71,7 @@ class MultiShiftSolver::State {
     for (std::size_t i = 0; i < x.size(); ++i) systems.x[systems.index_of(shifts[i])] = x[i];
 
     reliable_updates_ = 0;
+    if (precision_ != usual_precision_) use_precision(usual_precision_);
     iterate_together(systems);
     std::vector<Pair> pending;
     for (int v = 0; v < b.vectors(); ++v) {
@@ -96,7 +98,19 @@ class MultiShiftSolver::State {
     return result;
   }
 
+  void set_tolerance(double tolerance) {
+    detail::check_limits(tolerance, options_.max_iterations, options_.reliable_delta);
+    options_.tolerance = tolerance;
+  }
+
+  Spectrum spectrum() const { return shared_->spectrum(); }
+
  private:
+  void use_precision(Precision wanted) {
+    precision_ = wanted;
+    refiner_ = detail::make_from(precision_, Krylov::cg_positive, a_);
+  }
+
   double target(double residual, double source_norm) const {
     const double aim =
         std::max(detail::kMargin * options_.tolerance, detail::kLargestPassFall * residual);
@@ -168,8 +182,7 @@ class MultiShiftSolver::State {
       }
       pairs = left;
       if (pairs.empty() || !is_stuck || precision_ == Precision::float64) continue;
-      precision_ = detail::next_above(precision_);
-      refiner_ = detail::make_from(precision_, Krylov::cg_positive, a_);
+      use_precision(detail::next_above(precision_));
     }
   }
 
@@ -206,6 +219,7 @@ class MultiShiftSolver::State {
   MixedOperator& a_;
   MultiShiftOptions options_;
   Precision precision_;
+  Precision usual_precision_;
   std::unique_ptr<KrylovSolver> refiner_;
   std::unique_ptr<detail::ShiftedCg> shared_;
   detail::Scratch<double> defect_;
@@ -222,5 +236,8 @@ MultiShiftResult MultiShiftSolver::solve(const std::vector<Field<double>>& x,
                                          const Field<double>& b, const Scalars& shifts) {
   return state_->solve(x, b, shifts);
 }
+
+void MultiShiftSolver::set_tolerance(double tolerance) { state_->set_tolerance(tolerance); }
+Spectrum MultiShiftSolver::spectrum() const { return state_->spectrum(); }
 
 }  // namespace latko

@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "iteration.hpp"
+#include "tridiagonal.hpp"
 
 namespace latko::detail {
 namespace {
@@ -27,6 +28,8 @@ class Followers : public ShiftedCg, public CgFollower<T> {
                      KrylovControl control) override {
     const int sources = b.vectors();
     prepare(x, shifts);
+    lanczos_.start(control.max_iterations);
+    least_shift_ = shifts[0];
     if (shifts[0] != 0) control.shifts.assign(sources, shifts[0]);
     KrylovResult result = cg_->solve(x[0], b, control);
     results[0].iterations = result.iterations;
@@ -42,6 +45,11 @@ class Followers : public ShiftedCg, public CgFollower<T> {
     leaders_.clear();
     steps_.clear();
     return result;
+  }
+
+  Spectrum spectrum() const override {
+    const Spectrum shifted = lanczos_.extremes();
+    return {shifted.low - least_shift_, shifted.high - least_shift_};
   }
 
   void start(const Iteration<T>& state) override {
@@ -70,6 +78,7 @@ class Followers : public ShiftedCg, public CgFollower<T> {
         ++system.iterations;
         system.has_converged = system.zeta * system.zeta * state.rr[place] <= leader.target;
       }
+      if (state.source(place) == 0) lanczos_.add_step(alpha[place], beta[place]);
       leader.beta_over_alpha = beta[place] / alpha[place];
     }
     make_steps(steps_);
@@ -125,6 +134,8 @@ class Followers : public ShiftedCg, public CgFollower<T> {
   std::vector<Leader> leaders_;
   std::vector<ShiftedStep<T>> steps_;
   Scalars units_;
+  Tridiagonal lanczos_;
+  double least_shift_ = 0;
 };
 
 }  // namespace

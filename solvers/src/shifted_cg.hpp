@@ -13,6 +13,9 @@ class ShiftedCg {
   virtual KrylovResult solve(std::vector<ShiftResult>& results, const std::vector<Field<double>>& x,
                              const Field<double>& b, const Scalars& shifts,
                              KrylovControl control) = 0;
+
+  /// See MultiShiftSolver::spectrum.
+  virtual Spectrum spectrum() const = 0;
 };
 
 /// In single precision if `lower` says so and the operator has it, else in double.

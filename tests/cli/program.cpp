@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include <array>
+#include <cmath>
 
 #include <gtest/gtest.h>
 
@@ -53,8 +54,11 @@ void expect_agreement(const Json& actual, const Json& expected) {
   const Json references = expected.flatten();
   for (const auto& item : references.items()) {
     const auto reference = item.value().get<double>();
-    EXPECT_NEAR(values.at(item.key()).get<double>(), reference, 1e-8 * std::abs(reference))
-        << item.key();
+    // The Polyakov loop is one complex number, whose imaginary part may be zero.
+    const double size = item.key() == "/polyakov/1"
+                            ? std::hypot(reference, expected["polyakov"][0].get<double>())
+                            : std::abs(reference);
+    EXPECT_NEAR(values.at(item.key()).get<double>(), reference, 1e-8 * size) << item.key();
   }
 }
 

@@ -21,7 +21,7 @@ struct Outcome {
 
 struct Launch {
   int ranks = 1;
-  std::string environment = {};  ///< NAME=value pairs
+  std::string environment = {};  ///< NAME=value pairs, or a command to run it under
   bool terminal = false;         ///< whether standard error is one
 };
 

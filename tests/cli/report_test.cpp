@@ -83,9 +83,13 @@ TEST(Bench, RunsEveryCaseAndCountsTheMessagesOfASplit) {
                    {2})["results"];
   std::vector<std::string> names;
   for (const Json& result : results) names.push_back(result["case"]);
-  EXPECT_EQ(names, (Arguments{"wilson", "wilson", "halo", "clover-schur", "mobius", "mobius-schur",
-                              "mobius-cg", "hisq", "hisq", "hisq-cg", "hisq-multishift", "fat-link",
-                              "fat-link", "unitarize", "split-grid", "split-grid"}));
+  EXPECT_EQ(
+      names,
+      (Arguments{"wilson",          "wilson",      "halo",          "clover-schur", "mobius",
+                 "mobius-schur",    "mobius-cg",   "hisq",          "hisq",         "hisq-cg",
+                 "hisq-multishift", "fat-link",    "fat-link",      "unitarize",    "gauge-force",
+                 "gauge-force",     "gauge-force", "fermion-force", "hisq-force",   "hmc",
+                 "split-grid",      "split-grid"}));
   const Json& split = results.back();
   EXPECT_EQ(split["parameters"]["split"], Json({1, 1, 1, 2}));
   EXPECT_GT(split["move_bytes_per_rank"], 0);

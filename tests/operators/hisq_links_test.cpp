@@ -24,7 +24,7 @@ TEST_P(Smearing, TheNestedFormEqualsTheSumOverPaths) {
   constexpr PathCoefficients kUnrelated{0.3, -0.7, 0.11, 0.05, 0.13, 0.9};
   const Field<double> links = random_gauge(geometry, 3, {1}).links();
   const StaggeredLinks nested = empty_links(geometry);
-  LinkSmearing(links).apply(nested.one_hop, nested.three_hop, links, kUnrelated);
+  LinkSmearing(geometry).apply(nested.one_hop, nested.three_hop, links, kUnrelated);
   const StaggeredLinks plain{copy_of<double>(nested.one_hop), copy_of<double>(nested.three_hop)};
   detail::plain_smearing(plain, links, kUnrelated, geometry.local_volume() > 500 ? 11 : 1);
   EXPECT_LT(relative_error(nested.one_hop, plain.one_hop), 3e-15);
@@ -67,7 +67,7 @@ TEST(SmearingArguments, AreChecked) {
   const Geometry geometry(alone(), {2, 2, 2, 2});
   const GaugeField gauge(geometry, 3);
   const StaggeredLinks out = empty_links(geometry);
-  LinkSmearing smearing(gauge.links());
+  LinkSmearing smearing(geometry);
   EXPECT_REFUSED(smearing.apply(out.one_hop, {}, out.one_hop, kFat7), "separate");
   EXPECT_REFUSED(smearing.apply(out.one_hop, {}, gauge.links(), {1, 1, 1, 0, 1}), "Lepage");
   EXPECT_REFUSED(HisqLinks(gauge, NAN), "finite");

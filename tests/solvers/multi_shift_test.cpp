@@ -88,6 +88,18 @@ TEST_F(MultiShift, WorksOnAnyNormalOperator) {
   EXPECT_EQ(result.sloppy, Precision::float32);
 }
 
+TEST_F(MultiShift, SeesTheEndsOfTheSpectrum) {
+  MultiShiftSolver solver(dirac.schur(), {1e-10, 10000, Precision::float32});
+  solver.solve(fields_like(b, 2), b, {0.01, 1});
+  EXPECT_NEAR(solver.spectrum().low / low_modes(dirac, {1}).values[0], 1, 0.01);
+  // The power method approaches the top from below.
+  Field<double> x = b.vector(0);
+  for (int i = 0; i < 40; ++i) x = applied<double>(dirac.schur(), x);
+  EXPECT_NEAR(
+      solver.spectrum().high / std::sqrt(norm2(applied<double>(dirac.schur(), x))[0] / norm2(x)[0]),
+      1.02, 0.02);
+}
+
 TEST_F(MultiShift, ReportsWhatItCannotReach) {
   const MultiShiftResult limited = solve_and_check(dirac.schur(), b, {0, 1e4}, {1e-10, 12});
   EXPECT_FALSE(limited.converged);

@@ -18,6 +18,8 @@ class PaddedField {
   /// Pads `source`, which must cover both checkerboards.
   PaddedField(const Field<double>& source, int depth);
 
+  static Coordinate margin_for(const Geometry& geometry, int depth);
+
   /// Brings the copy up to date with the source. It allocates nothing.
   void refresh() const;
 

@@ -19,6 +19,12 @@ class InputError : public Error {
   using Error::Error;
 };
 
+/// A solver missed a tolerance, where no result can be given without it.
+class ConvergenceError : public Error {
+ public:
+  using Error::Error;
+};
+
 namespace detail {
 
 template <class... Parts>

@@ -28,10 +28,16 @@ class GaugeField {
 /// is zero for an SU(N) field, and not finite if any link is not.
 double distance_from_group(const GaugeField& gauge);
 
+/// Takes links that rounding has moved back to SU(N), by Gram-Schmidt on their rows.
+void reunitarize(const GaugeField& gauge);
+
 /// The mean of tr(X† X) / N over the links of any field of `link_shape`.
 double mean_link_norm(const Field<double>& links);
 
 namespace detail {
+
+/// Adds `diagonal` times the identity to each link, and then reunitarizes it.
+void orthonormalize(const GaugeField& gauge, double diagonal);
 
 /// The N of a field whose members are N × N matrices.
 inline int colors_of(const Field<double>& matrices) {

@@ -15,6 +15,9 @@ struct RandomKey {
   std::uint32_t stream = 0;
 };
 
+/// One number in (0, 1], the same on every rank.
+double random_uniform(const RandomKey& key);
+
 /// Independent Gaussian reals with mean zero and variance one.
 template <class T>
 void fill_gaussian(const Field<T>& field, const RandomKey& key);

@@ -98,6 +98,13 @@ LATKO_INLINE void add_scaled(Value& y, const LaneOf<Value>& a, const Value& x) {
   for (int i = 0; i < kRealsOf<Value>; ++i) real_at(y, i) += a * real_at(x, i);
 }
 
+/// y += x
+template <class Value>
+LATKO_INLINE void add_to(Value& y, const Value& x) {
+  LATKO_UNROLL
+  for (int i = 0; i < kRealsOf<Value>; ++i) real_at(y, i) += real_at(x, i);
+}
+
 /// Re(x† y), or Re tr(x† y) for matrices.
 template <class Value>
 LATKO_INLINE LaneOf<Value> real_dot(const Value& x, const Value& y) {
@@ -263,6 +270,31 @@ LATKO_INLINE Complex<V> trace(const ColorMatrix<V, N>& m) {
   LATKO_UNROLL
   for (int i = 1; i < N; ++i) sum = sum + m[i][i];
   return sum;
+}
+
+/// TA(m) = (m − m†) / 2, less its trace.
+template <class V, int N>
+LATKO_INLINE ColorMatrix<V, N> traceless_antihermitian(const ColorMatrix<V, N>& m) {
+  const V mean = trace(m).im * (1.0 / N);
+  ColorMatrix<V, N> result;
+  LATKO_UNROLL
+  for (int i = 0; i < N * N; ++i) {
+    const int row = i / N;
+    const int column = i % N;
+    result[row][column] = row == column
+                              ? Complex<V>{V{}, m[row][row].im - mean}
+                              : scaled(broadcast<V>(0.5), m[row][column] - conj(m[column][row]));
+  }
+  return result;
+}
+
+/// m += a b†
+template <class V, int N>
+LATKO_INLINE void add_outer_product(ColorMatrix<V, N>& m, const ColorVector<V, N>& a,
+                                    const ColorVector<V, N>& b) {
+  LATKO_UNROLL
+  for (int i = 0; i < N * N; ++i)
+    m[i / N][i % N] = multiply_add(a[i / N], conj(b[i % N]), m[i / N][i % N]);
 }
 
 /// The last row of an SU(N) matrix from its other rows, for N = 2 and 3: (−b*, a*) from (a, b),

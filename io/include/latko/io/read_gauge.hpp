@@ -4,14 +4,15 @@
 #include <string>
 
 #include <latko/core/error.hpp>
-#include <latko/core/gauge_field.hpp>
+#include <latko/io/write_gauge.hpp>
 
 namespace latko {
 
 struct GaugeFile {
   GaugeField gauge;
-  std::string format;  ///< "nersc"
+  std::string format;  ///< "nersc" or "hdf5"
   bool has_checksum;   ///< if so, it was verified
+  GaugeAttachments attachments = {};
 };
 
 /// Reads a gauge field, each rank its own block. The format, size and number of colours come from

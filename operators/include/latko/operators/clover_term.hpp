@@ -7,16 +7,33 @@
 // each row after row: the complex entries left of the diagonal, then the real one on it.
 #pragma once
 
-#include <latko/core/gauge_field.hpp>
+#include <latko/operators/detail/margins.hpp>
 #include <latko/operators/representation.hpp>
 
 namespace latko {
+
+/// Makes the term again and again, and allocates only on its first call.
+class CloverBuilder {
+ public:
+  CloverBuilder(const Geometry& geometry, double mass, double csw, Representation rep);
+
+  void fill(const Field<double>& clover, const GaugeField& gauge);
+
+ private:
+  double mass_;
+  double csw_;
+  Representation rep_;
+  detail::Margins margins_;
+};
 
 Field<double> make_clover_term(const GaugeField& gauge, double mass, double csw,
                                Representation rep = Representation::fundamental);
 
 /// The inverse on the sites of `clover`. Throws if there is none.
 Field<double> invert_clover_term(const Field<double>& clover);
+
+/// The same in an existing field, without the check. Returns Σ log |det A| over those sites.
+double invert_clover_term(const Field<double>& inverse, const Field<double>& clover);
 
 /// out = A in on the sites of `out`, which may be `in` itself.
 void apply_clover_term(const Field<double>& out, const Field<double>& clover,

@@ -51,6 +51,18 @@ class EvenOddOperator : public LinearOperator<double> {
   }
 };
 
+/// An operator whose gauge field enters through the hop H of wilson_hop.hpp, and perhaps a clover
+/// term.
+class WilsonTypeOperator : public EvenOddOperator {
+ public:
+  /// Takes new links in place, in every precision. It allocates only on its first call.
+  virtual void update(const GaugeField& gauge) = 0;
+
+  /// Takes two sets with Y and X on their odd sites, and replaces them by those on all sites for
+  /// which Y† δM X = y† (δA − δH / 2) x.
+  virtual void extend(const Field<double>& y, const Field<double>& x) = 0;
+};
+
 /// An operator D(m) whose masses can be solved for together: on either checkerboard alone,
 /// D(m) D(m)† is the Schur form M plus a multiple of the identity.
 class MultiMassOperator : public EvenOddOperator {

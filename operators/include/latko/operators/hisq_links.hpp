@@ -16,6 +16,12 @@ class HisqLinks {
   /// Computes them anew, in place, from a gauge field of the same geometry.
   void update(const GaugeField& gauge);
 
+  /// Adds to the target the derivative with respect to the gauge field of the last `update`. On
+  /// entry `unitarized_bar` holds what depends on W directly, or zeros; it is overwritten.
+  void backward(const ForceTarget& target, const Field<double>& fat_bar,
+                const Field<double>& long_bar, const Field<double>& unitarized_bar,
+                const GaugeField& gauge, double filter = kUsualForceFilter);
+
   const Field<double>& level1() const { return level1_; }
   const Field<double>& unitarized() const { return unitarized_; }
   const Field<double>& fat() const { return fat_; }

@@ -2,7 +2,7 @@
 // the way it came. Each step out has both signs.
 #pragma once
 
-#include <latko/comms/padded_field.hpp>
+#include <latko/operators/detail/margins.hpp>
 
 namespace latko {
 
@@ -28,18 +28,26 @@ constexpr PathCoefficients hisq_second_level(double naik_epsilon) {
 ///
 ///     F = (c1 − 6 cL) U + Σ_ν S_ν [ c3 U + cL S_ν U + Σ_{ρ≠ν} S_ρ ( c5 U + c7 S_σ U ) ]
 ///
-/// It holds work fields six times the size of the links, and allocates nothing after its making.
+/// It holds work fields six times the size of the links, and allocates only on its first calls.
 class LinkSmearing {
  public:
-  /// `model` gives the geometry.
-  explicit LinkSmearing(const Field<double>& model);
+  explicit LinkSmearing(const Geometry& geometry);
 
   /// Fills `fat`, and `long_links` unless that is empty. Neither may be `links`.
   void apply(const Field<double>& fat, const Field<double>& long_links, const Field<double>& links,
              const PathCoefficients& coefficients);
 
+  /// Adds the derivative with respect to `links` to the target, from those with respect to the two
+  /// outputs. `long_bar` may be empty.
+  void backward(const ForceTarget& target, const Field<double>& fat_bar,
+                const Field<double>& long_bar, const Field<double>& links,
+                const PathCoefficients& coefficients);
+
  private:
-  PaddedField padded_;
+  /// Runs the first two passes, and returns the padded links.
+  Field<double> prepare(const Field<double>& links, const PathCoefficients& coefficients);
+
+  detail::Margins margins_;
   Field<double> inner_;
   Field<double> middle_;
 };

@@ -23,8 +23,9 @@ struct MobiusParameters {
 /// K = (b + c S) D_ee⁻¹ and the preconditioner R = D_oo⁻¹.
 ///
 /// A physical source η gives b = (1 − c W) B, where B_0 = P+ η and B_{Ls−1} = P− η. The physical
-/// solution is P− ψ_0 + P+ ψ_{Ls−1}. Later changes to the gauge field do not reach the operator.
-class Mobius : public EvenOddOperator {
+/// solution is P− ψ_0 + P+ ψ_{Ls−1}. Changes to the gauge field reach the operator only
+/// through `update`.
+class Mobius : public WilsonTypeOperator {
  public:
   Mobius(const GaugeField& gauge, const MobiusParameters& parameters);
 
@@ -37,6 +38,9 @@ class Mobius : public EvenOddOperator {
   void reconstruct(const Field<double>& x, const Field<double>& z, const Field<double>& b) override;
   void import_source(const Field<double>& b, const Field<double>& source) override;
   void export_solution(const Field<double>& solution, const Field<double>& x) override;
+
+  void update(const GaugeField& gauge) override;
+  void extend(const Field<double>& y, const Field<double>& x) override;
 
  private:
   struct State;

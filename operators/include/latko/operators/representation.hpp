@@ -35,6 +35,28 @@ LATKO_INLINE ColorMatrix<V, N> generator(int a) {
   return t;
 }
 
+/// Σ_a x_a T^a, for the generators above.
+template <int N, class V>
+LATKO_INLINE ColorMatrix<V, N> in_generators(const ColorVector<V, N * N - 1>& x) {
+  const V half = broadcast<V>(0.5);
+  ColorMatrix<V, N> m{};
+  LATKO_UNROLL
+  for (int k = 1; k < N; ++k) {
+    const int first = k * k - 1;
+    const V norm = broadcast<V>(k == 1 ? 0.5 : 0.28867513459481288225);
+    LATKO_UNROLL
+    for (int j = 0; j < N - 1; ++j) {
+      if (j >= k) continue;
+      const Complex<V>& odd = x[first + 2 * j + 1];
+      m[j][k] = scaled(half, x[first + 2 * j] + Complex<V>{odd.im, -odd.re});
+      m[k][j] = scaled(half, x[first + 2 * j] - Complex<V>{odd.im, -odd.re});
+      add_scaled(m[j][j], norm, x[first + 2 * k]);
+      add_scaled(m[k][k], -norm, x[first + 2 * k]);
+    }
+  }
+  return m;
+}
+
 template <int N, Representation Rep>
 struct Fermions {
   static constexpr int kGroup = N;
@@ -54,6 +76,22 @@ struct Fermions {
           result[a][b].re = 2 * real_dot(generator<V, N>(a), rotated);
       }
       return result;
+    }
+  }
+
+  /// Adds the derivative of Re a† R(u) b with respect to u, R being that matrix.
+  template <class V>
+  LATKO_INLINE static void add_link_derivative(ColorMatrix<V, N>& sum,
+                                               [[maybe_unused]] const ColorMatrix<V, N>& u,
+                                               const ColorVector<V, kColors>& a,
+                                               const ColorVector<V, kColors>& b) {
+    if constexpr (!kIsReal) {
+      add_outer_product(sum, a, b);
+    } else {
+      const auto left = in_generators<N>(scaled(broadcast<V>(2), a));
+      const auto right = in_generators<N>(b);
+      add_product(sum, left * u, adjoint(right));
+      add_product(sum, adjoint(left) * u, right);
     }
   }
 };

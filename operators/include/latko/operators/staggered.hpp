@@ -14,7 +14,7 @@ struct StaggeredParameters {
 /// 4 m² − D², which is positive and acts on either checkerboard. Eliminating the even sites needs a
 /// mass other than zero.
 ///
-/// Later changes to the links do not reach the operator.
+/// Changes to the links reach the operator only through `update`.
 class Staggered : public MultiMassOperator {
  public:
   /// The naive action.
@@ -33,6 +33,10 @@ class Staggered : public MultiMassOperator {
   double shift_for(double mass) const override;
   void apply_at(double mass, const Field<double>& out, const Field<double>& in,
                 Dagger dagger) override;
+
+  /// Takes new links in place, in every precision.
+  void update(const StaggeredLinks& links);
+  StaggeredHop<double>& hop();
 
  private:
   struct State;

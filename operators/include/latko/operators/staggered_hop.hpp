@@ -22,7 +22,7 @@ enum class EpilogueSum { norm2, dot_with_addend };
 ///     D ψ(x) = Σ_μ η_μ(x) [ F_μ(x) ψ(x+μ) − F_μ(x−μ)† ψ(x−μ) + L_μ(x) ψ(x+3μ) − L_μ(x−3μ)† ψ(x−3μ)
 ///     ] η_t = 1      η_x = (−1)^t      η_y = (−1)^(t+x)      η_z = (−1)^(t+x+y)
 ///
-/// It keeps its own copy of the links, so later changes to them do not reach it.
+/// It keeps its own copy of the links, which only `update` changes.
 template <class T>
 class StaggeredHop {
  public:
@@ -36,6 +36,11 @@ class StaggeredHop {
   static StaggeredHop from(const StaggeredHop<double>& exact);
   /// The same hop on each sub-grid.
   static StaggeredHop from(const StaggeredHop<double>& exact, const SplitGrid& grid);
+
+  /// Takes new links in place. For double precision only.
+  void update(const StaggeredLinks& links);
+  /// Follows an update of the hop that this one was made from.
+  void update(const StaggeredHop<double>& exact);
 
   const Geometry& geometry() const;
   /// The furthest that it hops: 1 or 3.

@@ -27,4 +27,11 @@ class Unitarizer {
   detail::Buffer skipped_;  // their number, and then the links
 };
 
+/// MILC's filter, which keeps links with a small singular value from making spikes in a force.
+inline constexpr double kUsualForceFilter = 5e-5;
+
+/// Turns the derivative with respect to W into that with respect to V, in place. Where the least
+/// eigenvalue of V†V is under `filter`, it takes that of V (V†V + filter)^(−1/2) instead.
+void unitarize_backward(const Field<double>& bar, const Field<double>& v, double filter);
+
 }  // namespace latko

@@ -17,8 +17,8 @@ double mass_from_kappa(double kappa);
 /// The Wilson and Wilson-clover operators D = A − H / 2, with H as in wilson_hop.hpp and A as in
 /// clover_term.hpp; without a clover term, A = 4 + m. The Schur form is A_oo − H A_ee⁻¹ H / 4.
 ///
-/// Later changes to the gauge field do not reach the operator.
-class Wilson : public EvenOddOperator {
+/// Changes to the gauge field reach the operator only through `update`.
+class Wilson : public WilsonTypeOperator {
  public:
   Wilson(const GaugeField& gauge, const WilsonParameters& parameters);
 
@@ -29,6 +29,14 @@ class Wilson : public EvenOddOperator {
   void apply(const Field<double>& out, const Field<double>& in, Dagger dagger) override;
   void reduce_source(const Field<double>& b) override;
   void reconstruct(const Field<double>& x, const Field<double>& z, const Field<double>& b) override;
+
+  void update(const GaugeField& gauge) override;
+  void extend(const Field<double>& y, const Field<double>& x) override;
+
+  /// A_ee⁻¹, which is empty without a clover term.
+  const Field<double>& even_inverse() const;
+  /// log |det A_ee| as of the last `update`, or 0 without a clover term.
+  double even_log_determinant() const;
 
  private:
   struct State;

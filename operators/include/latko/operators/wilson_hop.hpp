@@ -21,7 +21,7 @@ struct CloverFactor {
 ///
 ///     H ψ(x) = Σ_μ [ (1 − γ_μ) U_μ(x) ψ(x+μ) + (1 + γ_μ) U_μ(x−μ)† ψ(x−μ) ]
 ///
-/// It keeps its own copy of the links, so later changes to the gauge field do not reach it.
+/// It keeps its own copy of the links, which only `update` changes.
 template <class T>
 class WilsonHop {
  public:
@@ -36,6 +36,11 @@ class WilsonHop {
   static WilsonHop from(const WilsonHop<double>& exact);
   /// The same hop on each sub-grid.
   static WilsonHop from(const WilsonHop<double>& exact, const SplitGrid& grid);
+
+  /// Takes new links in place. For double precision only.
+  void update(const GaugeField& gauge);
+  /// Follows an update of the hop that this one was made from.
+  void update(const WilsonHop<double>& exact);
 
   const Geometry& geometry() const;
   /// Of the fermions.

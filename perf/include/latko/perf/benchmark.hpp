@@ -10,6 +10,7 @@
 
 #include <latko/core/geometry.hpp>
 #include <latko/core/precision.hpp>
+#include <latko/hmc/gauge_action.hpp>
 #include <latko/operators/hop_options.hpp>
 
 namespace latko {
@@ -24,6 +25,7 @@ struct BenchSettings {
   /// A case runs for each of these. If a list is empty, the case takes its usual ones.
   std::vector<Precision> precisions;
   std::vector<Recon> recons;
+  std::vector<GaugeActionKind> gauge_actions;
   std::optional<int> rhs;
   int ls = 12;
   int colors = 3;

@@ -38,7 +38,12 @@ struct MultiShiftResult {
   int reliable_updates = 0;
 };
 
-/// It keeps its work fields between calls.
+struct Spectrum {
+  double low = 0;
+  double high = 0;
+};
+
+/// It keeps its work fields between calls, but nothing that would change the next result.
 class MultiShiftSolver {
  public:
   /// Refers to `a`, which must be Hermitian, and positive definite with each shift added. For
@@ -50,6 +55,14 @@ class MultiShiftSolver {
   /// Fills x[i], a set like b, for shifts[i]. Shifts may come in any order, and repeat.
   MultiShiftResult solve(const std::vector<Field<double>>& x, const Field<double>& b,
                          const Scalars& shifts);
+
+  /// For the solves from now on. The inner precision stays as it was chosen.
+  void set_tolerance(double tolerance);
+
+  /// The extreme Ritz values of A in the last solve of the first source. They lie within the
+  /// spectrum, and close to its ends if the source has a part along every mode and the solve took
+  /// long.
+  Spectrum spectrum() const;
 
  private:
   class State;

@@ -10,7 +10,7 @@
 
 #include <cstdint>
 
-#include <latko/core/field.hpp>
+#include <latko/operators/force_target.hpp>
 
 namespace latko::detail {
 
@@ -65,8 +65,16 @@ class StaplePass {
   /// Adds weight × the staple pair in direction nu.
   void add_staples(double weight, int nu, LinkRef left, LinkRef middle, LinkRef right);
 
-  /// The output must not be among the inputs.
-  void run(const Field<double>& out, std::initializer_list<Field<double>> inputs) const;
+  /// The output must not be among the inputs. An input that no term refers to may be empty.
+  void run(const ForceTarget& target, std::initializer_list<Field<double>> inputs) const;
+  void run(const Field<double>& out, std::initializer_list<Field<double>> inputs) const {
+    run(ForceTarget::store_in(out), inputs);
+  }
+
+  /// The pass that gives the derivative with respect to one input, of 4 or 12 members. It takes
+  /// this pass's inputs, and the derivative with respect to the output as input `output_bar`. The
+  /// left and the right link of each staple must be the same.
+  StaplePass backward(const char* label, int input, int members, int output_bar) const;
 
   struct Table {
     Array<StapleTerm, kMostTerms> terms;
@@ -75,6 +83,8 @@ class StaplePass {
   };
 
  private:
+  void add_backward_of(const StapleTerm& term, int mu, LinkRef wanted, LinkRef bar);
+
   const char* label_;
   Table table_{};
   int outputs_ = 0;

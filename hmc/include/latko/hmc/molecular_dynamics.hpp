@@ -1,0 +1,76 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include <latko/core/detail/scratch.hpp>
+#include <latko/hmc/action_term.hpp>
+
+namespace latko {
+
+enum class Integrator {
+  leapfrog,
+  omelyan,         ///< of second order, with two forces a step
+  force_gradient,  ///< of fourth order, with three
+};
+
+struct MdParameters {
+  Integrator integrator = Integrator::omelyan;
+  double length = 1;
+  int steps = 10;  ///< the outer ones
+};
+
+/// A term, its time scale, and what it has cost so far.
+struct Term {
+  std::string name;
+  std::shared_ptr<ActionTerm> action;
+  int substeps = 1;  ///< for each outer step
+
+  double seconds = 0;  ///< of refreshes, actions and forces
+  std::int64_t forces = 0;
+  /// The root mean square over links of |dΠ/dτ|, taken once in each trajectory.
+  double force_size_sum = 0;
+  int force_sizes = 0;
+};
+
+/// Moves links and momenta (see momenta.hpp) along a trajectory, reversibly and keeping phase
+/// space.
+///
+/// Terms with equal `substeps` share a level. Each level's steps fill the link updates of the level
+/// before it, so their number is rounded up to a whole one in each of those.
+class MolecularDynamics {
+ public:
+  explicit MolecularDynamics(const MdParameters& parameters);
+
+  void add(Term term);
+  std::vector<Term>& terms() { return terms_; }
+  const std::vector<Term>& terms() const { return terms_; }
+
+  /// `proceed(steps done)` is asked before each outer step, and must answer alike on all ranks.
+  /// Returns whether the trajectory was finished.
+  bool integrate(const GaugeField& gauge, const Field<double>& momenta,
+                 const std::function<bool(int)>& proceed = nullptr);
+
+ private:
+  struct Level {
+    int substeps;
+    double pending = 0;  // of adjacent kicks, which are made as one
+    bool is_measured = false;
+  };
+
+  /// Runs the levels from this one on, for a share of an outer step.
+  void advance(std::size_t level, double share);
+  void make_pending_kicks();
+  void kick(Level& level, const Field<double>& momenta, double step, const GaugeField& at);
+  void kick_with_gradient(Level& level, double step);
+
+  MdParameters parameters_;
+  std::vector<Term> terms_;
+  std::vector<Level> levels_;
+  const GaugeField* gauge_ = nullptr;
+  Field<double> momenta_;
+  detail::Scratch<double> force_;
+  std::optional<GaugeField> displaced_;
+};
+
+}  // namespace latko

@@ -1,0 +1,54 @@
+// What a run file says. docs/hmc.md explains each key.
+#pragma once
+
+#include <algorithm>
+#include <map>
+
+#include <latko/hmc/checkpoint.hpp>
+#include <latko/hmc/fermion_action.hpp>
+#include <latko/hmc/gauge_action.hpp>
+
+namespace latko {
+
+struct FermionSettings : FermionParameters {
+  int substeps = 1;
+};
+
+struct RunSettings {
+  Coordinate size{};
+  int colors = 3;
+  std::string start = "cold";  ///< or "hot", or a gauge file
+  std::uint64_t seed = 1;
+
+  GaugeActionParameters gauge;  ///< its flavours are taken from the fermions
+  std::vector<FermionSettings> fermions;
+  MdParameters md;
+  int gauge_steps = 1;
+
+  int trajectories = 0;  ///< the total to reach
+  int warmup = 0;
+  std::string checkpoint;  ///< empty for none
+  int checkpoint_every = 10;
+  std::string save;  ///< the prefix of numbered configurations; empty for none
+  int save_every = 1;
+  std::string save_format = "nersc";
+};
+
+// The words for these, in run files and labels.
+const std::map<std::string, GaugeActionKind>& gauge_action_names();
+const std::map<std::string, FermionKind>& fermion_names();
+const std::map<std::string, Integrator>& integrator_names();
+
+template <class Value>
+std::string name_in(const std::map<std::string, Value>& names, Value value) {
+  return std::find_if(names.begin(), names.end(),
+                      [&](const auto& entry) { return entry.second == value; })
+      ->first;
+}
+
+ChainLabel label_of(const RunSettings& settings);
+
+/// The terms on their time scales. Staggered fermions that can share their links are one term.
+MolecularDynamics make_dynamics(const RunSettings& settings, const GaugeField& gauge);
+
+}  // namespace latko

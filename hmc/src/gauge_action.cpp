@@ -1,0 +1,33 @@
+#include <latko/hmc/gauge_action.hpp>
+
+#include <cmath>
+
+#include <latko/core/error.hpp>
+
+namespace latko {
+
+Loops loop_weights(const GaugeActionParameters& parameters) {
+  const double beta = parameters.beta;
+  detail::require(std::isfinite(beta), "beta is not a finite number");
+  if (parameters.kind == GaugeActionKind::one_loop_symanzik) {
+    const double u0 = parameters.u0;
+    detail::require(u0 > 0 && std::isfinite(u0), "u0 must be a positive number, not ", u0);
+    const double nf = parameters.flavors;
+    return {beta, -beta * (1 - (0.6264 - 1.1746 * nf) * std::log(u0)) / (20 * u0 * u0),
+            beta * (0.0433 - 0.0156 * nf) * std::log(u0) / (u0 * u0)};
+  }
+  double c1 = 0;
+  if (parameters.kind == GaugeActionKind::symanzik) c1 = -1.0 / 12;
+  if (parameters.kind == GaugeActionKind::iwasaki) c1 = -0.331;
+  return {beta * (1 - 8 * c1), beta * c1};
+}
+
+double GaugeAction::action(const GaugeField& gauge) {
+  const Loops means = loops_.means(gauge, weights_);
+  return static_cast<double>(gauge.geometry().volume()) *
+         (kLoopsOnSite.plaquette * weights_.plaquette * (1 - means.plaquette) +
+          kLoopsOnSite.rectangle * weights_.rectangle * (1 - means.rectangle) +
+          kLoopsOnSite.twisted * weights_.twisted * (1 - means.twisted));
+}
+
+}  // namespace latko

@@ -1,0 +1,38 @@
+#include <latko/hmc/statistics.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace latko {
+
+Estimate estimate_mean(const std::vector<double>& series) {
+  // The slowest mode is taken to be this much slower than the series seems.
+  constexpr double kCaution = 2;
+  const auto n = static_cast<double>(series.size());
+  const double mean = std::accumulate(series.begin(), series.end(), 0.0) / n;
+  if (series.size() < 2) return {mean, NAN, NAN};
+  const auto covariance = [&](std::size_t lag) {
+    double sum = 0;
+    for (std::size_t i = lag; i < series.size(); ++i)
+      sum += (series[i] - mean) * (series[i - lag] - mean);
+    return sum / static_cast<double>(series.size() - lag);
+  };
+  const double variance = covariance(0);
+  if (variance == 0) return {mean, 0, 0.5};
+
+  double time = 0.5;
+  double window = 0;
+  for (std::size_t lag = 1; 2 * lag < series.size(); ++lag) {
+    time += covariance(lag) / variance;
+    window = static_cast<double>(lag);
+    if (time <= 0.5) break;
+    const double decay = kCaution / std::log((2 * time + 1) / (2 * time - 1));
+    if (std::exp(-window / decay) < decay / std::sqrt(window * n)) break;
+  }
+  // Subtracting the series' own mean has lowered each covariance a little.
+  time = std::max(time, 0.5) * (1 + (2 * window + 1) / n);
+  return {mean, std::sqrt(2 * time * variance / n), time};
+}
+
+}  // namespace latko

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <latko/core/profile.hpp>
+#include <latko/hmc/molecular_dynamics.hpp>
+
+namespace latko::detail {
+
+/// Adds the time of `work` to a term's.
+template <class Work>
+void charge(Term& term, const Work& work) {
+  synchronize();
+  const Stopwatch watch;
+  work();
+  synchronize();
+  term.seconds += watch.seconds();
+}
+
+}  // namespace latko::detail

@@ -1,0 +1,135 @@
+// Gauge fields in HDF5. docs/files.md has the layout.
+
+#include "gauge_hdf5.hpp"
+
+#include <cstring>
+#include <utility>
+
+#include <latko/core/host_copy.hpp>
+#include <latko/io/detail/staged_file.hpp>
+
+#include "checksum.hpp"
+#include "hdf5_file.hpp"
+#include "link_checks.hpp"
+
+namespace latko {
+namespace {
+
+using detail::Element;
+using detail::Extents;
+using detail::Hdf5File;
+using detail::require;
+
+constexpr std::int64_t kFormatVersion = 1;
+constexpr const char* kVersionName = "latko_gauge_version";
+constexpr const char* kLinks = "links";
+constexpr const char* kChecksums = "checksums";
+constexpr std::uint64_t kLongestList = std::uint64_t{1} << 27U;
+
+/// t, z, y, x, direction, row, column
+Extents in_file_order(const Coordinate& x, int colors) {
+  const int list[] = {x[3], x[2], x[1], x[0], colors > 0 ? kDimensions : 0, colors, colors};
+  return {std::begin(list), std::end(list)};
+}
+
+/// The same sum as that of the links, over the bytes of each name and then of its content.
+std::uint64_t checksum_of(const GaugeAttachments& attachments) {
+  std::uint64_t sum = 0;
+  std::uint64_t weight = 1;
+  const auto add = [&](std::uint64_t word) { sum += std::exchange(weight, weight + 2) * word; };
+  for (const auto& [name, text] : attachments.texts) {
+    for (const char letter : name + text) add(static_cast<unsigned char>(letter));
+  }
+  for (const auto& [name, values] : attachments.lists) {
+    for (const char letter : name) add(static_cast<unsigned char>(letter));
+    for (const double value : values) {
+      std::uint64_t bits = 0;
+      std::memcpy(&bits, &value, sizeof bits);
+      add(bits);
+    }
+  }
+  return sum;
+}
+
+GaugeAttachments read_attachments(const Hdf5File& file) {
+  GaugeAttachments attachments{file.texts(), {}};
+  for (const std::string& name : file.datasets()) {
+    const Extents length = file.extents(name);
+    if (name == kChecksums || length.size() != 1) continue;
+    require(length[0] <= kLongestList, "its dataset '", name, "' has more than ", kLongestList,
+            " numbers");
+    std::vector<double>& values = attachments.lists[name];
+    values.resize(length[0]);
+    if (!values.empty()) file.read(name, Element::real, {0}, length, values.data());
+  }
+  return attachments;
+}
+
+}  // namespace
+
+void write_gauge_hdf5(const std::filesystem::path& path, const GaugeField& gauge,
+                      const GaugeAttachments& attachments) {
+  const Geometry& geometry = gauge.geometry();
+  const detail::StagedFile staged(path, geometry.communicator());
+  const std::vector<double> block = copy_to_host(gauge.links());
+  const std::uint64_t checksums[] = {detail::checksum(block, geometry, Parity::all),
+                                     checksum_of(attachments)};
+  staged.write_on(0, [&](const std::filesystem::path& temporary) {
+    Hdf5File file(temporary, Hdf5File::Mode::create);
+    file.set_integer(kVersionName, kFormatVersion);
+    for (const auto& [name, text] : attachments.texts) file.set_text(name, text);
+    for (const auto& [name, values] : attachments.lists)
+      file.add_list(name, Element::real, values.size(), values.data());
+    file.add_list(kChecksums, Element::unsigned64, 2, checksums);
+    file.create(kLinks, Element::complex, in_file_order(geometry.size(), gauge.colors()));
+    file.close();
+  });
+  detail::write_in_turns(staged, geometry.communicator(), kLinks,
+                         in_file_order(geometry.origin(), 0),
+                         in_file_order(geometry.local_size(), gauge.colors()), block);
+  staged.commit();
+}
+
+GaugeFile detail::read_gauge_hdf5(const std::filesystem::path& path,
+                                  const Communicator& communicator,
+                                  const GeometryOptions& options) {
+  std::optional<Hdf5File> file;
+  Coordinate size{};
+  int colors = 0;
+  std::vector<std::uint64_t> checksums;
+  GaugeAttachments attachments;
+  communicator.agree([&] {
+    file.emplace(path, Hdf5File::Mode::read);
+    file->check_version(kVersionName, kFormatVersion);
+    const Extents extents = file->extents(kLinks);
+    require(extents.size() == 7, "it has no dataset '", kLinks,
+            "' of the shape (t, z, y, x, direction, row, column)");
+    for (int mu = 0; mu < kDimensions; ++mu)
+      size[mu] = static_cast<int>(extents[kTime - mu] & 0xFFFFFFFU);
+    colors = extents.back() == 2 ? 2 : 3;
+    require(extents == in_file_order(size, colors),
+            "its links are not four matrices of size 2 or 3 on each site");
+    attachments = read_attachments(*file);
+    if (file->extents(kChecksums).empty()) return;
+    checksums.resize(2);
+    file->read(kChecksums, Element::unsigned64, {0}, {2}, checksums.data());
+  });
+
+  const Geometry geometry(communicator, size, options);
+  const GaugeField gauge(geometry, colors);
+  std::vector<double> block;
+  communicator.agree([&] {
+    block.resize(static_cast<std::size_t>(gauge.links().local_reals()));
+    file->read(kLinks, Element::complex, in_file_order(geometry.origin(), 0),
+               in_file_order(geometry.local_size(), colors), block.data());
+  });
+  const std::vector<std::uint64_t> found{checksum(block, geometry, Parity::all),
+                                         checksum_of(attachments)};
+  require(checksums.empty() || found == checksums,
+          "it is damaged: it fails its checksum; if you edited it, delete its dataset 'checksums'");
+  copy_from_host(gauge.links(), block);
+  check_distance(distance_from_group(gauge), colors);
+  return {gauge, "hdf5", !checksums.empty(), attachments};
+}
+
+}  // namespace latko

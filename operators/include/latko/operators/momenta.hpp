@@ -1,0 +1,18 @@
+// The momenta of molecular dynamics: a traceless anti-Hermitian matrix Π on each link, in a field
+// of `link_shape`. H = −½ Σ tr Π² + S, and dU/dτ = Π U.
+#pragma once
+
+#include <latko/core/random.hpp>
+
+namespace latko {
+
+/// Draws them from exp(−H). It uses four streams.
+void draw_momenta(const Field<double>& momenta, const RandomKey& key);
+
+/// −½ Σ tr Π²
+double kinetic_energy(const Field<double>& momenta);
+
+/// U = exp(step Π) U
+void move_links(const GaugeField& gauge, const Field<double>& momenta, double step);
+
+}  // namespace latko

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <latko/operators/detail/margins.hpp>
+
+namespace latko {
+
+struct StoutParameters {
+  int steps = 0;
+  double rho = 0.1;
+};
+
+/// Steps of U ← exp(ρ Z) U on all links at once, with Z = TA(C U†) and C the sum of a link's six
+/// staples. It keeps the links of every step, for the way back. With no steps it does nothing.
+class StoutLinks {
+ public:
+  StoutLinks(const Geometry& geometry, int colors, const StoutParameters& parameters);
+
+  /// The smeared field, which is good until the next call.
+  const GaugeField& update(const GaugeField& gauge);
+
+  /// `derivative` adds that with respect to the smeared links of the last `update` to the target
+  /// that it is given. This takes it on to `target`.
+  void backward(const ForceTarget& target,
+                const std::function<void(const ForceTarget&)>& derivative);
+
+ private:
+  void sum_staples(const Field<double>& padded);
+
+  double rho_;
+  detail::Margins margins_;
+  std::vector<GaugeField> levels_;  // the first is the caller's
+  Field<double> staples_;
+  detail::Scratch<double> bar_;
+};
+
+/// Smears in place, with memory that does not grow with the steps.
+void stout_smear(const GaugeField& gauge, const StoutParameters& parameters);
+
+/// Integrates dU/dt = Z U in place up to `time`, by Lüscher's third-order Runge-Kutta scheme, in
+/// equal steps no longer than `step`.
+void wilson_flow(const GaugeField& gauge, double time, double step);
+
+}  // namespace latko

@@ -1,0 +1,81 @@
+// The exponential of a traceless anti-Hermitian matrix of size 2 or 3, and its derivative. Both are
+// Taylor series after scaling, so they have no special case at zero or at equal eigenvalues.
+#pragma once
+
+#include <latko/core/site_algebra.hpp>
+
+namespace latko::detail {
+
+// For a norm of at most 1, the next term is below rounding.
+inline constexpr int kTaylorTerms = 17;
+
+/// Halves x until the norm of every lane is at most 1, and returns how often.
+template <class V, int N>
+LATKO_INLINE int halve_until_small(ColorMatrix<V, N>& x) {
+  constexpr int kMostHalvings = 60;
+  const V norms = real_dot(x, x);
+  double largest = 0;
+  for (int lane = 0; lane < kWidthOf<V>; ++lane) largest = std::fmax(largest, lane_of(norms, lane));
+  int halvings = 0;
+  double factor = 1;
+  for (; largest * factor * factor > 1 && halvings < kMostHalvings; ++halvings) factor /= 2;
+  x = scaled(broadcast<V>(factor), x);
+  return halvings;
+}
+
+/// As X³ = t X + d, with t = tr X² / 2, the series runs on the coefficients of 1, X and X².
+template <class V, int N>
+LATKO_INLINE ColorMatrix<V, N> exponential(ColorMatrix<V, N> x) {
+  const int halvings = halve_until_small(x);
+  const V t = -0.5 * real_dot(x, x);
+  const V d = N == 3 ? determinant(x).im : V{};  // it is imaginary
+  Complex<V> a{broadcast<V>(1), V{}};
+  Complex<V> b{};
+  Complex<V> c{};
+  LATKO_UNROLL
+  for (int k = kTaylorTerms; k > 0; --k) {
+    const V share = broadcast<V>(1.0 / k);
+    const Complex<V> next_a{1 - share * d * c.im, share * d * c.re};
+    add_scaled(a, t, c);
+    c = scaled(share, b);
+    b = scaled(share, a);
+    a = next_a;
+  }
+  // X² = −X X†
+  ColorMatrix<V, N> result = b * x;
+  add_to(result, Complex<V>{-c.re, -c.im} * gram(x));
+  LATKO_UNROLL
+  for (int i = 0; i < N; ++i) result[i][i] = result[i][i] + a;
+  for (int i = 0; i < halvings; ++i) result = result * result;
+  return result;
+}
+
+/// The derivative with respect to X from that with respect to exp(X). It is the change of exp(X†)
+/// in the direction `bar`.
+template <class V, int N>
+LATKO_INLINE ColorMatrix<V, N> exponential_backward(const ColorMatrix<V, N>& x,
+                                                    const ColorMatrix<V, N>& bar) {
+  auto y = adjoint(x);
+  const int halvings = halve_until_small(y);
+  ColorMatrix<V, N> value{};
+  ColorMatrix<V, N> change{};
+  add_to_diagonal(value, broadcast<V>(1));
+  LATKO_UNROLL_BY(1)
+  for (int k = kTaylorTerms + 1; k > 0; --k) {
+    const V share = broadcast<V>(1.0 / k);
+    change = y * change;
+    add_product(change, bar, value);
+    change = scaled(share, change);
+    value = scaled(share, y * value);
+    add_to_diagonal(value, broadcast<V>(1));
+  }
+  for (int i = 0; i < halvings; ++i) {
+    auto sum = change * value;
+    add_product(sum, value, change);
+    change = scaled(broadcast<V>(0.5), sum);
+    value = value * value;
+  }
+  return change;
+}
+
+}  // namespace latko::detail

@@ -1,0 +1,84 @@
+// Times one trajectory of two Wilson flavours, and says how well its kernels fill the time.
+
+#include <cmath>
+
+#include <latko/hmc/run_settings.hpp>
+
+#include "bench_cases.hpp"
+
+namespace latko::detail {
+namespace {
+
+constexpr int kUsualHmcExtent = kOnGpu ? 24 : 8;
+
+MarkovChain make_chain(const BenchProblem& problem) {
+  RunSettings settings;
+  const int colors = problem.gauge.colors();
+  const auto& kinds = problem.settings.gauge_actions;
+  settings.gauge = {kinds.empty() ? GaugeActionKind::wilson : kinds[0], colors == 2 ? 2.3 : 5.6};
+  FermionSettings fermion;
+  fermion.mass = -0.2;
+  fermion.hop = problem.hop_options(Recon::automatic);
+  settings.fermions = {fermion};
+  settings.md = {Integrator::omelyan, 0.25, 5};
+  settings.gauge_steps = 2;
+  GaugeField gauge(problem.geometry(), colors);
+  copy(gauge.links(), problem.gauge.links());
+  reunitarize(gauge);
+  return {gauge, make_dynamics(settings, gauge), 1};
+}
+
+/// What the waits add to the time of a kernel, taken from one that has next to nothing to do.
+double timing_overhead(const Communicator& communicator) {
+  constexpr int kLaunches = 1000;
+  const Field<double> tiny(Geometry(communicator.split(communicator.rank(), 0), {2, 2, 2, 2}),
+                           staggered_shape());
+  const double start = profile().all_kernels.seconds;
+  for (int i = 0; i < kLaunches; ++i) set_zero(tiny);
+  return (profile().all_kernels.seconds - start) / kLaunches;
+}
+
+}  // namespace
+
+std::vector<BenchResult> bench_hmc(const Communicator& communicator,
+                                   const BenchSettings& settings) {
+  const BenchProblem problem(communicator, settings, kUsualHmcExtent, 1);
+  MarkovChain chain = make_chain(problem);
+  chain.advance(true);
+  const Profile before = profile();
+  const Interval interval(communicator);
+  chain.advance(true);
+  const Timing timing = interval.per_call(1);
+  const Profile after = profile();
+
+  // The same trajectory again, with a wait around each kernel.
+  MarkovChain twin = make_chain(problem);
+  twin.advance(true);
+  set_profile_timing(true);
+  const double start = profile().all_kernels.seconds;
+  twin.advance(true);
+  const double with_waits = profile().all_kernels.seconds - start;
+  const std::int64_t launches = after.all_kernels.launches - before.all_kernels.launches;
+  const double kernel_seconds =
+      communicator.max(with_waits - static_cast<double>(launches) * timing_overhead(communicator));
+  set_profile_timing(before.timed);
+
+  // A wrong force changes H by a good part of the volume.
+  const double dh = chain.history().back().dh;
+  if (!(std::abs(dh) < 1e-2 * static_cast<double>(problem.geometry().volume()) + 1))
+    throw Error(concat("a trajectory changed H by ", dh));
+  BenchResult result =
+      problem.describe("hmc", Precision::float32,
+                       problem.wilson_recon(Precision::float32, Recon::automatic), timing);
+  result.details.insert(
+      result.details.begin(),
+      {{"dh", dh},
+       {"kernel_share", kernel_seconds / timing.seconds},
+       {"kernel_gbs", timing.bytes / kernel_seconds / 1e9},
+       {"launches", launches},
+       {"host_to_device_bytes", after.host_to_device.bytes - before.host_to_device.bytes},
+       {"device_to_host_bytes", after.device_to_host.bytes - before.device_to_host.bytes}});
+  return {result};
+}
+
+}  // namespace latko::detail
