@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <latko/core/config.hpp>
 #include <latko/core/profile.hpp>
 
 namespace latko::detail {
@@ -11,13 +12,13 @@ namespace {
 // MPI counts in ints, so longer messages travel in pieces.
 constexpr std::size_t kLongestPiece = std::size_t{1} << 30U;
 
+}  // namespace
+
 std::size_t total_bytes(const std::vector<Message>& messages) {
   std::size_t bytes = 0;
   for (const Message& message : messages) bytes += message.bytes;
   return bytes;
 }
-
-}  // namespace
 
 Exchange::Exchange(Communicator communicator, HaloPath path)
     : communicator_(std::move(communicator)), staged_(path == HaloPath::staged) {}
@@ -33,13 +34,20 @@ void Exchange::plan(const std::vector<Message>& sends, const std::vector<Message
   };
   const std::size_t sent = std::max(capacity, total_bytes(sends));
   const std::size_t received = std::max(capacity, total_bytes(receives));
-  grow(send_, sent, Memory::device);
+  grow(buffers_.send, sent, Memory::device);
   // A vector load of the last few values may reach past the last message.
-  grow(receive_, received + kVectorBytes, Memory::device);
+  grow(buffers_.receive, received + kVectorBytes, Memory::device);
   if (staged_) {
-    grow(host_send_, sent, Memory::pinned_host);
-    grow(host_receive_, received, Memory::pinned_host);
+    grow(buffers_.host_send, sent, Memory::pinned_host);
+    grow(buffers_.host_receive, received, Memory::pinned_host);
   }
+}
+
+void Exchange::plan(const std::vector<Message>& sends, const std::vector<Message>& receives,
+                    const ExchangeBuffers& buffers) {
+  sends_ = sends;
+  receives_ = receives;
+  buffers_ = buffers;
 }
 
 bool Exchange::uses_mpi(const Message& message) const {
@@ -52,8 +60,8 @@ bool Exchange::any_uses_mpi(const std::vector<Message>& messages) const {
 }
 
 void Exchange::copy_to_self() const {
-  const std::byte* source = send_.data();
-  std::byte* target = receive_.data();
+  const std::byte* source = buffers_.send.data();
+  std::byte* target = buffers_.receive.data();
   auto receive = receives_.begin();
   for (auto send = sends_.begin(); send != sends_.end();) {
     if (uses_mpi(*send)) {
@@ -101,12 +109,12 @@ void Exchange::post() {
     }
   };
   MPI_Comm handle = communicator_.handle();
-  for_each_piece(receives_, (staged_ ? host_receive_ : receive_).data(),
+  for_each_piece(receives_, (staged_ ? buffers_.host_receive : buffers_.receive).data(),
                  [&](std::byte* data, int bytes, int peer, MPI_Request* request) {
                    check_mpi(MPI_Irecv(data, bytes, MPI_BYTE, peer, 0, handle, request),
                              "MPI_Irecv");
                  });
-  for_each_piece(sends_, (staged_ ? host_send_ : send_).data(),
+  for_each_piece(sends_, (staged_ ? buffers_.host_send : buffers_.send).data(),
                  [&](std::byte* data, int bytes, int peer, MPI_Request* request) {
                    check_mpi(MPI_Isend(data, bytes, MPI_BYTE, peer, 0, handle, request),
                              "MPI_Isend");
@@ -117,7 +125,7 @@ void Exchange::post() {
 
 void Exchange::start() {
   queue_.follow_kernels();
-  if (staged_) stage(Route::device_to_host, host_send_, send_, sends_);
+  if (staged_) stage(Route::device_to_host, buffers_.host_send, buffers_.send, sends_);
   copy_to_self();
   // A CPU kernel occupies the thread that launches it, so messages must be on their way first.
   if (!kOnGpu) post();
@@ -138,7 +146,7 @@ void Exchange::finish() {
     mutable_profile().messages.seconds += watch.seconds();
     requests_.clear();
   }
-  if (staged_) stage(Route::host_to_device, receive_, host_receive_, receives_);
+  if (staged_) stage(Route::host_to_device, buffers_.receive, buffers_.host_receive, receives_);
   queue_.precede_kernels();
 }
 

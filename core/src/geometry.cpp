@@ -1,12 +1,8 @@
 #include <latko/core/geometry.hpp>
 
-#include <cstdlib>
-#include <string_view>
-
 #include <latko/core/detail/reduction.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/process_grid.hpp>
-#include <latko/core/system_info.hpp>
 
 namespace latko {
 namespace {
@@ -15,29 +11,6 @@ using detail::require;
 
 // Kernels index a rank's sites with ints.
 constexpr std::int64_t kLargestLocalVolume = std::int64_t{1} << 30;
-
-HaloPath path_from_environment() {
-  const char* value = std::getenv("LATKO_HALO_PATH");
-  const std::string_view name = value == nullptr ? "" : value;
-  if (name == "device") return HaloPath::device;
-  if (name == "staged") return HaloPath::staged;
-  require(name.empty() || name == "auto", "LATKO_HALO_PATH is '", name,
-          "', but must be auto, device or staged");
-  return HaloPath::automatic;
-}
-
-HaloPath resolve_path(HaloPath wanted, const Communicator& communicator) {
-  const bool uses_gpu_and_mpi = kOnGpu && communicator.size() > 1;
-  const Support support = uses_gpu_and_mpi ? gpu_aware_mpi() : Support::yes;
-  communicator.agree([&] {
-    if (wanted == HaloPath::automatic) wanted = path_from_environment();
-    require(wanted != HaloPath::device || support != Support::no,
-            "the device halo path needs a GPU-aware MPI, and this one reports that it is not; "
-            "use the staged path");
-  });
-  if (wanted != HaloPath::automatic) return wanted;
-  return support == Support::yes ? HaloPath::device : HaloPath::staged;
-}
 
 }  // namespace
 
@@ -63,7 +36,7 @@ Geometry::Geometry(const Communicator& communicator, const Coordinate& size,
   State state{communicator, std::make_shared<detail::Reduction>(communicator), size};
   state.ranks = options.ranks ? *options.ranks : choose_process_grid(size, communicator.size());
   check_process_grid(size, state.ranks, communicator.size());
-  state.halo_path = resolve_path(options.halo_path, communicator);
+  state.halo_path = detail::resolve_path(options.halo_path, communicator);
 
   const Coordinate block = coordinate_of(communicator.rank(), state.ranks);
   Coordinate extent{};

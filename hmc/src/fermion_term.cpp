@@ -27,7 +27,7 @@ double FermionTerm::action(const GaugeField& gauge) {
 }
 
 void FermionTerm::force(const ForceTarget& target, const GaugeField& gauge) {
-  const GaugeField& links = stout_.update(gauge);
+  const GaugeField links = stout_.update(gauge);
   update(links);
   stout_.backward(target, [&](const ForceTarget& smeared) { add_derivative(smeared, links); });
 }

@@ -81,7 +81,7 @@ void StoutLinks::sum_staples(const Field<double>& padded) {
                    [&](const Field<double>& out) { detail::plaquette_pass().run(out, {padded}); });
 }
 
-const GaugeField& StoutLinks::update(const GaugeField& gauge) {
+GaugeField StoutLinks::update(const GaugeField& gauge) {
   if (levels_.empty()) return gauge;
   levels_[0] = gauge;
   for (std::size_t level = 1; level < levels_.size(); ++level) {

@@ -202,12 +202,12 @@ TEST(Run, GivesTheStrongCouplingPlaquette) {
   settings.size = {4, 4, 4, 4};
   settings.colors = 2;
   settings.gauge.beta = 0.5;
-  settings.md = {Integrator::leapfrog, 2, 4};
+  settings.md = {Integrator::leapfrog, 1.2, 4};
   settings.trajectories = 1500;
   settings.warmup = 20;
   const RunResult result = run_hmc(settings, alone());
   EXPECT_LT(result.acceptance, 0.9);
-  EXPECT_LT(result.plaquette.error, 2e-3);
+  EXPECT_LT(result.plaquette.error, 1e-3);
   EXPECT_NEAR(result.plaquette.mean, std::cyl_bessel_i(2, 0.5) / std::cyl_bessel_i(1, 0.5),
               3 * result.plaquette.error);
   EXPECT_NEAR(result.exp_minus_dh.mean, 1, 3 * result.exp_minus_dh.error);

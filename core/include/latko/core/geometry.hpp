@@ -5,24 +5,13 @@
 
 #include <latko/core/communicator.hpp>
 #include <latko/core/coordinate.hpp>
+#include <latko/core/halo_path.hpp>
 
 namespace latko {
 namespace detail {
 struct SiteLayout;
 class Reduction;
 }  // namespace detail
-
-/// How data in device memory reach another rank.
-enum class HaloPath {
-  automatic,  ///< as LATKO_HALO_PATH says, else `device` if MPI is GPU-aware, else `staged`
-  device,     ///< hand device pointers to MPI
-  staged,     ///< copy through pinned host memory
-};
-
-constexpr const char* name_of(HaloPath path) {
-  if (path == HaloPath::automatic) return "auto";
-  return path == HaloPath::device ? "device" : "staged";
-}
 
 struct GeometryOptions {
   /// Ranks along x, y, z and t. By default, the grid with the least surface.

@@ -16,7 +16,7 @@ class StoutLinks {
   StoutLinks(const Geometry& geometry, int colors, const StoutParameters& parameters);
 
   /// The smeared field, which is good until the next call.
-  const GaugeField& update(const GaugeField& gauge);
+  GaugeField update(const GaugeField& gauge);
 
   /// `derivative` adds that with respect to the smeared links of the last `update` to the target
   /// that it is given. This takes it on to `target`.

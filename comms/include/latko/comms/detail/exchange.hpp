@@ -5,7 +5,7 @@
 
 #include <latko/core/detail/buffer.hpp>
 #include <latko/core/detail/transfer.hpp>
-#include <latko/core/geometry.hpp>
+#include <latko/core/halo_path.hpp>
 
 namespace latko::detail {
 
@@ -14,6 +14,16 @@ struct Message {
   int peer;
   std::size_t bytes;
 };
+
+struct ExchangeBuffers {
+  Buffer send;
+  Buffer receive;
+  // Pinned, for the staged path:
+  Buffer host_send;
+  Buffer host_receive;
+};
+
+std::size_t total_bytes(const std::vector<Message>& messages);
 
 /// Use: `plan`, a kernel that fills the send buffer, `start`, kernels to overlap with the transfer,
 /// `finish`, kernels that read the receive buffer. All are collective.
@@ -28,14 +38,17 @@ class Exchange {
   /// give the same `capacity`, which none exceeds.
   void plan(const std::vector<Message>& sends, const std::vector<Message>& receives,
             std::size_t capacity = 0);
+  /// The same on the caller's buffers.
+  void plan(const std::vector<Message>& sends, const std::vector<Message>& receives,
+            const ExchangeBuffers& buffers);
 
   template <class T>
   T* send_buffer() const {
-    return send_.data<T>();
+    return buffers_.send.data<T>();
   }
   template <class T>
   T* receive_buffer() const {
-    return receive_.data<T>();
+    return buffers_.receive.data<T>();
   }
 
   void start();
@@ -54,10 +67,7 @@ class Exchange {
   std::vector<Message> sends_;
   std::vector<Message> receives_;
   std::vector<MPI_Request> requests_;
-  Buffer send_;
-  Buffer receive_;
-  Buffer host_send_;
-  Buffer host_receive_;
+  ExchangeBuffers buffers_;
   TransferQueue queue_;
 };
 

@@ -8,6 +8,7 @@
 #include <latko/comms/detail/exchange.hpp>
 #include <latko/comms/detail/face_access.hpp>
 #include <latko/core/detail/site_range.hpp>
+#include <latko/core/geometry.hpp>
 
 namespace latko::detail {
 
