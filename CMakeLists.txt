@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(latko VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Lattice QCD on Kokkos")
+project(latko VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Lattice QCD and block-sparse matrices on Kokkos")
 
 set(LATKO_CPU_ARCH "native" CACHE STRING "The -march to compile for; empty for the compiler's own")
 set(LATKO_KERNELS ".*" CACHE STRING "Compile only the Dirac kernels that match this regular expression")
@@ -22,9 +22,10 @@ foreach(folder core comms operators io solvers hmc perf cli)
   add_subdirectory(${folder})
 endforeach()
 
-add_library(latko INTERFACE)
-add_library(latko::latko ALIAS latko)
-target_link_libraries(latko INTERFACE latko::io latko::operators latko::solvers latko::hmc)
+# The two halves, each of which links without the other, and the whole.
+latko_add_group(lattice latko::io latko::operators latko::solvers latko::hmc)
+latko_add_group(block latko::io_block latko::operators_block latko::solvers_block)
+latko_add_group(latko latko::lattice latko::block)
 
 include(cmake/Install.cmake)
 

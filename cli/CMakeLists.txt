@@ -14,6 +14,8 @@ add_executable(
   src/lattice_options.cpp
   src/links_command.cpp
   src/main.cpp
+  src/matrix_commands.cpp
+  src/matrix_options.cpp
   src/measure_command.cpp
   src/profile_report.cpp
   src/run_file.cpp
@@ -23,7 +25,7 @@ add_executable(
   src/solve_report.cpp)
 latko_configure(latko_cli)
 set_target_properties(latko_cli PROPERTIES OUTPUT_NAME latko INSTALL_RPATH_USE_LINK_PATH ON)
-target_link_libraries(latko_cli PRIVATE latko::io latko::perf CLI11::CLI11 fmt::fmt-header-only
+target_link_libraries(latko_cli PRIVATE latko::latko latko::perf CLI11::CLI11 fmt::fmt-header-only
                                         nlohmann_json::nlohmann_json)
 target_include_directories(latko_cli SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 # Option parsing gains nothing from optimisation, which would double its build time.

@@ -5,7 +5,7 @@ find_package(Kokkos REQUIRED)
 if(Kokkos_VERSION VERSION_LESS 3.4)
   message(FATAL_ERROR "latko needs Kokkos 3.4 or later, but found ${Kokkos_VERSION}")
 endif()
-# The lattice code builds without it, and some Kokkos installations come without it.
+# Some Kokkos installations come without it. Only crs_matrix.hpp and a baseline need it.
 find_package(KokkosKernels QUIET)
 
 set(MPI_CXX_SKIP_MPICXX ON)

@@ -1,7 +1,6 @@
 include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/latko)
-install(TARGETS latko EXPORT latko)
 install(EXPORT latko NAMESPACE latko:: FILE latko-targets.cmake DESTINATION ${package_folder})
 configure_file(cmake/latko-config.cmake.in latko-config.cmake @ONLY)
 write_basic_package_version_file(latko-config-version.cmake COMPATIBILITY AnyNewerVersion)

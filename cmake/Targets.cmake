@@ -67,3 +67,12 @@ function(latko_add_library name)
   install(TARGETS latko_${name} EXPORT latko)
   install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")
 endfunction()
+
+# Makes latko::<name>, which stands for the targets that follow.
+function(latko_add_group name)
+  add_library(latko_${name} INTERFACE)
+  add_library(latko::${name} ALIAS latko_${name})
+  set_target_properties(latko_${name} PROPERTIES EXPORT_NAME ${name})
+  target_link_libraries(latko_${name} INTERFACE ${ARGN})
+  install(TARGETS latko_${name} EXPORT latko)
+endfunction()

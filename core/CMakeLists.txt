@@ -36,3 +36,14 @@ latko_add_library(
           src/site_layout.cpp
           src/vector_ops.cpp)
 target_include_directories(latko_core SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+
+latko_add_library(
+  core_block KERNELS
+  USES latko::core_base
+  SOURCES src/block_axis.cpp
+          src/block_layout.cpp
+          src/block_matrix.cpp
+          src/block_pattern.cpp
+          src/block_values.cpp
+          src/index_ops.cpp
+          src/workspace.cpp)

@@ -8,3 +8,6 @@ endif()
 
 add_executable(solve_wilson solve_wilson.cpp)
 target_link_libraries(solve_wilson PRIVATE latko::latko)
+
+add_executable(multiply_blocks multiply_blocks.cpp)
+target_link_libraries(multiply_blocks PRIVATE latko::block)

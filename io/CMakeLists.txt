@@ -14,3 +14,8 @@ latko_add_library(
           src/write_gauge.cpp)
 target_include_directories(latko_io SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS})
 target_link_libraries(latko_io PRIVATE ${HDF5_C_LIBRARIES})
+
+latko_add_library(
+  io_block
+  USES latko::comms_block latko::io_base
+  SOURCES src/matrix_market.cpp src/matrix_market_parser.cpp)

@@ -52,3 +52,14 @@ add_hop_kernels(
   double-NaiveWhole double-NaivePhase double-HisqWhole double-HisqPhase
   float-NaiveWhole float-NaivePhase float-HisqWhole float-HisqPhase
   Half-NaiveWhole Half-NaivePhase Half-HisqWhole Half-HisqPhase)
+
+latko_add_library(
+  operators_block KERNELS
+  USES latko::comms_block
+  SOURCES src/block_algebra.cpp
+          src/block_crs.cpp
+          src/block_multiply.cpp
+          src/product_kernel.cpp
+          src/product_pattern.cpp
+          src/product_plan.cpp
+          src/product_search.cpp)

@@ -1,7 +1,8 @@
 latko_add_library(
   perf KERNELS
-  USES latko::hmc
-  SOURCES src/bench_force.cpp
+  USES latko::hmc latko::operators_block
+  SOURCES src/bench_block.cpp
+          src/bench_force.cpp
           src/bench_gauge.cpp
           src/bench_hisq.cpp
           src/bench_hmc.cpp
@@ -11,9 +12,18 @@ latko_add_library(
           src/bench_schur.cpp
           src/bench_split_grid.cpp
           src/benchmark.cpp
+          src/block_problem.cpp
           src/force_check.cpp
           src/iteration_timing.cpp
           src/plain_operators.cpp
           src/plain_staggered.cpp
           src/timing.cpp
           src/triad.cpp)
+if(KokkosKernels_FOUND)
+  target_sources(latko_perf PRIVATE src/spgemm_baseline.cpp)
+  target_link_libraries(latko_perf PRIVATE Kokkos::kokkoskernels)
+  set_source_files_properties(src/bench_block.cpp PROPERTIES COMPILE_DEFINITIONS
+                                                             LATKO_HAS_KOKKOS_KERNELS)
+endif()
+
+add_subdirectory(dbcsr)

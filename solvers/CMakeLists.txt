@@ -18,3 +18,8 @@ latko_add_library(
 target_link_libraries(latko_solvers PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
 # The dense problems are tiny, and Eigen's AVX-512 code draws warnings from GCC 12.
 target_compile_definitions(latko_solvers PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)
+
+latko_add_library(
+  solvers_block
+  USES latko::operators_block
+  SOURCES src/density.cpp src/inverse_square_root.cpp)

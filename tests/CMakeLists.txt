@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
 latko_configure(solve_wilson)
+latko_configure(multiply_blocks)
 
 add_executable(
   latko_tests
@@ -31,18 +32,39 @@ add_executable(
   solvers/multi_shift_test.cpp
   solvers/rational_test.cpp
   solvers/solve_test.cpp)
-target_link_libraries(latko_tests PRIVATE latko::latko latko::perf Eigen3::Eigen)
+target_link_libraries(latko_tests PRIVATE latko::lattice latko::perf Eigen3::Eigen)
 target_compile_definitions(latko_tests PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)
+
+# It links the block-sparse half alone.
+add_executable(
+  latko_block_tests
+  support/blocks.cpp
+  support/main.cpp
+  comms/block_assembly_test.cpp
+  io/matrix_market_test.cpp
+  operators/block_algebra_test.cpp
+  operators/block_multiply_test.cpp
+  solvers/density_test.cpp)
+target_link_libraries(latko_block_tests PRIVATE latko::block Eigen3::Eigen)
+target_compile_definitions(latko_block_tests PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)
+if(KokkosKernels_FOUND)
+  add_library(latko_crs_tests OBJECT operators/crs_matrix_test.cpp)
+  latko_configure(latko_crs_tests KERNELS)
+  target_include_directories(latko_crs_tests PRIVATE .)
+  target_link_libraries(latko_crs_tests PRIVATE latko::block Kokkos::kokkoskernels GTest::gtest)
+  target_sources(latko_block_tests PRIVATE $<TARGET_OBJECTS:latko_crs_tests>)
+endif()
 
 add_executable(latko_adopt_test core/adopt_test.cpp)
 target_link_libraries(latko_adopt_test PRIVATE latko::core GTest::gtest)
 latko_configure(latko_adopt_test KERNELS)
 
 add_executable(latko_cli_tests cli/program.cpp cli/bad_input_test.cpp cli/hmc_test.cpp
-                               cli/reference_test.cpp cli/report_test.cpp cli/solve_test.cpp)
+                               cli/matrix_test.cpp cli/reference_test.cpp cli/report_test.cpp
+                               cli/solve_test.cpp)
 target_link_libraries(latko_cli_tests PRIVATE GTest::gtest_main)
 
-foreach(target latko_tests latko_cli_tests)
+foreach(target latko_tests latko_block_tests latko_cli_tests)
   latko_configure(${target})
   target_include_directories(${target} PRIVATE .)
   target_link_libraries(${target} PRIVATE GTest::gtest nlohmann_json::nlohmann_json)
@@ -72,6 +94,10 @@ endfunction()
 latko_add_test(library-1-rank latko_tests)
 foreach(ranks 2 3 4)
   latko_add_test(library-${ranks}-ranks ${mpi_run} ${ranks} $<TARGET_FILE:latko_tests>)
+endforeach()
+latko_add_test(block-1-rank latko_block_tests)
+foreach(ranks 2 3 4 6)
+  latko_add_test(block-${ranks}-ranks ${mpi_run} ${ranks} $<TARGET_FILE:latko_block_tests>)
 endforeach()
 latko_add_test(adopt ${mpi_run} 3 $<TARGET_FILE:latko_adopt_test>)
 latko_add_test(program-reference latko_cli_tests --gtest_filter=*Reference*)

@@ -17,3 +17,8 @@ run(${work}/build/solve_wilson ${work}/prefix/share/latko/su3_a.nersc)
 if(NOT output MATCHES "^0.870221\n0.0440926\n")
   message(FATAL_ERROR "The example printed:\n${output}")
 endif()
+run(${work}/build/multiply_blocks)
+# 200 diagonal elements of 2, and 398 others of -1.
+if(NOT output STREQUAL "1198\n")
+  message(FATAL_ERROR "The block example printed:\n${output}")
+endif()

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
+#include <latko/core/block_layout.hpp>
 #include <latko/core/error.hpp>
 #include <latko/hmc/run_settings.hpp>
 #include <latko/io/detail/staged_file.hpp>
@@ -114,6 +115,28 @@ Report bench(const Options& options, const Communicator& world) {
   return report;
 }
 
+void add_block_options(CLI::App& app, BlockBenchSettings& block) {
+  const auto add_sizes = [&](const char* name, std::vector<int>& sizes, const char* help) {
+    app.add_option(name, sizes, help)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::Range(1, kLargestBlock));
+  };
+  add_sizes("--block", block.sizes, "The block size of block-multiply; one or several");
+  add_sizes("--blocks", block.mixed_sizes, "A repeating pattern of sizes, mixed in one matrix");
+  app.add_option("--rows", block.rows, "Block rows")->check(CLI::Range(1, kMostBlockRows));
+  auto* occupancy =
+      app.add_option("--occupancy", block.occupancy, "The fraction of the blocks that are stored")
+          ->capture_default_str();
+  app.add_option("--banded", block.band, "Take a band of this many blocks, whose norms decay")
+      ->expected(0, 1)
+      ->default_str("100")
+      ->excludes(occupancy);
+  app.add_option("--filter", block.filter, "Drop blocks whose norm is under this")
+      ->capture_default_str();
+  app.add_flag("!--no-baseline", block.with_baseline, "Do not time Kokkos Kernels' SpGEMM");
+}
+
 }  // namespace
 
 Command define_bench(CLI::App& app) {
@@ -153,6 +176,7 @@ Command define_bench(CLI::App& app) {
       ->check(CLI::IsMember({2, 3}))
       ->capture_default_str();
   app.add_option("--csv", options->csv, "Also write the results to this file")->type_name("FILE");
+  add_block_options(app, settings.block);
   add_geometry_options(app, settings.geometry);
   return [options](const Communicator& world) { return bench(*options, world); };
 }

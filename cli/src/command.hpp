@@ -37,6 +37,8 @@ Command define_measure(CLI::App& app);
 Command define_links(CLI::App& app);
 Command define_solve(CLI::App& app);
 Command define_hmc(CLI::App& app);
+Command define_multiply(CLI::App& app);
+Command define_density(CLI::App& app);
 Command define_bench(CLI::App& app);
 
 }  // namespace latko::cli

@@ -7,6 +7,8 @@
 #include <latko/core/random.hpp>
 #include <latko/io/read_gauge.hpp>
 
+#include "halo_path_option.hpp"
+
 namespace latko::cli {
 namespace {
 
@@ -41,12 +43,7 @@ void add_coordinate_option(CLI::App& app, const std::string& name,
 void add_geometry_options(CLI::App& app, GeometryOptions& options) {
   add_coordinate_option(app, "--ranks", options.ranks,
                         "The process grid (default: the one with the least surface)");
-  static const std::map<std::string, HaloPath> paths{
-      {"auto", HaloPath::automatic}, {"device", HaloPath::device}, {"staged", HaloPath::staged}};
-  app.add_option_function<std::string>(
-         "--halo-path", [&options](const std::string& name) { options.halo_path = paths.at(name); },
-         "Hand MPI device pointers, or stage through pinned memory (default: auto)")
-      ->check(CLI::IsMember(paths));
+  add_halo_path_option(app, options.halo_path);
   app.add_option_function<std::string>(
          "--force-halo",
          [&options](const std::string& text) { options.force_halo = parse_axes(text); },

@@ -50,7 +50,7 @@ class Job {
 };
 
 int run(const Job& job, int argc, char** argv) {
-  CLI::App app("Lattice QCD on Kokkos, for CPUs and GPUs.", "latko");
+  CLI::App app("Lattice QCD and block-sparse matrices on Kokkos, for CPUs and GPUs.", "latko");
   app.set_version_flag("--version", kVersion);
   app.require_subcommand(0, 1);
   bool as_json = false;
@@ -72,6 +72,8 @@ int run(const Job& job, int argc, char** argv) {
   add("links", "Build the HISQ links of a gauge field and describe them", define_links);
   add("solve", "Compute a quark propagator and its pion correlator", define_solve);
   add("hmc", "Generate gauge fields by HMC or RHMC", define_hmc);
+  add("multiply", "Multiply two block-sparse matrices", define_multiply);
+  add("density", "Compute the density matrix of a Hamiltonian", define_density);
   add("bench", "Check and time kernels", define_bench);
 
   try {

@@ -1,35 +1,61 @@
 #include <latko/core/detail/reduction.hpp>
 
 #include <algorithm>
-#include <numeric>
 
-#include <latko/core/detail/transfer.hpp>
 #include <latko/core/launch.hpp>
 
 namespace latko::detail {
 namespace {
 
-// Each row is cut into a few branches. The device adds within them, and the host across them.
+// Each row is cut into a few branches. The tile that is last to finish its branch adds them up.
 constexpr int kLeastPerBranch = 256;
 constexpr int kMostBranches = 64;
 
-struct AddBranches {
+struct Branches {
+  double sums[kMostBranches];
+  int finished;  // zero between launches
+};
+
+struct AddRows {
   const double* table;
-  double* sums;
+  Branches* rows;
+  double* totals;
   int row_length;
   int branches;
 
+  /// Only the first thread of the tile stores, and all learn whether it was the last.
+  LATKO_INLINE bool hand_in(Branches& row, int branch, int thread, double sum) const {
+    double is_last = 0;
+    if (thread == 0) {
+      row.sums[branch] = sum;
+      Kokkos::memory_fence();
+      if (Kokkos::atomic_fetch_add(&row.finished, 1) == branches - 1) is_last = 1;
+    }
+    return sum_over_tile(is_last) > 0;
+  }
+
   LATKO_INLINE void operator()(int item) const {
-    const int branch = item / kTileCells;
+    const int row = item / kTileCells / branches;
+    const int branch = item / kTileCells % branches;
     const int thread = item % kTileCells;
     const int branch_length = (row_length + branches - 1) / branches;
-    const int begin = branch % branches * branch_length;
+    const int begin = branch * branch_length;
     const int end = begin + branch_length < row_length ? begin + branch_length : row_length;
-    const double* row = table + static_cast<std::size_t>(branch / branches) * row_length;
+    const double* entries = table + static_cast<std::size_t>(row) * row_length;
     double sum = 0;
-    for (int i = begin + thread; i < end; i += kTileCells) sum += row[i];
+    LATKO_UNROLL_BY(8)
+    for (int i = begin + thread; i < end; i += kTileCells) sum += entries[i];
     sum = sum_over_tile(sum);
-    if (thread == 0) sums[branch] = sum;
+    if (branches > 1) {
+      if (!hand_in(rows[row], branch, thread, sum)) return;
+      Kokkos::memory_fence();
+      const volatile double* parts = rows[row].sums;
+      sum = 0;
+      for (int i = thread; i < branches; i += kTileCells) sum += parts[i];
+      sum = sum_over_tile(sum);
+      if (thread == 0) rows[row].finished = 0;
+    }
+    if (thread == 0) totals[row] = sum;
   }
 };
 
@@ -40,10 +66,10 @@ PartialSums Reduction::begin(int sums, int members, int slots) {
   entries_per_sum_ = static_cast<std::size_t>(members) * slots;
   const std::size_t table_bytes = sums * entries_per_sum_ * sizeof(double);
   if (table_.bytes() < table_bytes) table_ = Buffer(communicator_, "partial sums", table_bytes);
-  const std::size_t branch_bytes = sizeof(double) * sums * members * kMostBranches;
-  if (host_branches_.bytes() < branch_bytes) {
-    branches_ = Buffer(communicator_, "sums", branch_bytes);
-    host_branches_ = Buffer(communicator_, "sums", branch_bytes, Memory::pinned_host);
+  const std::size_t rows = static_cast<std::size_t>(sums) * members;
+  if (host_branches_.bytes() < rows * sizeof(double)) {
+    branches_ = Buffer(communicator_, "sums", rows * sizeof(Branches));
+    host_branches_ = Buffer(communicator_, "sums", rows * sizeof(double), Memory::pinned_host);
   }
   return {table_.data<double>(), slots, entries_per_sum_};
 }
@@ -53,15 +79,14 @@ const double* Reduction::finish(int vectors) {
   const auto row_length = static_cast<int>(entries_per_sum_ / vectors);
   const int branches = std::clamp(row_length / kLeastPerBranch, 1, kMostBranches);
   const double entries = static_cast<double>(rows) * row_length;
-  launch({"sum", entries, entries * sizeof(double)}, rows * branches * kTileCells,
-         AddBranches{table_.data<double>(), branches_.data<double>(), row_length, branches});
-
+  // The kernel writes to the host's memory itself, which is quicker than a copy and counts as one.
   auto* sums = host_branches_.data<double>();
-  copy_bytes(Route::device_to_host, sums, branches_.data(), sizeof(double) * rows * branches);
-  const double* branch = sums;
-  for (int row = 0; row < rows; ++row, branch += branches) {
-    sums[row] = std::accumulate(branch, branch + branches, 0.0);
-  }
+  launch({"sum", entries, entries * sizeof(double)}, rows * branches * kTileCells,
+         AddRows{table_.data<double>(), branches_.data<Branches>(), sums, row_length, branches});
+  CopyProfile& copies = mutable_profile().device_to_host;
+  ++copies.count;
+  copies.bytes += static_cast<std::int64_t>(sizeof(double)) * rows;
+  synchronize();
   communicator_.sum(sums, rows);
   return sums;
 }

@@ -15,6 +15,7 @@ class InputFile {
   explicit InputFile(const std::filesystem::path& path);
 
   std::uint64_t size() const { return size_; }
+  std::istream& stream() { return stream_; }
   void read(std::uint64_t offset, void* target, std::size_t bytes);
   /// The first `bytes` bytes, or all if there are fewer.
   std::string start(std::size_t bytes);

@@ -172,8 +172,7 @@ void write_nersc(const std::filesystem::path& path, const GaugeField& gauge) {
         file.seekp(static_cast<std::int64_t>(header.size()) + global * site_bytes);
         file.write(bytes + local * site_bytes, sites * site_bytes);
       });
-      file.close();
-      if (!file) throw Error(std::generic_category().message(errno));
+      StagedFile::close(file);
     });
   }
   staged.commit();

@@ -28,8 +28,8 @@ bool sync_to_disk(const fs::path& path, int mode) {
 
 void write_text(const fs::path& path, const std::string& text) {
   std::ofstream file(path, std::ios::binary);
-  file << text << std::flush;
-  check_system(file.good());
+  file << text;
+  StagedFile::close(file);
 }
 
 }  // namespace

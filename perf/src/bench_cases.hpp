@@ -26,6 +26,7 @@ BenchFunction bench_gauge_force;
 BenchFunction bench_fermion_force;
 BenchFunction bench_hisq_force;
 BenchFunction bench_hmc;
+BenchFunction bench_block_multiply;
 
 /// The usual extents of four- and five-dimensional operators, and of kernels on links.
 inline constexpr int kUsualExtent = kOnGpu ? 32 : 24;

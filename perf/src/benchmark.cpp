@@ -29,6 +29,7 @@ constexpr BenchCase kCases[] = {
     {"hisq-force", detail::bench_hisq_force},
     {"hmc", detail::bench_hmc},
     {"split-grid", detail::bench_split_grid},
+    {"block-multiply", detail::bench_block_multiply},
 };
 
 }  // namespace

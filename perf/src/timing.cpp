@@ -1,7 +1,7 @@
 #include "timing.hpp"
 
 #include <algorithm>
-#include <array>
+#include <vector>
 
 #include <latko/core/config.hpp>
 #include <latko/core/profile.hpp>
@@ -10,6 +10,9 @@ namespace latko::detail {
 namespace {
 
 constexpr int kBatches = 11;
+constexpr int kBatchesOfSlowCalls = 3;
+constexpr double kSlowCallSeconds = 0.5;
+constexpr double kSecondsThatNeedNoWarmUp = 5;
 constexpr double kBatchSeconds = kOnGpu ? 0.02 : 0.08;
 
 }  // namespace
@@ -39,14 +42,16 @@ Timing time_calls(const Communicator& communicator, const std::function<void()>&
     for (int i = 0; i < calls; ++i) call();
     return interval.per_call(calls);
   };
-  call();
+  const Timing first = time_batch(1);
+  if (first.seconds > kSecondsThatNeedNoWarmUp) return first;
   int calls = 1;
-  while (time_batch(calls).seconds * calls < kBatchSeconds / 2) calls *= 2;
-  std::array<Timing, kBatches> batches{};
+  double seconds = 0;
+  while ((seconds = time_batch(calls).seconds) * calls < kBatchSeconds / 2) calls *= 2;
+  std::vector<Timing> batches(seconds > kSlowCallSeconds ? kBatchesOfSlowCalls : kBatches);
   for (Timing& batch : batches) batch = time_batch(calls);
   std::sort(batches.begin(), batches.end(),
             [](const Timing& a, const Timing& b) { return a.seconds < b.seconds; });
-  return batches[kBatches / 2];
+  return batches[batches.size() / 2];
 }
 
 }  // namespace latko::detail

@@ -78,9 +78,9 @@ TEST(Profile, TimesEachKernel) {
 }
 
 TEST(Bench, RunsEveryCaseAndCountsTheMessagesOfASplit) {
-  const Json results =
-      run_for_json({"bench", "--size", "4,4,4,4", "--ls", "4", "--rhs", "2", "--precision", "half"},
-                   {2})["results"];
+  const Json results = run_for_json({"bench", "--size", "4,4,4,4", "--ls", "4", "--rhs", "2",
+                                     "--precision", "half", "--rows", "9", "--block", "5"},
+                                    {2})["results"];
   std::vector<std::string> names;
   for (const Json& result : results) names.push_back(result["case"]);
   EXPECT_EQ(
@@ -89,8 +89,8 @@ TEST(Bench, RunsEveryCaseAndCountsTheMessagesOfASplit) {
                  "mobius-schur",    "mobius-cg",   "hisq",          "hisq",         "hisq-cg",
                  "hisq-multishift", "fat-link",    "fat-link",      "unitarize",    "gauge-force",
                  "gauge-force",     "gauge-force", "fermion-force", "hisq-force",   "hmc",
-                 "split-grid",      "split-grid"}));
-  const Json& split = results.back();
+                 "split-grid",      "split-grid",  "block-multiply"}));
+  const Json& split = results[results.size() - 2];
   EXPECT_EQ(split["parameters"]["split"], Json({1, 1, 1, 2}));
   EXPECT_GT(split["move_bytes_per_rank"], 0);
   EXPECT_LT(10 * split["messages_per_rank"].get<double>(),

@@ -134,7 +134,7 @@ class Chains : public testing::TestWithParam<TermCase> {};
 INSTANTIATE_TEST_SUITE_P(Terms, Chains, testing::ValuesIn(fermion_cases()),
                          testing::PrintToStringParamName());
 
-// Sums reach the host in at most 64 parts each. A field of even this lattice is larger than that.
+// The iterations vary with the volume, so it is the size of a copy that is compared.
 TEST_P(Chains, StartColdAndThenNeitherAllocateNorCopyAField) {
   if (world().size() > 1) GTEST_SKIP() << "for one rank";
   TermCase heavy = GetParam();

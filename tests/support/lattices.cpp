@@ -4,8 +4,6 @@
 
 namespace latko::test {
 
-Communicator alone() { return world().split(world().rank(), 0); }
-
 Geometry Lattice::geometry() const {
   Coordinate ranks{1, 1, 1, 1};
   int axis = first_axis;

@@ -14,14 +14,9 @@
 #include <latko/core/random.hpp>
 #include <latko/core/vector_ops.hpp>
 
+#include "support/checks.hpp"
+
 namespace latko::test {
-
-using Number = std::complex<double>;
-
-const Communicator& world();
-
-/// This rank by itself.
-Communicator alone();
 
 struct Lattice {
   std::string name;
@@ -69,19 +64,5 @@ Formula as_formula(const Field<double>& field);
 
 /// a† b, over all vectors and ranks.
 Number inner_product(const Field<double>& a, const Field<double>& b);
-
-/// The message of the exception of type E that `action` throws.
-template <class E = InputError>
-std::string error_of(const std::function<void()>& action) {
-  try {
-    action();
-  } catch (const E& error) {
-    return error.what();
-  }
-  return "nothing was thrown";
-}
-
-#define EXPECT_REFUSED(statement, words) \
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, words, ::latko::test::error_of([&] { statement; }))
 
 }  // namespace latko::test

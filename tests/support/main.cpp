@@ -2,7 +2,7 @@
 
 #include <latko/core/runtime.hpp>
 
-#include "support/lattices.hpp"
+#include "support/checks.hpp"
 
 namespace {
 

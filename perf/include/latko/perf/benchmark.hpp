@@ -15,6 +15,21 @@
 
 namespace latko {
 
+/// The matrices of the block-multiply case.
+struct BlockBenchSettings {
+  /// Block rows. By default 20,000 if banded, else 1000, on a GPU; and 400 on a CPU.
+  std::optional<int> rows;
+  /// The case runs for each of these sizes, and for this repeating pattern of sizes.
+  std::vector<int> sizes;
+  std::vector<int> mixed_sizes;
+  double occupancy = 0.1;
+  /// If set, the blocks of a row, in a band along which their norms fall from 1 to 1e-6.
+  std::optional<int> band;
+  double filter = 0;
+  /// Also time Kokkos Kernels' SpGEMM, where that was found, on one rank in double precision.
+  bool with_baseline = true;
+};
+
 struct BenchSettings {
   /// The whole lattice. By default, a size at which the case is out of cache.
   std::optional<Coordinate> size;
@@ -32,6 +47,7 @@ struct BenchSettings {
   Representation rep = Representation::fundamental;
   /// Of the split-grid case. By default, it tries each number of sub-grids.
   std::optional<Coordinate> split;
+  BlockBenchSettings block;
 };
 
 using BenchValue = std::variant<std::int64_t, double, std::string, Coordinate>;

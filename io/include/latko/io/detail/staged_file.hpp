@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cerrno>
 #include <filesystem>
 #include <string>
 
 #include <latko/core/communicator.hpp>
+#include <latko/core/error.hpp>
 
 namespace latko::detail {
 
@@ -21,6 +23,13 @@ class StagedFile {
 
   /// Runs `action` on the temporary file, on `rank` alone. Its errors reach all, and name the file.
   void write_on(int rank, const std::function<void(const std::filesystem::path&)>& action) const;
+
+  /// Closes a stream, and throws if any write to it has failed.
+  template <class Stream>
+  static void close(Stream& file) {
+    file.close();
+    if (!file) throw Error(std::generic_category().message(errno));
+  }
 
   void commit() const;
   /// Makes rank 0's `text` the whole content, and commits.

@@ -1,0 +1,28 @@
+// Matrix Market files. docs/files.md says what is read. All is collective.
+#pragma once
+
+#include <filesystem>
+
+#include <latko/core/block_matrix.hpp>
+
+namespace latko {
+
+struct MatrixShape {
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  bool is_complex = false;
+};
+
+/// Reads only the header.
+MatrixShape read_matrix_shape(const std::filesystem::path& path, const Communicator& communicator);
+
+/// Stores each block that has an entry in the file. A rank keeps only its own entries.
+template <class T>
+BlockMatrix<T> read_matrix(const std::filesystem::path& path, const BlockLayout& layout);
+
+/// Writes the elements that are not zero, with all their digits. A failure leaves an older file
+/// whole.
+template <class T>
+void write_matrix(const std::filesystem::path& path, const BlockMatrix<T>& matrix);
+
+}  // namespace latko

@@ -1,0 +1,44 @@
+// What the matrix functions ask of their input.
+#pragma once
+
+#include <iomanip>
+#include <limits>
+
+#include <latko/comms/block_assembly.hpp>
+#include <latko/operators/block_algebra.hpp>
+
+namespace latko::detail {
+
+template <class T>
+inline constexpr double kRounding = std::numeric_limits<decltype(std::abs(T{}))>::epsilon();
+
+template <class T>
+double effective_filter(double filter) {
+  require(filter >= 0 && filter < 0.01, "the filter must be at least 0 and under 0.01, not ",
+          filter);
+  return std::max(filter, kRounding<T>);
+}
+
+/// The least fraction of a spectrum's width that stands out from the noise of the filter.
+inline double resolution_of(double filter) { return 10 * filter; }
+
+/// (M + M†) / 2. Throws unless that differs from M in no more than the last half of the digits.
+template <class T>
+BlockMatrix<T> hermitian_part(const char* name, const BlockMatrix<T>& matrix) {
+  const BlockLayout& layout = matrix.layout();
+  require(layout.block_rows().sizes == layout.block_columns().sizes, name,
+          " must be square, with the same blocks for rows and columns, but is ", describe(layout));
+  const double norm = frobenius_norm(matrix);
+  require(std::isfinite(norm), name, " holds a value that is too large or not a number");
+  BlockMatrix<T> part = redistributed(matrix, layout, Transpose::conjugate);
+  add(-0.5, part, 0.5, matrix);
+  const double defect = frobenius_norm(part);
+  require(defect <= std::sqrt(kRounding<T>) * norm, name, " is not ",
+          kIsComplex<T> ? "Hermitian" : "symmetric", ": the part that changes sign is ",
+          std::setprecision(2), defect / norm,
+          " of its norm; if only one triangle is given, declare it as that");
+  add(-1, part, 1, matrix);
+  return part;
+}
+
+}  // namespace latko::detail

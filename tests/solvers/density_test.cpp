@@ -1,0 +1,144 @@
+// The matrices are built from their eigenvectors, so the right answers are known.
+
+#include <latko/solvers/density.hpp>
+
+#include <latko/operators/block_algebra.hpp>
+
+#include "support/blocks.hpp"
+
+namespace latko::test {
+namespace {
+
+constexpr int kOrder = 24;
+
+/// A product of reflections.
+Dense random_unitary(Draw& draw, bool is_complex) {
+  Dense unitary = Dense::Identity(kOrder, kOrder);
+  for (int i = 0; i < 8; ++i) {
+    Eigen::VectorXcd normal(kOrder);
+    for (Number& entry : normal) entry = draw.number(is_complex);
+    normal.normalize();
+    unitary -= 2 * normal * (normal.adjoint() * unitary);
+  }
+  return unitary;
+}
+
+template <class T>
+class DensityMatrix : public testing::Test {
+ protected:
+  Draw draw{5};
+  BlockLayout layout =
+      draw.layout(draw.grid(), repeat_blocks({4, 1, 1}, kOrder), repeat_blocks({4, 1, 1}, kOrder));
+  Dense states = random_unitary(draw, detail::kIsComplex<T>);
+  Eigen::VectorXd energies = Eigen::VectorXd::LinSpaced(kOrder, -20, 3);
+  static constexpr double kTolerance = std::is_same_v<T, float> ? 2e-3 : 1e-8;
+
+  BlockMatrix<T> sparse(const Dense& dense) const {
+    return matrix_of<T>(layout, twin_of(layout, dense));
+  }
+  static Dense with_spectrum(const Dense& vectors, const Eigen::VectorXd& values) {
+    return vectors * values.cast<Number>().asDiagonal() * vectors.adjoint();
+  }
+  Dense hamiltonian() const { return with_spectrum(states, energies); }
+  Dense projector(int occupied) const {
+    return states.leftCols(occupied) * states.leftCols(occupied).adjoint();
+  }
+};
+TYPED_TEST_SUITE(DensityMatrix, BlockTypes, );
+
+TYPED_TEST(DensityMatrix, ProjectsOnTheLowestStates) {
+  for (const int occupied : {0, 1, 10, kOrder - 1, kOrder}) {
+    SCOPED_TRACE(occupied);
+    const auto density = density_matrix(this->sparse(this->hamiltonian()), occupied);
+    EXPECT_LT((twin_of(density.matrix).values - this->projector(occupied)).norm(),
+              this->kTolerance);
+    EXPECT_NEAR(density.trace, occupied, this->kTolerance);
+    EXPECT_NEAR(density.energy, this->energies.head(occupied).sum(), this->kTolerance);
+    EXPECT_LT(density.iterations, 45);
+  }
+}
+
+TYPED_TEST(DensityMatrix, TakesAnOverlapInAnyUnits) {
+  const Dense basis = random_unitary(this->draw, detail::kIsComplex<TypeParam>);
+  for (const double unit : {1e-6, 1.0, 1e6}) {
+    const Eigen::VectorXd roots = Eigen::VectorXd::LinSpaced(kOrder, 0.3, 1.5) * std::sqrt(unit);
+    const Dense root = this->with_spectrum(basis, roots);
+    const auto overlap = this->sparse(root * root);
+    EXPECT_LT((root * twin_of(inverse_square_root(overlap).matrix).values -
+               Dense::Identity(kOrder, kOrder))
+                  .norm(),
+              this->kTolerance);
+    const auto density =
+        density_matrix(this->sparse(root * this->hamiltonian() * root), overlap, 7);
+    EXPECT_LT((root * twin_of(density.matrix).values * root - this->projector(7)).norm(),
+              this->kTolerance);
+    EXPECT_NEAR(density.trace, 7, this->kTolerance);
+    EXPECT_NEAR(density.energy, this->energies.head(7).sum(), this->kTolerance);
+  }
+}
+
+TYPED_TEST(DensityMatrix, RefusesWhatHasNoAnswer) {
+  const auto h = this->sparse(this->hamiltonian());
+  EXPECT_REFUSED(density_matrix(h, kOrder + 1), "0 to 24, not 25");
+  EXPECT_REFUSED(density_matrix(h, 3, 0.5), "under 0.01");
+  EXPECT_REFUSED(density_matrix(identity<TypeParam>(this->layout), 3), "there is no gap");
+  Dense skewed = this->hamiltonian();
+  skewed(0, 9) += 0.1;
+  EXPECT_REFUSED(density_matrix(this->sparse(skewed), 3), "the Hamiltonian is not ");
+  EXPECT_REFUSED(density_matrix(h, this->sparse(skewed), 3), "the overlap matrix is not ");
+
+  Eigen::VectorXd spectrum = Eigen::VectorXd::LinSpaced(kOrder, 1, 2);
+  for (const double least : {-1.0, -1e-3, 0.0}) {
+    spectrum[0] = least;
+    EXPECT_REFUSED(density_matrix(h, this->sparse(this->with_spectrum(this->states, spectrum)), 3),
+                   "not positive definite");
+  }
+  EXPECT_REFUSED(density_matrix(h, BlockMatrix<TypeParam>(this->layout), 3),
+                 "not positive definite");
+
+  for (const int occupied : {1, 10, kOrder - 1}) {
+    Eigen::VectorXd levels = this->energies;
+    levels[occupied] = levels[occupied - 1];
+    for (const Dense& vectors : {this->states, Dense(Dense::Identity(kOrder, kOrder))})
+      EXPECT_REFUSED(
+          density_matrix(this->sparse(this->with_spectrum(vectors, levels)), occupied, 0),
+          "there is no gap");
+  }
+}
+
+using DensityInDouble = DensityMatrix<double>;
+
+TEST_F(DensityInDouble, ResolvesASmallGap) {
+  energies[10] = energies[9] + 1e-5;
+  EXPECT_LT(
+      (twin_of(density_matrix(sparse(hamiltonian()), 10).matrix).values - projector(10)).norm(),
+      1e-6);
+}
+
+// A ring with alternating bonds has the energies ±|a + b exp(ik)|.
+TEST(Density, StopsAtTheAccuracyOfItsFilter) {
+  constexpr int kCells = 150;
+  const BlockAxis axis{std::vector<int>(kCells, 2)};
+  BlockList<double> bonds;
+  double energy = 0;
+  for (int i = 0; i < kCells; ++i) {
+    energy -= std::abs(1.0 + std::polar(0.5, 2 * M_PI * i / kCells));
+    if (world().rank() > 0) continue;
+    bonds.add(i, i, {0, 1, 1, 0});
+    bonds.add(i, (i + 1) % kCells, {0, 0.5, 0, 0});
+  }
+  const auto h = assemble(BlockLayout(BlockGrid(world()), axis, axis), bonds, Symmetry::symmetric);
+  std::int64_t blocks = 0;
+  for (const double filter : {1e-3, 1e-6, 1e-10}) {
+    const auto density = density_matrix(h, kCells, filter);
+    EXPECT_NEAR(density.energy / energy, 1, filter);
+    EXPECT_LT(density.error, 10 * filter * std::sqrt(kCells));
+    EXPECT_LT(density.iterations, 25);
+    EXPECT_GT(density.matrix.blocks(), blocks);
+    blocks = density.matrix.blocks();
+  }
+  EXPECT_LT(blocks, kCells * kCells / 2);
+}
+
+}  // namespace
+}  // namespace latko::test
