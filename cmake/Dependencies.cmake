@@ -14,6 +14,7 @@ find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(ZLIB REQUIRED)
 
 if(Kokkos_ENABLE_CUDA)
   set(LATKO_BACKEND cuda)

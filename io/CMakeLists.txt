@@ -1,19 +1,29 @@
 latko_add_library(io_base USES latko::core_base SOURCES src/input_file.cpp src/staged_file.cpp)
 
+# These need neither fields nor Kokkos.
+latko_add_library(
+  io_headers
+  USES latko::core latko::io_base
+  SOURCES src/gauge_header.cpp src/lime.cpp src/milc.cpp src/nersc.cpp src/openqcd.cpp)
+
 latko_add_library(
   io KERNELS
-  USES latko::comms latko::io_base
+  USES latko::comms latko::io_headers
   SOURCES src/checksum.cpp
           src/gauge_hdf5.cpp
           src/hdf5_file.cpp
-          src/nersc.cpp
-          src/nersc_header.cpp
+          src/link_checks.cpp
+          src/link_codec.cpp
+          src/link_pieces.cpp
+          src/link_stream.cpp
+          src/openqcd_order.cpp
           src/plaquette.cpp
           src/read_gauge.cpp
+          src/shared_file.cpp
           src/spinor_file.cpp
           src/write_gauge.cpp)
 target_include_directories(latko_io SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS})
-target_link_libraries(latko_io PRIVATE ${HDF5_C_LIBRARIES})
+target_link_libraries(latko_io PRIVATE ${HDF5_C_LIBRARIES} ZLIB::ZLIB)
 
 latko_add_library(
   io_block

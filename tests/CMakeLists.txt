@@ -17,6 +17,7 @@ add_executable(
   comms/split_grid_test.cpp
   hmc/action_term_test.cpp
   hmc/chain_test.cpp
+  io/gauge_formats_test.cpp
   io/nersc_test.cpp
   io/plaquette_test.cpp
   io/spinor_file_test.cpp
@@ -59,10 +60,23 @@ add_executable(latko_adopt_test core/adopt_test.cpp)
 target_link_libraries(latko_adopt_test PRIVATE latko::core GTest::gtest)
 latko_configure(latko_adopt_test KERNELS)
 
-add_executable(latko_cli_tests cli/program.cpp cli/bad_input_test.cpp cli/hmc_test.cpp
-                               cli/matrix_test.cpp cli/reference_test.cpp cli/report_test.cpp
-                               cli/solve_test.cpp)
+add_executable(
+  latko_cli_tests
+  cli/program.cpp
+  cli/bad_input_test.cpp
+  cli/convert_test.cpp
+  cli/hmc_test.cpp
+  cli/matrix_test.cpp
+  cli/reference_test.cpp
+  cli/report_test.cpp
+  cli/solve_test.cpp)
 target_link_libraries(latko_cli_tests PRIVATE GTest::gtest_main)
+
+# fuzz/run links these with libFuzzer.
+add_library(latko_fuzz_targets OBJECT fuzz/parsers.cpp)
+latko_configure(latko_fuzz_targets)
+target_include_directories(latko_fuzz_targets PRIVATE ../io/src ../cli/src)
+target_link_libraries(latko_fuzz_targets PRIVATE latko::latko)
 
 foreach(target latko_tests latko_block_tests latko_cli_tests)
   latko_configure(${target})

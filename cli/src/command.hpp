@@ -33,6 +33,7 @@ using Command = std::function<Report(const Communicator&)>;
 // Each adds its options to its subcommand, and returns what to run.
 Command define_info(CLI::App& app);
 Command define_inspect(CLI::App& app);
+Command define_convert(CLI::App& app);
 Command define_measure(CLI::App& app);
 Command define_links(CLI::App& app);
 Command define_solve(CLI::App& app);

@@ -75,7 +75,9 @@ void GaugeOptions::add_to(CLI::App& app) {
   app.add_option("--gauge", source_, "A gauge file, or 'unit' or 'random' with --size")
       ->type_name("FILE")
       ->required();
-  add_coordinate_option(app, "--size", size_, "The lattice of a unit or random field");
+  add_coordinate_option(
+      app, "--size", size_,
+      "The lattice of a unit or random field, or of a file that does not state it");
   app.add_option("--colors", colors_, "N of SU(N), for a unit or random field (default: 3)")
       ->check(CLI::IsMember({2, 3}));
   app.add_option("--seed", seed_, "The seed of random numbers")->capture_default_str();
@@ -90,7 +92,7 @@ GaugeField GaugeOptions::load(const Communicator& communicator) const {
     return source_ == "unit" ? GaugeField(geometry, colors)
                              : random_gauge(geometry, colors, {seed_});
   }
-  GaugeField gauge = read_gauge(source_, communicator, geometry_);
+  GaugeField gauge = read_gauge(source_, communicator, geometry_, {size_, colors_});
   check_stated_shape(gauge, size_, colors_);
   return gauge;
 }

@@ -68,6 +68,7 @@ int run(const Job& job, int argc, char** argv) {
   };
   add("info", "Describe this build and this machine", define_info);
   add("inspect", "Check a gauge file and describe it", define_inspect);
+  add("convert", "Write a gauge file in another format", define_convert);
   add("measure", "Measure a gauge field, after any smearing or flow", define_measure);
   add("links", "Build the HISQ links of a gauge field and describe them", define_links);
   add("solve", "Compute a quark propagator and its pion correlator", define_solve);

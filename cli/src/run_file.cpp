@@ -18,6 +18,7 @@ using detail::require;
 
 constexpr int kFormatVersion = 1;
 constexpr std::size_t kLongestFile = std::size_t{1} << 20U;
+constexpr int kMostDots = 4096;
 constexpr int kMostSteps = 1000000;
 constexpr int kMostTrajectories = 100000000;
 
@@ -135,9 +136,19 @@ void read_run(RunSettings& settings, const RunTable& file) {
   settings.save = table.text("save", "");
   settings.save_every = table.count("save_every", 1, kMostTrajectories, settings.save_every);
   settings.save_format = table.word("save_format", gauge_formats(), settings.save_format);
+  try {
+    check_gauge_format(settings.save_format, settings.colors);
+  } catch (const InputError& error) {
+    table.refuse("save_format", error.what());
+  }
 }
 
-RunSettings parse(const std::string& text) {
+}  // namespace
+
+RunSettings parse_run_file(const std::string& text) {
+  // Each dot can nest a table, and the parser recurses without a limit on that.
+  require(std::count(text.begin(), text.end(), '.') <= kMostDots, "it has more than ", kMostDots,
+          " dots, which no run file has");
   const RunTable file(text, {"version", "lattice", "gauge", "fermion", "md", "run"});
   if (file.count("version", 1, kMostSteps, kFormatVersion) > kFormatVersion)
     file.refuse("version", concat("this latko reads run files up to version ", kFormatVersion,
@@ -155,13 +166,11 @@ RunSettings parse(const std::string& text) {
   return settings;
 }
 
-}  // namespace
-
 RunSettings read_run_file(const std::string& path, const Communicator& world) {
   RunSettings settings;
   world.agree([&] {
     try {
-      settings = parse(read_text(path));
+      settings = parse_run_file(read_text(path));
     } catch (const InputError& error) {
       throw InputError(concat("cannot use the run file '", path, "': ", error.what()));
     }

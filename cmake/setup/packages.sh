@@ -49,6 +49,7 @@ missing_packages() {
   have mpicc || [[ -n ${MPI_HOME:-}${CRAY_MPICH_DIR:-} ]] || printf '%s\n' libopenmpi-dev openmpi-bin
   have h5pcc || have h5cc || have_header hdf5.h || have_header hdf5/serial/hdf5.h ||
     [[ -n ${HDF5_ROOT:-} ]] || echo libhdf5-openmpi-dev
+  have_header zlib.h || echo zlib1g-dev
   have_header CLI/CLI.hpp || echo libcli11-dev
   have_header eigen3/Eigen/Core || have_header Eigen/Core || echo libeigen3-dev
   have_header fmt/format.h || echo libfmt-dev

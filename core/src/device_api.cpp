@@ -116,7 +116,7 @@ Stream create_stream() { return nullptr; }
 Event create_event() { return nullptr; }
 void destroy(Stream /*stream*/, Event /*event*/) noexcept {}
 void copy(Stream /*stream*/, void* target, const void* source, std::size_t bytes) {
-  std::memcpy(target, source, bytes);
+  if (target != source) std::memcpy(target, source, bytes);
 }
 void wait(Stream /*stream*/) {}
 void order(Stream /*first*/, Stream /*second*/, Event /*event*/) {}

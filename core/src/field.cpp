@@ -33,7 +33,9 @@ Field<T>::Field(const Geometry& geometry, const FieldShape& shape, const std::st
   const double tiles =
       static_cast<double>(range.slots<Lanes<RealOf<T>>>()) * shape.vectors * shape.slices;
   require(tiles * detail::kTileCells <= std::numeric_limits<int>::max(), "the field '", label,
-          "' is too large for one rank; use more ranks or fewer vectors");
+          "' is too large for one rank: it would need ",
+          tiles * elements_per_member_tile<T>(shape) * sizeof(detail::WordOf<T>) / 1e9,
+          " GB; use more ranks or fewer vectors");
   buffer_ = detail::Buffer(geometry.communicator(), label,
                            static_cast<std::size_t>(tiles) * elements_per_member_tile<T>(shape) *
                                sizeof(detail::WordOf<T>));

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <latko/core/detail/group_distance.hpp>
 #include <latko/core/detail/site_loop.hpp>
 #include <latko/core/vector_ops.hpp>
 
@@ -35,12 +36,7 @@ struct GroupDistance {
 
   LATKO_INLINE V operator()(const Work& work) const {
     const auto u = links.load<ColorMatrix<V, N>>(work.site, work.member);
-    const V one = detail::ones_in_lanes<V>(lanes);
-    auto excess = gram(u);
-    add_to_diagonal(excess, -one);
-    auto row = last_row(u);
-    add_scaled(row, -one, u[N - 1]);
-    return real_dot(excess, excess) + real_dot(row, row);
+    return detail::squared_distance_from_group(u, detail::ones_in_lanes<V>(lanes));
   }
 };
 

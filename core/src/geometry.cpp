@@ -26,7 +26,8 @@ struct Geometry::State {
 
   void set_local_size(const Coordinate& extent) {
     require(volume_of(extent) <= kLargestLocalVolume, "a block of ", extent, " is more than the ",
-            kLargestLocalVolume, " sites one rank can hold; use more ranks");
+            kLargestLocalVolume, " sites one rank can hold, and its SU(3) links alone would need ",
+            static_cast<double>(volume_of(extent)) * 576e-9, " GB; use more ranks");
     layout = detail::make_site_layout(extent, has_halo);
   }
 };

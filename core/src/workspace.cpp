@@ -45,10 +45,11 @@ class Workspace::Pool {
  private:
   /// With room to grow. The pool never holds more than twice the most that was in use at once.
   Buffer allocate(const char* label, std::size_t bytes) {
+    constexpr std::size_t kMostRoom = std::size_t{1} << 28U;
     const std::size_t needed = used_bytes_ + bytes;
     trim(2 * std::max(peak_bytes_, needed) - needed);
     try {
-      return {alone_, label, bytes + bytes / 8, memory_};
+      return {alone_, label, bytes + std::min(bytes / 8, kMostRoom), memory_};
     } catch (const InputError&) {
       trim(0);
       return {alone_, label, bytes, memory_};

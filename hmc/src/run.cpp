@@ -16,9 +16,10 @@ using detail::require;
 GaugeField starting_links(const RunSettings& settings, const Communicator& communicator,
                           const GeometryOptions& options) {
   if (settings.start == "cold") return {{communicator, settings.size, options}, settings.colors};
-  GaugeField gauge = settings.start == "hot" ? random_gauge({communicator, settings.size, options},
-                                                            settings.colors, {settings.seed})
-                                             : read_gauge(settings.start, communicator, options);
+  GaugeField gauge =
+      settings.start == "hot"
+          ? random_gauge({communicator, settings.size, options}, settings.colors, {settings.seed})
+          : read_gauge(settings.start, communicator, options, {settings.size, settings.colors});
   require(gauge.geometry().size() == settings.size && gauge.colors() == settings.colors, "'",
           settings.start, "' holds an SU(", gauge.colors(), ") field of ", gauge.geometry().size(),
           ", but the run is for SU(", settings.colors, ") and ", settings.size);
@@ -175,9 +176,7 @@ RunResult run_hmc(const RunSettings& settings, const Communicator& communicator,
           "the numbers of trajectories must not be negative");
   require(settings.checkpoint_every > 0 && settings.save_every > 0,
           "the intervals of checkpoints and configurations must be positive");
-  const std::vector<std::string> formats = gauge_formats();
-  require(std::count(formats.begin(), formats.end(), settings.save_format) > 0,
-          "latko does not write the format '", settings.save_format, "'");
+  check_gauge_format(settings.save_format, settings.colors);
   for (const FermionSettings& fermion : settings.fermions) check_fermion(fermion, settings.colors);
   return Run(settings, communicator, options).complete();
 }

@@ -5,12 +5,12 @@
 #include <cstring>
 #include <utility>
 
-#include <latko/core/host_copy.hpp>
 #include <latko/io/detail/staged_file.hpp>
 
-#include "checksum.hpp"
 #include "hdf5_file.hpp"
-#include "link_checks.hpp"
+#include "link_codec.hpp"
+#include "link_pieces.hpp"
+#include "link_stream.hpp"
 
 namespace latko {
 namespace {
@@ -65,28 +65,61 @@ GaugeAttachments read_attachments(const Hdf5File& file) {
   return attachments;
 }
 
+detail::LinkEncoding native_encoding(int colors) {
+  return {colors, colors, sizeof(double), detail::kHostIsBigEndian};
+}
+
+/// Returns the checksum of the links. HDF5 converts them from whatever form they have.
+std::uint64_t read_planes(const GaugeField& gauge, const Hdf5File& file) {
+  const Geometry& geometry = gauge.geometry();
+  const Coordinate& extent = geometry.local_size();
+  const detail::LinkEncoding encoding = native_encoding(gauge.colors());
+  detail::ChecksumOfLinks checksum(detail::ChecksumKind::hdf5, encoding);
+  detail::LinkPiece piece(gauge.links(), false);
+  geometry.communicator().agree([&] {
+    for (; piece.next(); piece.to_device()) {
+      for (const auto& [z, t, reals] : piece.planes()) {
+        Coordinate x = geometry.origin() + Coordinate{0, 0, z, t};
+        file.read(kLinks, Element::complex, in_file_order(x, 0),
+                  in_file_order({extent[0], extent[1], 1, 1}, gauge.colors()), reals);
+        for (std::size_t y = 0; y < static_cast<std::size_t>(extent[1]); ++y, ++x[1])
+          checksum.add(reinterpret_cast<const char*>(reals) + y * extent[0] * encoding.site_bytes(),
+                       index_of(x, geometry.size()), extent[0]);
+      }
+    }
+  });
+  return checksum.total(geometry.communicator())[0];
+}
+
 }  // namespace
 
 void write_gauge_hdf5(const std::filesystem::path& path, const GaugeField& gauge,
                       const GaugeAttachments& attachments) {
   const Geometry& geometry = gauge.geometry();
   const detail::StagedFile staged(path, geometry.communicator());
-  const std::vector<double> block = copy_to_host(gauge.links());
-  const std::uint64_t checksums[] = {detail::checksum(block, geometry, Parity::all),
-                                     checksum_of(attachments)};
+  detail::LinkData data{
+      geometry.size(), native_encoding(gauge.colors()), 0, detail::ChecksumKind::hdf5, false,
+      std::nullopt};
   staged.write_on(0, [&](const std::filesystem::path& temporary) {
     Hdf5File file(temporary, Hdf5File::Mode::create);
     file.set_integer(kVersionName, kFormatVersion);
     for (const auto& [name, text] : attachments.texts) file.set_text(name, text);
     for (const auto& [name, values] : attachments.lists)
       file.add_list(name, Element::real, values.size(), values.data());
+    file.close();
+    Hdf5File stored(temporary, Hdf5File::Mode::update);
+    data.offset =
+        stored.allocate(kLinks, Element::complex, in_file_order(geometry.size(), gauge.colors()));
+    stored.close();
+  });
+  // The ranks fill the dataset all at once and past the library, which works with serial HDF5 too.
+  data.offset = geometry.communicator().sum(data.offset);
+  const std::uint64_t checksums[] = {write_links(staged, gauge, data)[0], checksum_of(attachments)};
+  staged.write_on(0, [&](const std::filesystem::path& temporary) {
+    Hdf5File file(temporary, Hdf5File::Mode::update);
     file.add_list(kChecksums, Element::unsigned64, 2, checksums);
-    file.create(kLinks, Element::complex, in_file_order(geometry.size(), gauge.colors()));
     file.close();
   });
-  detail::write_in_turns(staged, geometry.communicator(), kLinks,
-                         in_file_order(geometry.origin(), 0),
-                         in_file_order(geometry.local_size(), gauge.colors()), block);
   staged.commit();
 }
 
@@ -115,20 +148,10 @@ GaugeFile detail::read_gauge_hdf5(const std::filesystem::path& path,
     file->read(kChecksums, Element::unsigned64, {0}, {2}, checksums.data());
   });
 
-  const Geometry geometry(communicator, size, options);
-  const GaugeField gauge(geometry, colors);
-  std::vector<double> block;
-  communicator.agree([&] {
-    block.resize(static_cast<std::size_t>(gauge.links().local_reals()));
-    file->read(kLinks, Element::complex, in_file_order(geometry.origin(), 0),
-               in_file_order(geometry.local_size(), colors), block.data());
-  });
-  const std::vector<std::uint64_t> found{checksum(block, geometry, Parity::all),
-                                         checksum_of(attachments)};
+  const GaugeField gauge = field_for_file(communicator, size, colors, options);
+  const std::vector<std::uint64_t> found{read_planes(gauge, *file), checksum_of(attachments)};
   require(checksums.empty() || found == checksums,
           "it is damaged: it fails its checksum; if you edited it, delete its dataset 'checksums'");
-  copy_from_host(gauge.links(), block);
-  check_distance(distance_from_group(gauge), colors);
   return {gauge, "hdf5", !checksums.empty(), attachments};
 }
 

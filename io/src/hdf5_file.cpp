@@ -1,14 +1,14 @@
 #include "hdf5_file.hpp"
 
-#include <fcntl.h>
 #include <hdf5.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <fstream>
 #include <utility>
 
 #include <latko/core/error.hpp>
+
+#include "shared_file.hpp"
 
 namespace latko::detail {
 namespace {
@@ -89,13 +89,9 @@ void set_attribute(hid_t file, const std::string& name, hid_t type, const void* 
                  type, value));
 }
 
-/// Takes this much more room on the disk, where the file system can promise it.
+/// Takes this much more room on the disk.
 void reserve(const std::filesystem::path& path, std::uint64_t bytes) {
-  const auto size = static_cast<off_t>(std::filesystem::file_size(path) + bytes);
-  const int descriptor = open(path.c_str(), O_WRONLY);
-  const int failure = descriptor >= 0 && fallocate(descriptor, 0, 0, size) == 0 ? 0 : errno;
-  if (descriptor >= 0) close(descriptor);
-  require(failure == 0 || failure == EOPNOTSUPP, std::generic_category().message(failure));
+  reserve_file(path, std::filesystem::file_size(path) + bytes);
 }
 
 }  // namespace
@@ -218,6 +214,21 @@ void Hdf5File::create(const std::string& dataset, Element element, const Extents
   const Quiet quiet;
   const Handle created = H5Dcreate2(id_, dataset.c_str(), type_of(element), space_of(extents),
                                     H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+}
+
+std::uint64_t Hdf5File::allocate(const std::string& dataset, Element element,
+                                 const Extents& extents) const {
+  const Quiet quiet;
+  const Handle space = space_of(extents);
+  reserve(path_, H5Sget_simple_extent_npoints(space) * H5Tget_size(type_of(element)));
+  const Handle creation = H5Pcreate(H5P_DATASET_CREATE);
+  check(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
+  check(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
+  const Handle set =
+      H5Dcreate2(id_, dataset.c_str(), type_of(element), space, H5P_DEFAULT, creation, H5P_DEFAULT);
+  const haddr_t offset = H5Dget_offset(set);
+  require(offset != HADDR_UNDEF, "HDF5 gave the dataset '", dataset, "' no room");
+  return offset;
 }
 
 Extents Hdf5File::extents(const std::string& dataset) const {

@@ -43,6 +43,9 @@ class Hdf5File {
   void check_version(const std::string& name, std::int64_t latest) const;
 
   void create(const std::string& dataset, Element element, const Extents& extents) const;
+  /// Makes a dataset that has its room in one piece, unfilled, and returns where in the file that
+  /// is.
+  std::uint64_t allocate(const std::string& dataset, Element element, const Extents& extents) const;
   /// Makes and fills a dataset of one dimension.
   void add_list(const std::string& dataset, Element element, std::uint64_t length,
                 const void* data) const;

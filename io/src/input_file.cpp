@@ -15,20 +15,24 @@ InputFile::InputFile(const std::filesystem::path& path) {
   require(!error, error.message());
   require(!std::filesystem::is_directory(status), "it is a folder, not a file");
   require(std::filesystem::is_regular_file(status), "it is not a regular file");
-  stream_.open(path, std::ios::binary);
-  if (!stream_) throw InputError(std::generic_category().message(errno));
+  stream_ = std::make_unique<std::ifstream>(path, std::ios::binary);
+  if (!*stream_) throw InputError(std::generic_category().message(errno));
   size_ = std::filesystem::file_size(path);
 }
 
-void InputFile::read(std::uint64_t offset, void* target, std::size_t bytes) {
-  stream_.seekg(static_cast<std::streamoff>(offset));
-  stream_.read(static_cast<char*>(target), static_cast<std::streamsize>(bytes));
-  require(stream_.good(), "reading failed at byte ", offset);
+InputFile InputFile::holding(const std::string& content) {
+  InputFile file;
+  file.stream_ = std::make_unique<std::istringstream>(content);
+  file.size_ = content.size();
+  return file;
 }
 
-std::string InputFile::start(std::size_t bytes) {
-  std::string text(std::min<std::uint64_t>(bytes, size_), '\0');
-  read(0, text.data(), text.size());
+std::string InputFile::part(std::uint64_t offset, std::size_t bytes) {
+  if (offset >= size_) return {};
+  std::string text(std::min<std::uint64_t>(bytes, size_ - offset), '\0');
+  stream_->seekg(static_cast<std::streamoff>(offset));
+  stream_->read(text.data(), static_cast<std::streamsize>(text.size()));
+  require(stream_->good(), "reading failed at byte ", offset);
   return text;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <memory>
 #include <string>
 
 #include <latko/core/error.hpp>
@@ -13,15 +14,19 @@ namespace latko::detail {
 class InputFile {
  public:
   explicit InputFile(const std::filesystem::path& path);
+  /// Stands for a file with this content.
+  static InputFile holding(const std::string& content);
 
   std::uint64_t size() const { return size_; }
-  std::istream& stream() { return stream_; }
-  void read(std::uint64_t offset, void* target, std::size_t bytes);
-  /// The first `bytes` bytes, or all if there are fewer.
-  std::string start(std::size_t bytes);
+  std::istream& stream() { return *stream_; }
+
+  /// Fewer bytes where the file ends.
+  std::string part(std::uint64_t offset, std::size_t bytes);
 
  private:
-  std::ifstream stream_;
+  InputFile() = default;
+
+  std::unique_ptr<std::istream> stream_;
   std::uint64_t size_ = 0;
 };
 

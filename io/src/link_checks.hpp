@@ -1,19 +1,27 @@
 #pragma once
 
-#include <cmath>
-
-#include <latko/core/error.hpp>
+#include <latko/io/read_gauge.hpp>
 
 namespace latko::detail {
 
-// Single-precision links are unitary to about 1e-6.
-inline constexpr double kLargestDistanceFromGroup = 1e-3;
+/// What is wrong with a field's links, if anything. Collective.
+class LinkSurvey {
+ public:
+  explicit LinkSurvey(const GaugeField& gauge);
 
-/// Refuses a file whose links are this far from SU(colors).
-inline void check_distance(double distance, int colors) {
-  require(std::isfinite(distance), "it is damaged: some links are not finite numbers");
-  require(distance < kLargestDistanceFromGroup, "it is damaged: its links are off SU(", colors,
-          ") by ", distance);
-}
+  StoredBoundary boundary() const { return boundary_; }
+  /// Throws unless all links that are not of that boundary are in SU(N), to well within single
+  /// precision.
+  void check() const;
+
+ private:
+  int colors_;
+  bool is_finite_;
+  StoredBoundary boundary_ = StoredBoundary::periodic;
+  double strays_;
+};
+
+/// Multiplies the time links of the last slice by −1.
+void negate_boundary(const GaugeField& gauge);
 
 }  // namespace latko::detail

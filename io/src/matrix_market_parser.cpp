@@ -1,9 +1,10 @@
 #include "matrix_market_parser.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <climits>
 #include <map>
+
+#include "bytes.hpp"
 
 namespace latko::detail {
 namespace {
@@ -27,21 +28,7 @@ std::string lower_case(std::string_view word) {
   return text;
 }
 
-/// Short and printable, for a message.
-std::string quoted(std::string_view word) {
-  constexpr std::size_t kLongest = 40;
-  std::string text(word.substr(0, kLongest));
-  std::replace_if(
-      text.begin(), text.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
-  return "'" + text + (word.size() > kLongest ? "...'" : "'");
-}
-
-template <class Number>
-std::errc parse(std::string_view word, Number& number) {
-  if (word.size() > 1 && word[0] == '+' && word[1] != '-') word.remove_prefix(1);
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  return end == word.data() + word.size() ? error : std::errc::invalid_argument;
-}
+std::string in_quotes(std::string_view word) { return "'" + printable(word) + "'"; }
 
 /// Fortran writes D or Q for E, and drops the letter before an exponent of three digits.
 std::string with_c_exponent(std::string_view word) {
@@ -83,7 +70,6 @@ bool MatrixMarketParser::read_words() {
 }
 
 void MatrixMarketParser::read_banner() {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   while (words_.empty()) {
     require(read_line(), "it is empty");
     require(line_.substr(0, 2) != "\x1F\x8B", "it is compressed; unpack it with gunzip");
@@ -99,7 +85,7 @@ void MatrixMarketParser::read_banner() {
     if (found != choices.end()) return found->second;
     std::string names;
     for (const auto& choice : choices) names += (names.empty() ? "" : ", ") + choice.first;
-    refuse(quoted(words_[word]), " is none of ", names);
+    refuse(in_quotes(words_[word]), " is none of ", names);
   };
   is_array_ = choose(2, std::map<std::string, bool>{{"coordinate", false}, {"array", true}});
   field_ = choose(3, std::map<std::string, Field>{{"real", Field::real},
@@ -135,20 +121,20 @@ void MatrixMarketParser::read_sizes() {
 std::int64_t MatrixMarketParser::integer(std::size_t word, const char* name, std::int64_t low,
                                          std::int64_t high) const {
   std::int64_t number = 0;
-  if (parse(words_[word], number) != std::errc{} || number < low || number > high)
+  if (parse_number(words_[word], number) != std::errc{} || number < low || number > high)
     refuse(name, " must be a whole number from ", low, " to ", high, ", not ",
-           quoted(words_[word]));
+           in_quotes(words_[word]));
   return number;
 }
 
 double MatrixMarketParser::real(std::size_t word) const {
   double number = 0;
-  if (parse(words_[word], number) == std::errc{} && std::isfinite(number)) return number;
+  if (parse_number(words_[word], number) == std::errc{} && std::isfinite(number)) return number;
   const std::string text = with_c_exponent(words_[word]);
-  const std::errc error = parse(text, number);
+  const std::errc error = parse_number(text, number);
   if (error == std::errc::result_out_of_range && text.find("e-") != std::string::npos) return 0;
   if (error != std::errc{} || !std::isfinite(number)) {
-    refuse(quoted(words_[word]), " is not a finite number",
+    refuse(in_quotes(words_[word]), " is not a finite number",
            text.find(',') == std::string::npos ? "" : "; write a decimal point, and no commas");
   }
   return number;

@@ -1,181 +1,174 @@
-#include "nersc.hpp"
+// NERSC: lines of KEY = value between BEGIN_HEADER and END_HEADER, and then the links.
 
-#include <algorithm>
 #include <cmath>
-#include <cstring>
-#include <iomanip>
+#include <map>
 #include <vector>
 
-#include <latko/core/host_copy.hpp>
-#include <latko/io/detail/staged_file.hpp>
-#include <latko/io/plaquette.hpp>
+#include <latko/core/process_grid.hpp>
 
-#include "link_checks.hpp"
-#include "nersc_header.hpp"
+#include "gauge_header.hpp"
 
 namespace latko::detail {
 namespace {
 
-constexpr bool kHostIsBigEndian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
-
-// Some codes print only six digits.
-constexpr double kPlaquetteTolerance = 1e-5;
-
-using Words = std::vector<std::uint32_t>;
-
-/// Calls `action(local index, global index, sites)` for each run of this rank's sites in the file.
-template <class Action>
-void for_each_run(const Geometry& geometry, const Action& action) {
-  // Sites are consecutive in the file up to the first dimension that ranks share.
-  std::int64_t run = 1;
-  for (int mu = 0; mu < kDimensions; ++mu) {
-    run *= geometry.local_size()[mu];
-    if (geometry.ranks()[mu] > 1) break;
+/// Trimmed, in capitals, and fit to be quoted.
+std::string normalized(std::string_view text) {
+  std::string result = printable(trimmed(text));
+  for (char& c : result) {
+    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
   }
-  for (std::int64_t site = 0; site < geometry.local_volume(); site += run)
-    action(
-        site,
-        index_of(geometry.origin() + coordinate_of(site, geometry.local_size()), geometry.size()),
-        run);
+  return result;
 }
 
-/// This rank's sites, as the file stores them.
-Words read_block(InputFile& file, const NerscHeader& header, const Geometry& geometry) {
-  const std::size_t site_words = header.bytes_per_site() / sizeof(std::uint32_t);
-  Words words(geometry.local_volume() * site_words);
-  for_each_run(geometry, [&](std::int64_t local, std::int64_t global, std::int64_t sites) {
-    file.read(header.data_offset + global * header.bytes_per_site(), &words[local * site_words],
-              sites * header.bytes_per_site());
-  });
-  return words;
-}
+struct Entry {
+  std::string key;
+  std::string value;
+  int line;
 
-std::uint32_t checksum(const Words& words, bool swapped, const Communicator& communicator) {
-  std::uint32_t sum = 0;
-  for (const std::uint32_t word : words) sum += swapped ? __builtin_bswap32(word) : word;
-  return static_cast<std::uint32_t>(communicator.sum(std::uint64_t{sum}));
-}
+  template <class... Parts>
+  void check(bool is_good, const Parts&... why) const {
+    require(is_good, "line ", line, " of its header gives ", key, " as ", why...);
+  }
+};
 
-template <class Real>
-double decode(const std::uint32_t* stored, bool swapped) {
-  unsigned char bytes[sizeof(Real)];
-  std::memcpy(bytes, stored, sizeof bytes);
-  if (swapped) std::reverse(bytes, bytes + sizeof bytes);
-  Real value = 0;
-  std::memcpy(&value, bytes, sizeof value);
-  return value;
-}
+class Entries {
+ public:
+  void add(std::string_view line, int number) {
+    line = line.substr(0, line.find('#'));
+    const std::size_t equals = line.find('=');
+    if (equals == std::string_view::npos) return;
+    const Entry entry{normalized(line.substr(0, equals)), normalized(line.substr(equals + 1)),
+                      number};
+    if (!entry.value.empty()) entries_[entry.key].push_back(entry);
+  }
 
-template <int N>
-std::vector<double> decode_links(const Words& words, const NerscHeader& header, bool swapped) {
-  using Link = ColorMatrix<double, N>;
-  const int stored_reals = 2 * N * header.stored_rows;
-  const int words_per_real = header.bytes_per_real / 4;
-  std::vector<double> reals;
-  reals.reserve(words.size() / words_per_real / stored_reals * kRealsOf<Link>);
-  for (const std::uint32_t* next = words.data(); next != words.data() + words.size();) {
-    Link u{};
-    for (int i = 0; i < stored_reals; ++i, next += words_per_real) {
-      real_at(u, i) =
-          words_per_real == 1 ? decode<float>(next, swapped) : decode<double>(next, swapped);
+  std::optional<Entry> find(const std::string& key) const {
+    const auto found = entries_.find(key);
+    if (found == entries_.end()) return std::nullopt;
+    const Entry& first = found->second.front();
+    for (const Entry& entry : found->second) {
+      require(entry.value == first.value, "lines ", first.line, " and ", entry.line,
+              " of its header give ", key, " as both ", first.value, " and ", entry.value);
     }
-    if (header.stored_rows < N) u[N - 1] = last_row(u);
-    for (int i = 0; i < kRealsOf<Link>; ++i) reals.push_back(real_at(u, i));
+    return first;
   }
-  return reals;
+
+  Entry get(const std::string& key) const {
+    const auto entry = find(key);
+    if (!entry) throw InputError(concat("its header has no ", key));
+    return *entry;
+  }
+
+ private:
+  std::map<std::string, std::vector<Entry>> entries_;
+};
+
+void read_datatype(LinkEncoding& encoding, const Entry& type) {
+  for (const int n : {2, 3}) {
+    const std::string compressed = concat("4D_SU", n, "_GAUGE");
+    if (type.value != compressed && type.value != concat(compressed, '_', n, 'X', n)) continue;
+    encoding.colors = n;
+    encoding.rows = type.value == compressed ? n - 1 : n;
+    return;
+  }
+  throw InputError(concat(
+      "its DATATYPE is ", type.value, " in line ", type.line,
+      ", but latko reads 4D_SU3_GAUGE, 4D_SU3_GAUGE_3x3, 4D_SU2_GAUGE and 4D_SU2_GAUGE_2x2"));
 }
 
-/// The byte orders that the header and the checksum leave open, as whether bytes must be swapped.
-std::vector<bool> possible_orders(const Words& words, const NerscHeader& header,
-                                  const Communicator& communicator) {
-  std::vector<bool> orders;
-  std::uint32_t sum = 0;
-  for (const bool big_endian : {false, true}) {
-    if (header.big_endian && *header.big_endian != big_endian) continue;
-    const bool swapped = big_endian != kHostIsBigEndian;
-    sum = checksum(words, swapped, communicator);
-    if (!header.checksum || sum == *header.checksum) orders.push_back(swapped);
+/// Codes disagree on the byte order of a bare IEEE32 or IEEE64. Only one makes a row of length 1.
+bool is_little_endian(const std::string& data, const LinkEncoding& encoding) {
+  const std::size_t step = encoding.bytes_per_real;
+  double norm = 0;
+  for (std::size_t at = 0; at < 2 * step * encoding.colors && at + step <= data.size();
+       at += step) {
+    const double real =
+        step == 4 ? load_bytes<float>(&data[at], false) : load_bytes<double>(&data[at], false);
+    norm += real * real;
   }
-  require(!orders.empty(), "it is damaged: the checksum of its data is ", std::hex, sum,
-          ", but its header says ", header.checksum.value_or(0), "; copy the file again");
-  return orders;
+  return std::abs(norm - 1) < 1e-4;
+}
+
+void read_floating_point(GaugeHeader& header, const Entry& type, InputFile& file) {
+  LinkEncoding& encoding = header.encoding;
+  for (const int bytes : {4, 8}) {
+    const std::string bare = concat("IEEE", 8 * bytes);
+    if (type.value != bare && type.value != bare + "BIG" && type.value != bare + "LITTLE") continue;
+    encoding.bytes_per_real = bytes;
+    encoding.is_big_endian =
+        type.value == bare
+            ? !is_little_endian(file.part(header.offset, encoding.site_bytes()), encoding)
+            : type.value == bare + "BIG";
+    return;
+  }
+  throw InputError(concat("its FLOATING_POINT is ", type.value, " in line ", type.line,
+                          ", but latko reads IEEE32 and IEEE64, each BIG or LITTLE"));
 }
 
 }  // namespace
 
-GaugeFile read_nersc(InputFile& file, const Communicator& communicator,
-                     const GeometryOptions& options) {
-  NerscHeader header;
-  communicator.agree([&] {
-    header = parse_nersc_header(file.start(kLongestNerscHeader));
-    const std::uint64_t needed = volume_of(header.size) * header.bytes_per_site();
-    require(file.size() - header.data_offset >= needed, "it is truncated: a lattice of ",
-            header.size, " needs ", needed, " bytes of links, but it has ",
-            file.size() - header.data_offset, "; copy the file again");
-  });
-  const Geometry geometry(communicator, header.size, options);
-  const GaugeField gauge(geometry, header.colors);
-  Words words;
-  communicator.agree([&] { words = read_block(file, header, geometry); });
-
-  double distance = 0;
-  for (const bool swapped : possible_orders(words, header, communicator)) {
-    std::vector<double> reals;
-    communicator.agree([&] {
-      reals = with_colors(header.colors,
-                          [&](auto n) { return decode_links<n>(words, header, swapped); });
-    });
-    copy_from_host(gauge.links(), reals);
-    distance = distance_from_group(gauge);
-    if (distance < kLargestDistanceFromGroup) break;
-  }
-  check_distance(distance, header.colors);
-  if (header.plaquette) {
-    const double measured = plaquette(gauge);
-    require(std::abs(measured - *header.plaquette) < kPlaquetteTolerance,
-            "its links have the plaquette ", measured, ", but its header says ", *header.plaquette,
-            "; check DIMENSION_1 to DIMENSION_4 and PLAQUETTE there");
-  }
-  return {gauge, "nersc", header.checksum.has_value()};
+bool is_nersc(std::string_view start) {
+  if (start.substr(0, kByteOrderMark.size()) == kByteOrderMark)
+    start.remove_prefix(kByteOrderMark.size());
+  for (start = trimmed(start); start.substr(0, 1) == "#";)
+    start = trimmed(start.substr(std::min(start.find('\n'), start.size())));
+  constexpr std::string_view kMark = "BEGIN_HEADER";
+  return normalized(start.substr(0, kMark.size())) == kMark;
 }
 
-void write_nersc(const std::filesystem::path& path, const GaugeField& gauge) {
-  const Geometry& geometry = gauge.geometry();
-  const Communicator& ranks = geometry.communicator();
-  const StagedFile staged(path, ranks);
-  const std::vector<double> reals = copy_to_host(gauge.links());
-  Words words(2 * reals.size());
-  std::memcpy(words.data(), reals.data(), reals.size() * sizeof(double));
-  const int n = gauge.colors();
-  std::string header = concat("BEGIN_HEADER\nHDR_VERSION = 1.0\nDATATYPE = 4D_SU", n, "_GAUGE_", n,
-                              'x', n, "\nSTORAGE_FORMAT = 1.0\n");
-  for (int mu = 0; mu < kDimensions; ++mu)
-    header += concat("DIMENSION_", mu + 1, " = ", geometry.size()[mu], "\nBOUNDARY_", mu + 1,
-                     " = PERIODIC\n");
-  const double mean_trace = link_trace(gauge);
-  const double mean_plaquette = plaquette(gauge);
-  header +=
-      concat(std::setprecision(15), "LINK_TRACE = ", mean_trace, "\nPLAQUETTE = ", mean_plaquette,
-             "\nCHECKSUM = ", std::hex, checksum(words, false, ranks),
-             "\nSEQUENCE_NUMBER = 0\nCREATOR = latko\nFLOATING_POINT = IEEE64BIG\nEND_HEADER\n");
-
-  auto* bytes = reinterpret_cast<char*>(words.data());
-  for (std::size_t i = 0; !kHostIsBigEndian && i < reals.size(); ++i)
-    std::reverse(bytes + i * sizeof(double), bytes + (i + 1) * sizeof(double));
-  const auto site_bytes =
-      static_cast<std::int64_t>(sizeof(double)) * kDimensions * gauge.links().shape().reals;
-  for (int rank = 0; rank < ranks.size(); ++rank) {
-    staged.write_on(rank, [&](const std::filesystem::path& temporary) {
-      std::fstream file(temporary, std::ios::in | std::ios::out | std::ios::binary);
-      if (rank == 0) file << header;
-      for_each_run(geometry, [&](std::int64_t local, std::int64_t global, std::int64_t sites) {
-        file.seekp(static_cast<std::int64_t>(header.size()) + global * site_bytes);
-        file.write(bytes + local * site_bytes, sites * site_bytes);
-      });
-      StagedFile::close(file);
-    });
+GaugeHeader read_nersc_header(InputFile& file) {
+  const std::string text = file.part(0, kLongestText);
+  GaugeHeader header;
+  Entries entries;
+  for (int number = 1;; ++number) {
+    const std::size_t end = text.find('\n', header.offset);
+    require(end != std::string::npos,
+            "it is truncated or damaged: it has no END_HEADER line in its first ", text.size(),
+            " bytes");
+    const auto line = std::string_view(text).substr(header.offset, end - header.offset);
+    header.offset = end + 1;
+    if (normalized(line.substr(0, line.find('#'))) == "END_HEADER") break;
+    entries.add(line, number);
   }
-  staged.commit();
+
+  header.format = "nersc";
+  for (int mu = 0; mu < kDimensions; ++mu) {
+    const Entry extent = entries.get(concat("DIMENSION_", mu + 1));
+    extent.check(parse_number(extent.value, header.size[mu]) == std::errc{}, "'", extent.value,
+                 "', which is not a whole number");
+  }
+  check_lattice_size(header.size);
+  read_datatype(header.encoding, entries.get("DATATYPE"));
+  read_floating_point(header, entries.find("FLOATING_POINT").value_or(Entry{"", "IEEE32BIG", 0}),
+                      file);
+  if (const auto entry = entries.find("CHECKSUM")) {
+    std::uint32_t sum = 0;
+    entry->check(parse_hex(entry->value, sum) == std::errc{}, "'", entry->value,
+                 "', which is not a 32-bit hexadecimal number");
+    header.checksum_kind = ChecksumKind::nersc;
+    header.checksum = {sum, 0};
+  }
+  if (const auto entry = entries.find("PLAQUETTE")) {
+    std::string number = entry->value;
+    std::replace(number.begin(), number.end(), 'D', 'E');  // as Fortran writes exponents
+    entry->check(parse_number(number, header.plaquette.emplace()) == std::errc{}, "'", entry->value,
+                 "', which is not a number");
+    header.plaquette_tolerance = 1e-5;  // some codes print only six digits
+  }
+  return header;
+}
+
+Framing nersc_framing(const GaugeSummary& field) {
+  const int n = field.data.encoding.colors;
+  std::string text = concat("BEGIN_HEADER\nHDR_VERSION = 1.0\nDATATYPE = 4D_SU", n, "_GAUGE_", n,
+                            'x', n, "\nSTORAGE_FORMAT = 1.0\n");
+  for (int mu = 0; mu < kDimensions; ++mu)
+    text += concat("DIMENSION_", mu + 1, " = ", field.data.size[mu], "\nBOUNDARY_", mu + 1,
+                   mu == kTime && field.is_open ? " = OPEN\n" : " = PERIODIC\n");
+  return {concat(text, std::setprecision(15), "LINK_TRACE = ", field.link_trace,
+                 "\nPLAQUETTE = ", field.plaquette, "\nCHECKSUM = ", as_hex(field.checksum[0]),
+                 "\nSEQUENCE_NUMBER = 0\nCREATOR = latko\nFLOATING_POINT = IEEE",
+                 8 * field.data.encoding.bytes_per_real, "BIG\nEND_HEADER\n")};
 }
 
 }  // namespace latko::detail

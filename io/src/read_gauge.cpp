@@ -1,31 +1,70 @@
 #include <latko/io/read_gauge.hpp>
 
-#include <optional>
+#include <latko/io/plaquette.hpp>
 
 #include "gauge_hdf5.hpp"
-#include "nersc.hpp"
-#include "nersc_header.hpp"
+#include "link_checks.hpp"
+#include "link_stream.hpp"
 
 namespace latko {
+namespace {
+
+using detail::as_hex;
+using detail::GaugeHeader;
+using detail::require;
+
+GaugeFile read_raw(const std::filesystem::path& path, const GaugeHeader& header,
+                   const Communicator& communicator, const GeometryOptions& options) {
+  const GaugeField gauge =
+      detail::field_for_file(communicator, header.size, header.encoding.colors, options);
+  const detail::Checksum found = read_links(gauge, path, header);
+  const auto text = [&](const detail::Checksum& sums) {
+    return header.checksum_kind == detail::ChecksumKind::nersc
+               ? as_hex(sums[0])
+               : as_hex(sums[0]) + ' ' + as_hex(sums[1]);
+  };
+  require(found == header.checksum, "it is damaged: the checksum of its data is ", text(found),
+          ", but it states ", text(header.checksum), "; copy the file again");
+  return {gauge, header.format, header.checksum_kind != detail::ChecksumKind::none};
+}
+
+void check_plaquette(const GaugeField& gauge, const GaugeHeader& header) {
+  if (!header.plaquette) return;
+  const double measured = plaquette(gauge);
+  require(std::abs(measured - *header.plaquette) < header.plaquette_tolerance,
+          "its links have the plaquette ", std::setprecision(13), measured,
+          ", but its header says ", *header.plaquette,
+          header.is_in_openqcd_order ? "; it is damaged, or not in openQCD's order"
+                                     : "; check DIMENSION_1 to DIMENSION_4 and PLAQUETTE there");
+}
+
+}  // namespace
 
 GaugeFile read_gauge_file(const std::filesystem::path& path, const Communicator& communicator,
-                          const GeometryOptions& options) {
-  constexpr std::size_t kBytesToRecognize = 4096;
+                          const GeometryOptions& options, const GaugeHints& hints) {
   return detail::naming_the_file(path, [&] {
-    std::optional<detail::InputFile> file;
-    bool is_hdf5 = false;
+    std::optional<GaugeHeader> header;
     communicator.agree([&] {
-      file.emplace(path);
-      detail::require(file->size() > 0, "it is empty");
-      const std::string start = file->start(kBytesToRecognize);
-      is_hdf5 = start.rfind("\x89HDF\r\n", 0) == 0;
-      detail::require(
-          is_hdf5 || detail::is_nersc(start),
-          "it is not a NERSC gauge file, which starts with BEGIN_HEADER, nor an HDF5 file");
+      detail::InputFile file(path);
+      header = read_gauge_header(file, hints);
     });
-    return is_hdf5 ? detail::read_gauge_hdf5(path, communicator, options)
-                   : detail::read_nersc(*file, communicator, options);
+    GaugeFile file = header ? read_raw(path, *header, communicator, options)
+                            : detail::read_gauge_hdf5(path, communicator, options);
+    const detail::LinkSurvey survey(file.gauge);
+    survey.check();
+    file.boundary = survey.boundary();
+    if (header) check_plaquette(file.gauge, *header);
+    return file;
   });
+}
+
+GaugeField read_gauge(const std::filesystem::path& path, const Communicator& communicator,
+                      const GeometryOptions& options, const GaugeHints& hints) {
+  const GaugeFile file = read_gauge_file(path, communicator, options, hints);
+  require(file.boundary != StoredBoundary::open, "'", path.string(),
+          "' has open boundaries in time, and latko can only inspect and convert such a field");
+  if (file.boundary == StoredBoundary::antiperiodic) detail::negate_boundary(file.gauge);
+  return file.gauge;
 }
 
 }  // namespace latko

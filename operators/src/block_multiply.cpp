@@ -144,6 +144,9 @@ MultiplyReport multiply(detail::Factor<T> alpha, const BlockMatrix<T>& a, const 
   const bool is_square = factors.left.values.data() == factors.right.values.data();
   const detail::ProductPlan plan(layouts, scaled, left, is_square ? left : normed(factors.right),
                                  old.pattern, detail::kFlopsOfMultiplyAdd<T>);
+  // Its memory can then serve for the product.
+  if (beta == T{0} && !options.keep_pattern && &c != &a && &c != &b)
+    c = BlockMatrix<T>(layouts.result);
   const LocalMatrix<T> result = detail::compute<T>(plan, alpha, factors, beta, old, false);
   c = {layouts.result, detail::agreed(grid, [&] {
          return (filters && !options.keep_pattern ? filtered(result, options.filter) : result)

@@ -8,7 +8,7 @@ namespace {
 
 using detail::require;
 
-// Below this tolerance, refining each shift costs more than single precision saves.
+// Below this tolerance, single precision must restart each shift to refine it.
 constexpr double kTightestForSingle = 1e-6;
 // Systems refined at once. More would take memory, and share little more of the links' traffic.
 constexpr int kMostRefined = 6;

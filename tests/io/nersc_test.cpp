@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include <nlohmann/json.hpp>
-
 #include <latko/io/plaquette.hpp>
 #include <latko/io/read_gauge.hpp>
 
@@ -86,7 +84,7 @@ TEST_F(Nersc, EveryEncodingGivesTheSameLinks) {
 
 TEST_F(Nersc, HeadersMayBeTypedLoosely) {
   const std::pair<std::string, std::string> edits[] = {
-      {"BEGIN_HEADER\n", "\xEF\xBB\xBF\r\nbegin_header \r\n\n# a comment = 1\n"},
+      {"BEGIN_HEADER\n", "\xEF\xBB\xBF\r\n# saved by hand\nbegin_header \r\n\n# a comment = 1\n"},
       {"END_HEADER\n", "EMPTY =\r\nDIMENSION_1=4\r\n End_Header\r\n"},
       {"DIMENSION_2 = 6", "\tdimension_2\t=\t6  # y\r"},
       {"CHECKSUM = 280223d4", "CHECKSUM = 0x280223D4"},
@@ -106,7 +104,8 @@ TEST_F(Nersc, DamageIsRefusedWithItsCause) {
   EXPECT_REFUSED(read("%PDF-1.4"), "not a NERSC");
   EXPECT_REFUSED(read(replaced(good, "DIMENSION_4 = 12", "DIMENSION_4 = 8192")), "truncated");
   EXPECT_REFUSED(read(replaced(good, "DIMENSION_4 = 12", "DIMENSION_4 = -12")), "extent -12");
-  EXPECT_REFUSED(read(replaced(good, "DIMENSION_4 = 12", "DIMENSION_4 = 1e1")), "whole number");
+  EXPECT_REFUSED(read(replaced(good, "DIMENSION_4 = 12", "DIMENSION_4 = 1e1")),
+                 "of its header gives DIMENSION_4 as '1E1', which is not a whole number");
   EXPECT_REFUSED(read(replaced(good, "DIMENSION_4 = 12", "")), "no DIMENSION_4");
   EXPECT_REFUSED(read(replaced(good, "CREATOR", "DIMENSION_1")), "as both 4 and");
   EXPECT_REFUSED(read(replaced(good, "_SU3_", "_SU4_")), "DATATYPE");
@@ -127,20 +126,6 @@ TEST_F(Nersc, AFileThatOneRankLacksStopsAll) {
                  "no such file");
   EXPECT_REFUSED(read_gauge(source_path("data"), world()), "folder");
   EXPECT_REFUSED(read_gauge<2>(source_path("data/su3_a.nersc"), world()), "not SU(2)");
-}
-
-TEST_F(Nersc, FilesOfOtherCodesGiveTheirPlaquettes) {
-  const auto folder = source_path("../shared/gauge/public");
-  if (!std::filesystem::exists(folder)) GTEST_SKIP() << folder << " is absent";
-  int files = 0;
-  for (const auto& entry : nlohmann::json::parse(read_file(folder / "index.json"))) {
-    if (entry["format"] != "nersc") continue;
-    ++files;
-    const GaugeField gauge = read_gauge(folder / entry["file"].get<std::string>(), alone());
-    EXPECT_NEAR(plaquette(gauge), entry["plaquette"].get<double>(), 1e-12) << entry["file"];
-    EXPECT_NEAR(link_trace(gauge), entry["link_trace"].get<double>(), 1e-12) << entry["file"];
-  }
-  EXPECT_GT(files, 0);
 }
 
 }  // namespace

@@ -4,26 +4,35 @@
 #include <string>
 
 #include <latko/core/error.hpp>
+#include <latko/io/gauge_hints.hpp>
 #include <latko/io/write_gauge.hpp>
 
 namespace latko {
 
+/// What a file has for the time links of its last slice.
+enum class StoredBoundary {
+  periodic,
+  antiperiodic,  ///< SU(3) matrices times −1, as QUDA may leave them
+  open           ///< zeros, as in openQCD
+};
+
 struct GaugeFile {
   GaugeField gauge;
-  std::string format;  ///< "nersc" or "hdf5"
+  std::string format;  ///< one of `gauge_formats`; "ildg" stands for SciDAC too
   bool has_checksum;   ///< if so, it was verified
   GaugeAttachments attachments = {};
+  StoredBoundary boundary = StoredBoundary::periodic;
 };
 
 /// Reads a gauge field, each rank its own block. The format, size and number of colours come from
 /// the content. A file that is missing, short or damaged throws an InputError on every rank.
 GaugeFile read_gauge_file(const std::filesystem::path& path, const Communicator& communicator,
-                          const GeometryOptions& options = {});
+                          const GeometryOptions& options = {}, const GaugeHints& hints = {});
 
-inline GaugeField read_gauge(const std::filesystem::path& path, const Communicator& communicator,
-                             const GeometryOptions& options = {}) {
-  return read_gauge_file(path, communicator, options).gauge;
-}
+/// The field for latko's operators: an antiperiodic sign is taken out of the links, and open
+/// boundaries are refused.
+GaugeField read_gauge(const std::filesystem::path& path, const Communicator& communicator,
+                      const GeometryOptions& options = {}, const GaugeHints& hints = {});
 
 /// As above, but refuses a field that is not SU(Colors).
 template <int Colors>

@@ -1,7 +1,8 @@
 // C = α op(A) op(B) + β C for block-sparse matrices. docs/block-sparse.md explains the method.
 //
 // The three may have any owners, and C may be A or B. The result is the same bit for bit from run
-// to run, for any number of threads. If an error is thrown, C is as it was. All is collective.
+// to run, for any number of threads. If an error is thrown, C is as it was; only if memory runs out
+// with β = 0 may it be left empty. All is collective.
 #pragma once
 
 #include <latko/core/block_matrix.hpp>

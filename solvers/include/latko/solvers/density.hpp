@@ -8,7 +8,7 @@ namespace latko {
 
 /// The filters here apply to matrices scaled to a spectrum within [0, 1]. One below the rounding
 /// error of the elements is raised to it, as nothing would stay sparse.
-inline constexpr double kUsualDensityFilter = 1e-10;
+inline constexpr double kUsualDensityFilter = 1e-12;
 
 template <class T>
 struct MatrixFunction {

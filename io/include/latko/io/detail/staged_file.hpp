@@ -21,7 +21,8 @@ class StagedFile {
   /// Removes the temporary files that killed processes have left for this path. Not collective.
   static void remove_leftovers(const std::filesystem::path& path);
 
-  /// Runs `action` on the temporary file, on `rank` alone. Its errors reach all, and name the file.
+  /// Runs `action` on the temporary file, on `rank` alone, or on all if each names itself. Its
+  /// errors reach all, and name the file.
   void write_on(int rank, const std::function<void(const std::filesystem::path&)>& action) const;
 
   /// Closes a stream, and throws if any write to it has failed.

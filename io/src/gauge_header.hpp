@@ -1,0 +1,89 @@
+// The formats of gauge files, apart from HDF5: what stands before and after the links. Nothing here
+// is collective, and all errors are InputErrors that leave naming the file to the caller.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include <latko/io/gauge_hints.hpp>
+
+#include "bytes.hpp"
+#include "input_file.hpp"
+
+namespace latko::detail {
+
+/// The longest NERSC header, and the longest LIME record of text that latko needs.
+inline constexpr std::size_t kLongestText = std::size_t{1} << 20U;
+
+struct LinkEncoding {
+  int colors = 3;
+  int rows = 3;  ///< all, or all but the last
+  int bytes_per_real = 8;
+  bool is_big_endian = true;
+
+  std::size_t site_bytes() const {
+    return std::size_t{2} * kDimensions * rows * colors * bytes_per_real;
+  }
+};
+
+enum class ChecksumKind { none, nersc, milc, scidac, hdf5 };
+using Checksum = std::array<std::uint64_t, 2>;
+
+/// Where a file keeps its links, and how.
+struct LinkData {
+  Coordinate size{};
+  LinkEncoding encoding;
+  std::uint64_t offset = 0;
+  ChecksumKind checksum_kind = ChecksumKind::none;
+  bool is_in_openqcd_order = false;
+  /// Of MILC's list of the site at each place, if there is one.
+  std::optional<std::uint64_t> site_list_offset;
+
+  std::uint64_t bytes() const { return volume_of(size) * encoding.site_bytes(); }
+};
+
+struct GaugeHeader : LinkData {
+  std::string format;
+  Checksum checksum{};
+  std::optional<double> plaquette;
+  double plaquette_tolerance = 0;
+};
+
+/// Finds the format from the content, and checks the header against the file's length. It is empty
+/// for HDF5.
+std::optional<GaugeHeader> read_gauge_header(InputFile& file, const GaugeHints& hints);
+
+// `start` is the beginning of a file.
+bool is_nersc(std::string_view start);
+bool is_milc(std::string_view start);
+bool is_lime(std::string_view start);
+bool is_openqcd(std::string_view start);
+
+GaugeHeader read_nersc_header(InputFile& file);
+GaugeHeader read_milc_header(InputFile& file);
+GaugeHeader read_lime_header(InputFile& file, const GaugeHints& hints);
+GaugeHeader read_openqcd_header(InputFile& file);
+
+/// What a writer knows of a field.
+struct GaugeSummary {
+  LinkData data;
+  double plaquette;
+  double link_trace;
+  bool is_open;
+  std::string name;
+  std::string date;
+  Checksum checksum{};
+};
+
+/// The bytes around the links. Their number does not depend on the checksum.
+struct Framing {
+  std::string before;
+  std::string after = {};
+};
+
+Framing nersc_framing(const GaugeSummary& field);
+Framing milc_framing(const GaugeSummary& field);
+Framing lime_framing(const GaugeSummary& field);
+Framing openqcd_framing(const GaugeSummary& field);
+
+}  // namespace latko::detail

@@ -1,0 +1,66 @@
+// libFuzzer's targets: one for each parser, chosen by LATKO_FUZZ_TARGET. A parser may throw an
+// InputError, and must otherwise keep its promises. tests/fuzz/run builds and runs them.
+
+#include <cstdlib>
+#include <map>
+
+#include "gauge_header.hpp"
+#include "matrix_market_parser.hpp"
+#include "run_file.hpp"
+
+namespace latko::detail {
+namespace {
+
+void promise(bool holds) {
+  if (!holds) std::abort();
+}
+
+template <bool (*IsOfFormat)(std::string_view)>
+void fuzz_gauge_header(const std::string& content) {
+  if (!IsOfFormat(content)) return;
+  InputFile file = InputFile::holding(content);
+  const auto header = read_gauge_header(file, {Coordinate{2, 2, 2, 2}});
+  promise(!header || (header->bytes() > 0 && header->offset + header->bytes() <= content.size()));
+}
+
+void fuzz_matrix_market(const std::string& content) {
+  InputFile file = InputFile::holding(content);
+  MatrixMarketParser parser(file.stream());
+  parser.read_entries([&](const MatrixEntry& entry) {
+    promise(entry.row >= 0 && entry.row < parser.shape().rows && entry.column >= 0 &&
+            entry.column < parser.shape().columns && std::isfinite(entry.value.real()) &&
+            std::isfinite(entry.value.imag()));
+  });
+}
+
+void fuzz_run_file(const std::string& content) {
+  promise(!label_of(cli::parse_run_file(content)).physics.empty());
+}
+
+void fuzz_coordinate(const std::string& content) {
+  const Coordinate x = parse_coordinate("it", content);
+  promise(parse_coordinate("it", concat(x)) == x);
+}
+
+}  // namespace
+}  // namespace latko::detail
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer sets the name.
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  using namespace latko::detail;
+  static const auto target = [] {
+    const std::map<std::string, void (*)(const std::string&)> targets{
+        {"nersc", fuzz_gauge_header<is_nersc>}, {"milc", fuzz_gauge_header<is_milc>},
+        {"ildg", fuzz_gauge_header<is_lime>},   {"openqcd", fuzz_gauge_header<is_openqcd>},
+        {"matrix", fuzz_matrix_market},         {"run", fuzz_run_file},
+        {"coordinate", fuzz_coordinate}};
+    const char* name = std::getenv("LATKO_FUZZ_TARGET");
+    return targets.at(name == nullptr ? "" : name);
+  }();
+  try {
+    target({data, size});
+  } catch (const latko::InputError&) {
+    return 0;
+  }
+  return 0;
+}
