@@ -22,6 +22,11 @@ latko_add_library(
 if(KokkosKernels_FOUND)
   target_sources(latko_perf PRIVATE src/spgemm_baseline.cpp)
   target_link_libraries(latko_perf PRIVATE Kokkos::kokkoskernels)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND Kokkos_VERSION VERSION_LESS 4)
+    # Clang 19 and later reject a template of that Kokkos Kernels, which nothing uses.
+    set_source_files_properties(src/spgemm_baseline.cpp PROPERTIES COMPILE_OPTIONS
+                                                                   -fdelayed-template-parsing)
+  endif()
   set_source_files_properties(src/bench_block.cpp PROPERTIES COMPILE_DEFINITIONS
                                                              LATKO_HAS_KOKKOS_KERNELS)
 endif()

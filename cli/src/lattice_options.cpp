@@ -19,8 +19,8 @@ Array<bool, kDimensions> parse_axes(const std::string& text) {
   for (const char letter : text == "all" ? kAxisNames : text) {
     if (letter == ',') continue;
     const std::size_t mu = std::string_view(kAxisNames).find(letter);
-    require(mu != std::string_view::npos, "--force-halo takes 'all' or letters of xyzt, not '",
-            text, "'");
+    if (mu >= kDimensions)
+      throw InputError("--force-halo takes 'all' or letters of xyzt, not '" + text + "'");
     axes[static_cast<int>(mu)] = true;
   }
   return axes;

@@ -38,7 +38,7 @@ std::vector<int> repeat_blocks(const std::vector<int>& pattern, std::int64_t ord
     check_size(size);
     period += size;
   }
-  require(period > 0, "a pattern of block sizes needs one that is not zero");
+  if (period == 0) throw InputError("a pattern of block sizes needs one that is not zero");
   check_count(static_cast<std::size_t>(std::max<std::int64_t>(order, 0) / period) * pattern.size());
   std::vector<int> sizes;
   std::int64_t covered = 0;

@@ -173,7 +173,7 @@ std::string tag(const char* name, const Parts&... content) {
 }  // namespace
 
 bool is_lime(std::string_view start) {
-  return start.size() >= 4 && load_bytes<std::uint32_t>(start.data(), true) == kMark;
+  return start.size() >= 4 && load_bytes<std::uint32_t>(&start.front(), true) == kMark;
 }
 
 GaugeHeader read_lime_header(InputFile& file, const GaugeHints& hints) {

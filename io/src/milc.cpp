@@ -13,7 +13,7 @@ constexpr std::size_t kOrderFlagOffset = 84;
 constexpr std::size_t kFixedBytes = 88;
 
 bool has_mark(std::string_view start, bool is_big_endian) {
-  return start.size() >= 4 && load_bytes<std::int32_t>(start.data(), is_big_endian) == kMark;
+  return start.size() >= 4 && load_bytes<std::int32_t>(&start.front(), is_big_endian) == kMark;
 }
 
 }  // namespace

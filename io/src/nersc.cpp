@@ -89,12 +89,21 @@ bool is_little_endian(const std::string& data, const LinkEncoding& encoding) {
   return std::abs(norm - 1) < 1e-4;
 }
 
+/// Blank lines may follow the header, if the links then end exactly with the file.
+void skip_blank_lines(GaugeHeader& header, InputFile& file) {
+  const std::uint64_t end = header.offset + header.bytes();
+  if (file.size() <= end || file.size() - end > kLongestText) return;
+  const std::string surplus = file.part(header.offset, file.size() - end);
+  if (trimmed(surplus).empty() && surplus.back() == '\n') header.offset += surplus.size();
+}
+
 void read_floating_point(GaugeHeader& header, const Entry& type, InputFile& file) {
   LinkEncoding& encoding = header.encoding;
   for (const int bytes : {4, 8}) {
     const std::string bare = concat("IEEE", 8 * bytes);
     if (type.value != bare && type.value != bare + "BIG" && type.value != bare + "LITTLE") continue;
     encoding.bytes_per_real = bytes;
+    skip_blank_lines(header, file);
     encoding.is_big_endian =
         type.value == bare
             ? !is_little_endian(file.part(header.offset, encoding.site_bytes()), encoding)

@@ -30,7 +30,7 @@ struct CopyToRows {
     for (int e = member; e < m * n; e += kTeamSize) {
       const std::int64_t place = corner + e / n * width + e % n;
       column[place] = static_cast<int>(first_column[pattern.column[block]]) + e % n;
-      out[place] = values[pattern.offset[block] + e / n + e % n * m];
+      out[place] = values[pattern.offset[block] + e / n + std::int64_t{e % n} * m];
     }
   }
 };

@@ -27,7 +27,7 @@ struct AddOuterProducts {
 
   LATKO_INLINE void operator()(const Work& work) const {
     const Chiral a = scaled(broadcast<V>(weight / 2), y.load<Chiral>(work.site, work.member));
-    const Chiral b = x.load<Chiral>(work.site, work.member);
+    const auto b = x.load<Chiral>(work.site, work.member);
     auto block = detail::load_block<N>(chunks, work.site, work.member);
     for (int i = 0; i < 2 * N; ++i) {
       for (int j = 0; j <= i; ++j) {

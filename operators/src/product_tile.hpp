@@ -148,8 +148,8 @@ class Tile {
     }
   }
 
-  TilePlace at_;
   V sums_[Rows][Columns][F::kSums] = {};
+  TilePlace at_;
   bool is_empty_ = true;
 };
 

@@ -101,6 +101,7 @@ BenchResult time_multiply(const BlockProblem& problem, const std::vector<int>& p
 std::vector<BenchResult> bench_block_multiply(const Communicator& communicator,
                                               const BenchSettings& settings) {
   std::vector<std::vector<int>> patterns;
+  patterns.reserve(settings.block.sizes.size() + 1);
   for (const int size : settings.block.sizes) patterns.push_back({size});
   if (!settings.block.mixed_sizes.empty()) patterns.push_back(settings.block.mixed_sizes);
   if (patterns.empty()) patterns = {{5}, {13}, {23}, {32}};

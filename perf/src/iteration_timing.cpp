@@ -62,6 +62,7 @@ Timing time_cg_iteration(MixedOperator& m, Precision precision, const Field<doub
 MultiShiftTiming time_multi_shift_iteration(MixedOperator& a, Precision precision,
                                             const Field<double>& b, const Scalars& shifts) {
   std::vector<Field<double>> x;
+  x.reserve(shifts.size());
   for (std::size_t i = 0; i < shifts.size(); ++i)
     x.emplace_back(b.geometry(), b.shape(), "solution");
   IterationClock clock(b);

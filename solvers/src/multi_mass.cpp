@@ -79,6 +79,7 @@ class MultiMassSolver::State {
   void solve_for_y(std::vector<Solution>& solutions, const Field<double>& b, int first,
                    Parity parity) {
     std::vector<Field<double>> y;
+    y.reserve(y_.size());
     for (detail::Scratch<double>& memory : y_) y.push_back(memory.like(b).checkerboard(parity));
     const auto solve_share = [&](const std::vector<Field<double>>& x, const Field<double>& part,
                                  int /*first*/) {

@@ -14,7 +14,7 @@ void Tridiagonal::start(int steps) {
 }
 
 void Tridiagonal::add_step(double alpha, double beta) {
-  if (!(alpha > 0 && std::isfinite(beta))) return;
+  if (!(alpha > 0) || !std::isfinite(beta)) return;
   diagonal_.push_back(1 / alpha + carried_);
   squares_.push_back(beta / (alpha * alpha));
   carried_ = beta / alpha;

@@ -41,6 +41,7 @@ Outcome run_latko(const Arguments& arguments, const Launch& launch) {
   command += shell_word(setting("LATKO_TEST_PROGRAM"));
   for (const std::string& argument : arguments) command += shell_word(argument);
   command += "</dev/null >" + shell_word(folder / "out") + "2>" + shell_word(errors);
+  // NOLINTNEXTLINE(bugprone-command-processor): it is run as a user runs it.
   const int status = std::system(command.c_str());
 
   Outcome outcome{WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_file(folder / "out"),

@@ -25,8 +25,11 @@ TYPED_TEST(BlockAssembly, GivesBackWhatWasPutInOnAnyLayout) {
     EXPECT_EQ(matrix.blocks(), twin.has_block.count());
     expect_same(twin_of(redistributed(matrix, draw.layout(grid, rows, columns))), twin);
     expect_same(twin_of(transposed(matrix)), apply(Transpose::yes, twin));
+    const BlockLayout mirror = layout.transposed();
     expect_same(
-        twin_of(redistributed(matrix, draw.layout(grid, columns, rows), Transpose::conjugate)),
+        twin_of(redistributed(
+            matrix, draw.layout(grid, mirror.block_rows().sizes, mirror.block_columns().sizes),
+            Transpose::conjugate)),
         apply(Transpose::conjugate, twin));
   }
 }

@@ -25,7 +25,7 @@ class MatrixMarket : public testing::Test {
   }
 };
 
-const Number kI(0, 1);
+constexpr Number kI(0, 1);
 
 TEST_F(MatrixMarket, ReadsEveryKind) {
   EXPECT_EQ(read("coordinate real general", "2 3 3\n2 3 1.5\n1 1 -2\n2 3 1\n"),

@@ -85,7 +85,7 @@ TEST_F(Nersc, EveryEncodingGivesTheSameLinks) {
 TEST_F(Nersc, HeadersMayBeTypedLoosely) {
   const std::pair<std::string, std::string> edits[] = {
       {"BEGIN_HEADER\n", "\xEF\xBB\xBF\r\n# saved by hand\nbegin_header \r\n\n# a comment = 1\n"},
-      {"END_HEADER\n", "EMPTY =\r\nDIMENSION_1=4\r\n End_Header\r\n"},
+      {"END_HEADER\n", "EMPTY =\r\nDIMENSION_1=4\r\n End_Header\r\n\r\n \n"},
       {"DIMENSION_2 = 6", "\tdimension_2\t=\t6  # y\r"},
       {"CHECKSUM = 280223d4", "CHECKSUM = 0x280223D4"},
       {"PLAQUETTE = 0.590036915136492", "PLAQUETTE = 5.90037D-1"}};

@@ -28,6 +28,8 @@ struct Problem {
   BlockLayout b_layout =
       options.b == Transpose::no ? draw.layout(grid, k, n) : draw.layout(grid, n, k);
   BlockLayout c_layout = draw.layout(grid, m, n);
+  BlockLayout left_layout{grid, {m}, {k}};
+  BlockLayout right_layout{grid, {k}, {n}};
   Twin a = draw.twin(a_layout, kComplex, 0.2 + 0.2 * draw.below(5));
   Twin b = draw.twin(b_layout, kComplex, 0.2 + 0.2 * draw.below(5));
   Twin c = draw.twin(c_layout, kComplex);
@@ -40,28 +42,33 @@ struct Problem {
         {Transpose::no, Transpose::no, Transpose::yes, Transpose::conjugate});
   }
 
+  /// Returns whether any product counts for the block.
+  bool add_products(Dense& sum, const Twin& left, const Twin& right, int i, int j) {
+    const double threshold = options.filter / static_cast<double>(left.has_block.row(i).count());
+    bool has_any = false;
+    for (int l = 0; l < left.has_block.cols(); ++l) {
+      if (!left.has_block(i, l) || !right.has_block(l, j)) continue;
+      const auto x = block_of(left.values, left_layout, i, l);
+      const auto y = block_of(right.values, right_layout, l, j);
+      if (std::abs(alpha) * x.norm() * y.norm() < threshold) continue;
+      block_of(sum, c_layout, i, j) += alpha * x.lazyProduct(y);
+      has_any = true;
+      if (m[i] * n[j] * k[l] > 0)
+        shapes[{m[i], n[j], k[l]}] += (kComplex ? 8.0 : 2.0) * m[i] * n[j] * k[l];
+    }
+    return has_any;
+  }
+
   Twin expected() {
     const Twin left = apply(options.a, a);
     const Twin right = apply(options.b, b);
-    const BlockLayout left_layout(grid, {m}, {k});
-    const BlockLayout right_layout(grid, {k}, {n});
     Twin sum{beta * c.values, c.has_block};
     if (beta == 0.0 && !options.keep_pattern) sum.has_block.setZero();
     for (int i = 0; i < sum.has_block.rows(); ++i) {
-      const double threshold = options.filter / static_cast<double>(left.has_block.row(i).count());
       for (int j = 0; j < sum.has_block.cols(); ++j) {
+        if (options.keep_pattern && !c.has_block(i, j)) continue;
+        if (add_products(sum.values, left, right, i, j)) sum.has_block(i, j) = true;
         auto block = block_of(sum.values, c_layout, i, j);
-        for (int l = 0; l < left.has_block.cols() && (!options.keep_pattern || c.has_block(i, j));
-             ++l) {
-          if (!left.has_block(i, l) || !right.has_block(l, j)) continue;
-          const auto x = block_of(left.values, left_layout, i, l);
-          const auto y = block_of(right.values, right_layout, l, j);
-          if (std::abs(alpha) * x.norm() * y.norm() < threshold) continue;
-          block += alpha * x.lazyProduct(y);
-          sum.has_block(i, j) = true;
-          if (m[i] * n[j] * k[l] > 0)
-            shapes[{m[i], n[j], k[l]}] += (kComplex ? 8.0 : 2.0) * m[i] * n[j] * k[l];
-        }
         if (options.keep_pattern || block.norm() >= options.filter) continue;
         block.setZero();
         sum.has_block(i, j) = false;
@@ -214,7 +221,7 @@ TEST(Multiply, FindsTheProductsOfWideSparseRows) {
 }
 
 TEST(Multiply, KeepsANaNInItsOwnRowAndDoesNotReadCWithoutBeta) {
-  Square a(world(), {5, 3, 13}, 1);
+  const Square a(world(), {5, 3, 13}, 1);
   Twin spoilt = a.twin;
   spoilt.values(0, 1) = NAN;
   BlockMatrix<double> c = matrix_of<double>(a.layout, {a.twin.values * NAN, a.twin.has_block});
@@ -242,7 +249,7 @@ TEST(Multiply, GivesTheSameBitsWithoutAllocatingAgain) {
 }
 
 TEST(Multiply, CopiesAFewNumbersAndNeedsNoMemoryForProducts) {
-  Square a(alone(), std::vector<int>(300, 1), 1);
+  const Square a(alone(), std::vector<int>(300, 1), 1);
   BlockMatrix<double> c(a.layout);
   a.layout.grid().release_memory();
   const std::int64_t before = profile().device_bytes;

@@ -13,6 +13,7 @@ constexpr Precision kPrecisions[] = {Precision::float64, Precision::float32, Pre
 
 std::vector<Field<double>> fields_like(const Field<double>& b, std::size_t count) {
   std::vector<Field<double>> fields;
+  fields.reserve(count);
   for (std::size_t i = 0; i < count; ++i)
     fields.push_back(random_field(b.geometry(), b.shape(), 9));
   return fields;

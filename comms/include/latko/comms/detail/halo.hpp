@@ -37,10 +37,12 @@ class Halo {
     const auto offsets = plan_messages(sizeof(Word) * members * words_for<T>(reals));
     Buffers<T> buffers{{faces_, {}, members}, {faces_, {}, members}};
     for (int direction = 0; direction < kDirections; ++direction) {
+      // NOLINTBEGIN(bugprone-sizeof-expression): the offsets are in bytes.
       buffers.send.data[direction] =
           exchange_.send_buffer<Word>() + offsets[direction] / sizeof(Word);
       buffers.receive.data[direction] =
           exchange_.receive_buffer<Word>() + offsets[direction] / sizeof(Word);
+      // NOLINTEND(bugprone-sizeof-expression)
     }
     return buffers;
   }
