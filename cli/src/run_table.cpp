@@ -1,10 +1,17 @@
 #include "run_table.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
+// toml++ 3.3 asserts things that bad input makes false, and then handles that input. With NDEBUG,
+// Clang would take them as promises.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_cast<void>(0)
+// HIP defines this, and toml++ asks for the attribute of that name.
+#undef __noinline__
 #include <toml++/toml.h>
 
 #include <latko/core/error.hpp>
@@ -14,6 +21,33 @@ namespace {
 
 using detail::concat;
 using Names = RunTable::Names;
+
+// toml++ 3.3 has undefined behaviour on letters beyond ASCII outside strings. So it gets each such
+// byte as a mark and two digits, and its texts are turned back.
+constexpr char kMark = '`';
+
+std::string as_ascii(std::string_view text) {
+  if (text.substr(0, 3) == "\xEF\xBB\xBF") text.remove_prefix(3);
+  std::string ascii;
+  for (const char letter : text) {
+    const unsigned byte = static_cast<unsigned char>(letter);
+    ascii += byte > 127 || letter == kMark ? concat(kMark, std::hex, byte) : std::string(1, letter);
+  }
+  return ascii;
+}
+
+std::string from_ascii(std::string_view ascii) {
+  std::string text;
+  for (std::size_t i = 0; i < ascii.size(); ++i) {
+    unsigned char byte = ascii[i];
+    if (byte == kMark && i + 2 < ascii.size()) {
+      std::from_chars(&ascii[i + 1], &ascii[i + 1] + 2, byte, 16);
+      i += 2;
+    }
+    text += static_cast<char>(byte);
+  }
+  return text;
+}
 
 [[noreturn]] void refuse_at(const toml::source_region& place, const std::string& why) {
   throw InputError(place.begin.line > 0 ? concat("line ", place.begin.line, ": ", why) : why);
@@ -71,10 +105,15 @@ struct RunTable::Node {
 
   static std::shared_ptr<const Node> parse(const std::string& text) {
     try {
-      const auto file = std::make_shared<const toml::table>(toml::parse(text));
+      const auto file = std::make_shared<const toml::table>(toml::parse(as_ascii(text)));
       return std::make_shared<const Node>(Node{file, file.get(), "a run file"});
     } catch (const toml::parse_error& error) {
-      refuse_at(error.source(), concat("it is not valid TOML: ", error.description()));
+      const bool saw_mark = error.description().find(kMark) != std::string_view::npos;
+      refuse_at(error.source(),
+                concat("it is not valid TOML: ",
+                       saw_mark ? "it has a special character outside quotes, such as an accent, a "
+                                  "curly quote or a non-breaking space"
+                                : error.description()));
     }
   }
 };
@@ -87,8 +126,8 @@ RunTable::RunTable(std::shared_ptr<const Node> node, const Names& keys) : node_(
   for (const auto& [own, value] : *node_->table) {
     const std::string key = lower_case(std::string(own.str()));
     if (std::count(keys.begin(), keys.end(), key) == 0)
-      refuse_at(value.source(),
-                concat(node_->name, " has no key '", own.str(), "'", suggest(key, keys)));
+      refuse_at(value.source(), concat(node_->name, " has no key '", from_ascii(own.str()), "'",
+                                       suggest(key, keys)));
     if (node_->find(key) != &value) refuse_at(value.source(), concat("'", key, "' is given twice"));
   }
 }
@@ -155,7 +194,7 @@ std::string RunTable::text(const std::string& key, const std::optional<std::stri
   const auto* value = node_->find(key)->as_string();
   if (value == nullptr || value->get().empty() || value->get().find('\0') != std::string::npos)
     refuse(key, concat("'", key, "' must be a text in quotes"));
-  return value->get();
+  return from_ascii(value->get());
 }
 
 std::string RunTable::word(const std::string& key, const Names& words,

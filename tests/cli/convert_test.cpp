@@ -47,12 +47,19 @@ TEST(Convert, LeavesTheOldFileWholeWhenTheDiskIsFull) {
   EXPECT_EQ(std::distance(begin(files), end(files)), 3);
 }
 
-TEST(Limits, AreRefusedQuicklyWithTheirSize) {
+TEST(OddInput, IsRefusedQuicklyWithItsCause) {
   const TemporaryFolder folder;
   std::string nested;
   for (int level = 0; level < 200000; ++level) nested += "a.";
   const std::vector<std::pair<Arguments, std::string>> cases{
       {{"hmc", folder.write("deep.toml", nested + "a = 1")}, "more than 4096 dots"},
+      {{"hmc", folder.write("key.toml", "[=lattice]")}, "line 1: it is not valid TOML"},
+      {{"hmc", folder.write("accent.toml", "# café\nbéta = 1")},
+       "line 2: it is not valid TOML: it has a special character"},
+      {{"hmc", folder.write("path.toml",
+                            "[lattice]\nsize = '2.2.2.2'\nstart = 'fiéld `e9'\n[gauge]\nbeta = "
+                            "1\n[run]\ntrajectories = 1")},
+       "cannot load 'fiéld `e9'"},
       {{"hmc", folder.write("su2.toml",
                             "[lattice]\nsize = '4.4.4.4'\ncolors = 2\n[gauge]\nbeta = "
                             "2\n[run]\nsave_format = 'milc'")},

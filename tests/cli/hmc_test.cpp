@@ -91,7 +91,7 @@ TEST_F(Hmc, GuardsItsCheckpoint) {
   EXPECT_PRED_FORMAT2(
       testing::IsSubstring, "md.steps = 4",
       run_for_json(command({"--resume", "--trajectories", "2"}))["notes"][0].get<std::string>());
-  for (const std::size_t place : {stored.find_last_not_of('\0') - 100, stored.find("gauge.beta")}) {
+  for (const std::size_t place : {stored.size() * 3 / 4, stored.find("gauge.beta")}) {
     std::string damaged = stored;
     damaged[place] ^= 1;
     std::ofstream(checkpoint, std::ios::binary) << damaged;
