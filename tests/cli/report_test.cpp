@@ -94,7 +94,7 @@ TEST(Bench, RunsEveryCaseAndCountsTheMessagesOfASplit) {
   EXPECT_EQ(split["parameters"]["split"], Json({1, 1, 1, 2}));
   EXPECT_GT(split["move_bytes_per_rank"], 0);
   EXPECT_LT(10 * split["messages_per_rank"].get<double>(),
-            results[results.size() - 2]["messages_per_rank"]);
+            results[results.size() - 3]["messages_per_rank"]);
 }
 
 TEST(Bench, RunsOnAFileAsItIsOrRepeated) {
