@@ -26,6 +26,8 @@ endforeach()
 latko_add_group(lattice latko::io latko::operators latko::solvers latko::hmc)
 latko_add_group(block latko::io_block latko::operators_block latko::solvers_block)
 latko_add_group(latko latko::lattice latko::block)
+# The runtime and the profiler alone, for any Kokkos application.
+latko_add_group(profiler latko::core_base)
 
 include(cmake/Install.cmake)
 

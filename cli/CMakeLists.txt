@@ -1,11 +1,12 @@
 find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 add_executable(
   latko_cli
   src/bench_command.cpp
+  src/bench_file.cpp
+  src/child_process.cpp
+  src/compare_command.cpp
   src/csv.cpp
   src/deflation_options.cpp
   src/hmc_command.cpp
@@ -17,12 +18,15 @@ add_executable(
   src/matrix_commands.cpp
   src/matrix_options.cpp
   src/measure_command.cpp
-  src/profile_report.cpp
   src/run_file.cpp
   src/run_table.cpp
   src/solve_command.cpp
   src/solve_options.cpp
-  src/solve_report.cpp)
+  src/solve_report.cpp
+  src/sweep_command.cpp
+  src/sweep_plan.cpp
+  src/sweep_plots.cpp
+  src/watched_command.cpp)
 latko_configure(latko_cli)
 set_target_properties(latko_cli PROPERTIES OUTPUT_NAME latko INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_libraries(latko_cli PRIVATE latko::latko latko::perf CLI11::CLI11 fmt::fmt-header-only

@@ -17,8 +17,7 @@ latko_add_library(
           src/iteration_timing.cpp
           src/plain_operators.cpp
           src/plain_staggered.cpp
-          src/timing.cpp
-          src/triad.cpp)
+          src/timing.cpp)
 if(KokkosKernels_FOUND)
   target_sources(latko_perf PRIVATE src/spgemm_baseline.cpp)
   target_link_libraries(latko_perf PRIVATE Kokkos::kokkoskernels)

@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
-find_package(nlohmann_json REQUIRED)
 latko_configure(solve_wilson)
 latko_configure(multiply_blocks)
+latko_configure(tracers)
+latko_configure(tracers_model KERNELS)
 
 add_executable(
   latko_tests
@@ -56,6 +57,16 @@ if(KokkosKernels_FOUND)
   target_sources(latko_block_tests PRIVATE $<TARGET_OBJECTS:latko_crs_tests>)
 endif()
 
+# It links the profiler alone.
+add_library(latko_test_application OBJECT core/application.cpp)
+latko_configure(latko_test_application KERNELS)
+target_include_directories(latko_test_application PRIVATE .)
+target_link_libraries(latko_test_application PRIVATE latko::profiler)
+add_executable(latko_profiler_tests support/main.cpp core/findings_test.cpp core/profiler_test.cpp
+                                    $<TARGET_OBJECTS:latko_test_application>)
+target_include_directories(latko_profiler_tests PRIVATE ../core/src)
+target_link_libraries(latko_profiler_tests PRIVATE latko::profiler)
+
 add_executable(latko_adopt_test core/adopt_test.cpp)
 target_link_libraries(latko_adopt_test PRIVATE latko::core GTest::gtest)
 latko_configure(latko_adopt_test KERNELS)
@@ -64,12 +75,15 @@ add_executable(
   latko_cli_tests
   cli/program.cpp
   cli/bad_input_test.cpp
+  cli/compare_test.cpp
   cli/convert_test.cpp
   cli/hmc_test.cpp
   cli/matrix_test.cpp
   cli/reference_test.cpp
   cli/report_test.cpp
-  cli/solve_test.cpp)
+  cli/solve_test.cpp
+  cli/sweep_test.cpp
+  cli/tuning_test.cpp)
 target_link_libraries(latko_cli_tests PRIVATE GTest::gtest_main)
 
 # fuzz/run links these with libFuzzer.
@@ -78,7 +92,7 @@ latko_configure(latko_fuzz_targets)
 target_include_directories(latko_fuzz_targets PRIVATE ../io/src ../cli/src)
 target_link_libraries(latko_fuzz_targets PRIVATE latko::latko)
 
-foreach(target latko_tests latko_block_tests latko_cli_tests)
+foreach(target latko_tests latko_block_tests latko_profiler_tests latko_cli_tests)
   latko_configure(${target})
   target_include_directories(${target} PRIVATE .)
   target_link_libraries(${target} PRIVATE GTest::gtest nlohmann_json::nlohmann_json)
@@ -99,6 +113,8 @@ function(latko_add_test name)
              OMPI_MCA_rmaps_base_oversubscribe=1
              OMPI_MCA_mpi_yield_when_idle=1
              PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+             "LATKO_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache"
+             "LATKO_TEST_TRACERS=$<TARGET_FILE:tracers>"
              "LATKO_TEST_SOURCE=${PROJECT_SOURCE_DIR}"
              "LATKO_TEST_PROGRAM=$<TARGET_FILE:latko_cli>"
              "LATKO_TEST_MPIRUN=${mpi_run_text}")
@@ -113,6 +129,8 @@ latko_add_test(block-1-rank latko_block_tests)
 foreach(ranks 2 3 4 6)
   latko_add_test(block-${ranks}-ranks ${mpi_run} ${ranks} $<TARGET_FILE:latko_block_tests>)
 endforeach()
+latko_add_test(profiler-1-rank latko_profiler_tests)
+latko_add_test(profiler-3-ranks ${mpi_run} 3 $<TARGET_FILE:latko_profiler_tests>)
 latko_add_test(adopt ${mpi_run} 3 $<TARGET_FILE:latko_adopt_test>)
 latko_add_test(program-reference latko_cli_tests --gtest_filter=*Reference*)
 latko_add_test(program latko_cli_tests --gtest_filter=-*Reference*)

@@ -2,12 +2,17 @@
 #include <CLI/CLI.hpp>
 
 #include <latko/core/block_layout.hpp>
+#include <latko/core/ceilings.hpp>
+#include <latko/core/detail/system_report.hpp>
+#include <latko/core/detail/text.hpp>
 #include <latko/core/error.hpp>
+#include <latko/core/profiler.hpp>
 #include <latko/hmc/run_settings.hpp>
 #include <latko/io/detail/staged_file.hpp>
 #include <latko/operators/slice_matrix.hpp>
 #include <latko/perf/benchmark.hpp>
 
+#include "bench_file.hpp"
 #include "csv.hpp"
 #include "lattice_options.hpp"
 #include "progress_line.hpp"
@@ -56,23 +61,32 @@ std::string to_text(const BenchValues& values) {
   return text;
 }
 
-Json to_json(const BenchResult& result, double triad) {
+Json to_json(const BenchResult& result, const Ceilings& ceilings) {
   const double bandwidth = result.bytes / result.seconds;
-  Json entry{{"case", result.name},       {"parameters", to_json(result.parameters)},
-             {"seconds", result.seconds}, {"gflops", result.flops / result.seconds / kGiga},
-             {"gbs", bandwidth / kGiga},  {"roofline_fraction", bandwidth / triad}};
+  const Json parameters = to_json(result.parameters);
+  const bool in_double = parameters["precision"] == "double";
+  Json entry{{"case", result.name},
+             {"parameters", parameters},
+             {"seconds", result.seconds},
+             {"gflops", result.flops / result.seconds / kGiga},
+             {"gbs", bandwidth / kGiga},
+             {"roofline_fraction", bandwidth / ceilings.bytes},
+             {"ceiling_fraction",
+              ceilings.floor_seconds(result.flops, result.bytes, in_double) / result.seconds}};
   entry.update(to_json(result.details));
   return entry;
 }
 
-Json flattened(const Json& results, double triad) {
+/// A row for each result, which also holds its parameters, the ceilings and the system.
+Json flattened(const Json& report) {
   Json rows = Json::array();
-  for (const Json& entry : results) {
+  for (const Json& entry : report["results"]) {
     Json row{{"case", entry["case"]}};
     row.update(entry["parameters"]);
     row.update(entry);
     row.erase("parameters");
-    row["triad_gbs"] = triad / kGiga;
+    for (const char* key : {"triad_gbs", "double_gflops", "single_gflops"}) row[key] = report[key];
+    row.update(report["system"]);
     rows.push_back(row);
   }
   return rows;
@@ -96,22 +110,38 @@ Report bench(const Options& options, const Communicator& world) {
     for (BenchResult& result : run_benchmark(name, world, settings))
       results.push_back(std::move(result));
   }
-  line.show("measuring the memory bandwidth");
-  const double triad = measure_triad(world);
+  line.show("measuring the ceilings");
+  const Ceilings ceilings = [&] {
+    const Region region("ceilings");
+    return measure_ceilings(world);
+  }();
 
   Report report;
-  report.json = {{"triad_gbs", triad / kGiga}, {"results", Json::array()}};
-  report.text = fmt::format("triad {:.1f} GB/s\n", triad / kGiga);
+  const SystemInfo system = system_info();
+  report.notes = system_warnings(world);
+  report.json = {{"format_version", kBenchFormatVersion},
+                 {"system", detail::system_json<Json>(system, world.size())},
+                 {"triad_gbs", ceilings.bytes / kGiga},
+                 {"double_gflops", ceilings.double_flops / kGiga},
+                 {"single_gflops", ceilings.single_flops / kGiga},
+                 {"results", Json::array()}};
+  report.text =
+      detail::aligned(detail::system_rows(system, world.size()), 2) +
+      fmt::format("\ntriad {:.1f} GB/s; multiply-adds {:.0f} GFLOP/s in double, {:.0f} in single\n",
+                  ceilings.bytes / kGiga, ceilings.double_flops / kGiga,
+                  ceilings.single_flops / kGiga);
   for (const BenchResult& result : results) {
-    const Json entry = to_json(result, triad);
+    const Json entry = to_json(result, ceilings);
     report.json["results"].push_back(entry);
     report.text += fmt::format(
-        "\n{} {}\n  {:.1f} us, {:.1f} GFLOP/s, {:.1f} GB/s, {:.0f}% of the triad\n  {}\n",
+        "\n{} {}\n  {:.1f} us, {:.1f} GFLOP/s, {:.1f} GB/s, {:.0f}% of the triad, {:.0f}% of the "
+        "nearer ceiling\n  {}\n",
         result.name, to_text(result.parameters), 1e6 * result.seconds,
         entry["gflops"].get<double>(), entry["gbs"].get<double>(),
-        100 * entry["roofline_fraction"].get<double>(), to_text(result.details));
+        100 * entry["roofline_fraction"].get<double>(),
+        100 * entry["ceiling_fraction"].get<double>(), to_text(result.details));
   }
-  if (table) table->commit(to_csv(flattened(report.json["results"], triad)));
+  if (table) table->commit(to_csv(flattened(report.json)));
   return report;
 }
 

@@ -16,7 +16,13 @@ namespace latko::cli {
 
 using Json = nlohmann::ordered_json;
 
-enum ExitStatus { kSuccess = 0, kFailure = 1, kBadInput = 2, kNotConverged = 3 };
+enum ExitStatus {
+  kSuccess = 0,
+  kFailure = 1,
+  kBadInput = 2,
+  kNotConverged = 3,
+  kKernelFlagged = 4
+};
 
 /// What a command found, for people and for scripts.
 struct Report {
@@ -30,6 +36,9 @@ struct Report {
 /// Runs on every rank, once the command line has been parsed.
 using Command = std::function<Report(const Communicator&)>;
 
+/// Needs neither Kokkos nor a GPU.
+using HostCommand = std::function<Report()>;
+
 // Each adds its options to its subcommand, and returns what to run.
 Command define_info(CLI::App& app);
 Command define_inspect(CLI::App& app);
@@ -41,5 +50,7 @@ Command define_hmc(CLI::App& app);
 Command define_multiply(CLI::App& app);
 Command define_density(CLI::App& app);
 Command define_bench(CLI::App& app);
+HostCommand define_compare(CLI::App& app);
+HostCommand define_sweep(CLI::App& app);
 
 }  // namespace latko::cli

@@ -3,19 +3,15 @@
 #include <algorithm>
 #include <vector>
 
+#include <latko/core/detail/text.hpp>
+
 namespace latko::cli {
 namespace {
 
 std::string csv_cell(const Json& value) {
   if (value.is_null()) return {};
   if (value.is_number() || value.is_boolean()) return value.dump();
-  std::string text = value.is_string() ? value.get<std::string>() : value.dump();
-  // A spreadsheet would run text that starts like a formula.
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
-  if (text.find_first_of("\",\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+  return detail::csv_cell(value.is_string() ? value.get<std::string>() : value.dump());
 }
 
 }  // namespace

@@ -1,7 +1,6 @@
-#include <fmt/format.h>
-
+#include <latko/core/detail/system_report.hpp>
+#include <latko/core/detail/text.hpp>
 #include <latko/core/lanes.hpp>
-#include <latko/core/system_info.hpp>
 
 #include "command.hpp"
 
@@ -11,23 +10,16 @@ Command define_info(CLI::App& /*app*/) {
   return [](const Communicator& world) {
     const SystemInfo system = system_info();
     const bool gpu_aware = gpu_aware_mpi() == Support::yes;
+    const std::vector<std::string> warnings = system_warnings(world);
     Report report;
-    report.json = {{"version", kVersion},
-                   {"backend", kBackend},
-                   {"kokkos_version", system.kokkos_version},
-                   {"mpi_version", system.mpi_version},
-                   {"cpu", system.cpu},
-                   {"device", system.device},
-                   {"gpu_aware_mpi", gpu_aware},
-                   {"ranks", world.size()},
-                   {"threads", system.threads},
-                   {"simd_lanes", kMaxLanes}};
-    report.text = fmt::format(
-        "latko          {}\nback end       {} (Kokkos {})\nCPU            {}\n"
-        "device         {}\nMPI            {}\nGPU-aware MPI  {}\nranks          {}\n"
-        "threads        {} a rank\nSIMD lanes     {}\n",
-        kVersion, kBackend, system.kokkos_version, system.cpu, system.device, system.mpi_version,
-        gpu_aware ? "yes" : "no", world.size(), system.threads, kMaxLanes);
+    report.json = detail::system_json<Json>(system, world.size());
+    report.json.update(
+        {{"gpu_aware_mpi", gpu_aware}, {"simd_lanes", kMaxLanes}, {"warnings", warnings}});
+    auto rows = detail::system_rows(system, world.size());
+    rows.push_back({"GPU-aware MPI", gpu_aware ? "yes" : "no"});
+    rows.push_back({"SIMD lanes", std::to_string(kMaxLanes)});
+    for (const std::string& warning : warnings) rows.push_back({"WARNING", warning});
+    report.text = detail::aligned(rows, 2);
     return report;
   };
 }

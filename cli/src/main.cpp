@@ -1,7 +1,9 @@
 #include <chrono>
+#include <cstdlib>
 #include <iostream>
 #include <map>
 #include <thread>
+#include <variant>
 
 #include <CLI/CLI.hpp>
 
@@ -9,8 +11,9 @@
 #include <latko/core/error.hpp>
 #include <latko/core/runtime.hpp>
 
+#include "child_process.hpp"
 #include "command.hpp"
-#include "profile_report.hpp"
+#include "watched_command.hpp"
 
 namespace latko::cli {
 namespace {
@@ -19,6 +22,7 @@ namespace {
 class Job {
  public:
   Job(int& argc, char**& argv) {
+    remember_environment();
     int provided = 0;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
@@ -49,19 +53,66 @@ class Job {
   int rank_ = 0;
 };
 
+using AnyCommand = std::variant<Command, HostCommand>;
+
+/// The options on the command line win over the environment.
+void add_profile_options(CLI::App& app, ProfilerOptions& options) {
+  options = ProfilerOptions::from_environment();
+  // This program profiles its command itself, so the Runtime must not.
+  unsetenv("LATKO_PROFILE");
+  app.add_option_function<std::string>(
+         "--profile",
+         [&](const std::string& folder) {
+           detail::require(!folder.empty(), "--profile needs the name of a folder");
+           options.folder = folder;
+         },
+         "Show where the time goes, and write the profile's files there")
+      ->type_name("DIR");
+  app.add_option("--trace-region", options.trace_region, "Trace only the regions of this name")
+      ->type_name("NAME");
+  app.add_option("--trace-events", options.trace_events, "End the trace after this many events")
+      ->check(CLI::Range(0, ProfilerOptions::kMostTraceEvents))
+      ->capture_default_str();
+}
+
+void print(const Report& report, bool as_json) {
+  for (const std::string& note : report.notes) std::cerr << "note: " << note << '\n';
+  const auto keep_going = Json::error_handler_t::replace;
+  std::cout << (as_json ? report.json.dump(2, ' ', false, keep_going) + "\n" : report.text);
+  if (!std::cout.flush()) throw Error("cannot write to standard output");
+}
+
+Report run_and_print(const Job& job, const AnyCommand& command, const ProfilerOptions& profiling,
+                     bool as_json) {
+  const auto* on_host = std::get_if<HostCommand>(&command);
+  if (on_host != nullptr && profiling.folder.empty()) {
+    Report report = run_watched(*on_host);
+    if (job.is_first()) print(report, as_json);
+    return report;
+  }
+  const Runtime runtime(MPI_COMM_WORLD);
+  const Command any = [&](const Communicator& world) {
+    return on_host != nullptr ? (*on_host)() : std::get<Command>(command)(world);
+  };
+  Report report = run_watched(any, runtime.world(), profiling);
+  runtime.world().agree([&] {
+    if (job.is_first()) print(report, as_json);
+  });
+  return report;
+}
+
 int run(const Job& job, int argc, char** argv) {
   CLI::App app("Lattice QCD and block-sparse matrices on Kokkos, for CPUs and GPUs.", "latko");
   app.set_version_flag("--version", kVersion);
   app.require_subcommand(0, 1);
   bool as_json = false;
-  std::optional<std::string> profile_folder;
+  ProfilerOptions profiling;
   app.add_flag("--json", as_json, "Print one JSON object instead of a report");
-  app.add_option("--profile", profile_folder, "Time every kernel, and write the results there")
-      ->type_name("DIR");
+  add_profile_options(app, profiling);
   app.fallthrough();
 
-  std::map<const CLI::App*, Command> commands;
-  const auto add = [&](const char* name, const char* help, Command (*define)(CLI::App&)) {
+  std::map<const CLI::App*, AnyCommand> commands;
+  const auto add = [&](const char* name, const char* help, auto define) {
     CLI::App* subcommand = app.add_subcommand(name, help);
     subcommand->footer("Every command also takes --json and --profile DIR.");
     commands[subcommand] = define(*subcommand);
@@ -76,6 +127,8 @@ int run(const Job& job, int argc, char** argv) {
   add("multiply", "Multiply two block-sparse matrices", define_multiply);
   add("density", "Compute the density matrix of a Hamiltonian", define_density);
   add("bench", "Check and time kernels", define_bench);
+  add("compare", "Set benchmarks of machines or builds side by side", define_compare);
+  add("sweep", "Run a program over a range of values, and plot its times", define_sweep);
 
   try {
     app.parse(argc, argv);
@@ -88,17 +141,9 @@ int run(const Job& job, int argc, char** argv) {
   }
   detail::require(!app.get_subcommands().empty(), "no command was given; see 'latko --help'");
 
-  const Runtime runtime(MPI_COMM_WORLD);
-  const ProfileReport profile_report(profile_folder, runtime.world());
-  Report report = commands.at(app.get_subcommands()[0])(runtime.world());
-  profile_report.finish(report);
-  runtime.world().agree([&] {
-    if (!job.is_first()) return;
-    for (const std::string& note : report.notes) std::cerr << "note: " << note << '\n';
-    const auto keep_going = Json::error_handler_t::replace;
-    std::cout << (as_json ? report.json.dump(2, ' ', false, keep_going) + "\n" : report.text);
-    if (!std::cout.flush()) throw Error("cannot write to standard output");
-  });
+  const CLI::App* chosen = app.get_subcommands()[0];
+  profiling.title = "latko " + chosen->get_name();
+  const Report report = run_and_print(job, commands.at(chosen), profiling, as_json);
   return report.status == kSuccess ? kSuccess : job.fail(report.status, report.error);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
+#include <latko/core/profiler.hpp>
 #include <latko/operators/staggered.hpp>
 #include <latko/solvers/multi_mass.hpp>
 
@@ -85,6 +86,7 @@ Report run(const Options& options, const Communicator& world) {
   const Stopwatch watch;
   int colors = 0;
   const auto dirac = [&] {
+    const Region region("make the operator");
     const GaugeField gauge = options.gauge.load(world);
     colors = gauge.colors();
     return options.action.make(gauge);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include <latko/comms/detail/block_exchange.hpp>
+#include <latko/core/detail/mpi_wait.hpp>
 #include <latko/core/detail/team.hpp>
 
 namespace latko::detail {
@@ -16,6 +17,7 @@ struct Counts {
   /// Collective.
   Counts(const Communicator& ranks, std::vector<std::int64_t> to_each)
       : sent(std::move(to_each)), received(sent.size()) {
+    const MpiWait wait;
     check_mpi(
         MPI_Alltoall(sent.data(), 1, MPI_INT64_T, received.data(), 1, MPI_INT64_T, ranks.handle()),
         "MPI_Alltoall");

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include <latko/core/config.hpp>
+#include <latko/core/detail/mpi_wait.hpp>
 #include <latko/core/profile.hpp>
 
 namespace latko::detail {
@@ -139,6 +140,7 @@ void Exchange::finish() {
     post();
   }
   if (!requests_.empty()) {
+    const MpiWait wait;
     const Stopwatch watch;
     check_mpi(
         MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),

@@ -75,13 +75,13 @@ Pattern empty_pattern(const Frame& frame) {
 Pattern pattern_of(const Frame& frame, const BlockListView& list,
                    const std::optional<Totals>& known) {
   const Buckets rows = bucket(frame.space, list.row, list.blocks, frame.rows->count());
-  return build_pattern("sort blocks", frame,
+  return build_pattern({"sort blocks"}, frame,
                        ListedColumns{rows.start.data(), rows.item.data(), list.column}, known);
 }
 
 Pattern united(const Pattern& a, const Pattern& b) {
   if (a.is(b) || b.blocks == 0) return a;
-  const Pattern both = build_pattern("unite blocks", a, ColumnsOfEither{a.view(), b.view()});
+  const Pattern both = build_pattern({"unite blocks"}, a, ColumnsOfEither{a.view(), b.view()});
   return both.blocks == a.blocks ? a : both;
 }
 

@@ -4,11 +4,23 @@
 #include <string>
 #include <utility>
 
+#include <latko/core/detail/mpi_wait.hpp>
 #include <latko/core/error.hpp>
 
 namespace latko {
 
 using detail::check_mpi;
+
+namespace {
+
+void reduce(const Communicator& ranks, void* values, int count, MPI_Datatype type, MPI_Op operation,
+            const char* purpose) {
+  if (ranks.size() == 1) return;
+  const detail::MpiWait wait;
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values, count, type, operation, ranks.handle()), purpose);
+}
+
+}  // namespace
 
 void detail::check_mpi(int status, const char* call) {
   if (status == MPI_SUCCESS) return;
@@ -44,11 +56,14 @@ Communicator Communicator::node() const {
   return {part, services_};
 }
 
-void Communicator::barrier() const { check_mpi(MPI_Barrier(handle()), "MPI_Barrier"); }
+void Communicator::barrier() const {
+  if (size_ == 1) return;
+  const detail::MpiWait wait;
+  check_mpi(MPI_Barrier(handle()), "MPI_Barrier");
+}
 
 void Communicator::sum(double* values, int count) const {
-  if (size_ == 1) return;
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, handle()), "a sum");
+  reduce(*this, values, count, MPI_DOUBLE, MPI_SUM, "a sum");
 }
 
 double Communicator::sum(double value) const {
@@ -57,12 +72,12 @@ double Communicator::sum(double value) const {
 }
 
 std::uint64_t Communicator::sum(std::uint64_t value) const {
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_SUM, handle()), "a sum");
+  reduce(*this, &value, 1, MPI_UINT64_T, MPI_SUM, "a sum");
   return value;
 }
 
 double Communicator::max(double value) const {
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, handle()), "a maximum");
+  reduce(*this, &value, 1, MPI_DOUBLE, MPI_MAX, "a maximum");
   return value;
 }
 
@@ -77,8 +92,7 @@ void Communicator::agree(const std::function<void()>& action) const {
     bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
     message = error.what();
   }
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &first_failure, 1, MPI_INT, MPI_MIN, handle()),
-            "MPI_Allreduce");
+  reduce(*this, &first_failure, 1, MPI_INT, MPI_MIN, "MPI_Allreduce");
   if (first_failure == size_) return;
 
   std::array<int, 2> header{bad_input ? 1 : 0, static_cast<int>(message.size())};

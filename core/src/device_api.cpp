@@ -1,5 +1,6 @@
 #include "device_api.hpp"
 
+#include <chrono>
 #include <cstring>
 
 #include <latko/core/detail/kokkos_compat.hpp>
@@ -57,6 +58,19 @@ double free_bytes() {
   return static_cast<double>(free);
 }
 
+GpuSoftware software() {
+  int driver = 0;
+  check(LATKO_GPU(DriverGetVersion)(&driver), "naming its driver");
+#if defined(LATKO_BACKEND_CUDA)
+  return {"CUDA",
+          {CUDART_VERSION / 1000, CUDART_VERSION / 10 % 100},
+          {driver / 1000, driver / 10 % 100}};
+#else
+  return {
+      "HIP", {HIP_VERSION_MAJOR, HIP_VERSION_MINOR}, {driver / 10000000, driver / 100000 % 100}};
+#endif
+}
+
 Stream kernel_stream() {
 #if defined(LATKO_BACKEND_CUDA)
   return ExecutionSpace().cuda_stream();
@@ -106,11 +120,38 @@ void order(Stream first, Stream second, Event event) {
         "ordering streams");
 }
 
+Timer create_timer() {
+  NativeEvent event{};
+  check(LATKO_GPU(EventCreate)(&event), "creating a timer");
+  return event;
+}
+
+void destroy_timer(Timer timer) noexcept {
+  static_cast<void>(LATKO_GPU(EventDestroy)(static_cast<NativeEvent>(timer)));
+}
+
+void mark(Stream stream, Timer timer) {
+  check(LATKO_GPU(EventRecord)(static_cast<NativeEvent>(timer), static_cast<NativeStream>(stream)),
+        "taking the time");
+}
+
+double seconds_between(Timer first, Timer second) {
+  auto* const start = static_cast<NativeEvent>(first);
+  auto* const end = static_cast<NativeEvent>(second);
+  check(LATKO_GPU(EventSynchronize)(end), "running");
+  float milliseconds = 0;
+  check(LATKO_GPU(EventElapsedTime)(&milliseconds, start, end), "taking the time");
+  return 1e-3 * milliseconds;
+}
+
 #else
+
+using Clock = std::chrono::steady_clock;
 
 int count() { return 0; }
 std::string name() { return {}; }
 double free_bytes() { return 0; }
+GpuSoftware software() { return {}; }
 Stream kernel_stream() { return nullptr; }
 Stream create_stream() { return nullptr; }
 Event create_event() { return nullptr; }
@@ -120,6 +161,16 @@ void copy(Stream /*stream*/, void* target, const void* source, std::size_t bytes
 }
 void wait(Stream /*stream*/) {}
 void order(Stream /*first*/, Stream /*second*/, Event /*event*/) {}
+Timer create_timer() { return new Clock::time_point; }
+void destroy_timer(Timer timer) noexcept { delete static_cast<Clock::time_point*>(timer); }
+void mark(Stream /*stream*/, Timer timer) {
+  *static_cast<Clock::time_point*>(timer) = Clock::now();
+}
+double seconds_between(Timer first, Timer second) {
+  const auto span =
+      *static_cast<Clock::time_point*>(second) - *static_cast<Clock::time_point*>(first);
+  return std::chrono::duration<double>(span).count();
+}
 
 #endif
 

@@ -5,15 +5,19 @@
 #include <cstddef>
 #include <string>
 
+#include <latko/core/detail/toolkit_check.hpp>
+
 namespace latko::detail::device {
 
 using Stream = void*;
 using Event = void*;
+using Timer = void*;
 
 /// The number of GPUs, or zero in a CPU build. A GPU build that finds none throws.
 int count();
 std::string name();
 double free_bytes();
+GpuSoftware software();
 
 Stream kernel_stream();
 Stream create_stream();
@@ -24,5 +28,12 @@ void copy(Stream stream, void* target, const void* source, std::size_t bytes);
 void wait(Stream stream);
 /// Later work on `second` waits for the work now on `first`.
 void order(Stream first, Stream second, Event event);
+
+Timer create_timer();
+void destroy_timer(Timer timer) noexcept;
+/// The timer takes the device's time once the work now on `stream` is done.
+void mark(Stream stream, Timer timer);
+/// Waits for the second.
+double seconds_between(Timer first, Timer second);
 
 }  // namespace latko::detail::device

@@ -2,10 +2,15 @@
 
 #include <latko/core/error.hpp>
 
+#include "kokkos_watch.hpp"
+#include "recorder.hpp"
+#include "tuner.hpp"
+
 namespace latko {
 namespace {
 
 std::optional<LaunchShape> shape_override;
+bool is_trial = false;  // of the launch under way
 
 void check(const LaunchShape& shape) {
   const int size = shape.group_size;
@@ -31,25 +36,35 @@ void override_launch_shape(const std::optional<LaunchShape>& shape) {
 
 LaunchShape detail::shape_for(const KernelInfo& kernel) {
   check(kernel.shape);
-  return shape_override.value_or(kernel.shape);
+  return shape_override ? *shape_override : tuner::shape_for(kernel);
 }
 
 detail::LaunchRecord::LaunchRecord(const KernelInfo& kernel) : kernel_(kernel) {
-  if (mutable_profile().timed) {
+  is_trial = !shape_override && tuner::is_trial(kernel);
+  if (is_trial || mutable_profile().timed) {
     synchronize();
     watch_.emplace();
+  }
+  if (Recorder* recorder = Recorder::current()) {
+    KokkosWatch::look_away();
+    recorder->begin_queued(device::kernel_stream());
   }
 }
 
 void detail::LaunchRecord::finish() const {
+  if (Recorder* recorder = Recorder::current()) {
+    recorder->end_kernel(kernel_, tuner::has_shaped(kernel_));
+    KokkosWatch::look_again();
+  }
   Profile& counters = mutable_profile();
   double seconds = 0;
   if (watch_) {
     synchronize();
     seconds = watch_->seconds();
-    add_launch(counters.kernels[kernel_.label], kernel_, seconds);
   }
-  add_launch(counters.all_kernels, kernel_, seconds);
+  if (is_trial) tuner::add_trial(kernel_, seconds);
+  if (counters.timed) add_launch(counters.kernels[kernel_.label], kernel_, seconds);
+  add_launch(counters.all_kernels, kernel_, counters.timed ? seconds : 0);
 }
 
 }  // namespace latko

@@ -4,6 +4,8 @@
 
 #include <latko/core/launch.hpp>
 
+#include "recorder.hpp"
+
 namespace latko::detail {
 namespace {
 
@@ -86,6 +88,7 @@ const double* Reduction::finish(int vectors) {
   CopyProfile& copies = mutable_profile().device_to_host;
   ++copies.count;
   copies.bytes += static_cast<std::int64_t>(sizeof(double)) * rows;
+  if (Recorder* recorder = Recorder::current()) recorder->add_sums(sizeof(double) * rows);
   synchronize();
   communicator_.sum(sums, rows);
   return sums;

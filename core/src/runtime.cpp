@@ -1,14 +1,18 @@
 #include <latko/core/runtime.hpp>
 
-#include <sched.h>
-
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
+#include <iostream>
 
 #include <latko/core/detail/kokkos_compat.hpp>
 #include <latko/core/error.hpp>
+#include <latko/core/profiler.hpp>
+#include <latko/core/tuning.hpp>
 
+#include "cores.hpp"
 #include "device_api.hpp"
+#include "tuner.hpp"
 
 namespace latko {
 namespace {
@@ -19,11 +23,13 @@ using detail::check_mpi;
 struct Services {
   bool owns_mpi = false;
   bool owns_kokkos = false;
+  bool saves_tuning = false;  // one rank does for all
 
   Services() = default;
   Services(const Services&) = delete;
   Services& operator=(const Services&) = delete;
   ~Services() {
+    if (saves_tuning) detail::tuner::save();
     if (owns_kokkos && Kokkos::is_initialized()) Kokkos::finalize();
     int finalized = 0;
     MPI_Finalized(&finalized);
@@ -51,22 +57,58 @@ void start_mpi(Services& services, int* argc, char*** argv) {
 
 /// This rank's share of the cores that the ranks of its node may run on.
 int share_of_cores(const Communicator& node) {
-  cpu_set_t cores;
-  CPU_ZERO(&cores);
-  sched_getaffinity(0, sizeof cores, &cores);
-  const int own = CPU_COUNT(&cores);
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, node.handle()),
-            "MPI_Allreduce");
-  return std::max(1, std::min(own, CPU_COUNT(&cores) / node.size()));
+  const detail::Cores cores = detail::usable_cores(node);
+  return std::max(1, std::min(cores.of_rank, cores.of_node / node.size()));
 }
 
 bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
 
+/// The profile that LATKO_PROFILE asks for.
+class AutomaticProfile {
+ public:
+  AutomaticProfile(const Communicator& world, ProfilerOptions options)
+      : profiler_(world, std::move(options)), is_first_(world.rank() == 0) {}
+  AutomaticProfile(const AutomaticProfile&) = delete;
+  AutomaticProfile& operator=(const AutomaticProfile&) = delete;
+
+  ~AutomaticProfile() {
+    // A rank that is failing cannot count on the others.
+    if (std::uncaught_exceptions() > 0) return;
+    try {
+      int finalized = 0;
+      MPI_Finalized(&finalized);
+      detail::require(finalized == 0 && Kokkos::is_initialized(),
+                      "the Runtime must end before MPI and Kokkos do");
+      const ProfileResult result = profiler_.finish();
+      if (is_first_) std::cerr << summary_of(result);
+    } catch (const std::exception& error) {
+      if (is_first_) std::cerr << "latko: there is no profile: " << error.what() << '\n';
+    }
+  }
+
+ private:
+  Profiler profiler_;
+  bool is_first_;
+};
+
+std::shared_ptr<void> start_profile(const Communicator& world) {
+  ProfilerOptions options;
+  world.agree([&] { options = ProfilerOptions::from_environment(); });
+  // A launcher may hand a variable to the first node only.
+  const bool is_asked_for = world.max(world.rank() == 0 && !options.folder.empty() ? 1 : 0) > 0;
+  if (!is_asked_for || world.max(Profiler::is_running() ? 1 : 0) > 0) return nullptr;
+  if (options.folder.empty()) options.folder = ".";
+  options.title = program_invocation_short_name;
+  return std::make_shared<AutomaticProfile>(world, options);
+}
+
 }  // namespace
 
-Runtime::Runtime(int& argc, char**& argv) : world_(start(MPI_COMM_WORLD, &argc, &argv)) {}
+Runtime::Runtime(int& argc, char**& argv)
+    : world_(start(MPI_COMM_WORLD, &argc, &argv)), profile_(start_profile(world_)) {}
 
-Runtime::Runtime(MPI_Comm communicator) : world_(start(communicator, nullptr, nullptr)) {}
+Runtime::Runtime(MPI_Comm communicator)
+    : world_(start(communicator, nullptr, nullptr)), profile_(start_profile(world_)) {}
 
 Communicator Runtime::start(MPI_Comm communicator, int* argc, char*** argv) {
   detail::require(communicator != MPI_COMM_NULL, "latko cannot run on MPI_COMM_NULL");
@@ -79,16 +121,18 @@ Communicator Runtime::start(MPI_Comm communicator, int* argc, char*** argv) {
   const Communicator node = world.node();
   const int cores = share_of_cores(node);
 
+  services->saves_tuning = services->saves_tuning || world.rank() == 0;
+
   world.agree([&] {
+    tuning();  // refuses a bad LATKO_TUNE before any work
     if (Kokkos::is_initialized()) return;
     static bool started_before = false;
     if (started_before) {
       throw Error("Kokkos has ended and cannot start again: keep one Runtime alive");
     }
-    // The user's own settings win. With OMP_PLACES or OMP_PROC_BIND, OpenMP has already narrowed
-    // this thread's affinity, which then says nothing about the rank's.
-    const bool user_sets_threads = is_set("OMP_NUM_THREADS") || is_set("KOKKOS_NUM_THREADS") ||
-                                   is_set("OMP_PLACES") || is_set("OMP_PROC_BIND");
+    // The user's own settings win.
+    const bool user_sets_threads =
+        is_set("OMP_NUM_THREADS") || is_set("KOKKOS_NUM_THREADS") || detail::openmp_binds_threads();
     const int gpus = detail::device::count();
     const bool choose_gpu = gpus > 0 && !is_set("KOKKOS_DEVICE_ID");
     detail::initialize_kokkos(kOnGpu || user_sets_threads ? -1 : cores,

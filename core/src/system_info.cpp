@@ -35,13 +35,31 @@ std::string mpi_version() {
   return version.substr(0, version.find_first_of(",\n"));
 }
 
+std::string compiler_name() {
+#if defined(__clang__)
+  return detail::concat("Clang ", __clang_major__, '.', __clang_minor__, '.', __clang_patchlevel__);
+#else
+  return detail::concat("GCC ", __GNUC__, '.', __GNUC_MINOR__, '.', __GNUC_PATCHLEVEL__);
+#endif
+}
+
 }  // namespace
 
 SystemInfo system_info() {
   const std::string cpu = cpu_name();
+  const detail::GpuSoftware gpu = detail::device::software();
+  const auto named = [&](const detail::Release& release) {
+    return kOnGpu ? detail::concat(gpu.name, ' ', release.number, '.', release.update) : "none";
+  };
   return {detail::concat(KOKKOS_VERSION / 10000, '.', KOKKOS_VERSION / 100 % 100, '.',
                          KOKKOS_VERSION % 100),
-          mpi_version(), cpu, kOnGpu ? detail::device::name() : cpu, detail::host_threads()};
+          mpi_version(),
+          cpu,
+          kOnGpu ? detail::device::name() : cpu,
+          detail::host_threads(),
+          compiler_name(),
+          named(gpu.toolkit),
+          named(gpu.driver)};
 }
 
 Support gpu_aware_mpi() {

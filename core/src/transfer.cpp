@@ -3,6 +3,7 @@
 #include <latko/core/profile.hpp>
 
 #include "device_api.hpp"
+#include "recorder.hpp"
 
 namespace latko::detail {
 namespace {
@@ -13,6 +14,14 @@ CopyProfile& counter_of(Route route) {
   return route == Route::host_to_device ? counters.host_to_device : counters.device_to_host;
 }
 
+void recorded_copy(device::Stream stream, Route route, void* target, const void* source,
+                   std::size_t bytes) {
+  Recorder* recorder = Recorder::current();
+  if (recorder != nullptr) recorder->begin_queued(stream);
+  device::copy(stream, target, source, bytes);
+  if (recorder != nullptr) recorder->end_copy(stream, route, bytes);
+}
+
 void counted_copy(device::Stream stream, Route route, void* target, const void* source,
                   std::size_t bytes) {
   if (bytes == 0) return;
@@ -20,12 +29,12 @@ void counted_copy(device::Stream stream, Route route, void* target, const void* 
   ++counter.count;
   counter.bytes += static_cast<std::int64_t>(bytes);
   if (!mutable_profile().timed) {
-    device::copy(stream, target, source, bytes);
+    recorded_copy(stream, route, target, source, bytes);
     return;
   }
   device::wait(stream);
   const Stopwatch watch;
-  device::copy(stream, target, source, bytes);
+  recorded_copy(stream, route, target, source, bytes);
   device::wait(stream);
   counter.seconds += watch.seconds();
 }

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include <latko/core/profiler.hpp>
 #include <latko/io/read_gauge.hpp>
 
 namespace latko {
@@ -24,6 +25,7 @@ Checkpoint checkpoint_of(const MarkovChain& chain, const ChainLabel& label) {
 }
 
 void write_checkpoint(const std::filesystem::path& path, const Checkpoint& checkpoint) {
+  const Region region("checkpoint", RegionKind::files);
   GaugeAttachments parts{{{kVersionName, kFormatVersion},
                           {"physics", checkpoint.label.physics},
                           {"algorithm", checkpoint.label.algorithm},

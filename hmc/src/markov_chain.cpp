@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <latko/core/error.hpp>
+#include <latko/core/profiler.hpp>
 #include <latko/core/vector_ops.hpp>
 #include <latko/operators/momenta.hpp>
 
@@ -63,6 +64,7 @@ bool MarkovChain::must_repeat(int number, const ChainCallbacks& callbacks) {
 }
 
 std::optional<Trajectory> MarkovChain::advance(bool is_warm_up, const ChainCallbacks& callbacks) {
+  const Region region("trajectory");
   const int number = static_cast<int>(history_.size()) + 1;
   const std::uint64_t seed = seed_ + kSeedStride * number;
   copy(saved_, gauge_.links());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <latko/core/profile.hpp>
+#include <latko/core/profiler.hpp>
 #include <latko/hmc/molecular_dynamics.hpp>
 
 namespace latko::detail {
@@ -8,6 +8,7 @@ namespace latko::detail {
 /// Adds the time of `work` to a term's.
 template <class Work>
 void charge(Term& term, const Work& work) {
+  const Region region(term.name);
   synchronize();
   const Stopwatch watch;
   work();

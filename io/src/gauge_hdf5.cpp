@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include <latko/core/profiler.hpp>
 #include <latko/io/detail/staged_file.hpp>
 
 #include "hdf5_file.hpp"
@@ -95,6 +96,7 @@ std::uint64_t read_planes(const GaugeField& gauge, const Hdf5File& file) {
 
 void write_gauge_hdf5(const std::filesystem::path& path, const GaugeField& gauge,
                       const GaugeAttachments& attachments) {
+  const Region region("write gauge", RegionKind::files);
   const Geometry& geometry = gauge.geometry();
   const detail::StagedFile staged(path, geometry.communicator());
   detail::LinkData data{

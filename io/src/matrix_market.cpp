@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include <latko/comms/block_assembly.hpp>
+#include <latko/core/profiler.hpp>
 #include <latko/io/detail/staged_file.hpp>
 
 #include "input_file.hpp"
@@ -122,6 +123,7 @@ MatrixShape read_matrix_shape(const std::filesystem::path& path, const Communica
 
 template <class T>
 BlockMatrix<T> read_matrix(const std::filesystem::path& path, const BlockLayout& layout) {
+  const Region region("read matrix", RegionKind::files);
   BlockList<T> list;
   with_parser(path, layout.grid().communicator(), [&](detail::MatrixMarketParser& parser) {
     list = read_own_blocks<T>(parser, layout);
@@ -131,6 +133,7 @@ BlockMatrix<T> read_matrix(const std::filesystem::path& path, const BlockLayout&
 
 template <class T>
 void write_matrix(const std::filesystem::path& path, const BlockMatrix<T>& matrix) {
+  const Region region("write matrix", RegionKind::files);
   const BlockLayout& layout = matrix.layout();
   const Communicator& ranks = layout.grid().communicator();
   const detail::StagedFile staged(path, ranks);

@@ -1,5 +1,6 @@
 #include <latko/io/read_gauge.hpp>
 
+#include <latko/core/profiler.hpp>
 #include <latko/io/plaquette.hpp>
 
 #include "gauge_hdf5.hpp"
@@ -42,6 +43,7 @@ void check_plaquette(const GaugeField& gauge, const GaugeHeader& header) {
 
 GaugeFile read_gauge_file(const std::filesystem::path& path, const Communicator& communicator,
                           const GeometryOptions& options, const GaugeHints& hints) {
+  const Region region("read gauge", RegionKind::files);
   return detail::naming_the_file(path, [&] {
     std::optional<GaugeHeader> header;
     communicator.agree([&] {

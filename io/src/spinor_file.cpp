@@ -2,6 +2,7 @@
 
 #include <latko/core/error.hpp>
 #include <latko/core/host_copy.hpp>
+#include <latko/core/profiler.hpp>
 #include <latko/io/detail/staged_file.hpp>
 
 #include "checksum.hpp"
@@ -80,6 +81,7 @@ SpinorWriter::SpinorWriter(const std::filesystem::path& path, const Geometry& ge
 }
 
 void SpinorWriter::write(const Field<double>& vectors) {
+  const Region region("write spinors", RegionKind::files);
   for (int v = 0; v < vectors.vectors(); ++v) {
     const auto index = static_cast<int>(checksums_.size());
     require(index < shape_.vectors, "the file was made for only ", shape_.vectors, " vectors");
@@ -112,6 +114,7 @@ void SpinorWriter::write(const std::string& name, const Scalars& values) const {
 }
 
 void SpinorWriter::commit() const {
+  const Region region("write spinors", RegionKind::files);
   require(static_cast<int>(checksums_.size()) == shape_.vectors, "only ", checksums_.size(),
           " of the file's ", shape_.vectors, " vectors were written");
   add_list(*file_, kChecksums, Element::unsigned64, checksums_);
@@ -136,6 +139,7 @@ SpinorReader::SpinorReader(std::filesystem::path path, Geometry geometry)
 }
 
 void SpinorReader::read(const Field<double>& vectors, int first) const {
+  const Region region("read spinors", RegionKind::files);
   naming_the_file([&] {
     require(first >= 0 && vectors.vectors() <= shape_.vectors - first, "it has ", shape_.vectors,
             " vector(s), but ", first + vectors.vectors(), " are needed");

@@ -2,6 +2,7 @@
 
 #include <ctime>
 
+#include <latko/core/profiler.hpp>
 #include <latko/io/plaquette.hpp>
 
 #include "link_checks.hpp"
@@ -69,6 +70,7 @@ void write_gauge(const std::filesystem::path& path, const GaugeField& gauge,
   const int n = gauge.colors();
   const Format& kind = find_format(format, n, precision);
   if (kind.framing == nullptr) return write_gauge_hdf5(path, gauge, {});
+  const Region region("write gauge", RegionKind::files);
   const detail::StagedFile staged(path, gauge.geometry().communicator());
   const bool is_openqcd = kind.framing == detail::openqcd_framing;
   detail::GaugeSummary field{

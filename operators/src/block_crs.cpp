@@ -144,7 +144,7 @@ BlockMatrix<T> assemble_from_rows(const BlockLayout& layout, const CompressedRow
     const detail::Entries entries{rows.row_start, rows.column, frame.rows->view(frame.space).start,
                                   frame.columns->view(frame.space).start, frame.columns->count()};
     auto matrix =
-        detail::LocalMatrix<T>::zeros_on(build_pattern("rows to pattern", frame, entries));
+        detail::LocalMatrix<T>::zeros_on(build_pattern({"rows to pattern"}, frame, entries));
     launch_teams(frame.space, {"rows to blocks"}, frame.rows->count(),
                  detail::CopyFromRows<detail::Element<T>>{entries, detail::elements(rows.values),
                                                           matrix.pattern.view(),

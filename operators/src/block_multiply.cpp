@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <latko/comms/block_assembly.hpp>
+#include <latko/core/profiler.hpp>
 
 #include "product_plan.hpp"
 
@@ -57,6 +58,7 @@ Factors<T> prepare(const ProductLayouts& layouts, const BlockMatrix<T>& a, const
 template <class T>
 LocalMatrix<T> compute(const ProductPlan& plan, T alpha, const Factors<T>& factors, T beta,
                        const LocalMatrix<T>& old, bool may_overwrite) {
+  const Region region("numeric");
   const bool adds = beta != T{0};
   const bool is_real = std::imag(alpha) == 0;
   LocalMatrix<T> left = factors.left;
@@ -122,6 +124,7 @@ BlockLayout product_layout(const BlockLayout& a, const BlockLayout& b,
 template <class T>
 MultiplyReport multiply(detail::Factor<T> alpha, const BlockMatrix<T>& a, const BlockMatrix<T>& b,
                         detail::Factor<T> beta, BlockMatrix<T>& c, const MultiplyOptions& options) {
+  const Region region("multiply");
   using detail::LocalMatrix;
   const detail::CopyCounter counter;
   const BlockGrid grid = c.layout().grid();
@@ -158,6 +161,7 @@ MultiplyReport multiply(detail::Factor<T> alpha, const BlockMatrix<T>& a, const 
 template <class T>
 MultiplyPlan<T>::MultiplyPlan(const BlockMatrix<T>& a, const BlockMatrix<T>& b,
                               const BlockMatrix<T>& c, const MultiplyOptions& options) {
+  const Region region("plan multiply");
   detail::require(options.filter == 0, "a filter depends on the values, so a plan cannot have one");
   const auto layouts = detail::match_layouts(a.layout(), b.layout(), c.layout(), options);
   const detail::Factors<T> factors = detail::prepare(layouts, a, b, options);
@@ -171,6 +175,7 @@ MultiplyPlan<T>::MultiplyPlan(const BlockMatrix<T>& a, const BlockMatrix<T>& b,
 template <class T>
 MultiplyReport MultiplyPlan<T>::apply(T alpha, const BlockMatrix<T>& a, const BlockMatrix<T>& b,
                                       T beta, BlockMatrix<T>& c) const {
+  const Region region("planned multiply");
   const detail::CopyCounter counter;
   const detail::ProductPlan& plan = *plan_;
   const BlockLayout& layout = plan.layouts().result;

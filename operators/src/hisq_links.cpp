@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <latko/core/error.hpp>
+#include <latko/core/profiler.hpp>
 
 namespace latko {
 namespace {
@@ -32,6 +33,7 @@ HisqLinks::HisqLinks(const GaugeField& gauge, double naik_epsilon)
 }
 
 void HisqLinks::update(const GaugeField& gauge) {
+  const Region region("HISQ links");
   smearing_.apply(level1_, {}, checked_links(gauge), kFat7);
   unitarizer_.apply(unitarized_, level1_);
   smearing_.apply(fat_, long_, unitarized_, second_level_);

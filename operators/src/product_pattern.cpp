@@ -132,8 +132,10 @@ ProductPattern product_pattern(const NormedPattern& left, const NormedPattern& r
 
   const Pooled<double> thresholds =
       left.norms.data() == nullptr ? Pooled<double>{} : row_thresholds(left.pattern, filter);
+  const double bytes = static_cast<double>(left.pattern.blocks + right.pattern.blocks) *
+                       (sizeof(int) + (left.norms.data() == nullptr ? 0 : sizeof(double)));
   const Pattern pattern = build_pattern(
-      "block symbolic", start,
+      {"block symbolic", 0, bytes}, start,
       ProductColumns{left.pattern.view(), right.pattern.view(), start.view(), left.norms.data(),
                      right.norms.data(), thresholds.data(), keep,
                      start.rows->view(space).size_class, inner->view(space).size_class,

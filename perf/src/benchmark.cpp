@@ -1,6 +1,7 @@
 #include <latko/perf/benchmark.hpp>
 
 #include <latko/core/error.hpp>
+#include <latko/core/profiler.hpp>
 
 #include "bench_cases.hpp"
 
@@ -43,7 +44,9 @@ std::vector<std::string> benchmark_names() {
 std::vector<BenchResult> run_benchmark(const std::string& name, const Communicator& communicator,
                                        const BenchSettings& settings) {
   for (const BenchCase& entry : kCases) {
-    if (name == entry.name) return entry.run(communicator, settings);
+    if (name != entry.name) continue;
+    const Region region(name);
+    return entry.run(communicator, settings);
   }
   throw InputError(detail::concat("there is no benchmark '", name, "'"));
 }

@@ -5,6 +5,7 @@
 
 #include <latko/core/config.hpp>
 #include <latko/core/profile.hpp>
+#include <latko/core/tuning.hpp>
 
 namespace latko::detail {
 namespace {
@@ -13,6 +14,7 @@ constexpr int kBatches = 11;
 constexpr int kBatchesOfSlowCalls = 3;
 constexpr double kSlowCallSeconds = 0.5;
 constexpr double kSecondsThatNeedNoWarmUp = 5;
+constexpr double kMostTuningSeconds = 0.5;
 constexpr double kBatchSeconds = kOnGpu ? 0.02 : 0.08;
 
 }  // namespace
@@ -44,6 +46,11 @@ Timing time_calls(const Communicator& communicator, const std::function<void()>&
   };
   const Timing first = time_batch(1);
   if (first.seconds > kSecondsThatNeedNoWarmUp) return first;
+  for (double spent = first.seconds; spent < kMostTuningSeconds;) {
+    const long trials = tuning_trials();
+    spent += time_batch(1).seconds;
+    if (communicator.max(static_cast<double>(tuning_trials() - trials)) == 0) break;
+  }
   int calls = 1;
   double seconds = 0;
   while ((seconds = time_batch(calls).seconds) * calls < kBatchSeconds / 2) calls *= 2;

@@ -28,8 +28,8 @@ class Interval {
   Stopwatch watch_;
 };
 
-/// After a warm-up, times batches of back-to-back calls, and takes the median batch. Slow calls get
-/// fewer batches, and one of many seconds is made once.
+/// After a warm-up, in which kernels are tuned, times batches of back-to-back calls, and takes the
+/// median batch. Slow calls get fewer batches, and one of many seconds is made once.
 Timing time_calls(const Communicator& communicator, const std::function<void()>& call);
 
 }  // namespace latko::detail

@@ -1,6 +1,7 @@
 // Second-order spectral projection (Niklasson, 2002). X starts as H, mirrored and scaled into
 // [0, 1]. Each step takes X² or 2X − X², whichever has its trace nearer to the occupation.
 
+#include <latko/core/profiler.hpp>
 #include <latko/solvers/density.hpp>
 
 #include "hermitian_input.hpp"
@@ -53,6 +54,7 @@ class Course {
 /// The projector on the lowest states of a Hermitian matrix. `unit` is that of its energies.
 template <class T>
 MatrixFunction<T> project(BlockMatrix<T> x, std::int64_t occupied, double filter, double unit) {
+  const Region region("spectral projection");
   const BlockLayout layout = x.layout();
   if (occupied == 0) return {BlockMatrix<T>(layout)};
   if (occupied == layout.rows()) return {identity<T>(layout)};

@@ -1,6 +1,7 @@
 // From Y = S and Z = 1, each step takes R = 1 − Z Y, Y ← Y (1 + R/2) and Z ← (1 + R/2) Z. An
 // eigenvalue r of R goes to r² (3 + r) / 4: it falls if it is under 1, and grows if it is over.
 
+#include <latko/core/profiler.hpp>
 #include <latko/solvers/density.hpp>
 
 #include "hermitian_input.hpp"
@@ -9,6 +10,7 @@ namespace latko {
 
 template <class T>
 MatrixFunction<T> inverse_square_root(const BlockMatrix<T>& overlap, double filter) {
+  const Region region("inverse square root");
   MultiplyOptions options;
   options.filter = detail::effective_filter<T>(filter);
   BlockMatrix<T> y = detail::hermitian_part("the overlap matrix", overlap);

@@ -4,6 +4,7 @@
 
 #include <Eigen/Eigenvalues>
 
+#include <latko/core/profiler.hpp>
 #include <latko/core/random.hpp>
 
 #include "chebyshev.hpp"
@@ -132,6 +133,7 @@ double measure_eigenpairs(Eigenpairs& pairs, LinearOperator<double>& a) {
 
 Eigenpairs lowest_eigenpairs(LinearOperator<double>& a, const Geometry& geometry,
                              const FieldShape& shape, const LanczosOptions& options) {
+  const Region region("eigenvectors");
   const int count = options.count;
   const std::int64_t dimension =
       geometry.volume() / (shape.parity == Parity::all ? 1 : 2) * shape.slices * shape.reals / 2;

@@ -34,7 +34,7 @@ class MultiMassSolver::State {
         options_.method != Krylov::bicgstab && !options_.deflation,
         "several masses are solved by multi-shift CG, so neither BiCGStab nor deflation applies");
     for (const double mass : masses_) shifts_.push_back(dirac.shift_for(mass));
-    charge(report.setup, [&] {
+    charge("setup", report.setup, [&] {
       plan = detail::plan_solve(dirac, sources, static_cast<int>(masses_.size()), options_, report);
     });
     ++report.setup.calls;
@@ -64,7 +64,7 @@ class MultiMassSolver::State {
       const Field<double> b = sources.subset(first, std::min(plan.batch, vectors - first));
       for (const Parity parity : {Parity::even, Parity::odd})
         solve_for_y(solutions, b, first, parity);
-      charge(report.solve, [&] { finish(solutions, b, first, norms); });
+      charge("solve", report.solve, [&] { finish(solutions, b, first, norms); });
       ++report.solve.calls;
     }
     for (Solution& solution : solutions)

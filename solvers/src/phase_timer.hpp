@@ -1,12 +1,14 @@
 #pragma once
 
+#include <latko/core/profiler.hpp>
 #include <latko/solvers/solve.hpp>
 
 namespace latko::detail {
 
 /// Adds the time and the messages of `action` to a phase. It counts no call.
 template <class Action>
-void charge(Phase& phase, const Action& action) {
+void charge(const char* name, Phase& phase, const Action& action) {
+  const Region region(name);
   synchronize();
   const CopyProfile before = mutable_profile().messages;
   const Stopwatch watch;

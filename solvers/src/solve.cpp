@@ -58,7 +58,8 @@ class Solver::State {
       : dirac_(dirac), options_(std::move(options)) {
     check_solve_options(options_);
 
-    charge(report.setup, [&] { plan = detail::plan_solve(dirac, sources, 1, options_, report); });
+    charge("setup", report.setup,
+           [&] { plan = detail::plan_solve(dirac, sources, 1, options_, report); });
     ++report.setup.calls;
     inner_.emplace(dirac, plan.split, options_.method, report);
     inner_->use_precision(options_.sloppy.value_or(Precision::float32));
@@ -83,7 +84,7 @@ class Solver::State {
       const Field<double> given = sources.subset(first, count);
       const Field<double> wanted = solution.x.subset(first, count);
       Batch batch{wanted, given, {}, {}, {}, std::vector<int>(count, 0)};
-      charge(report.solve, [&] {
+      charge("solve", report.solve, [&] {
         if (is_physical) {
           batch.b = source_.get(geometry, dirac_.shape(count));
           batch.x = solution_.like(batch.b);
@@ -97,7 +98,8 @@ class Solver::State {
                         : Scalars(norms.begin() + first, norms.begin() + first + count);
       });
       converge(batch);
-      if (is_physical) charge(report.solve, [&] { dirac_.export_solution(wanted, batch.x); });
+      if (is_physical)
+        charge("solve", report.solve, [&] { dirac_.export_solution(wanted, batch.x); });
       ++report.solve.calls;
       solution.iterations.insert(solution.iterations.end(), batch.iterations.begin(),
                                  batch.iterations.end());
@@ -136,7 +138,7 @@ class Solver::State {
     const Field<double> r = batch.defect.odd();
     const Field<double> z = schur_solution_.like(r);
     Field<double> low_part;
-    charge(report.solve, [&] {
+    charge("solve", report.solve, [&] {
       dirac_.reduce_source(batch.defect);
       if (!options_.deflation) return;
       // The even half of the defect is free from here on.
@@ -152,7 +154,7 @@ class Solver::State {
     report.reliable_updates += result.reliable_updates;
     for (int v = 0; v < z.vectors(); ++v) batch.iterations[v] += result.iterations[v];
 
-    charge(report.solve, [&] {
+    charge("solve", report.solve, [&] {
       if (!low_part.empty()) axpby(z, 1, low_part, 1);
       dirac_.reconstruct(batch.x, z, batch.b);
       dirac_.apply(batch.defect, batch.x, Dagger::no);

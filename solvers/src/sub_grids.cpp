@@ -10,21 +10,21 @@ SubGrids::SubGrids(EvenOddOperator& dirac, const Coordinate& split, SolverReport
     : ranks_(dirac.geometry().communicator()), report_(report), schur_(&dirac.schur()) {
   report_.split_grid = split;
   if (split == Coordinate{1, 1, 1, 1}) return;
-  charge(report_.setup, [&] { grid_.emplace(dirac.geometry(), split); });
-  charge(report_.split, [&] { replica_ = schur_->replicate(*grid_); });
+  charge("setup", report_.setup, [&] { grid_.emplace(dirac.geometry(), split); });
+  charge("split", report_.split, [&] { replica_ = schur_->replicate(*grid_); });
   ++report_.split.calls;
   schur_ = replica_.get();
 }
 
 void SubGrids::set_up(const std::function<void()>& step) const {
-  charge(report_.setup, [&] { grid_ ? ranks_.agree(step) : step(); });
+  charge("setup", report_.setup, [&] { grid_ ? ranks_.agree(step) : step(); });
 }
 
 Scalars SubGrids::run(const std::vector<Field<double>>& x, const Field<double>& b, int numbers,
                       const Solve& solve) {
   Scalars results;
   if (!grid_) {
-    charge(report_.solve, [&] { results = solve(x, b, 0); });
+    charge("solve", report_.solve, [&] { results = solve(x, b, 0); });
     return results;
   }
   FieldShape shape = b.shape();
@@ -32,7 +32,7 @@ Scalars SubGrids::run(const std::vector<Field<double>>& x, const Field<double>& 
   Field<double> sub_b;
   std::vector<Field<double>> sub_x;
   solutions_.resize(x.size());
-  charge(report_.split, [&] {
+  charge("split", report_.split, [&] {
     ranks_.agree([&] {
       sub_b = source_.get(grid_->geometry(), shape);
       for (Scratch<double>& memory : solutions_) sub_x.push_back(memory.like(sub_b));
@@ -54,12 +54,12 @@ Scalars SubGrids::run(const std::vector<Field<double>>& x, const Field<double>& 
       std::copy(mine.begin(), mine.end(), results.begin() + std::ptrdiff_t{first} * numbers);
   };
   // Waiting for the slowest sub-grid is part of the solve.
-  charge(report_.solve, [&] {
+  charge("solve", report_.solve, [&] {
     ranks_.agree(solve_share);
     ranks_.sum(results.data(), static_cast<int>(results.size()));
   });
 
-  charge(report_.join, [&] {
+  charge("join", report_.join, [&] {
     for (std::size_t i = 0; i < x.size(); ++i) grid_->join(x[i], sub_x[i]);
   });
   ++report_.join.calls;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -64,7 +65,8 @@ void expect_agreement(const Json& actual, const Json& expected) {
 }
 
 Json run_for_json(Arguments arguments, const Launch& launch) {
-  arguments.emplace_back("--json");
+  // What follows a "--" is not for latko.
+  arguments.insert(std::find(arguments.begin(), arguments.end(), "--"), "--json");
   const Outcome outcome = run_latko(arguments, launch);
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   return Json::parse(outcome.out);

@@ -1,3 +1,8 @@
+#include <sched.h>
+
+#include <regex>
+#include <set>
+
 #include <gtest/gtest.h>
 
 #include "cli/program.hpp"
@@ -25,9 +30,9 @@ void expect_same_pion(const Json& a, const Json& b, int shift = 0) {
 TEST(Reports, HaveTheDocumentedKeys) {
   expect_keys(run_for_json({"info"}),
               {"/version", "/backend", "/kokkos_version", "/cpu", "/device", "/gpu_aware_mpi",
-               "/profile/seconds", "/profile/kernel_seconds", "/profile/launches",
-               "/profile/host_to_device/count", "/profile/device_to_host/bytes",
-               "/profile/device_to_host/seconds"});
+               "/compiler", "/toolkit", "/driver", "/warnings", "/profile/seconds",
+               "/profile/kernel_seconds", "/profile/launches", "/profile/host_to_device/count",
+               "/profile/device_to_host/bytes", "/profile/device_to_host/seconds"});
   const Json file = run_for_json({"inspect", shipped("su2_a.nersc")});
   EXPECT_EQ(file["format"], "nersc");
   EXPECT_EQ(file["colors"], 2);
@@ -68,19 +73,83 @@ TEST(Solve, ShowsProgressOnATerminalOnly) {
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "GFLOP/s", piped.out);
 }
 
-TEST(Profile, TimesEachKernel) {
-  const TemporaryFolder folder;
-  const Json profile = run_for_json(
-      solve_random() + Arguments{"--mass", "1", "--profile", folder / "new"})["profile"];
-  EXPECT_GT(profile["kernel_seconds"].get<double>(), 0);
-  EXPECT_LT(profile["kernel_seconds"], profile["seconds"]);
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "\nwilson hop,", read_file(folder / "new/kernels.csv"));
+TEST(Info, WarnsOfMoreThreadsThanCores) {
+  if (run_for_json({"info"})["backend"] != "openmp") GTEST_SKIP() << "it has one thread";
+  EXPECT_EQ(run_for_json({"info"}, {1, "OMP_NUM_THREADS=1"})["warnings"], Json::array());
+  const Outcome crowded =
+      run_latko({"info"}, {1, "OMP_NUM_THREADS=3 taskset -c " + std::to_string(sched_getcpu())});
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "runs 3 threads on 1", crowded.out);
 }
 
-TEST(Bench, RunsEveryCaseAndCountsTheMessagesOfASplit) {
-  const Json results = run_for_json({"bench", "--size", "4,4,4,4", "--ls", "4", "--rhs", "2",
-                                     "--precision", "half", "--rows", "9", "--block", "5"},
-                                    {2})["results"];
+TEST(Profile, CoversASolveWithoutChangingIt) {
+  const TemporaryFolder folder;
+  const Arguments command = solve_random() + Arguments{"--mass", "1", "--out", folder / "x.h5"};
+  const Json plain = run_for_json(command, {2});
+  EXPECT_TRUE(plain["profile"]["kernel_seconds"].is_null());
+  const Json report = run_for_json(command + Arguments{"--profile", folder / "new"}, {2});
+  EXPECT_EQ(report["pion"], plain["pion"]);
+  const Json& counted = report["profile"];
+  EXPECT_EQ(counted["peak_device_bytes"], plain["profile"]["peak_device_bytes"]);
+  EXPECT_GT(counted["kernel_seconds"].get<double>(), 0);
+  EXPECT_LT(counted["kernel_seconds"], counted["seconds"]);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "\nwilson hop", read_file(folder / "new/kernels.csv"));
+
+  const Json profile = Json::parse(read_file(folder / "new/profile.json"));
+  int launches = 0;
+  for (const Json& kernel : profile["kernels"]) launches += kernel["launches"].get<int>();
+  EXPECT_EQ(launches, plain["profile"]["launches"]);
+  int to_host = 0;
+  for (const Json& copies : profile["copies"])
+    to_host += copies["route"] == "device_to_host" ? copies["count"].get<int>() : 0;
+  EXPECT_EQ(to_host, plain["profile"]["device_to_host"]["count"]);
+  ASSERT_EQ(profile["ranks"].size(), 2);
+  EXPECT_GT(profile["ranks"][1]["mpi_wait_seconds"], 0);
+  EXPECT_GT(profile["ranks"][0]["io_seconds"], 0);
+}
+
+TEST(Profile, FollowsTheEnvironmentAndNeverCostsTheResult) {
+  const TemporaryFolder folder;
+  const Outcome asked =
+      run_latko({"inspect", shipped("su2_a.nersc")}, {1, "LATKO_PROFILE=" + folder / "asked"});
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, read_file(folder / "asked/summary.txt"), asked.out);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "    read gauge ", asked.out);
+  EXPECT_EQ(asked.err, "");
+
+  std::filesystem::create_directories(folder / "blocked/report.html");
+  const Outcome blocked =
+      run_latko({"inspect", shipped("su2_a.nersc"), "--profile", folder / "blocked"});
+  EXPECT_EQ(blocked.status, 1);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "plaquette", blocked.out);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "report.html", blocked.err);
+  EXPECT_EQ(run_latko({"info"}, {1, "LATKO_TRACE_EVENTS=many"}).status, 2);
+}
+
+/// A kernel that Kokkos was handed directly counts as the application's.
+void expect_all_hot_kernels_tuned(const Json& kernels) {
+  // The benchmarks' own kernels, a rare fallback, and single passes over the indices of blocks.
+  const std::regex cold(
+      "plain .*|triad.*|multiply-adds|fill blocks|unitarize svd|reset count|sum up|"
+      "add tables|block (owners|areas)|check input|(column|pick) entries|"
+      "(fill|find) words|word starts|repeat range|(flag|select|sort) blocks|"
+      "select rows|count keys|group by key");
+  std::set<std::string> tuned;
+  for (const Json& kernel : kernels) {
+    EXPECT_EQ(kernel["source"], "latko") << kernel["kernel"];
+    const std::string name = kernel["kernel"];
+    EXPECT_TRUE(kernel["tunable"] || std::regex_match(name, cold)) << name;
+    if (kernel["tunable"]) tuned.insert(name);
+  }
+  for (const char* name : {"wilson hop", "staples", "block multiply"})
+    EXPECT_EQ(tuned.count(name), 1) << name;
+}
+
+TEST(Bench, RunsAndTunesEveryCaseAndCountsTheMessagesOfASplit) {
+  const TemporaryFolder folder;
+  const Json results =
+      run_for_json({"bench", "--size", "4,4,4,4", "--ls", "4", "--rhs", "2", "--precision", "half",
+                    "--rows", "9", "--block", "5", "--profile", folder / "profile"},
+                   {2, "LATKO_TUNE=all LATKO_CACHE=" + folder / "cache"})["results"];
+  expect_all_hot_kernels_tuned(Json::parse(read_file(folder / "profile/profile.json"))["kernels"]);
   std::vector<std::string> names;
   for (const Json& result : results) names.push_back(result["case"]);
   EXPECT_EQ(
@@ -117,6 +186,12 @@ TEST(Bench, CountsTheWorkOfAHop) {
   EXPECT_NEAR(hop["gbs"].get<double>() * per_site, 4 * (8 * 12 + 4 * 24), 1e-6);
   EXPECT_NEAR(hop["roofline_fraction"].get<double>() * report["triad_gbs"].get<double>(),
               hop["gbs"].get<double>(), 1e-9);
+  EXPECT_NEAR(hop["ceiling_fraction"].get<double>(),
+              std::max(hop["roofline_fraction"].get<double>(),
+                       hop["gflops"].get<double>() / report["single_gflops"].get<double>()),
+              1e-12);
+  const std::string saved = folder.write("a.json", report.dump());
+  EXPECT_EQ(run_for_json({"compare", saved, saved})["kernels"].size(), 2);
   EXPECT_EQ(report["results"][1]["parameters"]["halos"], "zt");
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "\nwilson,\"[4,4,4,8]\",single,12,",
                       read_file(folder / "a.csv"));

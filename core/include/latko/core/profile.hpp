@@ -1,5 +1,6 @@
 // Counters of what latko has done in this process. They are always on. Times that need the device
-// to be synchronised around each step are taken only after set_profile_timing(true).
+// to be synchronised around each step are taken only after set_profile_timing(true). For a
+// profile that does not wait at each step, see profiler.hpp.
 #pragma once
 
 #include <chrono>
@@ -8,6 +9,8 @@
 #include <string>
 
 namespace latko {
+
+enum class CopyRoute { host_to_device, device_to_host, device_to_device, host_to_host };
 
 struct CopyProfile {
   std::int64_t count = 0;

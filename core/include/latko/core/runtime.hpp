@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include <latko/core/communicator.hpp>
 
 namespace latko {
@@ -9,6 +11,9 @@ namespace latko {
 ///
 /// When it starts Kokkos, it gives each rank of a node its own GPU, in turn, and an equal share of
 /// the node's cores unless OMP_NUM_THREADS is set.
+///
+/// With LATKO_PROFILE=DIR, it runs a Profiler until it ends, which all ranks must then do together.
+/// The files go to DIR, and the summary to standard error.
 class Runtime {
  public:
   /// Works on MPI_COMM_WORLD.
@@ -23,6 +28,7 @@ class Runtime {
   static Communicator start(MPI_Comm communicator, int* argc, char*** argv);
 
   Communicator world_;
+  std::shared_ptr<void> profile_;
 };
 
 }  // namespace latko

@@ -69,7 +69,4 @@ std::vector<std::string> benchmark_names();
 std::vector<BenchResult> run_benchmark(const std::string& name, const Communicator& communicator,
                                        const BenchSettings& settings);
 
-/// The bandwidth of a = b + s c on all ranks at once, in bytes a second, at 24 bytes an element.
-double measure_triad(const Communicator& communicator);
-
 }  // namespace latko

@@ -142,7 +142,7 @@ void complete_pattern(Pattern& pattern, const std::optional<Totals>& known);
 
 /// `source(set, row_team)` marks the columns of a row. It is called twice for each.
 template <class Source>
-Pattern build_pattern(const char* label, const Frame& frame, const Source& source,
+Pattern build_pattern(const KernelInfo& kernel, const Frame& frame, const Source& source,
                       const std::optional<Totals>& known = std::nullopt) {
   const Workspace& space = frame.space;
   const int rows = frame.rows->count();
@@ -155,12 +155,12 @@ Pattern build_pattern(const char* label, const Frame& frame, const Source& sourc
   Pattern pattern{frame, {}, space.array<std::int64_t>("row starts", rows + 1)};
   CollectColumns<Source> collect{source,  bitmaps.data(),           teams,   rows,
                                  columns, pattern.row_start.data(), nullptr, nullptr};
-  launch_teams(space, {label}, teams, collect);
+  launch_teams(space, kernel, teams, collect);
   sum_up(space, pattern.row_start.data(), rows);
   allocate_blocks(pattern, known);
   collect.row = pattern.row.data();
   collect.column = pattern.column.data();
-  launch_teams(space, {label}, teams, collect);
+  launch_teams(space, kernel, teams, collect);
   complete_pattern(pattern, known);
   return pattern;
 }

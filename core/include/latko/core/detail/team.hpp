@@ -134,8 +134,9 @@ template <bool InTeams, class Functor>
 void launch_on_host(const KernelInfo& kernel, std::int64_t count, const Functor& functor) {
   if (count <= 0) return;
   const LaunchRecord record(kernel);
-  const auto chunk = static_cast<int>(
-      std::clamp<std::int64_t>(count / (std::int64_t{64} * host_threads()), 1, 1 << 16U));
+  // With the usual group size, a thread takes 64 chunks.
+  const std::int64_t chunks = std::int64_t{8192} / shape_for(kernel).group_size * host_threads();
+  const auto chunk = static_cast<int>(std::clamp<std::int64_t>(count / chunks, 1, 1 << 16U));
   using Policy =
       Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace, Kokkos::IndexType<std::int64_t>,
                           Kokkos::Schedule<Kokkos::Dynamic>>;

@@ -4,9 +4,11 @@
 
 #include <cstddef>
 
+#include <latko/core/profile.hpp>
+
 namespace latko::detail {
 
-enum class Route { host_to_device, device_to_host, device_to_device };
+using Route = CopyRoute;
 
 /// Copies after the kernels launched so far, and returns when the copy is done.
 void copy_bytes(Route route, void* target, const void* source, std::size_t bytes);

@@ -1,0 +1,37 @@
+// Keeps users' text as text in the formats that reports are written in.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace latko::detail {
+
+/// With a space for each control character, and U+FFFD for each byte that is not UTF-8.
+std::string printable(std::string_view text);
+
+/// For the content or a quoted attribute of an HTML or SVG element.
+std::string escape_markup(std::string_view text);
+
+std::string csv_cell(std::string text);
+
+/// Printable, and at most `most` characters long. It is cut in the middle.
+std::string shortened(std::string_view text, std::size_t most);
+
+/// A kernel's label in at most 60 characters. Kokkos calls a kernel without one by the mangled
+/// type of its functor: that is demangled, and loses its arguments.
+std::string short_kernel_name(const std::string& label);
+
+/// As "1.23 ms" or "4.56 GB".
+std::string seconds_text(double seconds);
+std::string bytes_text(double bytes);
+
+/// Indented lines whose cells line up: the first `left_columns` on the left, the others on the
+/// right.
+std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size_t left_columns);
+
+/// Writes under a name that no other process uses, and renames. Throws an InputError.
+void replace_file(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace latko::detail

@@ -1,0 +1,23 @@
+// Shows the recorder an application's kernels, copies, regions and allocations, through the Kokkos
+// Tools callbacks. A tool that was there before still gets every call.
+#pragma once
+
+namespace latko::detail {
+
+class KokkosWatch {
+ public:
+  KokkosWatch();
+  KokkosWatch(const KokkosWatch&) = delete;
+  KokkosWatch& operator=(const KokkosWatch&) = delete;
+  ~KokkosWatch();
+
+  /// Kokkos waits for the device around each callback, so latko's own launches go unwatched.
+  static void look_away();
+  static void look_again();
+
+  /// Tells only that other tool of a region. Returns whether there is one.
+  static bool push_region(const char* name);
+  static void pop_region();
+};
+
+}  // namespace latko::detail

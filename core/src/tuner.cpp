@@ -1,0 +1,140 @@
+#include "tuner.hpp"
+
+#include <cmath>
+#include <cstdlib>
+#include <map>
+#include <string_view>
+#include <tuple>
+
+#include <latko/core/detail/shape_search.hpp>
+#include <latko/core/error.hpp>
+#include <latko/core/system_info.hpp>
+#include <latko/core/tuning.hpp>
+
+#include "tuning_cache.hpp"
+
+namespace latko {
+namespace detail::tuner {
+namespace {
+
+// About 10 microseconds on a GPU, and 100 on a few cores.
+constexpr double kLargeWork = kOnGpu ? 3e7 : 4e6;
+// Problems whose flops and bytes differ by less than a step of 19% share a choice.
+constexpr int kStepsPerOctave = 4;
+
+/// In bytes, or flops that take about as long.
+double work_of(const KernelInfo& kernel) { return kernel.bytes + kernel.flops / 8; }
+
+int step_of(double amount) {
+  return amount < 1 ? 0 : 1 + static_cast<int>(kStepsPerOctave * std::log2(amount));
+}
+
+/// The steps of the flops and bytes, and the kernel's own group size and slab.
+using Problem = std::tuple<int, int, int, int>;
+
+struct State {
+  std::optional<Tuning> mode;
+  std::map<std::string, std::map<Problem, ShapeSearch>, std::less<>> searches;
+  std::optional<TuningCache> cache;
+  long trials = 0;
+  const KernelInfo* last_asker = nullptr;
+};
+
+/// It outlives a Runtime that is a static object.
+State& state() {
+  static State& only = *new State;
+  return only;
+}
+
+std::string problem_text(const KernelInfo& kernel) {
+  const auto rounded = [](double amount) {
+    return amount < 1 ? 0 : std::exp2(static_cast<double>(step_of(amount) - 1) / kStepsPerOctave);
+  };
+  return concat("flops ", rounded(kernel.flops), ", bytes ", rounded(kernel.bytes), ", from ",
+                kernel.shape.group_size, " and ", kernel.shape.slab_bytes);
+}
+
+TuningCache& cache() {
+  if (!state().cache) {
+    const SystemInfo system = system_info();
+    state().cache.emplace(
+        kOnGpu ? system.device : concat(system.device, ", threads ", system.threads),
+        concat("latko ", kVersion, " ", kBackend, ", ", system.compiler, ", Kokkos ",
+               system.kokkos_version, ", ",
+               kOnGpu ? system.toolkit : concat("SIMD ", kVectorBytes)));
+  }
+  return *state().cache;
+}
+
+/// Null for a kernel that is not tuned.
+ShapeSearch* search_for(const KernelInfo& kernel) {
+  const Tuning mode = tuning();
+  const double work = work_of(kernel);
+  if (mode == Tuning::off || !std::isfinite(work) || work < (mode == Tuning::all ? 1 : kLargeWork))
+    return nullptr;
+  auto& searches = state().searches;
+  auto labelled = searches.find(std::string_view(kernel.label));
+  if (labelled == searches.end()) labelled = searches.try_emplace(kernel.label).first;
+  const auto [entry, is_new] =
+      labelled->second.try_emplace({step_of(kernel.flops), step_of(kernel.bytes),
+                                    kernel.shape.group_size, kernel.shape.slab_bytes},
+                                   kernel.shape);
+  if (is_new) {
+    if (const auto known = cache().find(kernel.label, problem_text(kernel)))
+      entry->second.settle_on(*known);
+  }
+  return &entry->second;
+}
+
+Tuning mode_from_environment() {
+  const char* value = std::getenv("LATKO_TUNE");
+  const std::string_view text = value == nullptr ? "" : value;
+  if (text.empty() || text == "1") return Tuning::large;
+  require(text == "0" || text == "all", "LATKO_TUNE is '", text, "', but must be 0, 1 or all");
+  return text == "0" ? Tuning::off : Tuning::all;
+}
+
+}  // namespace
+
+LaunchShape shape_for(const KernelInfo& kernel) {
+  const ShapeSearch* search = search_for(kernel);
+  if (search == nullptr) return kernel.shape;
+  state().last_asker = &kernel;
+  return search->shape();
+}
+
+bool is_trial(const KernelInfo& kernel) {
+  state().last_asker = nullptr;
+  const ShapeSearch* search = search_for(kernel);
+  return search != nullptr && search->is_open();
+}
+
+bool has_shaped(const KernelInfo& kernel) { return state().last_asker == &kernel; }
+
+void add_trial(const KernelInfo& kernel, double seconds) {
+  ShapeSearch* search = search_for(kernel);
+  if (search == nullptr) return;
+  // A launch that takes no shape has nothing to try.
+  if (!has_shaped(kernel)) return search->settle_on(kernel.shape);
+  ++state().trials;
+  search->add_trial(seconds / work_of(kernel));
+  if (!search->is_open()) cache().add(kernel.label, problem_text(kernel), search->shape());
+}
+
+void save() noexcept {
+  if (state().cache) state().cache->save();
+}
+
+}  // namespace detail::tuner
+
+void set_tuning(Tuning tuning) { detail::tuner::state().mode = tuning; }
+
+Tuning tuning() {
+  std::optional<Tuning>& mode = detail::tuner::state().mode;
+  if (!mode) mode = detail::tuner::mode_from_environment();
+  return *mode;
+}
+
+long detail::tuning_trials() { return tuner::state().trials; }
+
+}  // namespace latko
