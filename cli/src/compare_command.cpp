@@ -36,7 +36,8 @@ struct Row {
     double inverses = 0;
     for (const BenchEntry* entry : entries) {
       if (entry == nullptr || entry->efficiency == 0) return 0;
-      inverses += 1 / entry->efficiency;
+      // A kernel that runs from cache passes its ceiling.
+      inverses += 1 / std::min(1.0, entry->efficiency);
     }
     return static_cast<double>(entries.size()) / inverses;
   }

@@ -69,18 +69,16 @@ struct MultiplyAdds {
   static constexpr int kChains = 12;
   static constexpr int kSteps = 1024;
 
-  T* results;
+  using V = Lanes<T>;
+  V* results;
   T factor;
 
   LATKO_INLINE void operator()(int item) const {
-    using V = Lanes<T>;
     const V scale = broadcast<V>(factor);
     V chains[kChains];
+    // Starting from memory keeps the compiler from computing one lane for all.
     LATKO_UNROLL
-    for (int k = 0; k < kChains; ++k) chains[k] = broadcast<V>(static_cast<T>(item + k));
-    // Lanes that differ keep the compiler from computing just one.
-    LATKO_UNROLL
-    for (int k = 0; k < kChains; ++k) chains[k] += load_lanes<V>(results + item * kWidthOf<V>);
+    for (int k = 0; k < kChains; ++k) chains[k] = results[item] + static_cast<T>(k);
     LATKO_UNROLL_BY(16)
     for (int step = 0; step < kSteps; ++step) {
       LATKO_UNROLL
@@ -89,7 +87,7 @@ struct MultiplyAdds {
     V sum{};
     LATKO_UNROLL
     for (int k = 0; k < kChains; ++k) sum += chains[k];
-    store_lanes(results + item * kWidthOf<V>, sum);
+    results[item] = sum;
   }
 };
 
@@ -99,7 +97,9 @@ double flop_rate(const Communicator& ranks, int samples) {
   const int items = kOnGpu ? 1 << 21 : 1024 * detail::host_threads();
   const std::size_t values = static_cast<std::size_t>(items) * kNativeWidth<T>;
   const detail::Buffer buffer(ranks, "multiply-adds", values * sizeof(T));
-  const auto call = [&] { launch({"multiply-adds"}, items, Kernel{buffer.data<T>(), T{0.5}}); };
+  const auto call = [&] {
+    launch({"multiply-adds"}, items, Kernel{buffer.data<Lanes<T>>(), T{0.5}});
+  };
   return ranks.sum(2.0 * Kernel::kChains * Kernel::kSteps * static_cast<double>(values)) *
          median_rate(ranks, samples, call);
 }
