@@ -33,7 +33,8 @@ Json profile_json(double seconds, const std::optional<ProfileResult>& result) {
 Report run_watched(const Command& command, const Communicator& world,
                    const ProfilerOptions& options) {
   std::optional<Profiler> profiler;
-  if (!options.folder.empty()) profiler.emplace(world, options);
+  // A launcher may hand LATKO_PROFILE to the first node only.
+  if (world.max(options.folder.empty() ? 0 : 1) > 0) profiler.emplace(world, options);
   const Stopwatch watch;
   Report report = command(world);
   synchronize();

@@ -82,11 +82,11 @@ struct MultiplyAdds {
     LATKO_UNROLL_BY(16)
     for (int step = 0; step < kSteps; ++step) {
       LATKO_UNROLL
-      for (int k = 0; k < kChains; ++k) chains[k] = chains[k] * scale + scale;
+      for (V& chain : chains) chain = chain * scale + scale;
     }
     V sum{};
     LATKO_UNROLL
-    for (int k = 0; k < kChains; ++k) sum += chains[k];
+    for (const V& chain : chains) sum += chain;
     results[item] = sum;
   }
 };

@@ -47,7 +47,8 @@ bool is_device(const SpaceHandle& space) {
 
 void end_activity(bool is_kernel) {
   Recorder* recorder = Recorder::current();
-  if (recorder == nullptr || depth == 0 || --depth > 0) return;
+  if (recorder == nullptr || depth == 0) return;
+  if (--depth > 0) return;
   finish_work(is_kernel);
   // Kokkos 3 ends an uninitialised View with an empty kernel.
   if (!activity.is_copy && activity.label == "Kokkos::View::destruction []") return;

@@ -23,9 +23,9 @@ void find_small_copies(Findings& findings, const ProfileResult& profile) {
     const std::int64_t count = copies.total.count - copies.sums;
     const double mean =
         static_cast<double>(copies.total.bytes) / static_cast<double>(copies.total.count);
-    const bool crosses_bus =
-        copies.route == CopyRoute::host_to_device || copies.route == CopyRoute::device_to_host;
-    if (count < kMany || mean >= kSmallBytes || (kOnGpu && !crosses_bus)) continue;
+    // A GPU overlaps the copies within itself with its kernels.
+    if (kOnGpu && copies.route == CopyRoute::device_to_device) continue;
+    if (count < kMany || mean >= kSmallBytes) continue;
     findings.push_back(fmt::format(
         "Many small copies: '{}' makes {} from {}, of {} on average, in {}. On a GPU each costs "
         "microseconds whatever its size, so merge them or keep the data on the device.",

@@ -193,6 +193,10 @@ struct Profiler::Session {
 };
 
 Profiler::Profiler(const Communicator& communicator, ProfilerOptions options) {
+  // Only the first rank writes, and the others need to know just whether it does.
+  const bool writes =
+      communicator.max(communicator.rank() == 0 && !options.folder.empty() ? 1 : 0) > 0;
+  if (communicator.rank() != 0) options.folder = writes ? "." : "";
   communicator.agree([&] {
     require(!is_running(), "a profiler is already running; is LATKO_PROFILE set?");
     require(options.trace_events >= 0 && options.trace_events <= ProfilerOptions::kMostTraceEvents,

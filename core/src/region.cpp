@@ -51,7 +51,7 @@ const Markers& markers() {
 }  // namespace
 
 Region::Region(const char* name, RegionKind kind) {
-  detail::require(name != nullptr, "a region needs a name");
+  if (name == nullptr) throw InputError("a region needs a name");
   if (Recorder* recorder = Recorder::current()) ticket_ = recorder->enter(name, kind);
   told_kokkos_ = KokkosWatch::push_region(name);
   if (markers().push != nullptr) markers().push(name);

@@ -97,7 +97,6 @@ std::shared_ptr<void> start_profile(const Communicator& world) {
   // A launcher may hand a variable to the first node only.
   const bool is_asked_for = world.max(world.rank() == 0 && !options.folder.empty() ? 1 : 0) > 0;
   if (!is_asked_for || world.max(Profiler::is_running() ? 1 : 0) > 0) return nullptr;
-  if (options.folder.empty()) options.folder = ".";
   options.title = program_invocation_short_name;
   return std::make_shared<AutomaticProfile>(world, options);
 }

@@ -37,6 +37,8 @@ std::string without_arguments(const std::string& name) {
     if ((c == '>' || c == ')') && depth > 0) --depth;
   }
   // An anonymous namespace leaves its colons behind.
+  for (auto at = kept.find("::::"); at != std::string::npos; at = kept.find("::::"))
+    kept.erase(at, 2);
   kept.erase(0, kept.find_first_not_of(':'));
   return kept.empty() ? name : kept;
 }

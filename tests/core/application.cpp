@@ -3,13 +3,12 @@
 #include <latko/core/launch.hpp>
 
 namespace latko::test {
+namespace {
 
 template <class Argument>
 struct Unnamed {
   LATKO_INLINE void operator()(int /*item*/) const {}
 };
-
-namespace {
 
 struct Count {
   using value_type = int;

@@ -36,8 +36,8 @@ void declare_work(const std::string& label, double flops, double bytes);
 struct ProfilerOptions {
   static constexpr int kMostTraceEvents = 2000000;
 
-  /// If not empty, it is made, and receives summary.txt, report.html, kernels.csv, profile.json and
-  /// trace.json.
+  /// The first rank's counts. If not empty, it is made, and receives summary.txt, report.html,
+  /// kernels.csv, profile.json and trace.json.
   std::filesystem::path folder = {};
   std::string title = "program";
   /// If not empty, the trace holds only what happens within regions of this name.
