@@ -32,7 +32,7 @@ TEST(BadInput, Files) {
   expect_refusal({"inspect", shipped("su3_a.nersc"), "--size", "4,4,4,4"},
                  "holds a lattice of 4,6,8,12");
   expect_refusal({"bench", "--csv", folder / "none/a.csv"}, "cannot write");
-  expect_refusal({"info", "--profile", cut}, "cannot make the folder");
+  expect_refusal({"info", "--profile", cut}, "cannot make or write the folder");
 }
 
 TEST(BadInput, Grids) {

@@ -92,7 +92,9 @@ TEST(Profile, CoversASolveWithoutChangingIt) {
   EXPECT_EQ(counted["peak_device_bytes"], plain["profile"]["peak_device_bytes"]);
   EXPECT_GT(counted["kernel_seconds"].get<double>(), 0);
   EXPECT_LT(counted["kernel_seconds"], counted["seconds"]);
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "\nwilson hop", read_file(folder / "new/kernels.csv"));
+  // Whether so small a block has an interior depends on the SIMD width.
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "\nwilson boundary",
+                      read_file(folder / "new/kernels.csv"));
 
   const Json profile = Json::parse(read_file(folder / "new/profile.json"));
   int launches = 0;
