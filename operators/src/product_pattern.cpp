@@ -132,8 +132,9 @@ ProductPattern product_pattern(const NormedPattern& left, const NormedPattern& r
 
   const Pooled<double> thresholds =
       left.norms.data() == nullptr ? Pooled<double>{} : row_thresholds(left.pattern, filter);
-  const double bytes = static_cast<double>(left.pattern.blocks + right.pattern.blocks) *
-                       (sizeof(int) + (left.norms.data() == nullptr ? 0 : sizeof(double)));
+  const int block_bytes = left.norms.data() == nullptr ? sizeof(int) : sizeof(int) + sizeof(double);
+  const double bytes =
+      static_cast<double>(left.pattern.blocks + right.pattern.blocks) * block_bytes;
   const Pattern pattern = build_pattern(
       {"block symbolic", 0, bytes}, start,
       ProductColumns{left.pattern.view(), right.pattern.view(), start.view(), left.norms.data(),
