@@ -93,7 +93,7 @@ TEST(Profile, CoversASolveWithoutChangingIt) {
   EXPECT_GT(counted["kernel_seconds"].get<double>(), 0);
   EXPECT_LT(counted["kernel_seconds"], counted["seconds"]);
   // Whether so small a block has an interior depends on the SIMD width.
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "\nwilson boundary",
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "\nwilson boundary,",
                       read_file(folder / "new/kernels.csv"));
 
   const Json profile = Json::parse(read_file(folder / "new/profile.json"));
