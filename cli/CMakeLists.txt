@@ -7,7 +7,6 @@ add_executable(
   src/bench_file.cpp
   src/child_process.cpp
   src/compare_command.cpp
-  src/csv.cpp
   src/deflation_options.cpp
   src/hmc_command.cpp
   src/info_command.cpp

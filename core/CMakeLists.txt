@@ -1,7 +1,8 @@
 # Text, tables and plots. They stay away from the device compiler.
 latko_add_library(
   core_text
-  SOURCES src/profile_data.cpp
+  SOURCES src/csv.cpp
+          src/profile_data.cpp
           src/profile_findings.cpp
           src/profile_html.cpp
           src/profile_tables.cpp

@@ -3,6 +3,7 @@
 
 #include <latko/core/block_layout.hpp>
 #include <latko/core/ceilings.hpp>
+#include <latko/core/detail/csv.hpp>
 #include <latko/core/detail/system_report.hpp>
 #include <latko/core/detail/text.hpp>
 #include <latko/core/error.hpp>
@@ -13,7 +14,6 @@
 #include <latko/perf/benchmark.hpp>
 
 #include "bench_file.hpp"
-#include "csv.hpp"
 #include "lattice_options.hpp"
 #include "progress_line.hpp"
 
@@ -141,7 +141,7 @@ Report bench(const Options& options, const Communicator& world) {
         100 * entry["roofline_fraction"].get<double>(),
         100 * entry["ceiling_fraction"].get<double>(), to_text(result.details));
   }
-  if (table) table->commit(to_csv(flattened(report.json)));
+  if (table) table->commit(detail::to_csv(flattened(report.json)));
   return report;
 }
 

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <fstream>
 #include <map>
 #include <set>
-#include <sstream>
 
 #include <latko/core/detail/text.hpp>
 #include <latko/core/error.hpp>
@@ -53,8 +51,7 @@ std::string label_of(const BenchEntry& entry, const Counts& counts) {
   return detail::printable(label);
 }
 
-}  // namespace
-
+/// Throws an InputError that does not name the file.
 BenchFile parse_bench_file(const std::string& name, const std::string& text) try {
   const Json all = Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
     require(depth <= kDeepest, "it is nested more than ", kDeepest, " deep");
@@ -74,6 +71,8 @@ BenchFile parse_bench_file(const std::string& name, const std::string& text) try
   const std::string message = error.what();
   throw InputError(detail::shortened(message.substr(message.find("] ") + 2), 200));
 }
+
+}  // namespace
 
 BenchFile read_bench_file(const std::filesystem::path& path) try {
   std::ifstream file(path, std::ios::binary);

@@ -28,8 +28,6 @@ struct BenchFile {
   std::vector<std::string> labels = {};
 };
 
-/// Throws an InputError that does not name the file.
-BenchFile parse_bench_file(const std::string& name, const std::string& text);
 BenchFile read_bench_file(const std::filesystem::path& path);
 
 /// Gives entries that time the same kernel the same label in all files. Machines choose sizes and

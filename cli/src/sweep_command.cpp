@@ -7,13 +7,13 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
+#include <latko/core/detail/csv.hpp>
 #include <latko/core/detail/text.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/profile.hpp>
 
 #include "bench_file.hpp"
 #include "child_process.hpp"
-#include "csv.hpp"
 #include "sweep_plan.hpp"
 #include "sweep_plots.hpp"
 
@@ -174,7 +174,7 @@ Report sweep(const Options& options) {
                                  (run.folder / "err.txt").string());
     }
     // A sweep that is stopped keeps what it has.
-    detail::replace_file(out / "sweep.csv", to_csv(rows.all()));
+    detail::replace_file(out / "sweep.csv", detail::to_csv(rows.all()));
   }
   report.json = {{"rows", rows.all()}, {"files", {(out / "sweep.csv").string()}}};
   for (const auto& [name, svg] : sweep_plots(plan, rows.all())) {

@@ -1,11 +1,10 @@
 #include <latko/core/block_layout.hpp>
 
-#include <cstdlib>
-#include <string_view>
-
 #include <latko/core/detail/block_axis.hpp>
 #include <latko/core/detail/reduction.hpp>
 #include <latko/core/error.hpp>
+
+#include "environment.hpp"
 
 namespace latko {
 namespace {
@@ -24,8 +23,7 @@ int choose_rows(int wanted, int ranks) {
 }
 
 bool wants_host() {
-  const char* value = std::getenv("LATKO_BLOCK_ON_HOST");
-  const std::string_view text = value == nullptr ? "" : value;
+  const std::string text = detail::environment_variable("LATKO_BLOCK_ON_HOST");
   require(text.empty() || text == "0" || text == "1", "LATKO_BLOCK_ON_HOST is '", text,
           "', but must be 0 or 1");
   return text == "1";

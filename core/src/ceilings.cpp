@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <latko/core/detail/buffer.hpp>
+#include <latko/core/detail/field_access.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/lanes.hpp>
 #include <latko/core/launch.hpp>
@@ -33,11 +34,9 @@ double median_rate(const Communicator& ranks, int samples, const std::function<v
 }
 
 // As wide as the accesses of a field.
-constexpr int kBlockLength = (kOnGpu ? 16 : kVectorBytes) / static_cast<int>(sizeof(double));
-
-struct alignas(kBlockLength * sizeof(double)) Block {
-  double values[kBlockLength];
-};
+constexpr int kBlockLength =
+    (kOnGpu ? detail::kPackBytes : kVectorBytes) / static_cast<int>(sizeof(double));
+using Block = detail::Pack<double, kBlockLength>;
 
 double triad_bandwidth(const Communicator& ranks, int samples) {
   // Of one array: far more than any cache, unless memory is short.

@@ -7,6 +7,8 @@
 #include <latko/core/detail/mpi_wait.hpp>
 #include <latko/core/error.hpp>
 
+#include "broadcast_text.hpp"
+
 namespace latko {
 
 using detail::check_mpi;
@@ -83,24 +85,22 @@ double Communicator::max(double value) const {
 
 void Communicator::agree(const std::function<void()>& action) const {
   int first_failure = size_;
-  bool bad_input = false;
+  int bad_input = 0;
   std::string message;
   try {
     action();
   } catch (const std::exception& error) {
     first_failure = rank_;
-    bad_input = dynamic_cast<const InputError*>(&error) != nullptr;
+    bad_input = dynamic_cast<const InputError*>(&error) != nullptr ? 1 : 0;
     message = error.what();
   }
   reduce(*this, &first_failure, 1, MPI_INT, MPI_MIN, "MPI_Allreduce");
   if (first_failure == size_) return;
 
-  std::array<int, 2> header{bad_input ? 1 : 0, static_cast<int>(message.size())};
-  check_mpi(MPI_Bcast(header.data(), 2, MPI_INT, first_failure, handle()), "MPI_Bcast");
-  message.resize(header[1]);
-  check_mpi(MPI_Bcast(message.data(), header[1], MPI_CHAR, first_failure, handle()), "MPI_Bcast");
+  check_mpi(MPI_Bcast(&bad_input, 1, MPI_INT, first_failure, handle()), "MPI_Bcast");
+  message = detail::broadcast_text(*this, message, first_failure);
   if (first_failure != 0) message += detail::concat(" (on rank ", first_failure, ")");
-  if (header[0] != 0) throw InputError(message);
+  if (bad_input != 0) throw InputError(message);
   throw Error(message);
 }
 

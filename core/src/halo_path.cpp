@@ -1,18 +1,16 @@
 #include <latko/core/halo_path.hpp>
 
-#include <cstdlib>
-#include <string_view>
-
 #include <latko/core/config.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/system_info.hpp>
+
+#include "environment.hpp"
 
 namespace latko::detail {
 namespace {
 
 HaloPath path_from_environment() {
-  const char* value = std::getenv("LATKO_HALO_PATH");
-  const std::string_view name = value == nullptr ? "" : value;
+  const std::string name = environment_variable("LATKO_HALO_PATH");
   if (name == "device") return HaloPath::device;
   if (name == "staged") return HaloPath::staged;
   require(name.empty() || name == "auto", "LATKO_HALO_PATH is '", name,

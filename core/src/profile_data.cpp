@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <latko/core/detail/csv.hpp>
 #include <latko/core/detail/system_report.hpp>
-#include <latko/core/detail/text.hpp>
 
 #include "profile_report.hpp"
 
@@ -43,21 +42,20 @@ Json kernel_json(const KernelResult& kernel) {
           {"tunable", kernel.is_tunable}};
 }
 
+Json kernels_json(const ProfileResult& profile) {
+  Json rows = Json::array();
+  for (const KernelResult& kernel : profile.kernels) rows.push_back(kernel_json(kernel));
+  return rows;
+}
+
 }  // namespace
 
 std::string kernels_csv(const ProfileResult& profile) {
-  std::string text;
-  const Json columns = kernel_json({});
-  for (const auto& column : columns.items()) text += column.key() + ",";
-  text.back() = '\n';
-  for (const KernelResult& kernel : profile.kernels) {
-    for (const Json& value : kernel_json(kernel)) {
-      if (!value.is_null()) text += value.is_string() ? csv_cell(value) : value.dump();
-      text += ',';
-    }
-    text.back() = '\n';
-  }
-  return text;
+  // A profile without kernels has the head too.
+  const Json blank = kernel_json({});
+  std::vector<std::string> columns;
+  for (const auto& column : blank.items()) columns.push_back(column.key());
+  return to_csv(kernels_json(profile), columns);
 }
 
 std::string profile_json(const ProfileResult& profile) {
@@ -77,7 +75,7 @@ std::string profile_json(const ProfileResult& profile) {
                                         {"most_seconds", phase.spread.most}},
                                        phase.split));
   }
-  for (const KernelResult& kernel : profile.kernels) all["kernels"].push_back(kernel_json(kernel));
+  all["kernels"] = kernels_json(profile);
   for (const CopyResult& copies : profile.copies) {
     std::string route = name_of(copies.route);
     std::replace(route.begin(), route.end(), ' ', '_');

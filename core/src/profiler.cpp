@@ -12,6 +12,8 @@
 #include <latko/core/detail/text.hpp>
 #include <latko/core/error.hpp>
 
+#include "broadcast_text.hpp"
+#include "environment.hpp"
 #include "kokkos_watch.hpp"
 #include "profile_report.hpp"
 #include "recorder.hpp"
@@ -21,28 +23,16 @@ namespace {
 
 using detail::check_mpi;
 using detail::concat;
+using detail::environment_variable;
 using detail::require;
 
 std::atomic<bool> is_taken = false;
-
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 void make_folder(const std::filesystem::path& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (!error && access(folder.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
   require(!error, "cannot make or write the folder '", folder.string(), "': ", error.message());
-}
-
-std::string from_first_rank(const Communicator& ranks, std::string text) {
-  auto length = static_cast<int>(text.size());
-  check_mpi(MPI_Bcast(&length, 1, MPI_INT, 0, ranks.handle()), "MPI_Bcast");
-  text.resize(length);
-  check_mpi(MPI_Bcast(text.data(), length, MPI_CHAR, 0, ranks.handle()), "MPI_Bcast");
-  return text;
 }
 
 std::string joined_on_first_rank(const Communicator& ranks, const std::string& text) {
@@ -74,7 +64,7 @@ class SpreadFinder {
   void find(const Communicator& ranks) const {
     std::vector<Spread*> shared;
     std::vector<double> extremes;
-    std::istringstream keys(from_first_rank(ranks, keys_));
+    std::istringstream keys(detail::broadcast_text(ranks, keys_, 0));
     for (std::string key; std::getline(keys, key);) {
       const auto found = spreads_.find(key);
       const Spread* own = shared.emplace_back(found == spreads_.end() ? nullptr : found->second);
@@ -129,9 +119,9 @@ void add_ceilings(ProfileResult& result, const Communicator& ranks) {
 
 ProfilerOptions ProfilerOptions::from_environment() {
   ProfilerOptions options;
-  options.folder = variable("LATKO_PROFILE");
-  options.trace_region = variable("LATKO_TRACE_REGION");
-  if (const std::string text = variable("LATKO_TRACE_EVENTS"); !text.empty()) {
+  options.folder = environment_variable("LATKO_PROFILE");
+  options.trace_region = environment_variable("LATKO_TRACE_REGION");
+  if (const std::string text = environment_variable("LATKO_TRACE_EVENTS"); !text.empty()) {
     char* end = nullptr;
     const long long events = std::strtoll(text.c_str(), &end, 10);
     require(*end == '\0' && events >= 0 && events <= kMostTraceEvents, "LATKO_TRACE_EVENTS is '",

@@ -1,6 +1,5 @@
 #include <unistd.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <optional>
 #include <sstream>
@@ -12,6 +11,7 @@
 
 #include "cores.hpp"
 #include "device_api.hpp"
+#include "environment.hpp"
 
 namespace latko {
 namespace {
@@ -107,9 +107,8 @@ std::vector<std::string> detail::toolkit_warnings(const GpuSoftware& software,
 }
 
 std::vector<std::string> system_warnings(const Communicator& communicator) {
-  const char* search_path = std::getenv("PATH");
-  std::vector<std::string> warnings = detail::toolkit_warnings(
-      detail::device::software(), search_path == nullptr ? "" : search_path);
+  std::vector<std::string> warnings =
+      detail::toolkit_warnings(detail::device::software(), detail::environment_variable("PATH"));
   if (const auto warning = oversubscription(communicator)) warnings.push_back(*warning);
   return warnings;
 }

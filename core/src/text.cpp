@@ -82,15 +82,6 @@ std::string escape_markup(std::string_view text) {
   return escaped;
 }
 
-std::string csv_cell(std::string text) {
-  // A spreadsheet would run text that starts like a formula.
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
-  if (text.find_first_of("\",\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
-}
-
 std::string shortened(std::string_view text, std::size_t most) {
   std::string clean = printable(text);
   const std::vector<std::size_t> starts = character_starts(clean);

@@ -1,7 +1,6 @@
 #include "tuner.hpp"
 
 #include <cmath>
-#include <cstdlib>
 #include <map>
 #include <string_view>
 #include <tuple>
@@ -11,6 +10,7 @@
 #include <latko/core/system_info.hpp>
 #include <latko/core/tuning.hpp>
 
+#include "environment.hpp"
 #include "tuning_cache.hpp"
 
 namespace latko {
@@ -87,8 +87,7 @@ ShapeSearch* search_for(const KernelInfo& kernel) {
 }
 
 Tuning mode_from_environment() {
-  const char* value = std::getenv("LATKO_TUNE");
-  const std::string_view text = value == nullptr ? "" : value;
+  const std::string text = environment_variable("LATKO_TUNE");
   if (text.empty() || text == "1") return Tuning::large;
   require(text == "0" || text == "all", "LATKO_TUNE is '", text, "', but must be 0, 1 or all");
   return text == "0" ? Tuning::off : Tuning::all;

@@ -1,12 +1,13 @@
 #include "tuning_cache.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
 #include <latko/core/detail/text.hpp>
 #include <latko/core/error.hpp>
+
+#include "environment.hpp"
 
 namespace latko::detail {
 namespace {
@@ -25,9 +26,9 @@ constexpr std::uintmax_t kMostBytes = 8000000;
 fs::path cache_folder() {
   for (const auto& [variable, below] :
        {std::pair{"LATKO_CACHE", ""}, {"XDG_CACHE_HOME", "latko"}, {"HOME", ".cache/latko"}}) {
-    const char* value = std::getenv(variable);
+    const std::string value = environment_variable(variable);
     std::error_code ignored;
-    if (value != nullptr && *value != '\0') return fs::absolute(fs::path(value) / below, ignored);
+    if (!value.empty()) return fs::absolute(fs::path(value) / below, ignored);
   }
   return {};
 }

@@ -14,8 +14,6 @@ std::string printable(std::string_view text);
 /// For the content or a quoted attribute of an HTML or SVG element.
 std::string escape_markup(std::string_view text);
 
-std::string csv_cell(std::string text);
-
 /// Printable, and at most `most` characters long. It is cut in the middle.
 std::string shortened(std::string_view text, std::size_t most);
 
