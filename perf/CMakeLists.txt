@@ -9,6 +9,7 @@ latko_add_library(
           src/bench_hop.cpp
           src/bench_links.cpp
           src/bench_problem.cpp
+          src/bench_profiler.cpp
           src/bench_schur.cpp
           src/bench_split_grid.cpp
           src/benchmark.cpp

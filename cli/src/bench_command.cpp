@@ -106,6 +106,7 @@ Report bench(const Options& options, const Communicator& world) {
   ProgressLine line(world);
   std::vector<BenchResult> results;
   for (const std::string& name : options.cases.empty() ? benchmark_names() : options.cases) {
+    if (options.cases.empty() && name == "profiler" && Profiler::is_running()) continue;
     line.show("running " + name);
     for (BenchResult& result : run_benchmark(name, world, settings))
       results.push_back(std::move(result));

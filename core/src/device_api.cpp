@@ -26,6 +26,13 @@ void check(LATKO_GPU(Error_t) status, const char* activity) {
   throw Error(concat("the GPU failed while ", activity, ": ", LATKO_GPU(GetErrorString)(status)));
 }
 
+/// Some releases of HIP keep the answer "not ready" as the last error.
+bool is_ready(LATKO_GPU(Error_t) answer) {
+  if (answer != LATKO_GPU(ErrorNotReady)) return true;
+  if (LATKO_GPU(PeekAtLastError)() == answer) static_cast<void>(LATKO_GPU(GetLastError)());
+  return false;
+}
+
 }  // namespace
 
 int count() {
@@ -113,6 +120,10 @@ void wait(Stream stream) {
   check(LATKO_GPU(GetLastError)(), "starting a kernel");
 }
 
+bool is_idle(Stream stream) {
+  return is_ready(LATKO_GPU(StreamQuery)(static_cast<NativeStream>(stream)));
+}
+
 void order(Stream first, Stream second, Event event) {
   auto* const native = static_cast<NativeEvent>(event);
   check(LATKO_GPU(EventRecord)(native, static_cast<NativeStream>(first)), "ordering streams");
@@ -133,6 +144,10 @@ void destroy_timer(Timer timer) noexcept {
 void mark(Stream stream, Timer timer) {
   check(LATKO_GPU(EventRecord)(static_cast<NativeEvent>(timer), static_cast<NativeStream>(stream)),
         "taking the time");
+}
+
+bool has_passed(Timer timer) {
+  return is_ready(LATKO_GPU(EventQuery)(static_cast<NativeEvent>(timer)));
 }
 
 double seconds_between(Timer first, Timer second) {
@@ -160,12 +175,14 @@ void copy(Stream /*stream*/, void* target, const void* source, std::size_t bytes
   if (target != source) std::memcpy(target, source, bytes);
 }
 void wait(Stream /*stream*/) {}
+bool is_idle(Stream /*stream*/) { return true; }
 void order(Stream /*first*/, Stream /*second*/, Event /*event*/) {}
 Timer create_timer() { return new Clock::time_point; }
 void destroy_timer(Timer timer) noexcept { delete static_cast<Clock::time_point*>(timer); }
 void mark(Stream /*stream*/, Timer timer) {
   *static_cast<Clock::time_point*>(timer) = Clock::now();
 }
+bool has_passed(Timer /*timer*/) { return true; }
 double seconds_between(Timer first, Timer second) {
   const auto span =
       *static_cast<Clock::time_point*>(second) - *static_cast<Clock::time_point*>(first);

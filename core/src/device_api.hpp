@@ -26,6 +26,7 @@ void destroy(Stream stream, Event event) noexcept;
 
 void copy(Stream stream, void* target, const void* source, std::size_t bytes);
 void wait(Stream stream);
+bool is_idle(Stream stream);
 /// Later work on `second` waits for the work now on `first`.
 void order(Stream first, Stream second, Event event);
 
@@ -33,6 +34,7 @@ Timer create_timer();
 void destroy_timer(Timer timer) noexcept;
 /// The timer takes the device's time once the work now on `stream` is done.
 void mark(Stream stream, Timer timer);
+bool has_passed(Timer timer);
 /// Waits for the second.
 double seconds_between(Timer first, Timer second);
 

@@ -1,5 +1,7 @@
 #include "device_timers.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace latko::detail {
@@ -10,6 +12,9 @@ constexpr std::size_t kSlots = 512;
 
 // A GPU gives a time difference as a float, which resolves 0.1 microseconds for this long.
 constexpr double kSecondsForAnOrigin = 1;
+
+// The 6 microseconds of a launch matter to kernels of less than this.
+constexpr double kShortKernelSeconds = 100e-6;
 
 }  // namespace
 
@@ -22,6 +27,7 @@ DeviceTimers::DeviceTimers(const Stopwatch& clock, Receiver receiver)
     slot.begin = device::create_timer();
     slot.end = device::create_timer();
   }
+  marks_seconds_ = time_of_marks();
   set_origin();
 }
 
@@ -33,19 +39,34 @@ DeviceTimers::~DeviceTimers() {
   device::destroy_timer(origin_);
 }
 
-void DeviceTimers::begin(device::Stream stream) {
+void DeviceTimers::begin(device::Stream stream, LaunchSampler* sampler) {
   if (next_ - oldest_ == kSlots) {
     hand_over_oldest();
     if (clock_.seconds() > origin_seconds_ + kSecondsForAnOrigin) drain();
   }
-  device::mark(stream, ring_[next_ % kSlots].begin);
+  Slot& slot = ring_[next_ % kSlots];
+  slot.sampler = sampler;
+  slot.is_timed = sampler == nullptr || sampler->picks_next();
+  if (slot.is_timed) {
+    // A busy device may still run dry before the launch reaches it, for a time that is not known.
+    if (sampler != nullptr && sampler->estimate() < kShortKernelSeconds) device::wait(stream);
+    slot.found_idle = device::is_idle(stream);
+    device::mark(stream, slot.begin);
+  }
+  slot.queued_at = clock_.seconds();
 }
 
 void DeviceTimers::end(device::Stream stream, const Tag& tag) {
-  Slot& slot = ring_[next_ % kSlots];
-  device::mark(stream, slot.end);
+  Slot& slot = ring_[next_++ % kSlots];
   slot.tag = tag;
-  ++next_;
+  if (!slot.is_timed) return;
+  // An idle device takes the first mark at once, and then waits for the host to make the launch.
+  // If it is idle again already, the launch did not return before the work was done.
+  const double launch_seconds = clock_.seconds() - slot.queued_at;
+  const bool waited = slot.found_idle && !tag.is_copy && !device::is_idle(stream);
+  slot.delay = waited ? launch_seconds : marks_seconds_;
+  device::mark(stream, slot.end);
+  hand_over_finished();
 }
 
 void DeviceTimers::drain() {
@@ -55,10 +76,39 @@ void DeviceTimers::drain() {
 
 void DeviceTimers::hand_over_oldest() {
   const Slot& slot = ring_[oldest_++ % kSlots];
-  const double seconds = device::seconds_between(slot.begin, slot.end);
-  const double start =
-      slot.tag.is_traced ? origin_seconds_ + device::seconds_between(origin_, slot.begin) : 0;
+  double start = std::max(slot.queued_at, last_kernel_end_);
+  double seconds = 0;
+  if (slot.is_timed) {
+    const double span = device::seconds_between(slot.begin, slot.end);
+    seconds = std::max(span - slot.delay, std::min(span, marks_seconds_));
+    if (slot.sampler != nullptr) slot.sampler->add_sample(seconds);
+    if (slot.tag.is_traced)
+      start = origin_seconds_ + device::seconds_between(origin_, slot.end) - seconds;
+  } else {
+    seconds = slot.sampler->estimate();
+  }
+  if (!slot.tag.is_copy) last_kernel_end_ = slot.tag.is_traced ? start + seconds : 0;
   receiver_(slot.tag, start, seconds);
+}
+
+void DeviceTimers::hand_over_finished() {
+  while (oldest_ < next_) {
+    const Slot& slot = ring_[oldest_ % kSlots];
+    if (slot.is_timed && !device::has_passed(slot.end)) return;
+    hand_over_oldest();
+  }
+}
+
+/// The least time between two marks with nothing in between.
+double DeviceTimers::time_of_marks() {
+  constexpr int kTries = 8;
+  double least = HUGE_VAL;
+  for (int i = 0; i < kTries; ++i) {
+    device::mark(device::kernel_stream(), ring_[i].begin);
+    device::mark(device::kernel_stream(), ring_[i].end);
+    least = std::min(least, device::seconds_between(ring_[i].begin, ring_[i].end));
+  }
+  return least;
 }
 
 void DeviceTimers::set_origin() {

@@ -7,6 +7,7 @@
 #include <latko/core/profile.hpp>
 
 #include "device_api.hpp"
+#include "launch_sampler.hpp"
 
 namespace latko::detail {
 
@@ -21,7 +22,7 @@ class DeviceTimers {
     bool is_copy;
     bool is_traced;
   };
-  /// `start` is by the `clock` of the constructor, and is only taken for traced work.
+  /// `start` is by the `clock` of the constructor, and is only good for traced work.
   using Receiver = std::function<void(const Tag&, double start, double seconds)>;
 
   DeviceTimers(const Stopwatch& clock, Receiver receiver);
@@ -29,7 +30,8 @@ class DeviceTimers {
   DeviceTimers& operator=(const DeviceTimers&) = delete;
   ~DeviceTimers();
 
-  void begin(device::Stream stream);
+  /// With a sampler, which must outlive the next `drain`, the time may be its estimate.
+  void begin(device::Stream stream, LaunchSampler* sampler = nullptr);
   void end(device::Stream stream, const Tag& tag);
 
   /// Waits for all timed work, and hands over its times.
@@ -40,9 +42,16 @@ class DeviceTimers {
     device::Timer begin = nullptr;
     device::Timer end = nullptr;
     Tag tag{};
+    LaunchSampler* sampler = nullptr;
+    bool is_timed = true;
+    bool found_idle = false;
+    double queued_at = 0;  // by the host's clock
+    double delay = 0;      // the part of the time between the marks that is not the work's
   };
 
   void hand_over_oldest();
+  void hand_over_finished();
+  double time_of_marks();
   void set_origin();
 
   const Stopwatch& clock_;
@@ -52,6 +61,8 @@ class DeviceTimers {
   std::size_t next_ = 0;
   device::Timer origin_;
   double origin_seconds_ = 0;
+  double marks_seconds_ = 0;
+  double last_kernel_end_ = 0;
 };
 
 }  // namespace latko::detail

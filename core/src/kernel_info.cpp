@@ -47,7 +47,7 @@ detail::LaunchRecord::LaunchRecord(const KernelInfo& kernel) : kernel_(kernel) {
   }
   if (Recorder* recorder = Recorder::current()) {
     KokkosWatch::look_away();
-    recorder->begin_queued(device::kernel_stream());
+    recorder->begin_kernel(kernel);
   }
 }
 

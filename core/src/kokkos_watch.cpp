@@ -1,5 +1,7 @@
 #include "kokkos_watch.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <string_view>
 #include <vector>
 
@@ -12,6 +14,9 @@ namespace {
 
 namespace tools = Kokkos::Tools::Experimental;
 using Kokkos::Tools::SpaceHandle;
+
+// Even an empty kernel is on the device for a fifth of the time that the host waits for it.
+constexpr double kLargestDelay = 0.8;
 
 /// A kernel or a deep_copy under way.
 struct Activity {
@@ -29,15 +34,30 @@ bool is_watching = false;
 Activity activity;
 int depth = 0;  // what runs within a kernel or a copy is part of it
 std::vector<std::uint64_t> tickets;
+double launch_seconds = 0;
+
+struct Nothing {
+  KOKKOS_FUNCTION void operator()(int /*item*/) const {}
+};
+
+/// What starting a kernel on an idle GPU and waiting for it add to its time. No tool sees this.
+double time_of_a_launch() {
+  if (!kOnGpu) return 0;
+  constexpr int kTries = 16;
+  tools::set_callbacks({});
+  double least = HUGE_VAL;
+  for (int i = 0; i < kTries; ++i) {
+    const Stopwatch watch;
+    Kokkos::parallel_for("nothing", 1, Nothing{});
+    Kokkos::fence();
+    least = std::min(least, watch.seconds());
+  }
+  return least;
+}
 
 template <class Callback, class... Arguments>
 void forward(Callback callback, Arguments... arguments) {
   if (callback != nullptr) callback(arguments...);
-}
-
-/// Kokkos waits before it reports a kernel, unless the other tool has asked it not to.
-void finish_work(bool is_kernel) {
-  if (!is_kernel || other_tool.request_tool_settings != nullptr) Kokkos::fence();
 }
 
 bool is_device(const SpaceHandle& space) {
@@ -45,15 +65,17 @@ bool is_device(const SpaceHandle& space) {
   return name != "Host" && name.find("Pinned") == std::string_view::npos;
 }
 
-void end_activity(bool is_kernel) {
+void end_activity() {
   Recorder* recorder = Recorder::current();
   if (recorder == nullptr || depth == 0) return;
   if (--depth > 0) return;
-  finish_work(is_kernel);
+  Kokkos::fence();
   // Kokkos 3 ends an uninitialised View with an empty kernel.
   if (!activity.is_copy && activity.label == "Kokkos::View::destruction []") return;
   if (!activity.is_copy) {
-    recorder->add_application_kernel(activity.label, activity.start,
+    const double delay =
+        std::min(launch_seconds, kLargestDelay * (recorder->now() - activity.start));
+    recorder->add_application_kernel(activity.label, activity.start + delay,
                                      static_cast<double>(activity.bytes));
   } else if (activity.bytes > 0) {
     recorder->add_copy(activity.route, activity.bytes, activity.start);
@@ -65,7 +87,8 @@ void begin_kernel(const char* label, std::uint32_t device, std::uint64_t* id) {
   forward(other_tool.*Callback, label, device, id);
   const Recorder* recorder = Recorder::current();
   if (recorder == nullptr || depth++ > 0) return;
-  finish_work(true);
+  // Whether Kokkos itself waits around a kernel depends on its release, and on the other tool.
+  Kokkos::fence();
   activity.label = label;
   activity.is_copy = false;
   activity.bytes = 0;
@@ -74,7 +97,7 @@ void begin_kernel(const char* label, std::uint32_t device, std::uint64_t* id) {
 
 template <auto Callback>
 void end_kernel(std::uint64_t id) {
-  end_activity(true);
+  end_activity();
   forward(other_tool.*Callback, id);
 }
 
@@ -83,7 +106,7 @@ void begin_copy(SpaceHandle to, const char* to_label, const void* target, SpaceH
   forward(other_tool.begin_deep_copy, to, to_label, target, from, from_label, source, bytes);
   const Recorder* recorder = Recorder::current();
   if (recorder == nullptr || depth++ > 0) return;
-  finish_work(false);
+  Kokkos::fence();
   // By these names, Kokkos reports filling a View with one value as a copy.
   const std::string_view name = from_label;
   activity.is_copy = name != "Scalar" && name != "(none)";
@@ -97,7 +120,7 @@ void begin_copy(SpaceHandle to, const char* to_label, const void* target, SpaceH
 }
 
 void end_copy() {
-  end_activity(false);
+  end_activity();
   forward(other_tool.end_deep_copy);
 }
 
@@ -141,6 +164,7 @@ KokkosWatch::KokkosWatch() {
   both_tools.pop_region = end_region;
   both_tools.allocate_data = change_memory<&Set::allocate_data, 1>;
   both_tools.deallocate_data = change_memory<&Set::deallocate_data, -1>;
+  launch_seconds = time_of_a_launch();
   depth = 0;
   tickets.clear();
   is_watching = true;

@@ -17,6 +17,9 @@ constexpr std::size_t kLongestName = 60;
 // The first names of a trace are those of the routes, and then this one.
 constexpr int kMpiName = 4;
 
+// Timing a short launch holds up an H100 for about 1% of this.
+constexpr double kSamplingPeriod = 1.5e-3;
+
 thread_local Recorder* current_recorder = nullptr;
 std::uint64_t last_ticket = 0;
 
@@ -130,6 +133,16 @@ DeviceTimers::Tag Recorder::tag_for(int label, bool is_copy) const {
   return {visits_.back().node, label, is_copy, visits_.back().is_traced && !trace_.is_cut};
 }
 
+/// Estimated launches may reach past the start of the next one that was timed.
+void Recorder::end_traced_kernels_by(double time) {
+  for (auto event = trace_.events.rbegin(); event != trace_.events.rend(); ++event) {
+    if (event->track != Track::kernels) continue;
+    if (event->start + event->seconds <= time) return;
+    event->start = std::min(event->start, time);
+    event->seconds = time - event->start;
+  }
+}
+
 void Recorder::charge(const DeviceTimers::Tag& tag, double start, double seconds) {
   Node& node = nodes_[tag.node];
   if (tag.is_copy) {
@@ -138,14 +151,34 @@ void Recorder::charge(const DeviceTimers::Tag& tag, double start, double seconds
   } else {
     node.kernel_seconds += seconds;
     kernels_[tag.label].result.total.seconds += seconds;
-    if (tag.is_traced) add_event(Track::kernels, kernels_[tag.label].name, start, seconds);
+    if (!tag.is_traced) return;
+    end_traced_kernels_by(start);
+    add_event(Track::kernels, kernels_[tag.label].name, start, seconds);
   }
 }
 
+/// Null for a launch that must be timed: without a stated work, one says nothing about the next.
+LaunchSampler* Recorder::sampler_for(const KernelInfo& kernel) {
+  if (!kOnGpu) return nullptr;
+  const std::tuple key{launching_, kernel.flops, kernel.bytes};
+  auto found = samplers_.find(key);
+  if (found == samplers_.end()) {
+    if (samplers_.size() >= kMostKernels) return nullptr;
+    // A first launch may load its code, which only an idle device lets the timers leave out.
+    synchronize();
+    found = samplers_.try_emplace(key, kSamplingPeriod).first;
+  }
+  return kernel.flops + kernel.bytes > 0 ? &found->second : nullptr;
+}
+
+void Recorder::begin_kernel(const KernelInfo& kernel) {
+  launching_ = kernel_of(kernel.label, false);
+  timers_.begin(device::kernel_stream(), sampler_for(kernel));
+}
+
 void Recorder::end_kernel(const KernelInfo& kernel, bool is_tunable) {
-  const int place = kernel_of(kernel.label, false);
-  timers_.end(device::kernel_stream(), tag_for(place, false));
-  KernelResult& result = kernels_[place].result;
+  timers_.end(device::kernel_stream(), tag_for(launching_, false));
+  KernelResult& result = kernels_[launching_].result;
   result.is_tunable = result.is_tunable || is_tunable;
   ++result.total.launches;
   result.total.flops += kernel.flops;
@@ -154,6 +187,7 @@ void Recorder::end_kernel(const KernelInfo& kernel, bool is_tunable) {
 
 void Recorder::add_application_kernel(std::string_view label, double start, double bytes) {
   const double seconds = now() - start;
+  timers_.drain();
   const int place = kernel_of(label, true);
   charge(tag_for(place, false), start, seconds);
   Kernel& kernel = kernels_[place];

@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include <latko/core/kernel_info.hpp>
@@ -39,8 +40,9 @@ class Recorder {
   void leave(std::uint64_t ticket);
 
   // latko's own work is timed on the device.
-  void begin_queued(device::Stream stream) { timers_.begin(stream); }
+  void begin_kernel(const KernelInfo& kernel);
   void end_kernel(const KernelInfo& kernel, bool is_tunable);
+  void begin_copy(device::Stream stream) { timers_.begin(stream); }
   void end_copy(device::Stream stream, CopyRoute route, std::size_t bytes);
 
   // These have just ended, and began at `start`.
@@ -92,8 +94,10 @@ class Recorder {
 
   int add_name(std::string name);
   int kernel_of(std::string_view label, bool is_application);
+  LaunchSampler* sampler_for(const KernelInfo& kernel);
   DeviceTimers::Tag tag_for(int label, bool is_copy) const;
   int add_event(Track track, int name, double start, double seconds);
+  void end_traced_kernels_by(double time);
   void charge(const DeviceTimers::Tag& tag, double start, double seconds);
   void count_copy(CopyRoute route, std::size_t bytes);
   TimeSplit add_phases(ProfileResult& result, int node, const PhaseResult& parent) const;
@@ -107,6 +111,8 @@ class Recorder {
   std::vector<Visit> visits_;
   std::array<Places, 2> kernel_places_;  // latko's, and the application's
   std::vector<Kernel> kernels_;
+  int launching_ = 0;
+  std::map<std::tuple<int, double, double>, LaunchSampler> samplers_;  // by kernel, flops and bytes
   double device_bytes_;
   double peak_device_bytes_;
 };

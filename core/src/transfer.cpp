@@ -17,7 +17,7 @@ CopyProfile& counter_of(Route route) {
 void recorded_copy(device::Stream stream, Route route, void* target, const void* source,
                    std::size_t bytes) {
   Recorder* recorder = Recorder::current();
-  if (recorder != nullptr) recorder->begin_queued(stream);
+  if (recorder != nullptr) recorder->begin_copy(stream);
   device::copy(stream, target, source, bytes);
   if (recorder != nullptr) recorder->end_copy(stream, route, bytes);
 }

@@ -27,6 +27,7 @@ BenchFunction bench_fermion_force;
 BenchFunction bench_hisq_force;
 BenchFunction bench_hmc;
 BenchFunction bench_block_multiply;
+BenchFunction bench_profiler;
 
 /// The usual extents of four- and five-dimensional operators, and of kernels on links.
 inline constexpr int kUsualExtent = kOnGpu ? 32 : 24;

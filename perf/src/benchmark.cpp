@@ -31,6 +31,7 @@ constexpr BenchCase kCases[] = {
     {"hmc", detail::bench_hmc},
     {"split-grid", detail::bench_split_grid},
     {"block-multiply", detail::bench_block_multiply},
+    {"profiler", detail::bench_profiler},
 };
 
 }  // namespace

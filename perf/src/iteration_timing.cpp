@@ -10,6 +10,8 @@ namespace {
 
 constexpr int kSkipped = 2;
 constexpr int kLast = kSkipped + (kOnGpu ? 200 : 30);
+// On a GPU, loading and tuning the kernels would show in the first solve.
+constexpr int kSolves = kOnGpu ? 2 : 1;
 constexpr double kTolerance = 1e-10;
 constexpr double kReliableDelta = 0.1;
 
@@ -51,8 +53,9 @@ Timing time_cg_iteration(MixedOperator& m, Precision precision, const Field<doub
   Scalars targets = norm2(b);
   for (double& target : targets) target *= kTolerance * kTolerance;
   IterationClock clock(b);
-  make_krylov_solver(Krylov::cg, m, precision)
-      ->solve(x, copy_of<double>(b), {targets, kLast, kReliableDelta, std::ref(clock)});
+  const auto solver = make_krylov_solver(Krylov::cg, m, precision);
+  for (int i = 0; i < kSolves; ++i)
+    solver->solve(x, copy_of<double>(b), {targets, kLast, kReliableDelta, std::ref(clock)});
   const Field<double> product(b.geometry(), b.shape(), "product");
   m.apply(product, x, Dagger::no);
   clock.check(relative_error(product, b));
@@ -66,9 +69,9 @@ MultiShiftTiming time_multi_shift_iteration(MixedOperator& a, Precision precisio
   for (std::size_t i = 0; i < shifts.size(); ++i)
     x.emplace_back(b.geometry(), b.shape(), "solution");
   IterationClock clock(b);
-  const MultiShiftResult result =
-      MultiShiftSolver(a, {kTolerance, kLast, precision, kReliableDelta, std::ref(clock)})
-          .solve(x, b, shifts);
+  MultiShiftSolver solver(a, {kTolerance, kLast, precision, kReliableDelta, std::ref(clock)});
+  MultiShiftResult result;
+  for (int i = 0; i < kSolves; ++i) result = solver.solve(x, b, shifts);
   double steps = 0;
   int longest = 0;
   for (const ShiftResult& shift : result.shifts) {

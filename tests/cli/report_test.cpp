@@ -168,6 +168,16 @@ TEST(Bench, RunsAndTunesEveryCaseAndCountsTheMessagesOfASplit) {
             results[results.size() - 3]["messages_per_rank"]);
 }
 
+TEST(Bench, MeasuresTheProfilerUnlessItIsRunning) {
+  const TemporaryFolder folder;
+  const Arguments command{"bench", "profiler", "--size", "4,4,4,4"};
+  const Json result = run_for_json(command)["results"][0];
+  EXPECT_GT(result["overhead_off"], 0);
+  EXPECT_GT(result["overhead_on"], -1);
+  EXPECT_GT(result["reported_share"], 0);
+  EXPECT_EQ(run_latko(command + Arguments{"--profile", folder / "profile"}).status, 2);
+}
+
 TEST(Bench, RunsOnAFileAsItIsOrRepeated) {
   const Arguments command{"bench", "unitarize", "--gauge", shipped("su3_a.nersc")};
   EXPECT_EQ(run_for_json(command)["results"][0]["parameters"]["size"], Json({4, 6, 8, 12}));

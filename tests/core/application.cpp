@@ -15,6 +15,15 @@ struct Count {
   LATKO_INLINE void operator()(int /*item*/, int& sum, bool /*is_final*/ = false) const { ++sum; }
 };
 
+struct Descend {
+  double* value;
+  LATKO_INLINE void operator()(int /*item*/) const {
+    double x = *value;
+    for (int i = 0; i < 1000000; ++i) x = x / 2 + 1;
+    *value = x;
+  }
+};
+
 std::vector<std::string> calls;
 
 }  // namespace
@@ -31,6 +40,15 @@ void launch_application_kernels(const std::string& label) {
 }
 
 void launch_unnamed_kernel() { Kokkos::parallel_for(64, Unnamed<std::vector<std::string>>{}); }
+
+bool is_done_on_return() {
+  const Kokkos::View<double, detail::PinnedSpace> value("value");
+  Kokkos::fence();
+  Kokkos::parallel_for("descend", 1, Descend{value.data()});
+  const bool is_done = value() == 2;
+  Kokkos::fence();
+  return is_done;
+}
 
 void fill_and_fetch(const std::string& label, int count) {
   const Kokkos::View<double*> field(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);

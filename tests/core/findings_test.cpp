@@ -3,6 +3,7 @@
 #include <latko/core/detail/shape_search.hpp>
 #include <latko/core/detail/toolkit_check.hpp>
 
+#include "launch_sampler.hpp"
 #include "profile_report.hpp"
 #include "support/checks.hpp"
 #include "support/files.hpp"
@@ -84,6 +85,25 @@ TEST(ShapeSearch, TakesAClearGainAndIgnoresNoise) {
   const auto noisy = [](LaunchShape, int trial) { return trial % 5 == 0 ? 9 : 1; };
   EXPECT_EQ(best_for(noisy).group_size, 128);
   EXPECT_EQ(best_for(noisy).slab_bytes, 1000);
+}
+
+TEST(LaunchSampler, TimesFewShortLaunchesAndStillGetsTheirSum) {
+  for (const double mean : {10.0, 1000.0}) {
+    constexpr int kLaunches = 60000;
+    detail::LaunchSampler sampler(300);
+    double sum = 0;
+    int timed = 0;
+    for (int i = 0; i < kLaunches; ++i) {
+      // A fixed stride of 30 would see only one of the two.
+      const double seconds = mean * (i % 2 == 0 ? 0.5 : 1.5);
+      const bool is_timed = sampler.picks_next();
+      if (is_timed) sampler.add_sample(seconds);
+      timed += is_timed ? 1 : 0;
+      sum += is_timed ? seconds : sampler.estimate();
+    }
+    EXPECT_NEAR(sum / kLaunches, mean, 0.04 * mean);
+    EXPECT_NEAR(timed, kLaunches * std::min(1.0, mean / 300), 200);
+  }
 }
 
 }  // namespace

@@ -106,6 +106,11 @@ TEST(Profiler, CountsEachKernelOnceWhoeverLaunchesIt) {
   EXPECT_EQ(kernel_called(result, "latko::test::Unnamed").roofline_fraction, 0);
 }
 
+TEST(Profiler, TimesAnApplicationsKernelToItsEnd) {
+  const Profiler profiler(world(), quick());
+  EXPECT_TRUE(is_done_on_return());
+}
+
 TEST(Profiler, ChargesCopiesAndMemoryToTheirRegions) {
   Profiler profiler(world(), quick());
   {
@@ -231,6 +236,28 @@ TEST(Profiler, FiltersAndBoundsItsTrace) {
             on_first({"program", "outside", "wanted", "inside"}));
   options.trace_events = -1;
   EXPECT_REFUSED(const Profiler profiler(world(), options), "not -1");
+}
+
+TEST(Profiler, TracesEveryLaunchWithoutOverlap) {
+  const TemporaryFolder folder;
+  Profiler profiler(world(), quick(folder / "profile"));
+  for (int i = 1; i <= 2000; ++i) {
+    launch_own_kernel("own", 100, 800);
+    if (i % 500 == 0) launch_unnamed_kernel();
+  }
+  profiler.finish();
+  if (world().rank() > 0) return;
+  int launches = 0;
+  double end = 0;
+  const Json trace = Json::parse(read_file(folder / "profile/trace.json"));
+  for (const Json& event : trace["traceEvents"]) {
+    if (event["ph"] != "X" || event["pid"] != 0 || event["name"] == "program") continue;
+    ++launches;
+    // Times are written to a nanosecond.
+    EXPECT_GE(event["ts"].get<double>(), end - 0.002);
+    end = event["ts"].get<double>() + event["dur"].get<double>();
+  }
+  EXPECT_EQ(launches, 2004);
 }
 
 TEST(Profiler, StaysBoundedWhenEveryLabelIsNew) {
