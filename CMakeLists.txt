@@ -3,7 +3,9 @@ project(latko VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Lattice QCD and block-s
 
 set(LATKO_CPU_ARCH "native" CACHE STRING "The -march to compile for; empty for the compiler's own")
 set(LATKO_KERNELS ".*" CACHE STRING "Compile only the Dirac kernels that match this regular expression")
-option(LATKO_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LATKO_BUILD_PROGRAM "Build the latko program and its benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(LATKO_BUILD_TESTS "Build the tests, and so the program too" ${PROJECT_IS_TOP_LEVEL})
+option(LATKO_INSTALL_KOKKOS "Install a copy of Kokkos's whole prefix with latko" OFF)
 option(LATKO_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -13,21 +15,35 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+if(LATKO_BUILD_TESTS)
+  include(CheckLanguage)
+  check_language(Fortran)
+  if(CMAKE_Fortran_COMPILER)
+    enable_language(Fortran)
+  endif()
+endif()
+
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 # Each folder includes only from those before it.
-foreach(folder core comms operators io solvers hmc perf cli)
+foreach(folder core comms operators io solvers hmc bindings)
   add_subdirectory(${folder})
 endforeach()
 
 # The two halves, each of which links without the other, and the whole.
-latko_add_group(lattice latko::io latko::operators latko::solvers latko::hmc)
-latko_add_group(block latko::io_block latko::operators_block latko::solvers_block)
+latko_add_group(lattice latko::bindings)
+latko_add_group(block latko::bindings_block)
 latko_add_group(latko latko::lattice latko::block)
 # The runtime and the profiler alone, for any Kokkos application.
 latko_add_group(profiler latko::core_base)
+latko_add_fortran(${PROJECT_SOURCE_DIR}/bindings/fortran/latko.f90 latko::latko)
+
+if(LATKO_BUILD_PROGRAM OR LATKO_BUILD_TESTS)
+  add_subdirectory(perf)
+  add_subdirectory(cli)
+endif()
 
 include(cmake/Install.cmake)
 

@@ -27,7 +27,8 @@ add_executable(
   src/sweep_plots.cpp
   src/watched_command.cpp)
 latko_configure(latko_cli)
-set_target_properties(latko_cli PROPERTIES OUTPUT_NAME latko INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(latko_cli PROPERTIES OUTPUT_NAME latko)
+latko_set_run_path(latko_cli ${CMAKE_INSTALL_BINDIR})
 target_link_libraries(latko_cli PRIVATE latko::latko latko::perf CLI11::CLI11 fmt::fmt-header-only
                                         nlohmann_json::nlohmann_json)
 target_include_directories(latko_cli SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})

@@ -1,12 +1,21 @@
 # Finds the libraries, and takes the back end from the Kokkos that it finds.
 
-# Kokkos's own version check accepts one major release only, and latko takes several.
-find_package(Kokkos REQUIRED)
-if(Kokkos_VERSION VERSION_LESS 3.4)
+include(${CMAKE_CURRENT_LIST_DIR}/latko-shared.cmake)
+
+# Kokkos's own version check accepts one major release only, and latko takes several. An
+# application may have made the target itself.
+if(NOT TARGET Kokkos::kokkos)
+  find_package(Kokkos QUIET)
+  if(NOT Kokkos_FOUND)
+    message(FATAL_ERROR "latko needs Kokkos. Set Kokkos_ROOT to an installed one, or to the folder "
+                        "that '${PROJECT_SOURCE_DIR}/quickstart kokkos' prints.")
+  endif()
+endif()
+if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4)
   message(FATAL_ERROR "latko needs Kokkos 3.4 or later, but found ${Kokkos_VERSION}")
 endif()
 # Some Kokkos installations come without it. Only crs_matrix.hpp and a baseline need it.
-find_package(KokkosKernels QUIET)
+latko_find_kokkos_kernels(HINTS ${Kokkos_DIR}/../KokkosKernels)
 
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
@@ -16,6 +25,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 REQUIRED COMPONENTS C)
+latko_name_hdf5(${HDF5_C_LIBRARIES})
 find_package(ZLIB REQUIRED)
 
 if(Kokkos_ENABLE_CUDA)

@@ -1,9 +1,12 @@
 # The compiler settings, and the functions that make latko's targets.
 
-set(latko_compile_options -Wall -Wextra -Wpedantic -Wshadow)
+set(latko_warnings -Wall -Wextra -Wpedantic -Wshadow)
 if(LATKO_WERROR)
-  list(APPEND latko_compile_options -Werror)
+  list(APPEND latko_warnings -Werror)
 endif()
+
+# An application that names no build type must not get kernels that are a hundred times too slow.
+set(latko_compile_options $<$<STREQUAL:$<CONFIG>,>:-O3>)
 
 # In a CPU build, the width of the target's vector registers becomes part of the field layout.
 set(LATKO_VECTOR_BYTES 16)
@@ -33,7 +36,9 @@ endif()
 # and go through the device compiler.
 function(latko_configure target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "KERNELS" "" "")
-  target_compile_options(${target} PRIVATE ${latko_compile_options})
+  target_compile_options(
+    ${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${latko_compile_options}>"
+    "$<$<OR:$<COMPILE_LANGUAGE:C,CXX>,$<COMPILE_LANG_AND_ID:Fortran,GNU>>:${latko_warnings}>")
   if(arg_KERNELS)
     target_link_libraries(${target} PRIVATE Kokkos::kokkos)
     if(LATKO_BACKEND_CUDA AND NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
@@ -48,12 +53,36 @@ function(latko_configure target)
   endif()
 endfunction()
 
+# Lets a target that is installed in `folder` find its libraries wherever the prefix is moved.
+function(latko_set_run_path target folder)
+  cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+  file(RELATIVE_PATH libraries ${folder} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_property(TARGET ${target} APPEND PROPERTY INSTALL_RPATH $ORIGIN/${libraries})
+  set_property(TARGET ${target} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
+endfunction()
+
+# Kokkos's state must exist once. So one shared library takes in the whole of a static Kokkos, and
+# those that come after it in a link line find it there.
+function(latko_hold_kokkos target)
+  get_target_property(type Kokkos::kokkoscore TYPE)
+  if(BUILD_SHARED_LIBS AND type STREQUAL STATIC_LIBRARY)
+    target_link_options(${target} PRIVATE
+                        "LINKER:--whole-archive,$<TARGET_FILE:Kokkos::kokkoscore>,--no-whole-archive")
+  endif()
+endfunction()
+
 # Makes latko::<name> from the current folder.
 function(latko_add_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "KERNELS" "" "SOURCES;USES")
   add_library(latko_${name} ${arg_SOURCES})
   add_library(latko::${name} ALIAS latko_${name})
-  set_target_properties(latko_${name} PROPERTIES EXPORT_NAME ${name})
+  # Programs keep compiling with later releases, but C++ ones must be linked anew.
+  set_target_properties(
+    latko_${name}
+    PROPERTIES EXPORT_NAME ${name}
+               VERSION ${PROJECT_VERSION}
+               SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  latko_set_run_path(latko_${name} ${CMAKE_INSTALL_LIBDIR})
   target_compile_features(latko_${name} PUBLIC cxx_std_17)
   target_include_directories(
     latko_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
@@ -65,7 +94,7 @@ function(latko_add_library name)
     latko_configure(latko_${name})
   endif()
   install(TARGETS latko_${name} EXPORT latko)
-  install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp")
+  install(DIRECTORY include/ TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp" PATTERN "*.h")
 endfunction()
 
 # Makes latko::<name>, which stands for the targets that follow.

@@ -40,6 +40,7 @@ latko_add_library(
           src/transfer.cpp
           src/tuner.cpp)
 target_link_libraries(latko_core_base PRIVATE ${CMAKE_DL_LIBS})
+latko_hold_kokkos(latko_core_base)
 
 configure_file(include/latko/core/config.hpp.in include/latko/core/config.hpp)
 target_include_directories(latko_core_text
@@ -52,9 +53,9 @@ latko_add_library(
   SOURCES src/basis_ops.cpp
           src/coordinate.cpp
           src/field.cpp
+          src/field_array.cpp
           src/gauge_field.cpp
           src/geometry.cpp
-          src/host_copy.cpp
           src/krylov_ops.cpp
           src/process_grid.cpp
           src/random.cpp

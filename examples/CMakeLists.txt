@@ -2,14 +2,44 @@
 cmake_minimum_required(VERSION 3.22)
 project(latko_examples LANGUAGES C CXX)
 
-if(PROJECT_IS_TOP_LEVEL)
-  find_package(latko REQUIRED)
+include(CheckLanguage)
+check_language(Fortran)
+if(CMAKE_Fortran_COMPILER)
+  enable_language(Fortran)
+endif()
+
+if(NOT TARGET latko::latko)
+  find_package(latko 0.1 REQUIRED)
 endif()
 
 add_executable(solve_wilson solve_wilson.cpp)
 target_link_libraries(solve_wilson PRIVATE latko::latko)
 
+foreach(example custom_term twisted_mass)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE latko::lattice)
+endforeach()
+
 add_executable(multiply_blocks multiply_blocks.cpp)
 target_link_libraries(multiply_blocks PRIVATE latko::block)
 
-add_subdirectory(tracers)
+add_executable(hisq_pion hisq_pion.c)
+target_link_libraries(hisq_pion PRIVATE latko::lattice)
+set_target_properties(hisq_pion PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+
+if(TARGET latko::fortran)
+  find_package(MPI REQUIRED COMPONENTS Fortran)
+  add_executable(square_matrix square_matrix.f90)
+  target_link_libraries(square_matrix PRIVATE latko::fortran MPI::MPI_Fortran)
+endif()
+
+# These two have Kokkos code of their own.
+if(TARGET Kokkos::kokkos)
+  add_executable(solve_views solve_views.cpp)
+  target_link_libraries(solve_views PRIVATE latko::lattice Kokkos::kokkos)
+
+  find_package(CLI11 QUIET)
+  if(CLI11_FOUND)
+    add_subdirectory(tracers)
+  endif()
+endif()

@@ -23,7 +23,7 @@ latko_add_library(
           src/spinor_file.cpp
           src/write_gauge.cpp)
 target_include_directories(latko_io SYSTEM PRIVATE ${HDF5_C_INCLUDE_DIRS})
-target_link_libraries(latko_io PRIVATE ${HDF5_C_LIBRARIES} ZLIB::ZLIB)
+target_link_libraries(latko_io PRIVATE latko_hdf5::hdf5 ZLIB::ZLIB)
 
 latko_add_library(
   io_block

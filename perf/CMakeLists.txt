@@ -19,7 +19,7 @@ latko_add_library(
           src/plain_operators.cpp
           src/plain_staggered.cpp
           src/timing.cpp)
-if(KokkosKernels_FOUND)
+if(TARGET Kokkos::kokkoskernels)
   target_sources(latko_perf PRIVATE src/spgemm_baseline.cpp)
   target_link_libraries(latko_perf PRIVATE Kokkos::kokkoskernels)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND Kokkos_VERSION VERSION_LESS 4)

@@ -1,14 +1,16 @@
 find_package(GTest REQUIRED)
-latko_configure(solve_wilson)
-latko_configure(multiply_blocks)
-latko_configure(tracers)
+foreach(example solve_wilson multiply_blocks custom_term twisted_mass hisq_pion tracers)
+  latko_configure(${example})
+endforeach()
 latko_configure(tracers_model KERNELS)
+latko_configure(solve_views KERNELS)
 
 add_executable(
   latko_tests
   support/lattices.cpp
   support/main.cpp
   core/communicator_test.cpp
+  core/field_array_test.cpp
   core/field_test.cpp
   core/geometry_test.cpp
   core/random_test.cpp
@@ -33,7 +35,8 @@ add_executable(
   solvers/lanczos_test.cpp
   solvers/multi_shift_test.cpp
   solvers/rational_test.cpp
-  solvers/solve_test.cpp)
+  solvers/solve_test.cpp
+  bindings/lattice_test.cpp)
 target_link_libraries(latko_tests PRIVATE latko::lattice latko::perf Eigen3::Eigen)
 target_compile_definitions(latko_tests PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)
 
@@ -46,10 +49,11 @@ add_executable(
   io/matrix_market_test.cpp
   operators/block_algebra_test.cpp
   operators/block_multiply_test.cpp
-  solvers/density_test.cpp)
+  solvers/density_test.cpp
+  bindings/matrix_test.cpp)
 target_link_libraries(latko_block_tests PRIVATE latko::block Eigen3::Eigen)
 target_compile_definitions(latko_block_tests PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)
-if(KokkosKernels_FOUND)
+if(TARGET Kokkos::kokkoskernels)
   add_library(latko_crs_tests OBJECT operators/crs_matrix_test.cpp)
   latko_configure(latko_crs_tests KERNELS)
   target_include_directories(latko_crs_tests PRIVATE .)
@@ -68,7 +72,8 @@ target_include_directories(latko_profiler_tests PRIVATE ../core/src)
 target_link_libraries(latko_profiler_tests PRIVATE latko::profiler)
 
 add_executable(latko_adopt_test core/adopt_test.cpp)
-target_link_libraries(latko_adopt_test PRIVATE latko::core GTest::gtest)
+target_link_libraries(latko_adopt_test PRIVATE latko::lattice GTest::gtest)
+target_include_directories(latko_adopt_test PRIVATE .)
 latko_configure(latko_adopt_test KERNELS)
 
 add_executable(
@@ -77,6 +82,7 @@ add_executable(
   cli/bad_input_test.cpp
   cli/compare_test.cpp
   cli/convert_test.cpp
+  cli/example_test.cpp
   cli/hmc_test.cpp
   cli/matrix_test.cpp
   cli/reference_test.cpp
@@ -114,7 +120,7 @@ function(latko_add_test name)
              OMPI_MCA_mpi_yield_when_idle=1
              PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
              "LATKO_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache"
-             "LATKO_TEST_TRACERS=$<TARGET_FILE:tracers>"
+             "LATKO_TEST_EXAMPLES=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
              "LATKO_TEST_SOURCE=${PROJECT_SOURCE_DIR}"
              "LATKO_TEST_PROGRAM=$<TARGET_FILE:latko_cli>"
              "LATKO_TEST_MPIRUN=${mpi_run_text}")
@@ -134,9 +140,51 @@ latko_add_test(profiler-3-ranks ${mpi_run} 3 $<TARGET_FILE:latko_profiler_tests>
 latko_add_test(adopt ${mpi_run} 3 $<TARGET_FILE:latko_adopt_test>)
 latko_add_test(program-reference latko_cli_tests --gtest_filter=*Reference*)
 latko_add_test(program latko_cli_tests --gtest_filter=-*Reference*)
-latko_add_test(
-  installed-package ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
-  -DCOMPILER=${CMAKE_CXX_COMPILER} -P ${CMAKE_CURRENT_SOURCE_DIR}/installed_package.cmake)
+set(package_test
+    ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR} -DCC=${CMAKE_C_COMPILER}
+    -DCXX=${CMAKE_CXX_COMPILER} -DFC=${CMAKE_Fortran_COMPILER} -DKOKKOS=${Kokkos_DIR}
+    -DCHECKER=$<TARGET_FILE:latko_cli_tests> -P ${CMAKE_CURRENT_SOURCE_DIR}/package)
+latko_add_test(tarball ${package_test}/tarball.cmake)
+# It builds latko once more, so it runs only with ctest -C full.
+latko_add_test(fetch-content ${package_test}/fetch.cmake CONFIGURATIONS full)
+set_property(TEST fetch-content PROPERTY TIMEOUT 2400)
+latko_add_test(documents ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P
+               ${CMAKE_CURRENT_SOURCE_DIR}/documents.cmake)
+
+if(TARGET latko::fortran)
+  find_package(MPI REQUIRED COMPONENTS Fortran)
+  add_executable(latko_module_test bindings/module_test.f90)
+  target_link_libraries(latko_module_test PRIVATE latko::fortran MPI::MPI_Fortran)
+  foreach(target latko_fortran latko_module_test square_matrix)
+    latko_configure(${target})
+  endforeach()
+  latko_add_test(fortran ${mpi_run} 2 $<TARGET_FILE:latko_module_test>)
+endif()
+
+# Each public header in a file by itself.
+file(GLOB public_headers ${PROJECT_SOURCE_DIR}/*/include/latko/*/*.hpp)
+foreach(kind plain kokkos)
+  add_library(latko_${kind}_headers OBJECT EXCLUDE_FROM_ALL)
+  target_link_libraries(latko_${kind}_headers PRIVATE latko::latko latko::perf)
+  target_compile_options(latko_${kind}_headers PRIVATE -O0)
+endforeach()
+latko_configure(latko_plain_headers)
+latko_configure(latko_kokkos_headers KERNELS)
+foreach(header ${public_headers})
+  cmake_path(GET header STEM name)
+  if(name STREQUAL crs_matrix AND NOT TARGET Kokkos::kokkoskernels)
+    continue()
+  elseif(name STREQUAL crs_matrix)
+    target_link_libraries(latko_kokkos_headers PRIVATE Kokkos::kokkoskernels)
+  endif()
+  set(kind plain)
+  if(name MATCHES "^(launch|.*_views|crs_matrix)$")
+    set(kind kokkos)
+  endif()
+  file(CONFIGURE OUTPUT headers/${name}.cpp CONTENT "#include \"${header}\"\n")
+  target_sources(latko_${kind}_headers PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/headers/${name}.cpp)
+endforeach()
+add_custom_target(headers-alone DEPENDS latko_plain_headers latko_kokkos_headers)
 
 add_custom_target(
   long-runs

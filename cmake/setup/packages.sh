@@ -58,6 +58,8 @@ missing_packages() {
   have_header toml++/toml.h || echo libtomlplusplus-dev
   if [[ $2 == test ]]; then
     have_header gtest/gtest.h || echo libgtest-dev
+    have gfortran || [[ -n ${FC:-} ]] || echo gfortran
+    have pkg-config || echo pkgconf
   fi
   if [[ $1 == hip ]]; then
     have hipcc || printf '%s\n' hipcc libamdhip64-dev rocm-device-libs

@@ -78,6 +78,18 @@ GpuSoftware software() {
 #endif
 }
 
+bool can_reach(const void* address) {
+#if defined(LATKO_BACKEND_CUDA)
+  cudaPointerAttributes attributes{};
+#else
+  hipPointerAttribute_t attributes{};
+#endif
+  if (LATKO_GPU(PointerGetAttributes)(&attributes, address) == LATKO_GPU(Success))
+    return attributes.devicePointer != nullptr;
+  static_cast<void>(LATKO_GPU(GetLastError)());
+  return false;
+}
+
 Stream kernel_stream() {
 #if defined(LATKO_BACKEND_CUDA)
   return ExecutionSpace().cuda_stream();
@@ -167,6 +179,7 @@ int count() { return 0; }
 std::string name() { return {}; }
 double free_bytes() { return 0; }
 GpuSoftware software() { return {}; }
+bool can_reach(const void* /*address*/) { return true; }
 Stream kernel_stream() { return nullptr; }
 Stream create_stream() { return nullptr; }
 Event create_event() { return nullptr; }

@@ -18,6 +18,7 @@ int count();
 std::string name();
 double free_bytes();
 GpuSoftware software();
+bool can_reach(const void* address);
 
 Stream kernel_stream();
 Stream create_stream();

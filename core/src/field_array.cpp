@@ -1,70 +1,79 @@
-#include <latko/core/host_copy.hpp>
+#include <latko/core/field_array.hpp>
 
 #include <latko/core/detail/site_loop.hpp>
 #include <latko/core/detail/transfer.hpp>
 
-namespace latko {
+namespace latko::detail {
 namespace {
 
-using detail::Route;
+template <class T, class Real>
+struct Reorder {
+  FieldAccess<T> field;
+  SiteLayout layout;
+  Real* array;
+  ArrayStrides strides;
+  bool by_checkerboard;
+  std::size_t first_odd_site;
 
-/// Reorders on the device, so that only one contiguous copy crosses the bus.
-template <class T>
-void reorder(const Field<T>& field, double* plain, Route route) {
-  const auto access = field.access();
-  const auto layout = field.geometry().layout();
-  const int members = field.members();
-  const int site_stride = field.parity() == Parity::all ? 1 : 2;
-  detail::for_each_site<double>(
-      {"reorder", 0, field.local_reals() * (sizeof(T) + sizeof(double))}, field.sites(),
-      LATKO_LAMBDA(const detail::Work& work) {
-        const auto site = index_of(layout.coordinate(work.site), layout.extent) / site_stride;
-        double* values = plain + (site * members + work.member) * access.reals;
-        for (int i = 0; i < access.reals; ++i) {
-          T& stored = access.element(work.site, work.member, i);
-          if (route == Route::host_to_device) {
-            stored = static_cast<T>(values[i]);
-          } else {
-            values[i] = stored;
-          }
-        }
-      });
-}
-
-template <class T>
-detail::Buffer plain_buffer(const Field<T>& field) {
-  return {field.geometry().communicator(), "plain order",
-          static_cast<std::size_t>(field.local_reals()) * sizeof(double)};
-}
+  LATKO_INLINE void operator()(const Work& work) const {
+    std::size_t site = index_of(layout.coordinate(work.site), layout.extent);
+    if (by_checkerboard)
+      site = site / 2 + (work.site.cell >= layout.parity_stride ? first_odd_site : 0);
+    Real* values = array + site * strides.site + work.member * strides.member;
+    for (int i = 0; i < field.reals; ++i) {
+      T& stored = field.element(work.site, work.member, i);
+      Real& value = values[i / 2 * strides.pair + i % 2 * strides.part];
+      if constexpr (std::is_const_v<Real>) {
+        stored = static_cast<T>(value);
+      } else {
+        value = static_cast<Real>(stored);
+      }
+    }
+  }
+};
 
 }  // namespace
 
-template <class T>
-void copy_from_host(const Field<T>& field, const std::vector<double>& values) {
-  const auto count = static_cast<std::size_t>(field.local_reals());
-  field.geometry().communicator().agree([&] {
-    detail::require(values.size() == count, "the field has ", count,
-                    " reals on this rank, but the host array has ", values.size());
+template <class T, class Real>
+void exchange_with_array(const Field<T>& field, Real* values, std::size_t count,
+                         const ArrayLayout& layout, const ArrayStrides& strides) {
+  const Geometry& geometry = field.geometry();
+  const auto reals = static_cast<std::size_t>(field.local_reals());
+  const bool is_staged = layout.location == Location::host;
+  geometry.communicator().agree([&] {
+    require(count == reals, "the field has ", reals, " reals on this rank, but the array has ",
+            count);
+    require(values != nullptr, "the array is null");
+    if (!is_staged) require_on_device(values);
   });
-  const detail::Buffer plain = plain_buffer(field);
-  detail::copy_bytes(Route::host_to_device, plain.data(), values.data(), plain.bytes());
-  reorder(field, plain.data<double>(), Route::host_to_device);
+  const std::size_t bytes = count * sizeof(Real);
+  const Buffer staged =
+      is_staged ? Buffer(geometry.communicator(), "plain order", bytes) : Buffer();
+  if constexpr (std::is_const_v<Real>) {
+    if (is_staged) copy_bytes(Route::host_to_device, staged.data(), values, bytes);
+  }
+  const bool is_whole = field.parity() == Parity::all;
+  for_each_site<double>(
+      {"reorder", 0, field.local_bytes() + static_cast<double>(bytes)}, field.sites(),
+      Reorder<T, Real>{field.access(), geometry.layout(), is_staged ? staged.data<Real>() : values,
+                       strides, !is_whole || layout.sites == SiteOrder::even_odd,
+                       is_whole ? static_cast<std::size_t>(geometry.local_volume() / 2) : 0});
+  if constexpr (!std::is_const_v<Real>) {
+    if (is_staged) copy_bytes(Route::device_to_host, values, staged.data(), bytes);
+  }
   synchronize();
 }
 
-template <class T>
-std::vector<double> copy_to_host(const Field<T>& field) {
-  const detail::Buffer plain = plain_buffer(field);
-  reorder(field, plain.data<double>(), Route::device_to_host);
-  std::vector<double> values;
-  field.geometry().communicator().agree([&] { values.resize(plain.bytes() / sizeof(double)); });
-  detail::copy_bytes(Route::device_to_host, values.data(), plain.data(), plain.bytes());
-  return values;
-}
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types.
+#define LATKO_INSTANTIATE(T, Real)                                                                 \
+  template void exchange_with_array(const Field<T>&, Real*, std::size_t, const ArrayLayout&,       \
+                                    const ArrayStrides&);                                          \
+  template void exchange_with_array(const Field<T>&, const Real*, std::size_t, const ArrayLayout&, \
+                                    const ArrayStrides&);
+// NOLINTEND(bugprone-macro-parentheses)
+LATKO_INSTANTIATE(float, float)
+LATKO_INSTANTIATE(float, double)
+LATKO_INSTANTIATE(double, float)
+LATKO_INSTANTIATE(double, double)
 
-template void copy_from_host(const Field<float>&, const std::vector<double>&);
-template void copy_from_host(const Field<double>&, const std::vector<double>&);
-template std::vector<double> copy_to_host(const Field<float>&);
-template std::vector<double> copy_to_host(const Field<double>&);
-
-}  // namespace latko
+}  // namespace latko::detail

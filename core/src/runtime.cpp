@@ -19,18 +19,46 @@ namespace {
 
 using detail::check_mpi;
 
-/// Ends those of MPI and Kokkos that latko started.
+/// The Kokkos that latko started. It ends with its last holder.
+struct OwnKokkos {
+  OwnKokkos() = default;
+  OwnKokkos(const OwnKokkos&) = delete;
+  OwnKokkos& operator=(const OwnKokkos&) = delete;
+  ~OwnKokkos() {
+    if (Kokkos::is_initialized()) Kokkos::finalize();
+  }
+};
+
+using KokkosHolder = std::shared_ptr<OwnKokkos>;
+std::weak_ptr<OwnKokkos> own_kokkos;
+
+/// Kokkos cannot start twice, so it stays for later Runtimes for as long as MPI does. MPI_Finalize
+/// begins by deleting the attributes of MPI_COMM_SELF.
+void hold_until_mpi_ends(const KokkosHolder& kokkos) {
+  const auto release = [](MPI_Comm /*self*/, int /*key*/, void* holder, void* /*extra*/) {
+    delete static_cast<KokkosHolder*>(holder);
+    return MPI_SUCCESS;
+  };
+  int key = MPI_KEYVAL_INVALID;
+  check_mpi(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, release, &key, nullptr),
+            "MPI_Comm_create_keyval");
+  check_mpi(MPI_Comm_set_attr(MPI_COMM_SELF, key, new KokkosHolder(kokkos)), "MPI_Comm_set_attr");
+  MPI_Comm_free_keyval(&key);
+}
+
+/// What the Runtimes that are alive share, with all that was made from them.
 struct Services {
   bool owns_mpi = false;
-  bool owns_kokkos = false;
   bool saves_tuning = false;  // one rank does for all
+  KokkosHolder kokkos = own_kokkos.lock();
 
   Services() = default;
   Services(const Services&) = delete;
   Services& operator=(const Services&) = delete;
   ~Services() {
     if (saves_tuning) detail::tuner::save();
-    if (owns_kokkos && Kokkos::is_initialized()) Kokkos::finalize();
+    detail::tuner::forget();
+    kokkos.reset();
     int finalized = 0;
     MPI_Finalized(&finalized);
     if (owns_mpi && finalized == 0) MPI_Finalize();
@@ -125,10 +153,8 @@ Communicator Runtime::start(MPI_Comm communicator, int* argc, char*** argv) {
   world.agree([&] {
     tuning();  // refuses a bad LATKO_TUNE before any work
     if (Kokkos::is_initialized()) return;
-    static bool started_before = false;
-    if (started_before) {
-      throw Error("Kokkos has ended and cannot start again: keep one Runtime alive");
-    }
+    if (detail::has_kokkos_ended())
+      throw Error("Kokkos has ended and cannot start again: end it after latko's last use");
     // The user's own settings win.
     const bool user_sets_threads =
         is_set("OMP_NUM_THREADS") || is_set("KOKKOS_NUM_THREADS") || detail::openmp_binds_threads();
@@ -136,7 +162,8 @@ Communicator Runtime::start(MPI_Comm communicator, int* argc, char*** argv) {
     const bool choose_gpu = gpus > 0 && !is_set("KOKKOS_DEVICE_ID");
     detail::initialize_kokkos(kOnGpu || user_sets_threads ? -1 : cores,
                               choose_gpu ? node.rank() % gpus : -1);
-    started_before = services->owns_kokkos = true;
+    own_kokkos = services->kokkos = std::make_shared<OwnKokkos>();
+    if (!services->owns_mpi) hold_until_mpi_ends(services->kokkos);
   });
   return world;
 }

@@ -1,5 +1,6 @@
 #include <latko/core/detail/transfer.hpp>
 
+#include <latko/core/error.hpp>
 #include <latko/core/profile.hpp>
 
 #include "device_api.hpp"
@@ -40,6 +41,11 @@ void counted_copy(device::Stream stream, Route route, void* target, const void* 
 }
 
 }  // namespace
+
+void require_on_device(const void* array) {
+  require(array == nullptr || device::can_reach(array),
+          "an array is said to be on the device, but is in the host's memory");
+}
 
 void copy_bytes(Route route, void* target, const void* source, std::size_t bytes) {
   counted_copy(device::kernel_stream(), route, target, source, bytes);

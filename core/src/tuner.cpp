@@ -40,9 +40,10 @@ struct State {
   const KernelInfo* last_asker = nullptr;
 };
 
-/// It outlives a Runtime that is a static object.
+/// It is never destroyed, so that it outlives a Runtime that is a static object.
 State& state() {
-  static State& only = *new State;
+  alignas(State) static std::byte memory[sizeof(State)];
+  static State& only = *new (memory) State;
   return only;
 }
 
@@ -122,6 +123,11 @@ void add_trial(const KernelInfo& kernel, double seconds) {
 
 void save() noexcept {
   if (state().cache) state().cache->save();
+}
+
+void forget() noexcept {
+  state().searches.clear();
+  state().cache.reset();
 }
 
 }  // namespace detail::tuner

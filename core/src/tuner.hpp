@@ -18,4 +18,7 @@ void add_trial(const KernelInfo& kernel, double seconds);
 /// Adds the new choices to the cache file. A failure costs only a new tuning.
 void save() noexcept;
 
+/// Frees all that it holds.
+void forget() noexcept;
+
 }  // namespace latko::detail::tuner

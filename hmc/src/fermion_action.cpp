@@ -54,4 +54,11 @@ std::unique_ptr<ActionTerm> make_fermion_action(const GaugeField& gauge,
   return detail::make_wilson_term(gauge, fermions[0]);
 }
 
+void add_fermion_force(const ForceTarget& target, ActionTerm& term, const GaugeField& gauge,
+                       const Scalars& weights, const std::vector<Field<double>>& x) {
+  auto* fermions = dynamic_cast<detail::FermionTerm*>(&term);
+  require(fermions != nullptr, "a fermion force needs a fermion action");
+  fermions->force_from(target, gauge, weights, x);
+}
+
 }  // namespace latko

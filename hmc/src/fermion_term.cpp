@@ -26,14 +26,31 @@ double FermionTerm::action(const GaugeField& gauge) {
   return sum;
 }
 
-void FermionTerm::force(const ForceTarget& target, const GaugeField& gauge) {
+void FermionTerm::force_with(const ForceTarget& target, const GaugeField& gauge,
+                             const std::function<void()>& of_matrices) {
   const GaugeField links = stout_.update(gauge);
   update(links);
-  stout_.backward(target, [&](const ForceTarget& smeared) { add_derivative(smeared, links); });
+  stout_.backward(target,
+                  [&](const ForceTarget& smeared) { add_derivative(smeared, links, of_matrices); });
 }
 
-void FermionTerm::add_pseudofermion_derivatives() {
-  for (Pseudofermion& field : pseudofermions_) field.add_derivative();
+void FermionTerm::force(const ForceTarget& target, const GaugeField& gauge) {
+  force_with(target, gauge, [&] {
+    for (Pseudofermion& field : pseudofermions_) field.add_derivative();
+  });
+}
+
+void FermionTerm::force_from(const ForceTarget& target, const GaugeField& gauge,
+                             const Scalars& weights, const std::vector<Field<double>>& x) {
+  const Field<double>& like = pseudofermions_[0].field();
+  require(weights.size() == x.size(), "a fermion force needs a weight for each vector");
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    require_shape("a fermion force", x[i], like.geometry(), like.shape());
+    require(std::isfinite(weights[i]), "weight ", i, " is not a finite number");
+  }
+  force_with(target, gauge, [&] {
+    for (std::size_t i = 0; i < x.size(); ++i) matrices_[0]->add_derivative(weights[i], x[i]);
+  });
 }
 
 std::int64_t FermionTerm::iterations() const {

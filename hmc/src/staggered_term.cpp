@@ -145,7 +145,8 @@ class StaggeredTerm : public FermionTerm {
     for (const auto& [epsilon, matrix] : matrices_) matrix->dirac.update(links_for(links, epsilon));
   }
 
-  void add_derivative(const ForceTarget& target, const GaugeField& links) override {
+  void add_derivative(const ForceTarget& target, const GaugeField& links,
+                      const std::function<void()>& of_matrices) override {
     if (hisq_) {
       for (const Field<double>& field : work_) set_zero(field);
       collector_.start({ForceTarget::add_to(work_[0]), ForceTarget::add_to(work_[1]),
@@ -153,7 +154,7 @@ class StaggeredTerm : public FermionTerm {
     } else {
       collector_.start({target});
     }
-    add_pseudofermion_derivatives();
+    of_matrices();
     collector_.flush();
     if (hisq_) hisq_->backward(target, work_[0], work_[1], work_[2], links, filter_);
   }

@@ -92,10 +92,11 @@ class WilsonTerm : public FermionTerm {
     return clover_ == nullptr ? 0 : -flavors_ * clover_->even_log_determinant();
   }
 
-  void add_derivative(const ForceTarget& target, const GaugeField& links) override {
+  void add_derivative(const ForceTarget& target, const GaugeField& links,
+                      const std::function<void()>& of_matrices) override {
     collector_.target = &target;
     collector_.links = &links;
-    add_pseudofermion_derivatives();
+    of_matrices();
     if (clover_ == nullptr) return;
     collector_.clover->add_log_determinant(-flavors_, clover_->even_inverse());
     collector_.clover->flush(target, links);

@@ -29,7 +29,7 @@ std::string drain(int descriptor) {
 
 }  // namespace
 
-Outcome run_latko(const Arguments& arguments, const Launch& launch) {
+Outcome run_program(const std::string& program, const Arguments& arguments, const Launch& launch) {
   const TemporaryFolder folder;
   std::string errors = folder / "err";
   const int terminal = launch.terminal ? posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK) : -1;
@@ -39,7 +39,7 @@ Outcome run_latko(const Arguments& arguments, const Launch& launch) {
   std::string command = launch.environment + " ";
   if (launch.ranks > 1)
     command += setting("LATKO_TEST_MPIRUN") + " " + std::to_string(launch.ranks) + " ";
-  command += shell_word(setting("LATKO_TEST_PROGRAM"));
+  command += shell_word(program);
   for (const std::string& argument : arguments) command += shell_word(argument);
   command += "</dev/null >" + shell_word(folder / "out") + "2>" + shell_word(errors);
   // NOLINTNEXTLINE(bugprone-command-processor): it is run as a user runs it.

@@ -25,7 +25,11 @@ struct Launch {
   bool terminal = false;         ///< whether standard error is one
 };
 
-Outcome run_latko(const Arguments& arguments, const Launch& launch = {});
+Outcome run_program(const std::string& program, const Arguments& arguments, const Launch& launch);
+
+inline Outcome run_latko(const Arguments& arguments, const Launch& launch = {}) {
+  return run_program(setting("LATKO_TEST_PROGRAM"), arguments, launch);
+}
 
 /// Adds --json, expects success, and parses the output.
 Json run_for_json(Arguments arguments, const Launch& launch = {});

@@ -10,7 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 
 Arguments small_ocean() {
-  return {setting("LATKO_TEST_TRACERS"), "--nx", "12", "--ny", "10", "--nz", "5"};
+  return {setting("LATKO_TEST_EXAMPLES") + "/tracers", "--nx", "12", "--ny", "10", "--nz", "5"};
 }
 
 TEST(Sweep, RunsEachCombinationAndPassesTextAsText) {

@@ -98,7 +98,7 @@ TEST(Field, MisuseIsRefused) {
                  "geometries");
   EXPECT_REFUSED(norm2(Field<double>()), "empty field");
   EXPECT_REFUSED(Field<double>(geometry, spinor_shape(3, 0)), "0 vector(s)");
-  EXPECT_REFUSED(copy_from_host(field, {1.0}), "host array has 1");
+  EXPECT_REFUSED(copy_from_host(field, {1.0}), "array has 1");
   EXPECT_REFUSED(GaugeField(geometry, 4), "not SU(4)");
   EXPECT_NO_THROW(copy(field, Field<double>(Geometry(rank, {4, 4, 4, 4}), field.shape())));
 }

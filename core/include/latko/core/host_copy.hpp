@@ -1,20 +1,25 @@
-// Moves fields between latko's layout and plain arrays in host memory.
-//
-// The array holds this rank's block, in double precision, as [site][vector][slice][real] with x
-// fastest among the sites. For a gauge field that is the order of NERSC and ILDG files. A
-// checkerboard holds only its own sites, in the same order.
+// A rank's block of a field as a std::vector, in the default ArrayLayout. For a gauge field that is
+// the order of NERSC and ILDG files.
 #pragma once
 
 #include <vector>
 
-#include <latko/core/field.hpp>
+#include <latko/core/field_array.hpp>
 
 namespace latko {
 
 template <class T>
-void copy_from_host(const Field<T>& field, const std::vector<double>& values);
+void copy_from_host(const Field<T>& field, const std::vector<double>& values) {
+  load_field(field, values.data(), values.size());
+}
 
 template <class T>
-std::vector<double> copy_to_host(const Field<T>& field);
+std::vector<double> copy_to_host(const Field<T>& field) {
+  std::vector<double> values;
+  field.geometry().communicator().agree(
+      [&] { values.resize(static_cast<std::size_t>(field.local_reals())); });
+  store_field(values.data(), values.size(), field);
+  return values;
+}
 
 }  // namespace latko

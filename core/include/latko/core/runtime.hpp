@@ -7,7 +7,9 @@
 namespace latko {
 
 /// Makes MPI and Kokkos available. It adopts those that the application has started, and starts
-/// the others. What it started ends when the Runtime and the last object made from it are gone.
+/// the others. If it started both, they end when the Runtime and the last object made from it are
+/// gone. If it started only Kokkos, that ends within MPI_Finalize, so Runtimes may come and go.
+/// Several can be alive at once, but only one thread at a time may call latko.
 ///
 /// When it starts Kokkos, it gives each rank of a node its own GPU, in turn, and an equal share of
 /// the node's cores unless OMP_NUM_THREADS is set.

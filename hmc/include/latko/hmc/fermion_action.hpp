@@ -49,4 +49,11 @@ bool share_links(const FermionParameters& a, const FermionParameters& b);
 std::unique_ptr<ActionTerm> make_fermion_action(const GaugeField& gauge,
                                                 const std::vector<FermionParameters>& fermions);
 
+/// For an application that has its own pseudofermions: adds to the target the derivative of
+/// Σ weights[i] x[i]† K x[i] at fixed x, and with a clover term that of −flavors log det A_ee.
+/// `term` comes from make_fermion_action, and K is at its first fermion's Naik epsilon and mass:
+/// 4 m² − D² on the even sites for staggered fermions, and else M† M on the odd sites.
+void add_fermion_force(const ForceTarget& target, ActionTerm& term, const GaugeField& gauge,
+                       const Scalars& weights, const std::vector<Field<double>>& x);
+
 }  // namespace latko

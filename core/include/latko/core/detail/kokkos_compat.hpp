@@ -28,6 +28,15 @@ inline int host_threads() {
 #endif
 }
 
+/// Older releases cannot tell.
+inline bool has_kokkos_ended() {
+#if KOKKOS_VERSION >= 30700
+  return Kokkos::is_finalized();
+#else
+  return false;
+#endif
+}
+
 /// A negative argument leaves the choice to Kokkos.
 inline void initialize_kokkos(int threads, int device) {
 #if KOKKOS_VERSION >= 30700

@@ -10,6 +10,9 @@ namespace latko::detail {
 
 using Route = CopyRoute;
 
+/// Throws an InputError unless a kernel can reach an application's array.
+void require_on_device(const void* array);
+
 /// Copies after the kernels launched so far, and returns when the copy is done.
 void copy_bytes(Route route, void* target, const void* source, std::size_t bytes);
 

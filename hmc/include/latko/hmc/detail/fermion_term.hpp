@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include <latko/hmc/detail/pseudofermion.hpp>
 
 namespace latko::detail {
@@ -10,6 +12,11 @@ class FermionTerm : public ActionTerm {
   void refresh(const GaugeField& gauge, const RandomKey& key) override;
   double action(const GaugeField& gauge) override;
   void force(const ForceTarget& target, const GaugeField& gauge) override;
+
+  /// The force of Σ weights[i] x[i]† K x[i] at fixed x, for the first matrix K, and of the part
+  /// of the action without pseudofermions.
+  void force_from(const ForceTarget& target, const GaugeField& gauge, const Scalars& weights,
+                  const std::vector<Field<double>>& x);
 
   std::int64_t iterations() const override;
   std::string review() override;
@@ -40,12 +47,15 @@ class FermionTerm : public ActionTerm {
   virtual void update(const GaugeField& links) = 0;
   /// The part of the action without pseudofermions.
   virtual double local_action() const { return 0; }
-  /// Calls `add_pseudofermion_derivatives`, and sees that those and its own reach the target.
-  virtual void add_derivative(const ForceTarget& target, const GaugeField& links) = 0;
-
-  void add_pseudofermion_derivatives();
+  /// Calls `of_matrices`, and sees that the derivatives which that asks the matrices for, and its
+  /// own, reach the target.
+  virtual void add_derivative(const ForceTarget& target, const GaugeField& links,
+                              const std::function<void()>& of_matrices) = 0;
 
  private:
+  void force_with(const ForceTarget& target, const GaugeField& gauge,
+                  const std::function<void()>& of_matrices);
+
   StoutLinks stout_;
   std::vector<std::unique_ptr<FermionMatrix>> matrices_;
   std::vector<Pseudofermion> pseudofermions_;

@@ -1,0 +1,327 @@
+/* latko from C99. docs/embedding.md is the guide, and docs/conventions.md has the formulas.
+ *
+ * Calls. One that takes a handle is collective over the ranks of that handle's context, with the
+ * same options on each, unless it says otherwise. Use one thread at a time. Outputs come first,
+ * and no array is kept after a call. A call that fails sets the handles that it makes to NULL.
+ *
+ * Handles keep what they need alive, so they may be destroyed in any order, but before MPI ends.
+ * Destroying NULL does nothing.
+ *
+ * Options and reports begin with their own size, and later releases only append members. Zero
+ * is the default of every option, and NULL stands for all defaults or for no report:
+ *
+ *     latko_solve_options options = {.size = sizeof options, .tolerance = 1e-12};
+ */
+#ifndef LATKO_H
+#define LATKO_H
+
+/* NOLINTBEGIN(modernize-*,readability-identifier-naming): this is C. */
+#include <mpi.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Status and context ---- */
+
+typedef int latko_status;
+enum {
+  LATKO_OK = 0,
+  LATKO_FAILURE = 1,
+  LATKO_BAD_INPUT = 2, /* the caller can cure it */
+  LATKO_NOT_CONVERGED = 3
+};
+
+/* These three are not collective, and never return NULL. */
+const char* latko_version(void);
+const char* latko_backend(void);
+/* The cause of this thread's last failure, until its next one. */
+const char* latko_last_error(void);
+
+typedef struct latko_context latko_context;
+
+/* Works on a duplicate of `communicator`. MPI must be running. If the application has not started
+ * Kokkos, latko does, and ends it within MPI_Finalize. */
+latko_status latko_context_create(latko_context** context, MPI_Comm communicator);
+latko_status latko_context_create_f(latko_context** context, MPI_Fint communicator);
+void latko_context_destroy(latko_context* context);
+
+enum { LATKO_HOST = 0, LATKO_DEVICE = 1 };
+enum { LATKO_DOUBLE = 1, LATKO_SINGLE = 2, LATKO_HALF = 3, LATKO_COMPLEX_DOUBLE = 4 };
+
+/* ---- Lattices and fields ---- */
+
+typedef struct latko_lattice latko_lattice;
+typedef struct latko_gauge latko_gauge;
+typedef struct latko_field latko_field;
+
+/* `ranks` is the grid of ranks, which are numbered with x fastest, or NULL for latko's choice. */
+latko_status latko_lattice_create(latko_lattice** lattice, const latko_context* context,
+                                  const int size[4], const int ranks[4]);
+/* The whole lattice, and this rank's block of it. Each may be NULL. Not collective. */
+latko_status latko_lattice_block(int size[4], int origin[4], int extent[4],
+                                 const latko_lattice* lattice);
+void latko_lattice_destroy(latko_lattice* lattice);
+
+enum { LATKO_LEXICOGRAPHIC = 0, LATKO_EVEN_ODD = 1, LATKO_EVEN_ONLY = 2, LATKO_ODD_ONLY = 3 };
+
+/* How an application's array holds a rank's block: [site][member][real]. The members are the four
+ * directions of links, or the vectors of a set, each with its slices. The reals are [row][column],
+ * [spin][colour] or [colour], and then the real and imaginary part. */
+typedef struct {
+  size_t size;
+  int memory;        /* LATKO_HOST, or LATKO_DEVICE once the application's kernels are done */
+  int precision;     /* LATKO_DOUBLE, the default, or LATKO_SINGLE */
+  int sites;         /* x is fastest in each order; ..._ONLY leaves the other sites alone */
+  int members_apart; /* if not 0, the array is [member][site][real] */
+} latko_array_layout;
+
+/* A unit field of SU(2) or SU(3). */
+latko_status latko_gauge_create(latko_gauge** gauge, const latko_lattice* lattice, int colors);
+/* Makes a lattice and a field from a file of any format that states their size. */
+latko_status latko_gauge_read(latko_gauge** gauge, latko_lattice** lattice,
+                              const latko_context* context, const char* path, const int ranks[4]);
+/* `format` is nersc, milc, ildg, openqcd or hdf5. */
+latko_status latko_gauge_write(const char* path, const char* format, const latko_gauge* gauge);
+/* `count` is the number of reals in the array. The links hold no staggered phase and no boundary
+ * sign. Links that are not SU(N) are refused, and the field is unusable until a load succeeds.
+ * Those in single precision are made unitary in double. */
+latko_status latko_gauge_load(latko_gauge* gauge, const void* values, int64_t count,
+                              const latko_array_layout* layout);
+latko_status latko_gauge_store(void* values, int64_t count, const latko_gauge* gauge,
+                               const latko_array_layout* layout);
+latko_status latko_gauge_plaquette(double* mean, const latko_gauge* gauge);
+void latko_gauge_destroy(latko_gauge* gauge);
+
+enum { LATKO_SPINORS = 0, LATKO_COLOR_VECTORS = 1, LATKO_LINKS = 2 };
+
+typedef struct {
+  size_t size;
+  int kind;
+  int colors;  /* default 3; N * N - 1 for adjoint spinors */
+  int vectors; /* default 1; not for links */
+  int slices;  /* default 1; Ls for the five-dimensional spinors of Moebius fermions */
+} latko_field_options;
+
+/* A field of zeros, which stays on the device in double precision. Only `load` and `store` copy
+ * it from or to the application. */
+latko_status latko_field_create(latko_field** field, const latko_lattice* lattice,
+                                const latko_field_options* options);
+latko_status latko_field_load(latko_field* field, const void* values, int64_t count,
+                              const latko_array_layout* layout);
+latko_status latko_field_store(void* values, int64_t count, const latko_field* field,
+                               const latko_array_layout* layout);
+/* y = a x + b y */
+latko_status latko_field_axpby(latko_field* y, double a, const latko_field* x, double b);
+/* Re(x^+ y), over all vectors. */
+latko_status latko_field_dot(double* product, const latko_field* x, const latko_field* y);
+void latko_field_destroy(latko_field* field);
+
+/* ---- Dirac operators and solves ---- */
+
+typedef struct latko_dirac latko_dirac;
+
+enum { LATKO_WILSON = 0, LATKO_CLOVER = 1, LATKO_MOBIUS = 2, LATKO_STAGGERED = 3, LATKO_HISQ = 4 };
+
+typedef struct {
+  size_t size;
+  int action;
+  int adjoint;       /* if not 0, the fermions are in the adjoint representation */
+  int periodic_time; /* if not 0, time is not antiperiodic */
+  int ls;            /* default 12 */
+  double mass;
+  double csw;
+  double m5;     /* default 1.8 */
+  double b5, c5; /* 1.5 and 0.5 if both are 0 */
+  double naik_epsilon;
+  double twist[4]; /* a fermion also gains exp(i twist[mu]) across the boundary */
+} latko_dirac_options;
+
+/* An operator keeps its own copy of the links, which only `update` changes. */
+latko_status latko_dirac_create(latko_dirac** dirac, const latko_gauge* gauge,
+                                const latko_dirac_options* options);
+latko_status latko_dirac_update(latko_dirac* dirac, const latko_gauge* gauge);
+/* A staggered operator on the application's fat links, and long links unless those are NULL. They
+ * hold no staggered phase and no boundary sign. Of the options, the mass and the boundary count. */
+latko_status latko_dirac_create_from_links(latko_dirac** dirac, const latko_field* fat,
+                                           const latko_field* long_links,
+                                           const latko_dirac_options* options);
+/* out = D in, or D^+ in. */
+latko_status latko_dirac_apply(latko_field* out, latko_dirac* dirac, const latko_field* in,
+                               int dagger);
+void latko_dirac_destroy(latko_dirac* dirac);
+
+/* The fat and the long HISQ links, and the projected first level. Each may be NULL. */
+latko_status latko_hisq_links(latko_field* fat, latko_field* long_links, latko_field* unitarized,
+                              const latko_gauge* gauge, double naik_epsilon);
+
+enum { LATKO_CG = 0, LATKO_BICGSTAB = 1 };
+
+typedef struct {
+  size_t size;
+  double tolerance;      /* on the true residual; default 1e-10 */
+  double reliable_delta; /* default 0.1 */
+  int max_iterations;    /* default 10000 */
+  int method;
+  int sloppy;   /* the precision of the iterations; by default latko's choice */
+  int batch;    /* the sources solved at once; by default what fits */
+  int split[4]; /* sub-grids along each axis; default 1. With split[0] = -1, the fastest layout */
+} latko_solve_options;
+
+typedef struct {
+  size_t size;
+  double true_residual; /* the largest |b - D x| / |b| */
+  int iterations;       /* the most that a source took */
+  int sub_grids;
+} latko_solve_report;
+
+/* Solves D x = b for each vector of b. For Moebius fermions, fields of one slice are the physical
+ * quark fields. On LATKO_NOT_CONVERGED, x is the last iterate and the report is filled. The
+ * operator keeps the work fields and sub-grids of its last kind of solve. */
+latko_status latko_solve(latko_field* x, latko_solve_report* report, latko_dirac* dirac,
+                         const latko_field* b, const latko_solve_options* options);
+/* Solves D(masses[i]) x[i] = b by multi-shift CG, for staggered and HISQ operators. */
+latko_status latko_solve_masses(latko_field* const x[], latko_solve_report* report,
+                                latko_dirac* dirac, const latko_field* b, int count,
+                                const double masses[], const latko_solve_options* options);
+/* Solves (K + shifts[i]) x[i] = b by multi-shift CG, and leaves the other checkerboard alone. K is
+ * 4 m^2 - D^2 on the even sites for staggered and HISQ operators, and else M^+ M on the odd sites,
+ * for the Schur form M. It takes no batch and no split. */
+latko_status latko_solve_shifts(latko_field* const x[], latko_solve_report* report,
+                                latko_dirac* dirac, const latko_field* b, int count,
+                                const double shifts[], const latko_solve_options* options);
+
+/* ---- Actions and forces ----
+ *
+ * Momenta are a field of LATKO_LINKS, traceless and anti-Hermitian: H = -1/2 sum tr P^2 + S. */
+
+typedef struct latko_action latko_action;
+
+enum { LATKO_PLAQUETTE = 0, LATKO_SYMANZIK = 1, LATKO_IWASAKI = 2, LATKO_ONE_LOOP_SYMANZIK = 3 };
+
+typedef struct {
+  size_t size;
+  int action;
+  int flavors; /* for LATKO_ONE_LOOP_SYMANZIK, as is u0 */
+  double beta;
+  double u0; /* default 1 */
+} latko_gauge_action_options;
+
+typedef struct {
+  size_t size;
+  int flavors; /* default 2 */
+  int stout_steps;
+  double stout_rho;
+  double force_tolerance;  /* default 1e-7 */
+  double action_tolerance; /* default 1e-10 */
+  double force_filter;     /* of HISQ's projection; default 5e-5, and none if negative */
+} latko_fermion_action_options;
+
+/* `gauge` only gives the lattice and the group. */
+latko_status latko_gauge_action_create(latko_action** action, const latko_gauge* gauge,
+                                       const latko_gauge_action_options* options);
+latko_status latko_fermion_action_create(latko_action** action, const latko_gauge* gauge,
+                                         const latko_dirac_options* dirac,
+                                         const latko_fermion_action_options* options);
+/* Draws the pseudofermions. Give each action and each trajectory another seed. */
+latko_status latko_action_refresh(latko_action* action, const latko_gauge* gauge, uint64_t seed);
+latko_status latko_action_value(double* value, latko_action* action, const latko_gauge* gauge);
+/* P += step dP/dtau, where dP/dtau is the force of the action. */
+latko_status latko_action_force(latko_field* momenta, double step, latko_action* action,
+                                const latko_gauge* gauge);
+/* The same for an application that has its own pseudofermions. S is the sum of
+ * weights[i] x[i]^+ K x[i] at fixed x, with K as in latko_solve_shifts, and with a clover term
+ * also -flavors log det A_ee. The action sum r[i] b^+ (K + shifts[i])^-1 b has weights = -r. */
+latko_status latko_fermion_force(latko_field* momenta, double step, latko_action* action,
+                                 const latko_gauge* gauge, int count, const double weights[],
+                                 latko_field* const x[]);
+void latko_action_destroy(latko_action* action);
+
+/* Draws them from exp(-H). */
+latko_status latko_momenta_draw(latko_field* momenta, uint64_t seed);
+/* U = exp(step P) U */
+latko_status latko_gauge_move(latko_gauge* gauge, const latko_field* momenta, double step);
+
+/* ---- Block-sparse matrices ---- */
+
+typedef struct latko_grid latko_grid;
+typedef struct latko_matrix latko_matrix;
+
+/* The ranks in `rows` rows, or with 0 as near to a square as may be. They fill it row by row. */
+latko_status latko_grid_create(latko_grid** grid, const latko_context* context, int rows);
+/* Its rows and columns, and this rank's place, from 0. Not collective. */
+latko_status latko_grid_shape(int shape[2], int place[2], const latko_grid* grid);
+void latko_grid_destroy(latko_grid* grid);
+
+/* A matrix without blocks, of LATKO_DOUBLE, LATKO_SINGLE or LATKO_COMPLEX_DOUBLE. The owners are
+ * the grid row of each block row and the grid column of each block column, or NULL. */
+latko_status latko_matrix_create(latko_matrix** matrix, const latko_grid* grid, int element,
+                                 int block_rows, const int row_sizes[], int block_columns,
+                                 const int column_sizes[], const int row_owners[],
+                                 const int column_owners[]);
+
+enum { LATKO_GENERAL = 0, LATKO_SYMMETRIC = 1, LATKO_HERMITIAN = 2 };
+
+/* A list of blocks is three arrays. The values lie end to end, each block by columns. */
+typedef struct {
+  size_t size;
+  int memory;      /* of all three */
+  int first_index; /* 0 or 1 */
+  int symmetry;    /* for `load`: a block off the diagonal also stands for its mirror image */
+  int reserved;    /* must be 0 */
+} latko_block_layout;
+
+/* Replaces the content. Any rank may give any blocks, but each block is given once. */
+latko_status latko_matrix_load(latko_matrix* matrix, int64_t blocks, const int rows[],
+                               const int columns[], int64_t elements, const void* values,
+                               const latko_block_layout* layout);
+/* What this rank holds. These two are not collective. The arrays may be longer than needed. */
+latko_status latko_matrix_local_size(int64_t* blocks, int64_t* elements,
+                                     const latko_matrix* matrix);
+latko_status latko_matrix_store(int64_t blocks, int rows[], int columns[], int64_t elements,
+                                void* values, const latko_matrix* matrix,
+                                const latko_block_layout* layout);
+
+/* Matrix Market files. */
+latko_status latko_matrix_file_shape(int64_t shape[2], const latko_context* context,
+                                     const char* path);
+latko_status latko_matrix_read(latko_matrix* matrix, const char* path);
+latko_status latko_matrix_write(const char* path, const latko_matrix* matrix);
+
+enum { LATKO_NO_TRANSPOSE = 0, LATKO_TRANSPOSE = 1, LATKO_CONJUGATE_TRANSPOSE = 2 };
+
+typedef struct {
+  size_t size;
+  int transpose_a, transpose_b;
+  int keep_pattern; /* if not 0, compute only the blocks that C has */
+  int reserved;     /* must be 0 */
+  double filter;    /* drop blocks whose norm is under this */
+  double alpha_imaginary, beta_imaginary;
+} latko_multiply_options;
+
+typedef struct {
+  size_t size;
+  double flops;
+  int64_t blocks; /* of C */
+} latko_multiply_report;
+
+/* C = alpha op(A) op(B) + beta C, on one grid. C may be A or B. */
+latko_status latko_multiply(latko_matrix* c, latko_multiply_report* report, double alpha,
+                            const latko_matrix* a, const latko_matrix* b, double beta,
+                            const latko_multiply_options* options);
+/* A = alpha A + beta B */
+latko_status latko_matrix_add(latko_matrix* a, double alpha, const latko_matrix* b, double beta);
+/* Frobenius's. */
+latko_status latko_matrix_norm(double* norm, const latko_matrix* matrix);
+/* Its real and imaginary part. */
+latko_status latko_matrix_trace(double trace[2], const latko_matrix* matrix);
+void latko_matrix_destroy(latko_matrix* matrix);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*,readability-identifier-naming) */
+
+#endif

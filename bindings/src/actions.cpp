@@ -1,0 +1,147 @@
+// Actions, forces and the steps of molecular dynamics.
+
+#include <latko/hmc/gauge_action.hpp>
+#include <latko/operators/momenta.hpp>
+
+#include "lattice_handles.hpp"
+
+using namespace latko;
+using namespace latko::detail;
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+struct latko_action : Handle {
+  static constexpr const char* kType = "latko_action";
+  std::unique_ptr<ActionTerm> term;
+  Geometry geometry;
+  int colors;
+  Parity parity = Parity::odd;  // of its pseudofermions
+  bool is_drawn = true;
+};
+
+namespace {
+
+// So that one seed can serve the momenta and an action.
+constexpr std::uint32_t kMomentaStream = ActionTerm::kStreams;
+
+const GaugeField& links_for(const latko_action* action, const latko_gauge* gauge) {
+  require_shape("an action", links_of(gauge).links(), object_of(action, "action").geometry,
+                link_shape(action->colors));
+  return gauge->gauge;
+}
+
+ActionTerm& drawn_term(const latko_action* action) {
+  require(action->is_drawn, "the action has no pseudofermions yet: call latko_action_refresh");
+  return *action->term;
+}
+
+/// Repeats the work if a rational approximation had to be widened for it.
+template <class Work>
+void until_exact(ActionTerm& term, const Work& work) {
+  constexpr int kMostTries = 8;
+  for (int tries = 1;; ++tries) {
+    work();
+    const std::string note = term.review();
+    if (note.empty()) return;
+    if (tries == kMostTries) throw ConvergenceError(note);
+  }
+}
+
+ForceTarget kick(const latko_field* momenta, double step, const GaugeField& gauge) {
+  require(std::isfinite(step), "the step is not a finite number");
+  require_shape("momenta", field_of(momenta, "momenta"), gauge.geometry(), gauge.links().shape());
+  return ForceTarget::kick(momenta->field, step, gauge);
+}
+
+}  // namespace
+
+latko_status latko_gauge_action_create(latko_action** action, const latko_gauge* gauge,
+                                       const latko_gauge_action_options* options) {
+  return created(__func__, action, [&] {
+    const latko_gauge_action_options given = read_options(options);
+    const GaugeField& links = links_of(gauge);
+    const GaugeActionParameters parameters{
+        choice("action", given.action,
+               {GaugeActionKind::wilson, GaugeActionKind::symanzik, GaugeActionKind::iwasaki,
+                GaugeActionKind::one_loop_symanzik}),
+        given.beta, or_default(given.u0, 1.0), given.flavors};
+    require(parameters.kind != GaugeActionKind::one_loop_symanzik || links.colors() == 3,
+            "LATKO_ONE_LOOP_SYMANZIK is for SU(3)");
+    return new latko_action{{latko_action::kType},
+                            std::make_unique<GaugeAction>(links.geometry(), parameters),
+                            links.geometry(),
+                            links.colors()};
+  });
+}
+
+latko_status latko_fermion_action_create(latko_action** action, const latko_gauge* gauge,
+                                         const latko_dirac_options* dirac,
+                                         const latko_fermion_action_options* options) {
+  return created(__func__, action, [&] {
+    const latko_fermion_action_options given = read_options(options);
+    const GaugeField& links = links_of(gauge);
+    FermionParameters fermion = fermion_of(dirac);
+    fermion.flavors = or_default(given.flavors, fermion.flavors);
+    fermion.stout = {given.stout_steps, or_default(given.stout_rho, fermion.stout.rho)};
+    fermion.force_tolerance = or_default(given.force_tolerance, fermion.force_tolerance);
+    fermion.action_tolerance = or_default(given.action_tolerance, fermion.action_tolerance);
+    fermion.force_filter = std::max(0.0, or_default(given.force_filter, fermion.force_filter));
+    return new latko_action{{latko_action::kType},
+                            make_fermion_action(links, {fermion}),
+                            links.geometry(),
+                            links.colors(),
+                            fermion.is_staggered() ? Parity::even : Parity::odd,
+                            false};
+  });
+}
+
+latko_status latko_action_refresh(latko_action* action, const latko_gauge* gauge, uint64_t seed) {
+  return guarded(__func__, [&] {
+    const GaugeField& links = links_for(action, gauge);
+    until_exact(*action->term, [&] { action->term->refresh(links, {seed}); });
+    action->is_drawn = true;
+  });
+}
+
+latko_status latko_action_value(double* value, latko_action* action, const latko_gauge* gauge) {
+  return guarded(__func__, [&] {
+    const GaugeField& links = links_for(action, gauge);
+    ActionTerm& term = drawn_term(action);
+    until_exact(term, [&] { *not_null(value, "value") = term.action(links); });
+  });
+}
+
+latko_status latko_action_force(latko_field* momenta, double step, latko_action* action,
+                                const latko_gauge* gauge) {
+  return guarded(__func__, [&] {
+    const GaugeField& links = links_for(action, gauge);
+    drawn_term(action).force(kick(momenta, step, links), links);
+  });
+}
+
+latko_status latko_fermion_force(latko_field* momenta, double step, latko_action* action,
+                                 const latko_gauge* gauge, int count, const double weights[],
+                                 latko_field* const x[]) {
+  return guarded(__func__, [&] {
+    const GaugeField& links = links_for(action, gauge);
+    const std::vector<Field<double>> vectors = fields_of(x, count, action->parity);
+    add_fermion_force(kick(momenta, step, links), *action->term, links,
+                      list_of(weights, count, "weights"), vectors);
+  });
+}
+
+void latko_action_destroy(latko_action* action) { delete action; }
+
+latko_status latko_momenta_draw(latko_field* momenta, uint64_t seed) {
+  return guarded(__func__, [&] {
+    const Field<double>& field = field_of(momenta, "momenta");
+    require_shape("momenta", field, field.geometry(), link_shape(colors_of(field)));
+    draw_momenta(field, {seed, kMomentaStream});
+  });
+}
+
+latko_status latko_gauge_move(latko_gauge* gauge, const latko_field* momenta, double step) {
+  return guarded(__func__, [&] {
+    const GaugeField& links = links_of(gauge);
+    move_links(links, kick(momenta, step, links).field, step);
+  });
+}

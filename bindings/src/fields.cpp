@@ -1,0 +1,165 @@
+// Lattices, gauge fields and other fields.
+
+#include <numeric>
+
+#include <latko/core/field_array.hpp>
+#include <latko/io/plaquette.hpp>
+#include <latko/io/read_gauge.hpp>
+
+#include "lattice_handles.hpp"
+
+using namespace latko;
+using namespace latko::detail;
+
+namespace {
+
+// Rounding to single precision stays far under this, and a sign or a phase does not.
+constexpr double kLargestDistance = 1e-4;
+
+Coordinate coordinate_from(const int* x) { return {x[0], x[1], x[2], x[3]}; }
+
+GeometryOptions on_ranks(const int* ranks) {
+  return ranks == nullptr ? GeometryOptions{} : GeometryOptions{coordinate_from(ranks)};
+}
+
+/// Loads the field if the array is const, and else stores it.
+template <class Void>
+void transfer(const Field<double>& whole, Void* values, std::int64_t count,
+              const latko_array_layout& given) {
+  const Field<double> field = whole.checkerboard(
+      choice("sites", given.sites, {Parity::all, Parity::all, Parity::even, Parity::odd}));
+  const ArrayLayout layout{
+      choice("memory", given.memory, {Location::host, Location::device}),
+      given.sites == LATKO_LEXICOGRAPHIC ? SiteOrder::lexicographic : SiteOrder::even_odd,
+      given.members_apart != 0};
+  const auto as = [&](auto real) {
+    using Real = std::conditional_t<std::is_const_v<Void>, const decltype(real), decltype(real)>;
+    exchange_with_array(field, static_cast<Real*>(values), count, layout,
+                        strides_of(field, layout));
+  };
+  choice("precision", given.precision, {true, true, false}) ? as(double{}) : as(float{});
+}
+
+FieldShape shape_of(const latko_field_options& options) {
+  const int colors = or_default(options.colors, 3);
+  const bool is_spinor = choice("kind", options.kind, {true, false, false});
+  require(colors == 3 || (colors == 2 && options.kind != LATKO_COLOR_VECTORS) ||
+              (colors == 8 && is_spinor),
+          "a field of this kind cannot have ", colors, " colours");
+  FieldShape shape{2 * colors * (is_spinor ? kSpins : 1), or_default(options.vectors, 1),
+                   Parity::all, or_default(options.slices, 1)};
+  require(is_spinor || shape.slices == 1, "only spinors have slices");
+  if (options.kind != LATKO_LINKS) return shape;
+  require(shape.vectors == 1, "a field of links is not a set of vectors");
+  return link_shape(colors);
+}
+
+}  // namespace
+
+latko_status latko_lattice_create(latko_lattice** lattice, const latko_context* context,
+                                  const int size[4], const int ranks[4]) {
+  return created(__func__, lattice, [&] {
+    return new latko_lattice{{latko_lattice::kType},
+                             Geometry(object_of(context, "context").runtime.world(),
+                                      coordinate_from(not_null(size, "size")), on_ranks(ranks))};
+  });
+}
+
+latko_status latko_lattice_block(int size[4], int origin[4], int extent[4],
+                                 const latko_lattice* lattice) {
+  return guarded(__func__, [&] {
+    const Geometry& geometry = object_of(lattice, "lattice").geometry;
+    for (int mu = 0; mu < kDimensions; ++mu) {
+      if (size != nullptr) size[mu] = geometry.size()[mu];
+      if (origin != nullptr) origin[mu] = geometry.origin()[mu];
+      if (extent != nullptr) extent[mu] = geometry.local_size()[mu];
+    }
+  });
+}
+
+void latko_lattice_destroy(latko_lattice* lattice) { delete lattice; }
+
+latko_status latko_gauge_create(latko_gauge** gauge, const latko_lattice* lattice, int colors) {
+  return created(__func__, gauge, [&] {
+    return new latko_gauge{{latko_gauge::kType},
+                           GaugeField(object_of(lattice, "lattice").geometry, colors)};
+  });
+}
+
+latko_status latko_gauge_read(latko_gauge** gauge, latko_lattice** lattice,
+                              const latko_context* context, const char* path, const int ranks[4]) {
+  if (lattice != nullptr) *lattice = nullptr;
+  return created(__func__, gauge, [&] {
+    const GaugeField read = read_gauge(
+        not_null(path, "path"), object_of(context, "context").runtime.world(), on_ranks(ranks));
+    auto made = std::make_unique<latko_gauge>(latko_gauge{{latko_gauge::kType}, read});
+    *not_null(lattice, "lattice") = new latko_lattice{{latko_lattice::kType}, read.geometry()};
+    return made;
+  });
+}
+
+latko_status latko_gauge_write(const char* path, const char* format, const latko_gauge* gauge) {
+  return guarded(__func__, [&] {
+    write_gauge(not_null(path, "path"), links_of(gauge), not_null(format, "format"));
+  });
+}
+
+latko_status latko_gauge_load(latko_gauge* gauge, const void* values, int64_t count,
+                              const latko_array_layout* layout) {
+  return guarded(__func__, [&] {
+    const latko_array_layout given = read_options(layout);
+    transfer(object_of(gauge, "gauge").gauge.links(), values, count, given);
+    const double distance = distance_from_group(gauge->gauge);
+    gauge->is_usable = distance < kLargestDistance;
+    require(gauge->is_usable, "the links are not SU(", gauge->gauge.colors(), "), but off by ",
+            distance, "; take out staggered phases and boundary signs, and check the layout");
+    if (given.precision == LATKO_SINGLE) reunitarize(gauge->gauge);
+  });
+}
+
+latko_status latko_gauge_store(void* values, int64_t count, const latko_gauge* gauge,
+                               const latko_array_layout* layout) {
+  return guarded(__func__,
+                 [&] { transfer(links_of(gauge).links(), values, count, read_options(layout)); });
+}
+
+latko_status latko_gauge_plaquette(double* mean, const latko_gauge* gauge) {
+  return guarded(__func__, [&] { *not_null(mean, "mean") = plaquette(links_of(gauge)); });
+}
+
+void latko_gauge_destroy(latko_gauge* gauge) { delete gauge; }
+
+latko_status latko_field_create(latko_field** field, const latko_lattice* lattice,
+                                const latko_field_options* options) {
+  return created(__func__, field, [&] {
+    return new latko_field{
+        {latko_field::kType},
+        Field<double>(object_of(lattice, "lattice").geometry, shape_of(read_options(options)))};
+  });
+}
+
+latko_status latko_field_load(latko_field* field, const void* values, int64_t count,
+                              const latko_array_layout* layout) {
+  return guarded(__func__,
+                 [&] { transfer(field_of(field, "field"), values, count, read_options(layout)); });
+}
+
+latko_status latko_field_store(void* values, int64_t count, const latko_field* field,
+                               const latko_array_layout* layout) {
+  return guarded(__func__,
+                 [&] { transfer(field_of(field, "field"), values, count, read_options(layout)); });
+}
+
+latko_status latko_field_axpby(latko_field* y, double a, const latko_field* x, double b) {
+  return guarded(__func__, [&] { axpby(field_of(y, "y"), a, field_of(x, "x"), b); });
+}
+
+latko_status latko_field_dot(double* product, const latko_field* x, const latko_field* y) {
+  return guarded(__func__, [&] {
+    Scalars products;
+    real_dot(products, field_of(x, "x"), field_of(y, "y"));
+    *not_null(product, "product") = std::accumulate(products.begin(), products.end(), 0.0);
+  });
+}
+
+void latko_field_destroy(latko_field* field) { delete field; }

@@ -1,0 +1,84 @@
+// What the handles of the lattice half stand for.
+#pragma once
+
+#include <latko/hmc/fermion_action.hpp>
+#include <latko/operators/hisq_links.hpp>
+#include <latko/operators/mixed_normal_operator.hpp>
+#include <latko/solvers/multi_mass.hpp>
+#include <latko/solvers/multi_shift.hpp>
+
+#include "call.hpp"
+
+namespace latko::detail {
+
+/// The solver of an operator's last solve, and what it was made for.
+struct KeptSolver {
+  latko_solve_options options{};
+  int sources = 0;
+  Scalars masses;
+  std::optional<Solver> single;
+  std::optional<MultiMassSolver> for_masses;
+  std::optional<MixedNormalOperator> normal;
+  std::optional<MultiShiftSolver> for_shifts;
+
+  void drop() {
+    single.reset();
+    for_masses.reset();
+    for_shifts.reset();
+  }
+};
+
+FermionParameters fermion_of(const latko_dirac_options* given);
+
+}  // namespace latko::detail
+
+// NOLINTBEGIN(readability-identifier-naming)
+struct latko_lattice : latko::detail::Handle {
+  static constexpr const char* kType = "latko_lattice";
+  latko::Geometry geometry;
+};
+
+struct latko_gauge : latko::detail::Handle {
+  static constexpr const char* kType = "latko_gauge";
+  latko::GaugeField gauge;
+  bool is_usable = true;
+};
+
+struct latko_field : latko::detail::Handle {
+  static constexpr const char* kType = "latko_field";
+  latko::Field<double> field;
+};
+
+struct latko_dirac : latko::detail::Handle {
+  static constexpr const char* kType = "latko_dirac";
+  std::unique_ptr<latko::EvenOddOperator> dirac;
+  std::function<void(const latko::GaugeField&)> update;  // null if the links are the application's
+  latko::detail::KeptSolver solver = {};
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace latko::detail {
+
+inline const GaugeField& links_of(const latko_gauge* gauge) {
+  require(object_of(gauge, "gauge").is_usable, "the gauge field's last load was refused");
+  return gauge->gauge;
+}
+
+inline const Field<double>& field_of(const latko_field* field, const char* name) {
+  return object_of(field, name).field;
+}
+
+inline std::vector<Field<double>> fields_of(latko_field* const* fields, int count, Parity parity) {
+  require(count > 0, "'count' must be positive, not ", count);
+  std::vector<Field<double>> list;
+  list.reserve(count);
+  for (int i = 0; i < count; ++i)
+    list.push_back(field_of(not_null(fields, "x")[i], "x[i]").checkerboard(parity));
+  return list;
+}
+
+inline Scalars list_of(const double* values, int count, const char* name) {
+  return {not_null(values, name), values + count};
+}
+
+}  // namespace latko::detail

@@ -1,0 +1,64 @@
+// Fields and the application's Kokkos Views. Code that includes this links Kokkos::kokkos.
+//
+// A View has the indices (site, member, component), as in field_array.hpp, and is contiguous in
+// any layout and memory space. It holds float or double, or Kokkos::complex of those with half as
+// many components. The calls wait for the application's kernels, and are collective.
+#pragma once
+
+#include <latko/core/detail/kokkos_compat.hpp>
+#include <latko/core/error.hpp>
+#include <latko/core/field_array.hpp>
+
+namespace latko {
+namespace detail {
+
+template <class Value>
+struct RealPartOf {
+  using type = Value;
+};
+template <class Real>
+struct RealPartOf<Kokkos::complex<Real>> {
+  using type = Real;
+};
+
+template <bool Loads, class T, class View>
+void exchange_with_view(const Field<T>& field, const View& view, SiteOrder order) {
+  static_assert(static_cast<int>(View::traits::rank) == 3,
+                "the indices are site, member, component");
+  using Value = typename View::non_const_value_type;
+  using Real = typename RealPartOf<Value>::type;
+  constexpr std::size_t kParts = std::is_same_v<Value, Real> ? 1 : 2;
+  const auto sites = static_cast<std::size_t>(field.sites().sites());
+  const auto members = static_cast<std::size_t>(field.members());
+  const std::size_t components = field.shape().reals / kParts;
+  field.geometry().communicator().agree([&] {
+    require(view.extent(0) == sites && view.extent(1) == members && view.extent(2) == components,
+            "the View is ", view.extent(0), " x ", view.extent(1), " x ", view.extent(2),
+            ", but the field is ", sites, " x ", members, " x ", components, " on this rank");
+    require(view.span_is_contiguous(), "the View must be contiguous");
+  });
+  Kokkos::fence();
+  constexpr bool kOnDevice =
+      Kokkos::SpaceAccessibility<ExecutionSpace, typename View::memory_space>::accessible;
+  const auto stride = [&](int index) { return static_cast<std::size_t>(view.stride(index)); };
+  exchange_with_array(
+      field, reinterpret_cast<std::conditional_t<Loads, const Real, Real>*>(view.data()),
+      view.size() * kParts, {kOnDevice ? Location::device : Location::host, order},
+      {kParts * stride(0), kParts * stride(1), 2 * stride(2), kParts == 2 ? 1 : stride(2)});
+}
+
+}  // namespace detail
+
+template <class T, class View>
+void load_view(const Field<T>& field, const View& view,
+               SiteOrder order = SiteOrder::lexicographic) {
+  detail::exchange_with_view<true>(field, view, order);
+}
+
+template <class T, class View>
+void store_view(const View& view, const Field<T>& field,
+                SiteOrder order = SiteOrder::lexicographic) {
+  detail::exchange_with_view<false>(field, view, order);
+}
+
+}  // namespace latko

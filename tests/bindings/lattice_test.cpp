@@ -1,0 +1,304 @@
+#include <nlohmann/json.hpp>
+
+#include <latko/core/profile.hpp>
+#include <latko/io/read_gauge.hpp>
+#include <latko/operators/propagator.hpp>
+#include <latko/operators/wilson.hpp>
+
+#include "bindings/handles.hpp"
+#include "support/files.hpp"
+#include "support/lattices.hpp"
+
+namespace latko::test {
+namespace {
+
+using Values = std::vector<double>;
+using FieldHandle = std::shared_ptr<latko_field>;
+
+class CLattice : public testing::Test {
+ protected:
+  void SetUp() override {
+    latko_gauge* links = nullptr;
+    latko_lattice* sites = nullptr;
+    ok(latko_gauge_read(&links, &sites, LATKO_MADE(context, world().handle()).get(), path.c_str(),
+                        nullptr));
+    gauge = {links, latko_gauge_destroy};
+    lattice = {sites, latko_lattice_destroy};
+  }
+
+  FieldHandle field(int kind, int vectors = 1, int slices = 1) const {
+    const latko_field_options options{sizeof options, kind, 0, vectors, slices};
+    return LATKO_MADE(field, lattice.get(), &options);
+  }
+
+  /// A handle with the content of a field of the same lattice.
+  FieldHandle handle_for(const Field<double>& content) const {
+    const FieldShape& shape = content.shape();
+    FieldHandle handle =
+        field(shape.reals == 6 ? LATKO_COLOR_VECTORS : LATKO_SPINORS, shape.vectors, shape.slices);
+    const Values values = copy_to_host(content);
+    ok(latko_field_load(handle.get(), values.data(), count(values), nullptr));
+    return handle;
+  }
+
+  Field<double> content_of(const FieldHandle& handle, const FieldShape& shape) const {
+    const Field<double> content(twin.geometry(), shape);
+    Values values(static_cast<std::size_t>(content.local_reals()));
+    ok(latko_field_store(values.data(), count(values), handle.get(), nullptr));
+    copy_from_host(content, values);
+    return content;
+  }
+
+  FieldHandle noise(const FieldShape& shape) const {
+    return handle_for(random_field(twin.geometry(), shape, 5));
+  }
+
+  static std::int64_t count(const Values& values) {
+    return static_cast<std::int64_t>(values.size());
+  }
+
+  static double dot(const FieldHandle& a, const FieldHandle& b) {
+    double product = 0;
+    ok(latko_field_dot(&product, a.get(), b.get()));
+    return product;
+  }
+
+  /// |a − b| / |b|. It overwrites a.
+  static double difference(const FieldHandle& a, const FieldHandle& b) {
+    ok(latko_field_axpby(a.get(), -1, b.get(), 1));
+    return std::sqrt(dot(a, a) / dot(b, b));
+  }
+
+  static latko_dirac_options fermion(int action, double mass) {
+    auto options = defaults<latko_dirac_options>();
+    options.action = action;
+    options.mass = mass;
+    return options;
+  }
+
+  std::string path = source_path("data/su3_a.nersc");
+  GaugeField twin = read_gauge(path, world());
+  std::shared_ptr<latko_gauge> gauge;
+  std::shared_ptr<latko_lattice> lattice;
+  latko_solve_options tight{sizeof tight, 1e-12, 0, 0, 0, 0, 0, {}};
+  latko_solve_report report = defaults<latko_solve_report>();
+};
+
+nlohmann::json expected_by_milc(const std::string& name) {
+  const auto file = nlohmann::json::parse(read_file(source_path("tests/reference/milc.json")));
+  for (const auto& entry : file["cases"]) {
+    if (entry["name"] == name) return entry["expect"];
+  }
+  throw Error("there is no case " + name);
+}
+
+TEST_F(CLattice, GivesMilcsLinksAndItsPionForEachMass) {
+  const FieldHandle fat = field(LATKO_LINKS);
+  const FieldHandle long_links = field(LATKO_LINKS);
+  ok(latko_hisq_links(fat.get(), long_links.get(), nullptr, gauge.get(), -0.15));
+  EXPECT_NEAR(dot(fat, fat) / (12 * 2304), expected_by_milc("links-eps-0.15")["fat"]["norm"],
+              1e-10);
+
+  const latko_dirac_options options = fermion(LATKO_STAGGERED, 0.6);
+  const auto dirac = made(latko_dirac_create_from_links, latko_dirac_destroy, fat.get(),
+                          long_links.get(), &options);
+  const Field<double> points(twin.geometry(), staggered_shape(3));
+  set_point_sources(points, {0, 0, 0, 0});
+  const FieldHandle light = field(LATKO_COLOR_VECTORS, 3);
+  const FieldHandle heavy = field(LATKO_COLOR_VECTORS, 3);
+  latko_field* const solutions[] = {heavy.get(), light.get()};
+  const double masses[] = {0.6, 0.4};
+  ok(latko_solve_masses(solutions, &report, dirac.get(), handle_for(points).get(), 2, masses,
+                        &tight));
+  const Scalars pion = pion_correlator(content_of(heavy, points.shape()));
+  const Scalars expected = expected_by_milc("hisq-m0.6-eps-0.15")["pion"];
+  for (std::size_t t = 0; t < pion.size(); ++t) EXPECT_NEAR(pion[t] / expected[t], 1, 1e-8);
+  EXPECT_GT(dot(light, light), dot(heavy, heavy));
+  EXPECT_BAD_INPUT(latko_dirac_update(dirac.get(), gauge.get()), "make a new one");
+}
+
+TEST_F(CLattice, AppliesTheOperatorOfTheSameParameters) {
+  latko_dirac_options options = fermion(LATKO_CLOVER, 0.2);
+  options.csw = 1.3;
+  options.twist[1] = 0.7;
+  const auto dirac = LATKO_MADE(dirac, gauge.get(), &options);
+  const Field<double> in = random_field(twin.geometry(), spinor_shape(3, 2), 1);
+  const Field<double> expected(twin.geometry(), in.shape());
+  Wilson(twin, {0.2, 1.3, {{1, std::polar(1.0, 0.7), 1, -1}}}).apply(expected, in, Dagger::yes);
+  const FieldHandle out = field(LATKO_SPINORS, 2);
+  ok(latko_dirac_apply(out.get(), dirac.get(), handle_for(in).get(), 1));
+  EXPECT_LT(difference(out, handle_for(expected)), 1e-15);
+}
+
+TEST_F(CLattice, SolvesOnSubGridsWithResidentFieldsAndFollowsAnUpdate) {
+  const latko_dirac_options options = fermion(LATKO_HISQ, 0.5);
+  const auto dirac = LATKO_MADE(dirac, gauge.get(), &options);
+  const FieldHandle b = noise(staggered_shape(4));
+  const FieldHandle x = field(LATKO_COLOR_VECTORS, 4);
+  const FieldHandle image = field(LATKO_COLOR_VECTORS, 4);
+  const FieldHandle momenta = field(LATKO_LINKS);
+  ok(latko_momenta_draw(momenta.get(), 3));
+  for (int mu = 0; mu < kDimensions; ++mu) tight.split[mu] = twin.geometry().ranks()[mu];
+  for (int round = 0; round < 2; ++round) {
+    ok(latko_solve(x.get(), &report, dirac.get(), b.get(), &tight));
+    EXPECT_EQ(report.sub_grids, world().size());
+    EXPECT_LE(report.true_residual, 1e-12);
+    const auto fresh = LATKO_MADE(dirac, gauge.get(), &options);
+    ok(latko_dirac_apply(image.get(), fresh.get(), x.get(), 0));
+    EXPECT_LT(difference(image, b), 2e-12);
+    ok(latko_gauge_move(gauge.get(), momenta.get(), 0.1));
+    ok(latko_dirac_update(dirac.get(), gauge.get()));
+  }
+
+  ok(latko_solve(x.get(), nullptr, dirac.get(), b.get(), nullptr));
+  const Profile before = profile();
+  ok(latko_solve(x.get(), &report, dirac.get(), b.get(), nullptr));
+  const Profile after = profile();
+  EXPECT_EQ(after.allocations - before.allocations, 1);
+  // A staged halo passes through the host too.
+  if (world().size() > 1) return;
+  EXPECT_EQ(after.host_to_device.bytes, before.host_to_device.bytes);
+  EXPECT_LT(after.device_to_host.bytes - before.device_to_host.bytes, 300 * report.iterations);
+}
+
+TEST_F(CLattice, KeepsTheLastIterateOfASolveThatMissesItsTolerance) {
+  const latko_dirac_options options = fermion(LATKO_WILSON, 0.1);
+  const auto dirac = LATKO_MADE(dirac, gauge.get(), &options);
+  const FieldHandle b = noise(spinor_shape(3));
+  const FieldHandle x = field(LATKO_SPINORS);
+  const FieldHandle image = field(LATKO_SPINORS);
+  tight.max_iterations = 3;
+  EXPECT_EQ(latko_solve(x.get(), &report, dirac.get(), b.get(), &tight), LATKO_NOT_CONVERGED);
+  EXPECT_EQ(report.iterations, 3);
+  ok(latko_dirac_apply(image.get(), dirac.get(), x.get(), 0));
+  EXPECT_NEAR(difference(image, b), report.true_residual, 1e-12);
+}
+
+// Along dU/dτ = P U, H is conserved: P · dP/dτ = −dS/dτ.
+TEST_F(CLattice, HasForcesThatAreTheDerivativesOfItsActions) {
+  const FieldHandle momenta = field(LATKO_LINKS);
+  ok(latko_momenta_draw(momenta.get(), 1));
+  const auto expect_force = [&](const std::function<double()>& action,
+                                const std::function<latko_status(latko_field*)>& kick) {
+    constexpr double kStep = 1e-4;
+    ok(latko_gauge_move(gauge.get(), momenta.get(), kStep));
+    const double ahead = action();
+    ok(latko_gauge_move(gauge.get(), momenta.get(), -2 * kStep));
+    const double slope = (ahead - action()) / (2 * kStep);
+    ok(latko_gauge_move(gauge.get(), momenta.get(), kStep));
+    action();
+    const FieldHandle force = field(LATKO_LINKS);
+    ok(kick(force.get()));
+    EXPECT_NEAR(dot(force, momenta), -slope, 1e-4 * std::abs(slope));
+  };
+  const auto expect_own_force = [&](latko_action* action) {
+    expect_force(
+        [&] {
+          double value = 0;
+          ok(latko_action_value(&value, action, gauge.get()));
+          return value;
+        },
+        [&](latko_field* force) { return latko_action_force(force, 1, action, gauge.get()); });
+  };
+
+  const latko_gauge_action_options loops{sizeof loops, LATKO_ONE_LOOP_SYMANZIK, 3, 7.4, 0.89};
+  const auto glue = made(latko_gauge_action_create, latko_action_destroy, gauge.get(), &loops);
+  double value = 0;
+  ok(latko_action_value(&value, glue.get(), gauge.get()));
+  EXPECT_NEAR(value, 36713.5113178385, 1e-7);  // MILC's
+  expect_own_force(glue.get());
+
+  for (const int kind : {LATKO_WILSON, LATKO_HISQ}) {
+    const latko_dirac_options quark = fermion(kind, 1.0);
+    const latko_fermion_action_options options{sizeof options, 2, 0, 0, 1e-10, 1e-12, -1};
+    const auto action =
+        made(latko_fermion_action_create, latko_action_destroy, gauge.get(), &quark, &options);
+    EXPECT_BAD_INPUT(latko_action_value(&value, action.get(), gauge.get()), "latko_action_refresh");
+    ok(latko_action_refresh(action.get(), gauge.get(), 2));
+    expect_own_force(action.get());
+
+    const int type = kind == LATKO_HISQ ? LATKO_COLOR_VECTORS : LATKO_SPINORS;
+    const FieldHandle phi = noise(kind == LATKO_HISQ ? staggered_shape() : spinor_shape(3));
+    const FieldHandle first = field(type);
+    const FieldHandle second = field(type);
+    latko_field* const x[] = {first.get(), second.get()};
+    const double shifts[] = {0.1, 2};
+    const double weights[] = {-1.5, 0.5};
+    const auto dirac = LATKO_MADE(dirac, gauge.get(), &quark);
+    expect_force(
+        [&] {
+          ok(latko_dirac_update(dirac.get(), gauge.get()));
+          ok(latko_solve_shifts(x, nullptr, dirac.get(), phi.get(), 2, shifts, &tight));
+          return -weights[0] * dot(phi, first) - weights[1] * dot(phi, second);
+        },
+        [&](latko_field* force) {
+          return latko_fermion_force(force, 1, action.get(), gauge.get(), 2, weights, x);
+        });
+    EXPECT_BAD_INPUT(latko_fermion_force(momenta.get(), 1, glue.get(), gauge.get(), 2, weights, x),
+                     "needs a fermion action");
+  }
+}
+
+TEST_F(CLattice, TakesLinksInSinglePrecisionAndRefusesThoseWithASign) {
+  std::vector<float> links(static_cast<std::size_t>(twin.links().local_reals()));
+  const auto reals = static_cast<std::int64_t>(links.size());
+  const latko_array_layout layout{sizeof layout, LATKO_HOST, LATKO_SINGLE, LATKO_EVEN_ODD, 1};
+  ok(latko_gauge_store(links.data(), reals, gauge.get(), &layout));
+  const auto turn_one_link = [&] {
+    for (int i = 0; i < 18 && world().rank() == 0; ++i) links[i] = -links[i];
+  };
+  turn_one_link();
+  EXPECT_BAD_INPUT(latko_gauge_load(gauge.get(), links.data(), reals, &layout), "boundary signs");
+  double mean = 0;
+  EXPECT_BAD_INPUT(latko_gauge_plaquette(&mean, gauge.get()), "last load was refused");
+  turn_one_link();
+  ok(latko_gauge_load(gauge.get(), links.data(), reals, &layout));
+  ok(latko_gauge_plaquette(&mean, gauge.get()));
+  EXPECT_NEAR(mean, 0.590036915136492, 1e-8);
+  EXPECT_BAD_INPUT(
+      latko_gauge_load(gauge.get(), links.data(), reals - (world().rank() == 0 ? 1 : 0), &layout),
+      "but the array has");
+}
+
+TEST_F(CLattice, TakesOptionsOfOlderAndNewerCallers) {
+  struct Newer {
+    latko_field_options known;
+    double added;
+  } options{{sizeof options, LATKO_COLOR_VECTORS, 3, 2, 1}, 0};
+  const FieldHandle pair = LATKO_MADE(field, lattice.get(), &options.known);
+  EXPECT_EQ(dot(pair, field(LATKO_COLOR_VECTORS, 2)), 0);
+  options.known.size = offsetof(latko_field_options, vectors);
+  EXPECT_EQ(dot(LATKO_MADE(field, lattice.get(), &options.known), field(LATKO_COLOR_VECTORS)), 0);
+
+  latko_field* handle = pair.get();
+  options = {{sizeof options, 0, 0, 0, 0}, 1};
+  EXPECT_BAD_INPUT(latko_field_create(&handle, lattice.get(), &options.known), "does not have");
+  EXPECT_EQ(handle, nullptr);
+  options.known.size = 0;
+  EXPECT_BAD_INPUT(latko_field_create(&handle, lattice.get(), &options.known), "its sizeof");
+}
+
+TEST_F(CLattice, NamesTheCauseOfEachRefusal) {
+  latko_dirac* none = nullptr;
+  latko_dirac_options options = fermion(7, 0.1);
+  EXPECT_BAD_INPUT(latko_dirac_create(&none, gauge.get(), &options),
+                   "latko_dirac_create: 'action' cannot be 7");
+  EXPECT_BAD_INPUT(latko_dirac_create(&none, nullptr, nullptr), "'gauge' is null");
+  EXPECT_BAD_INPUT(
+      latko_dirac_create(&none, reinterpret_cast<latko_gauge*>(lattice.get()), nullptr),
+      "is a latko_lattice, not a latko_gauge");
+  options = fermion(LATKO_WILSON, 0.1);
+  const auto dirac = LATKO_MADE(dirac, gauge.get(), &options);
+  options.csw = 1;
+  EXPECT_BAD_INPUT(latko_dirac_create(&none, gauge.get(), &options), "for LATKO_CLOVER");
+  const FieldHandle quark = field(LATKO_COLOR_VECTORS);
+  EXPECT_BAD_INPUT(latko_solve(quark.get(), nullptr, dirac.get(), quark.get(), nullptr),
+                   "24 reals");
+  EXPECT_BAD_INPUT(latko_dirac_apply(quark.get(), dirac.get(), field(LATKO_COLOR_VECTORS).get(), 0),
+                   "reals");
+  EXPECT_BAD_INPUT(latko_gauge_move(gauge.get(), quark.get(), 1), "momenta");
+  EXPECT_BAD_INPUT(latko_gauge_write("unwritten", "tiff", gauge.get()), "tiff");
+}
+
+}  // namespace
+}  // namespace latko::test

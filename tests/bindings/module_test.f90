@@ -1,0 +1,85 @@
+! The Fortran module against the library. It starts no Kokkos, so latko does, for two contexts in turn.
+program module_test
+  use mpi
+  use latko
+  implicit none
+  integer :: error
+
+  call mpi_init(error)
+  call test_sizes()
+  call test_solve()
+  call test_blocks()
+  call mpi_finalize(error)
+
+contains
+
+  subroutine check(status)
+    integer(c_int), intent(in) :: status
+    if (status /= LATKO_OK) error stop latko_last_error()
+  end subroutine
+
+  subroutine test_sizes()
+    type(latko_array_layout) :: a
+    type(latko_field_options) :: b
+    type(latko_dirac_options) :: c
+    type(latko_solve_options) :: d
+    type(latko_solve_report) :: e
+    type(latko_gauge_action_options) :: f
+    type(latko_fermion_action_options) :: g
+    type(latko_block_layout) :: h
+    type(latko_multiply_options) :: i
+    type(latko_multiply_report) :: j
+    if (any([a%size, b%size, c%size, d%size, e%size, f%size, g%size, h%size, i%size, j%size] /= &
+            [c_sizeof(a), c_sizeof(b), c_sizeof(c), c_sizeof(d), c_sizeof(e), c_sizeof(f), &
+             c_sizeof(g), c_sizeof(h), c_sizeof(i), c_sizeof(j)])) error stop 'a size is wrong'
+    if (verify(latko_version(), '0123456789.') /= 0) error stop 'the version is wrong'
+  end subroutine
+
+  ! On unit links, the solution for a constant source is 1 / mass.
+  subroutine test_solve()
+    type(c_ptr) :: context, lattice, gauge, field, dirac
+    type(latko_solve_report) :: report
+    integer(c_int) :: extent(4)
+    complex(c_double), allocatable :: psi(:, :)
+    call check(latko_context_create(context, MPI_COMM_WORLD))
+    call check(latko_lattice_create(lattice, context, [4, 4, 6, 8]))
+    call check(latko_lattice_block(extent=extent, lattice=lattice))
+    call check(latko_gauge_create(gauge, lattice, 3))
+    call check(latko_dirac_create(dirac, gauge, latko_dirac_options(periodic_time=1, mass=0.25d0)))
+    call check(latko_field_create(field, lattice))
+    allocate (psi(12, product(extent)), source=(1d0, 2d0))
+    call check(latko_field_load(field, psi, 2*size(psi, kind=c_int64_t)))
+    call check(latko_solve(field, report, dirac, field, latko_solve_options(tolerance=1d-12)))
+    call check(latko_field_store(psi, 2*size(psi, kind=c_int64_t), field))
+    if (.not. maxval(abs(psi - (4d0, 8d0))) < 1d-10) error stop 'the solution is wrong'
+    if (report%iterations < 1 .or. report%sub_grids /= 1) error stop 'the report is wrong'
+    if (latko_solve(field, report, gauge, field) /= LATKO_BAD_INPUT) error stop 'a gauge field solved'
+    if (index(latko_last_error(), 'not a latko_dirac') == 0) error stop 'the message is wrong'
+    call latko_context_destroy(context)
+    call latko_lattice_destroy(lattice)
+    call latko_gauge_destroy(gauge)
+    call latko_field_destroy(field)
+    call latko_dirac_destroy(dirac)
+  end subroutine
+
+  subroutine test_blocks()
+    type(c_ptr) :: context, grid, a
+    integer(c_int) :: rows(1), columns(1)
+    real(c_double) :: given(2, 2), square(2, 2)
+    given = reshape([1, 2, 3, 4], [2, 2])
+    call check(latko_context_create(context, MPI_COMM_SELF))
+    call check(latko_grid_create(grid, context, 0))
+    call check(latko_matrix_create(a, grid, LATKO_DOUBLE, 2, [3, 2], 2, [3, 2]))
+    call check(latko_matrix_load(a, 1_c_int64_t, [2], [2], 4_c_int64_t, given, latko_block_layout()))
+    call check(latko_multiply(a, alpha=1d0, a=a, b=a, beta=0d0, &
+                              options=latko_multiply_options(transpose_b=LATKO_TRANSPOSE)))
+    call check(latko_matrix_store(1_c_int64_t, rows, columns, 4_c_int64_t, square, a, &
+                                  latko_block_layout()))
+    if (any([rows, columns] /= 2)) error stop 'the block is in the wrong place'
+    if (.not. maxval(abs(square - matmul(given, transpose(given)))) < 1d-14) error stop 'the product is wrong'
+    call latko_matrix_destroy(a)
+    call latko_grid_destroy(grid)
+    call latko_context_destroy(context)
+  end subroutine
+
+end program

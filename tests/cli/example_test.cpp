@@ -1,0 +1,75 @@
+// The programs of examples/, from the folder LATKO_TEST_EXAMPLES.
+
+#include <cmath>
+#include <iterator>
+
+#include <gtest/gtest.h>
+
+#include "cli/program.hpp"
+
+namespace latko::test {
+namespace {
+
+bool is_built(const std::string& name) {
+  return std::filesystem::exists(setting("LATKO_TEST_EXAMPLES") + "/" + name);
+}
+
+Json numbers_from(const std::string& name, const Arguments& arguments = {}, int ranks = 2) {
+  // An application that starts Kokkos itself gets its warnings, on standard output.
+  const Outcome outcome = run_program(setting("LATKO_TEST_EXAMPLES") + "/" + name, arguments,
+                                      {ranks, "OMP_PROC_BIND=false"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  std::istringstream text(outcome.out);
+  return std::vector<double>(std::istream_iterator<double>(text), {});
+}
+
+TEST(Examples, SolveAsGridDoes) {
+  const Json pion = numbers_from("solve_wilson", {shipped("su3_a.nersc")});
+  ASSERT_EQ(pion.size(), 12);
+  EXPECT_EQ(pion[0], 0.870221);
+  EXPECT_EQ(pion[1], 0.0440926);
+}
+
+TEST(Examples, GiveMilcsPionFromC) {
+  const Json hisq = Json::parse(read_file(source_path("tests/reference/milc.json")))["cases"][2];
+  ASSERT_EQ(hisq["name"], "hisq-m0.05");
+  expect_agreement(numbers_from("hisq_pion", {shipped("su3_a.nersc")}), hisq["expect"]["pion"]);
+}
+
+TEST(Examples, SolveOnViews) { EXPECT_EQ(numbers_from("solve_views", {}, 1), Json({4.0})); }
+
+TEST(Examples, AddAnOperator) {
+  const Json norms = numbers_from("twisted_mass", {shipped("su3_a.nersc")});
+  ASSERT_EQ(norms.size(), 2);
+  EXPECT_GT(norms[0], 0.01);
+  expect_agreement(norms[0], norms[1]);
+}
+
+TEST(Examples, AddAnActionTerm) {
+  const Json mean = numbers_from("custom_term", {}, 1);
+  ASSERT_EQ(mean.size(), 1);
+  // I₂(2) / I₁(2). The mean of 400,000 links has an error of about 0.001.
+  EXPECT_NEAR(mean[0], 0.433127, 0.004);
+}
+
+// It has 200 diagonal elements of 2, and 398 others of −1.
+TEST(Examples, MultiplyBlocks) { EXPECT_EQ(numbers_from("multiply_blocks"), Json({1198.0})); }
+
+TEST(Examples, SquareAMatrixFromFortran) {
+  if (!is_built("square_matrix")) GTEST_SKIP() << "there is no Fortran compiler";
+  const TemporaryFolder folder;
+  const std::string file = folder.write(
+      "a b.mtx", "%%MatrixMarket matrix coordinate real general\n6 6 3\n1 6 2\n6 1 3\n4 4 1\n");
+  expect_agreement(numbers_from("square_matrix", {file, "2", "1"}), {std::sqrt(73), 13});
+
+  const auto others = source_path("../shared/matrices");
+  if (!std::filesystem::exists(others)) GTEST_SKIP() << others << " is absent";
+  const Json entry = Json::parse(read_file(others / "index.json"))[3];
+  ASSERT_EQ(entry["blocks"], "4,1,1");
+  expect_agreement(
+      numbers_from("square_matrix", {others / entry["file"].get<std::string>(), "4", "1", "1"}),
+      {entry["square"]["frobenius_norm"], entry["square"]["trace"]});
+}
+
+}  // namespace
+}  // namespace latko::test

@@ -1,0 +1,48 @@
+# Each block of code in the documents is an excerpt of a file that is compiled, and the Fortran
+# module has every name of the C header.
+cmake_minimum_required(VERSION 3.22)
+
+# Without white space, and without the characters that CMake takes for parts of a list.
+function(read_squeezed variable path)
+  file(READ ${path} text)
+  string(REGEX REPLACE "```(cpp|c|fortran|cmake)\n" "```code" text "${text}")
+  string(REGEX REPLACE "[ \n]" "" text "${text}")
+  string(REGEX REPLACE "[][;\\]" "~" text "${text}")
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
+file(GLOB_RECURSE examples ${SOURCE}/examples/*.c ${SOURCE}/examples/*.cpp ${SOURCE}/examples/*.f90
+     ${SOURCE}/examples/CMakeLists.txt ${SOURCE}/tests/package/CMakeLists.txt)
+foreach(example ${examples})
+  read_squeezed(text ${example})
+  string(APPEND compiled "${text}")
+endforeach()
+
+file(GLOB pages ${SOURCE}/README.md ${SOURCE}/docs/*.md)
+set(count 0)
+foreach(page ${pages})
+  read_squeezed(text ${page})
+  string(REGEX MATCHALL "```code[^`]*" blocks "${text}")
+  foreach(block ${blocks})
+    string(SUBSTRING "${block}" 7 -1 block)
+    string(FIND "${compiled}" "${block}" place)
+    if(place LESS 0)
+      message(SEND_ERROR "${page} has code that no example has: ${block}")
+    endif()
+    math(EXPR count "${count} + 1")
+  endforeach()
+endforeach()
+if(count EQUAL 0)
+  message(SEND_ERROR "No code was found in the documents")
+endif()
+
+file(READ ${SOURCE}/bindings/include/latko.h header)
+file(READ ${SOURCE}/bindings/fortran/latko.f90 module)
+string(REGEX MATCHALL "latko_[a-z_]+\\(|LATKO_[A-Z_]+ = [0-9]+" names "${header}")
+foreach(name ${names})
+  string(REPLACE "latko_context_create_f(" "latko_context_create_f" name "${name}")
+  string(FIND "${module}" "${name}" place)
+  if(place LESS 0)
+    message(SEND_ERROR "The Fortran module lacks ${name}")
+  endif()
+endforeach()

@@ -1,0 +1,25 @@
+# Packs latko, unpacks it, moves it, and builds the examples against it.
+cmake_minimum_required(VERSION 3.22)
+include(${CMAKE_CURRENT_LIST_DIR}/steps.cmake)
+set(work ${BUILD}/tests/tarball)
+file(REMOVE_RECURSE ${work})
+
+run(${CMAKE_CPACK_COMMAND} --config ${BUILD}/CPackConfig.cmake -B ${work}/packed)
+file(GLOB tarball ${work}/packed/*.tar.gz)
+file(ARCHIVE_EXTRACT INPUT ${tarball} DESTINATION ${work}/unpacked)
+file(GLOB unpacked ${work}/unpacked/*)
+file(RENAME ${unpacked} ${work}/moved)
+file(REMOVE_RECURSE ${work}/packed ${work}/unpacked)
+
+file(GLOB_RECURSE descriptions ${work}/moved/latko*.cmake ${work}/moved/latko.pc)
+foreach(description ${descriptions})
+  file(READ ${description} text)
+  string(FIND "${text}" "${SOURCE}/" place)
+  if(place GREATER_EQUAL 0)
+    message(FATAL_ERROR "${description} names the folder that latko was built from")
+  endif()
+endforeach()
+
+run(${work}/moved/bin/latko info)
+check_package(${work}/moved ${work})
+file(REMOVE_RECURSE ${work})
