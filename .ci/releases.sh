@@ -41,6 +41,8 @@ Elsewhere, run ./quickstart test --kokkos PREFIX with your own."
 relocate_release() {
   local configs=$release_root/usr/lib/x86_64-linux-gnu/cmake library
   sed -i '/^#define KOKKOS_ENABLE_DEPRECATED_CODE/d' "$release_root/usr/include/kokkos/KokkosCore_config.h"
+  # But this class must keep the size that it has in the library.
+  sed -i 's/^#ifdef KOKKOS_ENABLE_DEPRECATED_CODE.*/#if 1/' "$release_root/usr/include/kokkos/impl/Kokkos_InitializationSettings.hpp"
   # shellcheck disable=SC2016 # CMake expands it
   sed -i 's|"/usr/include/kokkos"|"${_IMPORT_PREFIX}/include/kokkos"|' "$configs/Kokkos/KokkosTargets.cmake"
   # Release 5 names two libraries that have no code, and that Debian leaves out.
@@ -62,5 +64,5 @@ test_release() {
   local link=-Wl,--allow-shlib-undefined,--disable-new-dtags,-rpath,$libraries
   LDFLAGS=$link,--dynamic-linker=$libraries/ld-linux-x86-64.so.2 \
     ./quickstart test --kokkos "$release_root/usr" --build-dir "build/kokkos-$1" -DLATKO_WERROR=ON \
-    "-DLATKO_EXPECTED_BACKEND=$backend"
+    "-DLATKO_EXPECTED_BACKEND=$backend" -DCMAKE_CXX_FLAGS_RELEASE='-O1 -DNDEBUG'
 }

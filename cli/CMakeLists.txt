@@ -25,6 +25,8 @@ add_executable(
   src/sweep_command.cpp
   src/sweep_plan.cpp
   src/sweep_plots.cpp
+  src/target_rows.cpp
+  src/targets_command.cpp
   src/watched_command.cpp)
 latko_configure(latko_cli)
 set_target_properties(latko_cli PROPERTIES OUTPUT_NAME latko)

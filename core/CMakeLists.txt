@@ -24,6 +24,7 @@ latko_add_library(
           src/cores.cpp
           src/device_api.cpp
           src/device_timers.cpp
+          src/gpu_launch.cpp
           src/halo_path.cpp
           src/kernel_info.cpp
           src/kokkos_watch.cpp

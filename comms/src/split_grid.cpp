@@ -81,20 +81,17 @@ struct Piece {
   Box box;
 };
 
-struct VectorRange {
-  int first;
-  int count;
-};
+constexpr int kNone = -1;
 
-/// One end of a move: a field, its pieces, and which of its vectors belong to a sub-grid.
+/// One end of a move: a field, its pieces, and which of its vectors is for a sub-grid, or kNone.
 template <class T>
 struct End {
   const Field<T>& field;
   const std::vector<Piece>& pieces;
-  std::function<VectorRange(int grid)> vectors;
+  std::function<int(int grid)> vector;
 
   std::size_t reals(const Piece& piece) const {
-    return reals_per_vector(field.shape(), piece.box) * vectors(piece.grid).count;
+    return vector(piece.grid) == kNone ? 0 : reals_per_vector(field.shape(), piece.box);
   }
 
   std::vector<detail::Message> messages() const {
@@ -107,9 +104,8 @@ struct End {
 
   void copy(T* buffer, Copy direction) const {
     for (const Piece& piece : pieces) {
-      const VectorRange range = vectors(piece.grid);
-      if (range.count > 0)
-        copy_box(field.subset(range.first, range.count), piece.box, buffer, direction);
+      if (reals(piece) > 0)
+        copy_box(field.vector(vector(piece.grid)), piece.box, buffer, direction);
       buffer += reals(piece);
     }
   }
@@ -154,23 +150,25 @@ struct SplitGrid::Plan {
     }
   }
 
-  /// The two ends of dealing out a set.
+  /// Deals out a set, or takes it back, one vector of each sub-grid at a time: larger buffers would
+  /// take longer to allocate than to fill.
   template <class T>
-  std::pair<End<T>, End<T>> ends(const Field<T>& whole, const Field<T>& part, int share) const {
+  void deal(const Field<T>& whole, const Field<T>& part, int share, bool is_back) {
     FieldShape shape = whole.shape();
     detail::require_shape("a split grid", whole, full, shape);
     shape.vectors = share;
     detail::require_shape("a sub-grid", part, sub, shape);
-    const auto taken = [=, total = whole.vectors()](int grid) {
-      return std::clamp(total - grid * share, 0, share);
-    };
-    return {{whole, full_pieces,
-             [=](int grid) {
-               return VectorRange{grid * share, taken(grid)};
-             }},
-            {part, sub_pieces, [=](int grid) {
-               return VectorRange{0, taken(grid)};
-             }}};
+    for (int v = 0; v < share; ++v) {
+      const auto place = [&](int grid) {
+        return grid * share + v < whole.vectors() ? grid * share + v : kNone;
+      };
+      const End<T> whole_end{whole, full_pieces, place};
+      const End<T> part_end{part, sub_pieces,
+                            [&](int grid) { return place(grid) == kNone ? kNone : v; }};
+      move(exchange, is_back ? whole_end : part_end, is_back ? part_end : whole_end,
+           part.vector(v));
+      if (!is_back && place(index) == kNone) set_zero(part.vector(v));
+    }
   }
 
   template <class T>
@@ -179,7 +177,7 @@ struct SplitGrid::Plan {
     // One vector at a time, through buffers that are then freed: this happens once, and is large.
     detail::Exchange once(full.communicator(), full.halo_path());
     for (int v = 0; v < whole.vectors(); ++v) {
-      const auto only = [v](int /*grid*/) { return VectorRange{v, 1}; };
+      const auto only = [v](int /*grid*/) { return v; };
       move<T>(once, {copy, sub_pieces, only}, {whole, full_pieces, only}, copy.vector(v));
     }
   }
@@ -194,16 +192,12 @@ const Geometry& SplitGrid::geometry() const { return plan_->sub; }
 
 template <class T>
 void SplitGrid::split(const Field<T>& part, const Field<T>& full) const {
-  const auto [whole_end, part_end] = plan_->ends(full, part, share(full.vectors()));
-  move(plan_->exchange, part_end, whole_end, part);
-  const int taken = part_end.vectors(index()).count;
-  if (taken < part.vectors()) set_zero(part.subset(taken, part.vectors() - taken));
+  plan_->deal(full, part, share(full.vectors()), false);
 }
 
 template <class T>
 void SplitGrid::join(const Field<T>& full, const Field<T>& part) const {
-  const auto [whole_end, part_end] = plan_->ends(full, part, share(full.vectors()));
-  move(plan_->exchange, whole_end, part_end, part);
+  plan_->deal(full, part, share(full.vectors()), true);
 }
 
 template <class T>

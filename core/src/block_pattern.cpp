@@ -27,10 +27,11 @@ struct ColumnsOfEither {
 }  // namespace
 
 int row_teams(const Frame& frame) {
-  // Enough to fill a GPU, unless their bitmaps would take more than 128 MB.
-  constexpr std::int64_t kMostWords = std::int64_t{1} << 24U;
-  const std::int64_t on_gpu =
-      std::min<std::int64_t>(8191, kMostWords / ColumnSet::words_for(frame.columns->count()));
+  // A GPU has enough with 8191. Their bitmaps should stay in its cache, unless that leaves so few
+  // that they may as well take up to 128 MB.
+  const std::int64_t bytes = ColumnSet::words_for(frame.columns->count()) * 8;
+  const std::int64_t on_gpu = std::clamp<std::int64_t>(
+      20000000 / bytes, std::min<std::int64_t>(1023, 128000000 / bytes), 8191);
   const int wanted = frame.space.is_gpu() ? static_cast<int>(on_gpu) : 8 * host_threads() - 1;
   return std::max(1, std::min(wanted, frame.rows->count()));
 }

@@ -1,5 +1,6 @@
 #include "device_api.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <cstring>
 
@@ -88,6 +89,21 @@ bool can_reach(const void* address) {
     return attributes.devicePointer != nullptr;
   static_cast<void>(LATKO_GPU(GetLastError)());
   return false;
+}
+
+void reserve_shared_memory([[maybe_unused]] const void* kernel, [[maybe_unused]] int bytes) {
+  // An AMD GPU has two separate memories.
+#if defined(LATKO_BACKEND_CUDA)
+  constexpr int kForTheDriver = 4096;
+  int device = 0;
+  int most = 0;
+  check(cudaGetDevice(&device), "naming itself");
+  check(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device),
+        "naming itself");
+  const int percent = bytes == 0 ? 0 : std::min(100, 100 * (bytes + kForTheDriver) / most + 1);
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, percent),
+        "loading a kernel");
+#endif
 }
 
 Stream kernel_stream() {
@@ -180,6 +196,7 @@ std::string name() { return {}; }
 double free_bytes() { return 0; }
 GpuSoftware software() { return {}; }
 bool can_reach(const void* /*address*/) { return true; }
+void reserve_shared_memory(const void* /*kernel*/, int /*bytes*/) {}
 Stream kernel_stream() { return nullptr; }
 Stream create_stream() { return nullptr; }
 Event create_event() { return nullptr; }

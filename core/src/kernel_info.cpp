@@ -10,6 +10,7 @@ namespace latko {
 namespace {
 
 std::optional<LaunchShape> shape_override;
+bool ran_forward = false;
 bool is_trial = false;  // of the launch under way
 
 void check(const LaunchShape& shape) {
@@ -38,6 +39,13 @@ LaunchShape detail::shape_for(const KernelInfo& kernel) {
   check(kernel.shape);
   return shape_override ? *shape_override : tuner::shape_for(kernel);
 }
+
+bool detail::turns_around() {
+  ran_forward = !ran_forward;
+  return kOnGpu && !ran_forward;
+}
+
+void detail::face_forward() { ran_forward = false; }
 
 detail::LaunchRecord::LaunchRecord(const KernelInfo& kernel) : kernel_(kernel) {
   is_trial = !shape_override && tuner::is_trial(kernel);

@@ -1,6 +1,7 @@
 #include <latko/core/detail/reduction.hpp>
 
 #include <algorithm>
+#include <atomic>
 
 #include <latko/core/launch.hpp>
 
@@ -12,6 +13,9 @@ namespace {
 // Each row is cut into a few branches. The tile that is last to finish its branch adds them up.
 constexpr int kLeastPerBranch = 256;
 constexpr int kMostBranches = 64;
+
+// A NaN that no arithmetic makes.
+constexpr std::uint64_t kNotYet = 0x7FF4DEADBEEF0001;
 
 struct Branches {
   double sums[kMostBranches];
@@ -64,6 +68,7 @@ struct AddRows {
 }  // namespace
 
 PartialSums Reduction::begin(int sums, int members, int slots) {
+  deliver();
   sums_ = sums;
   entries_per_sum_ = static_cast<std::size_t>(members) * slots;
   const std::size_t table_bytes = sums * entries_per_sum_ * sizeof(double);
@@ -76,22 +81,55 @@ PartialSums Reduction::begin(int sums, int members, int slots) {
   return {table_.data<double>(), slots, entries_per_sum_};
 }
 
-const double* Reduction::finish(int vectors) {
-  const int rows = sums_ * vectors;
+void Reduction::start(int vectors) {
+  const int rows = rows_ = sums_ * vectors;
   const auto row_length = static_cast<int>(entries_per_sum_ / vectors);
   const int branches = std::clamp(row_length / kLeastPerBranch, 1, kMostBranches);
   const double entries = static_cast<double>(rows) * row_length;
   // The kernel writes to the host's memory itself, which is quicker than a copy and counts as one.
   auto* sums = host_branches_.data<double>();
+  if (kOnGpu) std::fill_n(host_branches_.data<std::uint64_t>(), rows, kNotYet);
   launch({"sum", entries, entries * sizeof(double)}, rows * branches * kTileCells,
          AddRows{table_.data<double>(), branches_.data<Branches>(), sums, row_length, branches});
   CopyProfile& copies = mutable_profile().device_to_host;
   ++copies.count;
   copies.bytes += static_cast<std::int64_t>(sizeof(double)) * rows;
   if (Recorder* recorder = Recorder::current()) recorder->add_sums(sizeof(double) * rows);
-  synchronize();
-  communicator_.sum(sums, rows);
+}
+
+const double* Reduction::wait() {
+  // Watching the memory is quicker than asking the driver, and does not wait for later kernels.
+  constexpr int kLooksPerQuestion = 4096;
+  const volatile std::uint64_t* const bits = host_branches_.data<std::uint64_t>();
+  for (int row = 0; kOnGpu && row < rows_; ++row) {
+    for (unsigned looks = 1; bits[row] == kNotYet; ++looks) {
+      if (looks % kLooksPerQuestion != 0 || !device::is_idle(device::kernel_stream())) continue;
+      synchronize();  // throws if the device has failed
+      break;
+    }
+  }
+  std::atomic_thread_fence(std::memory_order_acquire);
+  auto* sums = host_branches_.data<double>();
+  communicator_.sum(sums, rows_);
   return sums;
+}
+
+const double* Reduction::finish(int vectors) {
+  start(vectors);
+  return wait();
+}
+
+void Reduction::finish_into(std::vector<double>& result, int vectors) {
+  start(vectors);
+  pending_ = &result;
+  if (!is_overlapping_) deliver();
+}
+
+void Reduction::deliver() {
+  if (pending_ == nullptr) return;
+  std::vector<double>& result = *std::exchange(pending_, nullptr);
+  const double* sums = wait();
+  result.assign(sums, sums + rows_);
 }
 
 }  // namespace latko::detail

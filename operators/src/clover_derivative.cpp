@@ -118,11 +118,9 @@ struct LeavesBackward {
     for (int a = 0; a < Fermions::kColors; ++a) {
       const auto row = site.load<Row>(rows, plane * Fermions::kColors + a);
       if constexpr (Fermions::kIsReal) {
-        // 4 Σ Re C̄_ab T^a L T^b
-        Row real{};
-        for (int b = 0; b < Fermions::kColors; ++b) real[b].re = 4 * row[b].re;
-        add_product(bar, detail::generator<V, kGroup>(a) * leaf,
-                    detail::in_generators<kGroup>(real));
+        Array<V, Fermions::kColors> real;
+        for (int b = 0; b < Fermions::kColors; ++b) real[b] = row[b].re;
+        Fermions::add_row_derivative(bar, leaf, a, real);
       } else {
         bar[a] = row;
       }

@@ -16,6 +16,7 @@ struct HopTarget {
   Parity parity;
   int members;
   Reduction* sums;
+  int items = members;  ///< of work on a site
 };
 
 /// Throws unless the two are separate sets of the same size, on opposite checkerboards.
@@ -35,11 +36,11 @@ template <class T, class Pack, class Stencil>
 void overlap_halo(Halo& halo, const HopTarget& target, int face_reals, const Pack& pack,
                   const Stencil& stencil) {
   using V = Lanes<RealOf<T>>;
-  const SiteRange interior = halo.interior(target.parity, target.members);
-  const SiteRange boundary = halo.boundary(target.parity, target.members);
+  const SiteRange interior = halo.interior(target.parity, target.items);
+  const SiteRange boundary = halo.boundary(target.parity, target.items);
   PartialSums sums;
   if (target.sums != nullptr)
-    sums = target.sums->begin(1, target.members, interior.slots<V>() + boundary.slots<V>());
+    sums = target.sums->begin(1, target.items, interior.slots<V>() + boundary.slots<V>());
 
   Halo::Buffers<T> buffers{};
   if (halo.is_needed()) {

@@ -22,6 +22,9 @@ template <class Fermions>
 struct WilsonOuterProducts {
   using Link = ColorMatrix<V, Fermions::kGroup>;
   using Vector = ColorVector<V, Fermions::kColors>;
+  // A small real derivative is cheaper to sum as it is, and to take to the group once.
+  static constexpr bool kSumsReals = Fermions::kIsReal && Fermions::kGroup == 2;
+  using Products = std::conditional_t<kSumsReals, Matrix<V, Fermions::kColors>, Link>;
 
   detail::SiteLayout layout;
   detail::ForceSink sink;
@@ -40,18 +43,37 @@ struct WilsonOuterProducts {
         layout, position, work.site,
         [&](const Coordinate& site) { return conj(phases.of_boundary(site, 2 * mu, 1)); });
     Link u{};
-    if constexpr (Fermions::kIsReal) u = links.load<Link>(work.site, mu);
-    Link sum{};
+    if constexpr (Fermions::kIsReal && !kSumsReals) u = links.load<Link>(work.site, mu);
+    Products products{};
     for (int spinor = 0; spinor < spinors; ++spinor) {
       LATKO_UNROLL_BY(Fermions::kColors < 8 ? 2 : 1)
       for (int a = 0; a < 2; ++a) {
-        Fermions::add_link_derivative(sum, u, phase * half(y, here, spinor, mu, a, -1),
-                                      half(x, next, spinor, mu, a, -1));
-        Fermions::add_link_derivative(sum, u, phase * half(x, here, spinor, mu, a, 1),
-                                      half(y, next, spinor, mu, a, 1));
+        add(products, u, phase * half(y, here, spinor, mu, a, -1),
+            half(x, next, spinor, mu, a, -1));
+        add(products, u, phase * half(x, here, spinor, mu, a, 1), half(y, next, spinor, mu, a, 1));
       }
     }
-    sink.put(work, sum);
+    if constexpr (kSumsReals) {
+      u = links.load<Link>(work.site, mu);
+      Link sum{};
+      LATKO_UNROLL
+      for (int a = 0; a < Fermions::kColors; ++a)
+        Fermions::add_row_derivative(sum, u, a, products[a]);
+      sink.put(work, sum);
+    } else {
+      sink.put(work, products);
+    }
+  }
+
+  LATKO_INLINE static void add(Products& sum, [[maybe_unused]] const Link& u, const Vector& a,
+                               const Vector& b) {
+    if constexpr (kSumsReals) {
+      LATKO_UNROLL
+      for (int i = 0; i < kRealsOf<Products>; ++i)
+        real_at(sum, i) += real_dot(a[i / Fermions::kColors], b[i % Fermions::kColors]);
+    } else {
+      Fermions::add_link_derivative(sum, u, a, b);
+    }
   }
 
   LATKO_INLINE static Vector half(const FieldAccess<double>& field, const Displaced<V>& site,
@@ -112,12 +134,12 @@ void WilsonHopDerivative::add(const ForceTarget& target, const GaugeField& gauge
     const double input_bytes = 2 * padded_x.local_bytes();
     const detail::SiteRange range = detail::stencil_range(sum.field, input_bytes);
     const double outer_flops =
-        is_adjoint ? 4 * detail::product_flops(gauge.colors()) : 8.0 * colors * colors;
+        colors == 8 ? 4 * detail::product_flops(3) : (is_adjoint ? 4.0 : 8.0) * colors * colors;
     const KernelInfo cost{
         "wilson force", range.sites() * kDimensions * x.members() * 4 * outer_flops,
         input_bytes + detail::bytes_of(sum, is_adjoint) + (is_adjoint ? links.local_bytes() : 0)};
     detail::with_fermions(gauge.colors(), options_.rep, [&](auto fermions) {
-      detail::for_each_site<V>(
+      detail::for_each_site<V, decltype(fermions)::kGroup == 2 ? 2 : 1>(
           cost, range,
           WilsonOuterProducts<decltype(fermions)>{geometry.layout(),
                                                   {sum, geometry, gauge.colors()},

@@ -62,6 +62,7 @@ struct HopLinks {
 template <int N, int Rows>
 struct ComplexLinks {
   static constexpr int kColors = N;
+  static constexpr int kParts = 1;
   static constexpr int kReals = 2 * N * Rows;
   static constexpr bool kIsReal = false;
   static constexpr bool kRebuildsLastRow = Rows < N;
@@ -69,7 +70,7 @@ struct ComplexLinks {
 
   template <class V, class T>
   LATKO_INLINE static ColorMatrix<V, N> load(const FieldAccess<T>& links, const Site& site,
-                                             int direction) {
+                                             int direction, int /*part*/ = 0) {
     const auto stored =
         links.template load<Array<ColorVector<V, N>, Rows>, Reuse::none>(site, direction);
     ColorMatrix<V, N> u;
@@ -80,25 +81,35 @@ struct ComplexLinks {
   }
 };
 
-template <int N>
+/// Real links of N colours. Where a whole spinor does not fit in registers, each of `Parts` work
+/// items takes some of the rows.
+template <int N, int Parts = 1>
 struct RealLinks {
   static constexpr int kColors = N;
+  static constexpr int kParts = Parts;
   static constexpr int kReals = N * N;
   static constexpr bool kIsReal = true;
   static constexpr bool kRebuildsLastRow = false;
   static constexpr int kProductFlops = N * (4 * N - 2);
 
+  template <class T>
+  LATKO_INLINE static FieldAccess<T> in_parts(FieldAccess<T> links) {
+    links.members *= Parts;
+    return links;
+  }
+
   template <class V, class T>
-  LATKO_INLINE static Matrix<V, N> load(const FieldAccess<T>& links, const Site& site,
-                                        int direction) {
-    return links.template load<Matrix<V, N>, Reuse::none>(site, direction);
+  LATKO_INLINE static auto load(const FieldAccess<T>& links, const Site& site, int direction,
+                                int part) {
+    return in_parts(links).template load<Array<Array<V, N>, N / Parts>, Reuse::none>(
+        site, direction * Parts + part);
   }
 };
 
 using Su3Whole = ComplexLinks<3, 3>;
 using Su3TwoRows = ComplexLinks<3, 2>;
 using Su2Whole = ComplexLinks<2, 2>;
-using Su3Adjoint = RealLinks<8>;
+using Su3Adjoint = RealLinks<8, 2>;
 using Su2Adjoint = RealLinks<3>;
 
 }  // namespace latko::detail

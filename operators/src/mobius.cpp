@@ -33,7 +33,14 @@ struct MobiusSchur {
     const Field<T> even = odd.reused_as(Parity::even);
     const Field<T> out_even = out.reused_as(Parity::even);
     const Epilogue<T> last{-0.25, &in, 1, norms};
-    if (dagger == Dagger::yes) {
+    if (hop.can_join(k) && dagger == Dagger::yes) {
+      hop.apply_then(k, even, in, dagger);
+      hop.apply_then(k, out, even, dagger, last);
+    } else if (hop.can_join(k)) {
+      k.apply(out, in);
+      hop.apply_then(k, even, out);
+      hop.apply(out, even, dagger, last);
+    } else if (dagger == Dagger::yes) {
       hop.apply(even, in, dagger);
       k.apply(out_even, even, dagger);
       hop.apply(odd, out_even, dagger);

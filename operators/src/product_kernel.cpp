@@ -102,9 +102,10 @@ struct MultiplyBlocks {
   static constexpr int kMostRows = kInGpuCode ? Span : 3;
   static constexpr int kMostColumns = kInGpuCode ? Span : kVectorBytes == 64 ? 8 : 4;
   // These, and the resident groups below, are the fastest on an H100.
-  static constexpr int kSteps = !kInGpuCode         ? kPartsOf<T>
-                                : F::kHasMatrixUnit ? by_span(Span, 2, 4, 3, 2)
-                                                    : 2;
+  static constexpr int kSteps =
+      !kInGpuCode         ? kPartsOf<T>
+      : F::kHasMatrixUnit ? (kIsComplex<T> ? by_span(Span, 2, 4, 3, 2) : by_span(Span, 2, 2, 3, 4))
+                          : 2;
 
   Arguments<T> of;
 
@@ -216,7 +217,13 @@ void launch_on_gpu_for(int span, const KernelInfo& kernel, std::int64_t teams,
   if constexpr (Span > 1) {
     if (span < Span) return launch_on_gpu_for<T, Span - 1>(span, kernel, teams, arguments);
   }
-  launch_on_gpu<by_span(Span, 5, 3, 2, 2), true>(kernel, teams, MultiplyBlocks<T, Span>{arguments});
+#if defined(LATKO_BACKEND_HIP)
+  constexpr int kResident = by_span(Span, 3, 2, 2, 1);  // the most at which a gfx906 does not spill
+#else
+  constexpr int kResident =
+      std::is_same_v<T, double> ? by_span(Span, 8, 4, 2, 2) : by_span(Span, 5, 3, 2, 2);
+#endif
+  launch_on_gpu<kResident, true>(kernel, teams, MultiplyBlocks<T, Span>{arguments});
 }
 
 }  // namespace

@@ -52,25 +52,48 @@ struct ProductColumns {
   int table_count;
   int table_stride;
 
+  /// A block of A, and the row of B that it meets.
+  struct Meeting {
+    std::int64_t begin;
+    std::int64_t end;
+    double norm;
+    int inner_class;
+    int inner_size;
+
+    LATKO_INLINE Meeting of_member(int member) const {
+      return {team_take(begin, member), team_take(end, member), team_take(norm, member),
+              team_take(inner_class, member), team_take(inner_size, member)};
+    }
+  };
+
+  template <bool Counts>
+  LATKO_INLINE void mark_row_of(const Meeting& meeting, ColumnSet& set, Tally& tally,
+                                const RowTeam& at) const {
+    const bool filters = threshold != nullptr;
+    const double limit = filters ? threshold[at.row] : 0;
+    const int entries = (m_class[at.row] * k_classes + meeting.inner_class) * n_classes;
+    const Count area = static_cast<Count>(left.row_size[at.row]) * meeting.inner_size;
+    for (std::int64_t b = meeting.begin + at.member; b < meeting.end; b += kTeamSize) {
+      const int j = right.column[b];
+      if (filters && is_negligible(meeting.norm, right_norm[b], limit)) continue;
+      if (keep && !set.contains(j)) continue;
+      set.mark(j);
+      if constexpr (Counts) tally.add(entries + n_class[j], area * right.column_size[j]);
+    }
+  }
+
   template <bool Counts>
   LATKO_INLINE void mark_products(ColumnSet& set, const RowTeam& at) const {
     Tally tally(tables + std::int64_t{at.team % table_count} * table_stride);
-    const bool filters = threshold != nullptr;
-    const double limit = filters ? threshold[at.row] : 0;
     const std::int64_t row_end = left.row_start[at.row + 1];
-    for (std::int64_t a = left.row_start[at.row]; a < row_end; ++a) {
+    // The members look up a meeting each, so that they wait for the memory together.
+    for (std::int64_t first = left.row_start[at.row]; first < row_end; first += kTeamSize) {
+      const std::int64_t a = least(first + at.member, row_end - 1);
       const int k = left.column[a];
-      const double norm = filters ? left_norm[a] : 0;
-      const int entries = (m_class[at.row] * k_classes + k_class[k]) * n_classes;
-      const Count area = static_cast<Count>(left.row_size[at.row]) * left.column_size[k];
-      const std::int64_t end = right.row_start[k + 1];
-      for (std::int64_t b = right.row_start[k] + at.member; b < end; b += kTeamSize) {
-        const int j = right.column[b];
-        if (filters && is_negligible(norm, right_norm[b], limit)) continue;
-        if (keep && !set.contains(j)) continue;
-        set.mark(j);
-        if constexpr (Counts) tally.add(entries + n_class[j], area * right.column_size[j]);
-      }
+      const Meeting own{right.row_start[k], right.row_start[k + 1],
+                        threshold != nullptr ? left_norm[a] : 0, k_class[k], left.column_size[k]};
+      for (int m = 0; m < kTeamSize && first + m < row_end; ++m)
+        mark_row_of<Counts>(own.of_member(m), set, tally, at);
     }
     tally.flush();
   }

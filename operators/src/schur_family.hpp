@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include <latko/core/detail/reduction.hpp>
 #include <latko/operators/linear_operator.hpp>
 
 namespace latko::detail {
@@ -26,6 +27,10 @@ class FusedSum : public Base {
   void apply_with_dot(Scalars& dots, const Field<T>& out, const Field<T>& in) override {
     checked_run(kIsPositive ? &dots : nullptr, out, in, Dagger::no);
     if (!kIsPositive) real_dot(dots, in, out);
+  }
+  void apply_twice(Scalars& norms, const Field<T>& out, const Field<T>& middle, const Field<T>& in,
+                   Dagger first) override {
+    in.geometry().reduction().overlap([&] { Base::apply_twice(norms, out, middle, in, first); });
   }
 
  private:

@@ -71,9 +71,8 @@ Reduction* norm_reduction(const Field<T>& out, const Epilogue<T>& epilogue) {
 
 template <class T>
 void collect_norms(const Field<T>& out, const Epilogue<T>& epilogue) {
-  if (epilogue.norms == nullptr) return;
-  const double* sums = out.geometry().reduction().finish(out.vectors());
-  epilogue.norms->assign(sums, sums + out.vectors());
+  if (epilogue.norms != nullptr)
+    out.geometry().reduction().finish_into(*epilogue.norms, out.vectors());
 }
 
 }  // namespace latko::detail

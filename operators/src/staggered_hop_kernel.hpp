@@ -3,6 +3,7 @@
 
 #include <latko/core/detail/site_loop.hpp>
 
+#include "complete_here.hpp"
 #include "staggered_hop_launch.hpp"
 
 namespace latko::detail {
@@ -45,6 +46,7 @@ struct StaggeredStencil {
       const Leap leap = args.layout.leap(position, direction, Steps);
       const Vector psi = neighbor<Steps>(work, position, leap, direction);
       add_to(sum, Links::multiply(links, work.site, direction, psi));
+      complete_here(sum);
       if (work.member == 0)
         links.template prefetch<kReals, Cache::second>(work.site, direction + kDirections);
     }

@@ -51,6 +51,8 @@ struct WilsonHop<T>::State {
   detail::Halo halo;
   detail::Margins margins{links.geometry(), 1};
 
+  detail::Scratch<T> before_clover;
+
   std::optional<HopLinks> exact;  // in double precision, where it takes no memory of its own
 
   explicit State(const HopLinks& source)
@@ -64,6 +66,23 @@ struct WilsonHop<T>::State {
       missing_factor[direction] = {static_cast<RealOf<T>>(factor.re),
                                    static_cast<RealOf<T>>(factor.im)};
     }
+  }
+
+  /// With no clover term and no slice matrix.
+  detail::HopArguments<T> arguments(const Field<T>& out, const Field<T>& in, Dagger dagger,
+                                    const Epilogue<T>& epilogue) const {
+    detail::check_hop(out, in, links.geometry(), spinor_shape(colors).reals);
+    return {links.geometry().layout(),
+            {out, epilogue},
+            in.access(),
+            links.access(),
+            static_cast<RealOf<T>>(dagger == Dagger::yes ? 1 : -1),
+            missing_factor};
+  }
+
+  void run(const detail::HopArguments<T>& with, const Field<T>& out, const Epilogue<T>& epilogue) {
+    kernel(with, {out.parity(), out.members(), detail::norm_reduction(out, epilogue)}, halo);
+    detail::collect_norms(out, epilogue);
   }
 };
 
@@ -132,24 +151,34 @@ double WilsonHop<T>::local_bytes() const {
 template <class T>
 void WilsonHop<T>::apply(const Field<T>& out, const Field<T>& in, Dagger dagger,
                          const Epilogue<T>& epilogue, const CloverFactor<T>& clover) {
-  detail::check_hop(out, in, geometry(), spinor_shape(colors()).reals);
-  detail::FieldAccess<RealOf<T>> chunks{};
+  detail::HopArguments<T> arguments = state_->arguments(out, in, dagger, epilogue);
   if (clover.field != nullptr) {
     detail::require_shape("a hop's clover term", clover.field->checkerboard(out.parity()),
                           geometry(), {detail::clover_reals(colors()), 1, out.parity()});
-    chunks = clover.field->access().in_chunks(detail::kCloverChunk);
+    arguments.clover = clover.field->access().in_chunks(detail::kCloverChunk);
+    arguments.clover_on_addend = clover.term == CloverFactor<T>::addend;
+    if (colors() == detail::Su3Adjoint::kColors)
+      arguments.before_clover = state_->before_clover.like(out).access();
   }
-  const detail::HopArguments<T> arguments{geometry().layout(),
-                                          {out, epilogue},
-                                          in.access(),
-                                          state_->links.access(),
-                                          static_cast<RealOf<T>>(dagger == Dagger::yes ? 1 : -1),
-                                          state_->missing_factor,
-                                          chunks,
-                                          clover.term == CloverFactor<T>::addend};
-  state_->kernel(arguments, {out.parity(), out.members(), detail::norm_reduction(out, epilogue)},
-                 state_->halo);
-  detail::collect_norms(out, epilogue);
+  state_->run(arguments, out, epilogue);
+}
+
+template <class T>
+bool WilsonHop<T>::can_join(const SliceMatrix<T>& k) const {
+  return detail::can_fuse_slices<T>(reals_per_link()) && k.rows() == k.columns() &&
+         k.rows() <= detail::kMostFusedSlices;
+}
+
+template <class T>
+void WilsonHop<T>::apply_then(const SliceMatrix<T>& k, const Field<T>& out, const Field<T>& in,
+                              Dagger dagger, const Epilogue<T>& epilogue) {
+  const int slices = out.shape().slices;
+  detail::require(can_join(k) && k.rows() == slices,
+                  "this hop cannot join this slice matrix: apply one after the other");
+  detail::HopArguments<T> arguments = state_->arguments(out, in, dagger, epilogue);
+  arguments.slice_table = k.table(dagger);
+  arguments.slices = slices;
+  state_->run(arguments, out, epilogue);
 }
 
 template class WilsonHop<Half>;

@@ -3,6 +3,7 @@
 
 #include <latko/core/detail/site_range.hpp>
 
+#include "complete_here.hpp"
 #include "spin_projection.hpp"
 #include "wilson_hop_launch.hpp"
 
@@ -15,32 +16,48 @@ struct WilsonStencil {
   static constexpr int kColors = Format::kColors;
   using Full = Spinor<V, kColors>;
   using Projected = HalfSpinor<V, kColors>;
+  using Part = Spinor<V, kColors / Format::kParts>;
 
   HopArguments<T> args;
   Ghosts ghosts;
 
-  LATKO_INLINE Full operator()(const Work& work) const {
-    Full sum{};
-    add_direction<0>(sum, work, args.layout.position(work.site.cell));
+  LATKO_INLINE Part operator()(const Work& work, int part = 0) const {
+    // A thread in half precision has too little to load to keep the memory busy by itself.
+    if (std::is_same_v<T, Half> && work.member == 0)
+      args.links.template prefetch_tile<Format::kReals>(work.site, 0, kDirections);
+    Part sum{};
+    add_direction<0>(sum, work, part, args.layout.position(work.site.cell));
     return sum;
   }
 
   template <int Direction>
-  LATKO_INLINE void add_direction(Full& sum, const Work& work, const CellPosition& position) const {
+  LATKO_INLINE void add_direction(Part& sum, const Work& work, int part,
+                                  const CellPosition& position) const {
+    // One with large links has no registers for those of the next direction.
+    if constexpr (Format::kParts > 1 && Direction + 1 < kDirections) {
+      Format::in_parts(args.links)
+          .template prefetch_tile<Format::kReals / Format::kParts>(
+              work.site, (Direction + 1) * Format::kParts + part, 1);
+    }
     const Step step = args.layout.step(position, Direction);
     const V sign = broadcast<V>(Direction % 2 == 0 ? args.forward_sign : -args.forward_sign);
     Projected half = projected_neighbor<Direction>(work, position, step, sign);
-    auto u = Format::template load<V>(args.links, work.site, Direction);
+    auto u = Format::template load<V>(args.links, work.site, Direction, part);
     if constexpr (Format::kRebuildsLastRow) {
       supply_factor<Direction>(u[kColors - 1], work.site, step);
     } else if constexpr (Format::kIsReal) {
       supply_factor<Direction>(half[0], work.site, step);
       supply_factor<Direction>(half[1], work.site, step);
     }
-    prefetch<Direction>(work, step);
+    if (part == 0) prefetch<Direction>(work, step);
     add_expanded<Direction / 2>(sum, sign, 0, u * half[0]);
     add_expanded<Direction / 2>(sum, sign, 1, u * half[1]);
-    if constexpr (Direction + 1 < kDirections) add_direction<Direction + 1>(sum, work, position);
+    complete_here(sum);
+    if constexpr (Direction + 1 < kDirections) {
+      // Always true, but the branch keeps the compiler from loading far ahead and spilling.
+      if (Format::kParts == 1 || args.links.members > Direction + 1)
+        add_direction<Direction + 1>(sum, work, part, position);
+    }
   }
 
   template <int Direction>

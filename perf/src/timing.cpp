@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <latko/core/config.hpp>
+#include <latko/core/kernel_info.hpp>
 #include <latko/core/profile.hpp>
 #include <latko/core/tuning.hpp>
 
@@ -41,7 +42,11 @@ Timing Interval::per_call(int calls) const {
 Timing time_calls(const Communicator& communicator, const std::function<void()>& call) {
   const auto time_batch = [&](int calls) {
     const Interval interval(communicator);
-    for (int i = 0; i < calls; ++i) call();
+    for (int i = 0; i < calls; ++i) {
+      // Else a single kernel would find the end of its own last run in the cache.
+      face_forward();
+      call();
+    }
     return interval.per_call(calls);
   };
   const Timing first = time_batch(1);

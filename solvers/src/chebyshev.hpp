@@ -29,18 +29,20 @@ class Chebyshev {
   void apply(const Field<double>& out, const Field<double>& in) {
     const double shift = argument(0);
     const double slope = -2 / (high_ - low_);
-    Field<double> older = older_.like(in);
-    Field<double> newer = newer_.like(in);
-    copy(older, in);
-    a_.apply(newer, in, Dagger::no);
-    axpby(newer, shift, in, slope);
+    // Polynomial n is in field n mod 2.
+    const Field<double> even = even_.like(in);
+    const Field<double> odd = odd_.like(in);
+    copy(even, in);
+    a_.apply(odd, in, Dagger::no);
+    axpby(odd, shift, in, slope);
     for (int n = 2; n <= degree_; ++n) {
+      const Field<double>& older = n % 2 == 0 ? even : odd;
+      const Field<double>& newer = n % 2 == 0 ? odd : even;
       a_.apply(out, newer, Dagger::no);
       axpby(older, 2 * slope, out, -1);
       axpby(older, 2 * shift, newer, 1);
-      std::swap(older, newer);
     }
-    copy(out, newer);
+    copy(out, degree_ % 2 == 0 ? even : odd);
   }
 
  private:
@@ -53,8 +55,8 @@ class Chebyshev {
   double low_;
   double high_;
   int degree_;
-  Scratch<double> older_;
-  Scratch<double> newer_;
+  Scratch<double> even_;
+  Scratch<double> odd_;
 };
 
 }  // namespace latko::detail

@@ -44,8 +44,7 @@ class ConjugateGradient : public KrylovSolver {
     } else if (is_positive_) {
       m_.apply_with_dot(alpha_, q, p);
     } else {
-      m_.apply_with_norm2(alpha_, w, p, Dagger::yes);
-      m_.apply(q, w, Dagger::no);
+      m_.apply_twice(alpha_, q, w, p, Dagger::yes);
     }
     for (int v = 0; v < p.vectors(); ++v) {
       const bool is_sound = alpha_[v] > 0 && std::isfinite(alpha_[v]);

@@ -44,6 +44,11 @@ void expect_same_in(LinearOperator<T>* lower, LinearOperator<double>& exact,
     const double epsilon = detail::epsilon_of(kPrecisionOf<T>);
     EXPECT_LT(relative_error(out, expected), 3 * epsilon);
     EXPECT_NEAR(norms.back() / norm2(expected).back(), 1, 3 * epsilon);
+    if (dagger == Dagger::no) continue;
+    // The same norms, when the host takes them later.
+    Scalars later;
+    lower->apply_twice(later, Field<T>(z.geometry(), z.shape()), out, copy_of<T>(z), dagger);
+    EXPECT_EQ(later, norms);
   }
 }
 

@@ -36,6 +36,12 @@ namespace detail {
 
 LaunchShape shape_for(const KernelInfo& kernel);
 
+/// Whether the next pass over the sites runs backward. On a GPU every other one does, so that it
+/// starts with what the one before left in the cache.
+bool turns_around();
+/// The next pass runs forward.
+void face_forward();
+
 /// Enters one launch in the profile.
 class LaunchRecord {
  public:

@@ -3,23 +3,15 @@
 
 #include <algorithm>
 
+#include <latko/core/detail/gpu_launch.hpp>
 #include <latko/core/detail/kokkos_compat.hpp>
 #include <latko/core/kernel_info.hpp>
-#include <latko/core/macros.hpp>
 
 namespace latko {
-namespace detail {
-
-template <class Functor>
-struct AsRank2 {
-  Functor functor;
-  LATKO_INLINE void operator()(int item, int /*zero*/) const { functor(item); }
-};
-
-}  // namespace detail
 
 /// Calls `functor(item)` for every item below `items`, in any order, and may return before it is
-/// done. On a GPU, items that differ only in their low five bits run in adjacent threads of a warp.
+/// done. On a GPU, it follows the work of Kokkos's default execution space, items that differ only
+/// in their low five bits run in adjacent threads of a warp, and atomics may have up to 8 bytes.
 ///
 /// `ResidentGroups` is how many of the largest groups a GPU multiprocessor must be able to hold at
 /// once, which caps the registers of a thread.
@@ -28,26 +20,14 @@ void launch(const KernelInfo& kernel, int items, const Functor& functor) {
   if (items <= 0) return;
   const detail::LaunchRecord record(kernel);
   const int group = detail::shape_for(kernel).group_size;
-  using Index = Kokkos::IndexType<int>;
   if constexpr (kOnGpu) {
-    // Only a tiled policy takes its block size at run time on every Kokkos release. The hint
-    // passes the functor as a kernel argument, not through constant memory.
-    using Policy =
-        Kokkos::MDRangePolicy<detail::ExecutionSpace, Index,
-                              Kokkos::Rank<2, Kokkos::Iterate::Left, Kokkos::Iterate::Left>,
-                              Kokkos::LaunchBounds<LaunchShape::kLargest, ResidentGroups>>;
-    Kokkos::parallel_for(
-        kernel.label,
-        Kokkos::Experimental::require(Policy({0, 0}, {items, 1}, {group, 1}),
-                                      Kokkos::Experimental::WorkItemProperty::HintLightWeight),
-        detail::AsRank2<Functor>{functor});
+    detail::start_on_gpu<LaunchShape::kLargest, ResidentGroups>(kernel.label, items, {group},
+                                                                functor);
   } else {
     // Few items must still reach every thread.
     const int chunk = std::clamp(items / (8 * detail::host_threads()), 1, group);
-    Kokkos::parallel_for(
-        kernel.label,
-        Kokkos::RangePolicy<detail::ExecutionSpace, Index>(0, items).set_chunk_size(chunk),
-        functor);
+    using Policy = Kokkos::RangePolicy<detail::ExecutionSpace, Kokkos::IndexType<int>>;
+    Kokkos::parallel_for(kernel.label, Policy(0, items).set_chunk_size(chunk), functor);
   }
   record.finish();
 }

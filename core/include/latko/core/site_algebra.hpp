@@ -187,11 +187,13 @@ LATKO_INLINE ColorVector<V, N> operator*(const ColorMatrix<V, N>& m, const Color
   return y;
 }
 
-template <class V, int N>
-LATKO_INLINE ColorVector<V, N> operator*(const Matrix<V, N>& real, const ColorVector<V, N>& x) {
-  ColorVector<V, N> y;
+/// For some or all rows of a real matrix.
+template <class V, int N, int Rows>
+LATKO_INLINE ColorVector<V, Rows> operator*(const Array<Array<V, N>, Rows>& real,
+                                            const ColorVector<V, N>& x) {
+  ColorVector<V, Rows> y;
   LATKO_UNROLL
-  for (int i = 0; i < N; ++i) {
+  for (int i = 0; i < Rows; ++i) {
     y[i] = scaled(real[i][0], x[0]);
     LATKO_UNROLL
     for (int k = 1; k < N; ++k) add_scaled(y[i], real[i][k], x[k]);

@@ -21,7 +21,7 @@ class LinearOperator {
   /// out = M in, or M† in.
   virtual void apply(const Field<T>& out, const Field<T>& in, Dagger dagger) = 0;
 
-  // Override these two to save a pass over the fields.
+  // Override these to save a pass over the fields, or a wait for the device.
 
   /// As `apply`, and norms = |out|².
   virtual void apply_with_norm2(Scalars& norms, const Field<T>& out, const Field<T>& in,
@@ -34,6 +34,13 @@ class LinearOperator {
   virtual void apply_with_dot(Scalars& dots, const Field<T>& out, const Field<T>& in) {
     apply(out, in, Dagger::no);
     real_dot(dots, in, out);
+  }
+
+  /// middle = M in, out = M† middle, and norms = |middle|²; or M† first.
+  virtual void apply_twice(Scalars& norms, const Field<T>& out, const Field<T>& middle,
+                           const Field<T>& in, Dagger first) {
+    apply_with_norm2(norms, middle, in, first);
+    apply(out, middle, first == Dagger::no ? Dagger::yes : Dagger::no);
   }
 };
 
@@ -51,9 +58,7 @@ class NormalOperator : public LinearOperator<T> {
   }
 
   void apply_with_dot(Scalars& dots, const Field<T>& out, const Field<T>& in) override {
-    const Field<T> middle = middle_.like(in);
-    m_.apply_with_norm2(dots, middle, in, first_);
-    m_.apply(out, middle, second_);
+    m_.apply_twice(dots, out, middle_.like(in), in, first_);
   }
 
  private:

@@ -94,6 +94,17 @@ struct Fermions {
       add_product(sum, adjoint(left) * u, right);
     }
   }
+
+  /// In the adjoint representation, adds what row a of the derivative R̄ with respect to that matrix
+  /// gives to the derivative with respect to u: 4 T^a u Σ_b R̄_ab T^b.
+  template <class V>
+  LATKO_INLINE static void add_row_derivative(ColorMatrix<V, N>& sum, const ColorMatrix<V, N>& u,
+                                              int a, const Array<V, kColors>& row) {
+    ColorVector<V, kColors> weights{};
+    LATKO_UNROLL
+    for (int b = 0; b < kColors; ++b) weights[b].re = 4 * row[b];
+    add_product(sum, generator<V, N>(a) * u, in_generators<N>(weights));
+  }
 };
 
 /// Maps a run-time group and representation to a type: `function` gets a Fermions.

@@ -27,10 +27,13 @@ class SliceMatrix {
   void apply(const Field<T>& out, const Field<T>& in, Dagger dagger = Dagger::no,
              const Epilogue<T>& epilogue = {}) const;
 
- private:
-  /// [chirality][t][s], with kMostSlices entries for each t.
+  int rows() const { return rows_; }
+  int columns() const { return columns_; }
+
+  /// For kernels: [chirality][t][s], with kMostSlices entries for each t.
   const RealOf<T>* table(Dagger dagger) const;
 
+ private:
   int rows_;
   int columns_;
   detail::Buffer tables_;

@@ -5,6 +5,7 @@
 #include <latko/operators/epilogue.hpp>
 #include <latko/operators/hop_options.hpp>
 #include <latko/operators/linear_operator.hpp>
+#include <latko/operators/slice_matrix.hpp>
 
 namespace latko {
 
@@ -51,6 +52,12 @@ class WilsonHop {
   /// y = H in. `out` and `in` are spinor sets on opposite checkerboards.
   void apply(const Field<T>& out, const Field<T>& in, Dagger dagger = Dagger::no,
              const Epilogue<T>& epilogue = {}, const CloverFactor<T>& clover = {});
+
+  /// Whether `apply_then` has a kernel for this K, which is then faster than two.
+  bool can_join(const SliceMatrix<T>& k) const;
+  /// y = K H in, or K† H† in, in one kernel.
+  void apply_then(const SliceMatrix<T>& k, const Field<T>& out, const Field<T>& in,
+                  Dagger dagger = Dagger::no, const Epilogue<T>& epilogue = {});
 
  private:
   template <class>

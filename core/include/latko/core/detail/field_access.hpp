@@ -115,11 +115,11 @@ struct FieldAccess {
   }
 
   /// A site object of k chunks, each a whole number of packs, is laid out like k members.
-  FieldAccess in_chunks(int chunk_reals) const {
+  LATKO_INLINE FieldAccess in_chunks(int chunk_reals) const {
     return {data, first_cell, members * (reals / chunk_reals), parts, chunk_reals};
   }
 
-  /// `member` may run past this site into the next. A GPU hides latency by other means.
+  /// `member` may run past this site into the next. It is for a CPU.
   template <int Reals, Cache Level>
   LATKO_INLINE void prefetch([[maybe_unused]] const Site& site, [[maybe_unused]] int member) const {
     if constexpr (!kOnGpu) {
@@ -129,6 +129,21 @@ struct FieldAccess {
       for (int i = 0; i < kBytes; i += kCacheLineBytes)
         __builtin_prefetch(start + i, 0, static_cast<int>(Level));
     }
+  }
+
+  /// Has a GPU bring `count` members of a tile into its L2 cache. All of the tile's threads call
+  /// it.
+  template <int Reals>
+  LATKO_INLINE void prefetch_tile([[maybe_unused]] const Site& site, [[maybe_unused]] int member,
+                                  [[maybe_unused]] int count) const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    const int bytes = count * static_cast<int>(bytes_for<T>(Reals)) * kTileCells;
+    if ((threadIdx.x & (kTileCells - 1)) == 0) {
+      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(block(site, member, Reals)),
+                   "r"(bytes)
+                   : "memory");
+    }
+#endif
   }
 
   /// One real of one site, for kernels that move data without knowing what it is.

@@ -46,16 +46,21 @@ class ColumnSet {
     const auto lower = [](int a, int b) { return least(a, b); };
     const int last = -team_fold(-last_, member, lower);
     int count = 0;
-    for (int top = word_of(team_fold(first_, member, lower)); top * kBits <= last; ++top) {
-      const Word used = read(tops_ + top);
-      for (int base = 0; base < kBits && (used >> base) != 0; base += kTeamSize) {
-        const bool is_used = ((used >> (base + member)) & 1U) != 0;
-        if (team_ballot(is_used) != 0)
-          count +=
-              drain_words(top * kBits + base + member, member, out == nullptr ? out : out + count);
+    for (int base = word_of(team_fold(first_, member, lower)); base * kBits <= last;
+         base += kTeamSize) {
+      // Each member reads a word of the second level, and then they share out the words it names.
+      const Word used = (base + member) * kBits <= last ? read(tops_ + base + member) : 0;
+      if (used != 0) tops_[base + member] = 0;
+      const int end = running_sum(count_bits(used), member);
+      const int words = team_take(end, kTeamSize - 1);
+      for (int wanted = member; wanted - member < words; wanted += kTeamSize) {
+        int owner = 0;
+        for (int step = kTeamSize / 2; step > 0; step /= 2)
+          owner += team_take(end, owner + step - 1) <= wanted ? step : 0;
+        const int index = (base + owner) * kBits +
+                          nth_highest_bit(team_take(used, owner), team_take(end, owner) - wanted);
+        count += drain_words(index, wanted < words, member, out == nullptr ? out : out + count);
       }
-      team_barrier();
-      if (member == 0) tops_[top] = 0;
     }
     team_barrier();
     return count;
@@ -78,15 +83,28 @@ class ColumnSet {
     }
   }
 
-  /// Each member takes one word.
-  LATKO_INLINE int drain_words(int index, int member, int* out) const {
-    Word word = read(words_ + index);
-    words_[index] = 0;
-    int end = count_bits(word);
+  /// Of the values of the members up to this one.
+  LATKO_INLINE static int running_sum(int value, int member) {
     for (int distance = 1; distance < kTeamSize; distance *= 2) {
-      const int before = team_take(end, (member - distance) & (kTeamSize - 1));
-      if (member >= distance) end += before;
+      const int before = team_take(value, (member - distance) & (kTeamSize - 1));
+      if (member >= distance) value += before;
     }
+    return value;
+  }
+
+  /// The position of a set bit, counting those from 1 at the top.
+  LATKO_INLINE static int nth_highest_bit(Word word, int n) {
+    int position = 0;
+    for (int step = kBits / 2; step > 0; step /= 2)
+      position += count_bits(word >> (position + step)) >= n ? step : 0;
+    return position;
+  }
+
+  /// Each member takes one word.
+  LATKO_INLINE int drain_words(int index, bool is_used, int member, int* out) const {
+    Word word = is_used ? read(words_ + index) : 0;
+    if (is_used) words_[index] = 0;
+    const int end = running_sum(count_bits(word), member);
     for (; out != nullptr && word != 0; word &= word - 1)
       out[end - count_bits(word)] = index * kBits + lowest_bit(word);
     return team_take(end, kTeamSize - 1);

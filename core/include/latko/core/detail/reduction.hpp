@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <utility>
+#include <vector>
 
 #include <latko/core/detail/buffer.hpp>
 #include <latko/core/detail/site_layout.hpp>
@@ -54,12 +55,38 @@ class Reduction {
   /// vectors. The result is [sum][vector], and is valid until the next reduction. Collective.
   const double* finish(int vectors);
 
+  /// Puts the one sum of each vector in `result`: at once, or within `overlap` at its end.
+  void finish_into(std::vector<double>& result, int vectors);
+
+  /// Runs `work`, in which the host need not wait for a `finish_into`, and so can queue the next
+  /// kernels.
+  template <class Work>
+  void overlap(const Work& work) {
+    is_overlapping_ = true;
+    try {
+      work();
+    } catch (...) {
+      is_overlapping_ = false;
+      pending_ = nullptr;
+      throw;
+    }
+    is_overlapping_ = false;
+    deliver();
+  }
+
  private:
+  void start(int vectors);
+  const double* wait();
+  void deliver();
+
   Communicator communicator_;
   Buffer table_;
   Buffer branches_;
   Buffer host_branches_;
   int sums_ = 0;
+  int rows_ = 0;
+  bool is_overlapping_ = false;
+  std::vector<double>* pending_ = nullptr;
   std::size_t entries_per_sum_ = 0;
 };
 

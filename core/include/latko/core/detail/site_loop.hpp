@@ -40,6 +40,11 @@ class SlabOrder {
   FastDivisor time_slices_;
 };
 
+/// A functor whose threads work together has `kMostThreads` and `group()`, for groups of whole
+/// tiles. It is also called beyond the last site, and told whether its site exists.
+template <class Functor>
+inline constexpr bool kWorksInGroups = std::is_invocable_v<const Functor&, Work, bool>;
+
 template <class V, class Functor>
 struct SiteLoop {
   Functor functor;
@@ -49,10 +54,20 @@ struct SiteLoop {
   FastDivisor parts;
   SlabOrder order;
   int tiles;
+  int last_turn;  // if the turns run backward, and else zero
+
+  LATKO_INLINE auto call(const Work& work, bool exists) const {
+    if constexpr (kWorksInGroups<Functor>) {
+      return functor(work, exists);
+    } else {
+      return exists ? functor(work) : decltype(functor(work))();
+    }
+  }
 
   LATKO_INLINE void operator()(int item) const {
     const int thread = item & (kTileCells - 1);
     int turn = static_cast<int>(static_cast<unsigned>(item) / kTileCells);
+    if (kOnGpu && last_turn != 0) turn = last_turn - turn;
     Work work{};
     work.member = members.divide(turn);
     int part = 0;
@@ -68,12 +83,11 @@ struct SiteLoop {
                        (range.list == nullptr ? work.position : range.list[work.position]);
     }
 
-    using Result = decltype(functor(work));
+    using Result = decltype(call(work, exists));
     if constexpr (std::is_void_v<Result>) {
-      if (exists) functor(work);
+      call(work, exists);
     } else {
-      Result terms{};
-      if (exists) terms = functor(work);
+      const Result terms = call(work, exists);
       if (sums.data == nullptr) return;
       const int slot = (second_parity * tiles + tile) * parts.divisor() + part;
       LATKO_UNROLL
@@ -93,11 +107,24 @@ void for_each_site(const KernelInfo& kernel, const SiteRange& range, const Funct
   const std::int64_t items = std::int64_t{range.slots<V>()} * range.members * kTileCells;
   require(items <= std::numeric_limits<int>::max() - LaunchShape::kLargest, "kernel '",
           kernel.label, "' has too many sites times vectors for one rank; use more ranks");
-  launch<ResidentGroups>(
-      kernel, static_cast<int>(items),
-      SiteLoop<V, Functor>{functor, range, sums, FastDivisor(range.members),
-                           FastDivisor(range.parts<V>()),
-                           SlabOrder(range, shape_for(kernel).slab_bytes), range.tiles()});
+  if (items == 0) return;
+  const SiteLoop<V, Functor> loop{functor,
+                                  range,
+                                  sums,
+                                  FastDivisor(range.members),
+                                  FastDivisor(range.parts<V>()),
+                                  SlabOrder(range, shape_for(kernel).slab_bytes),
+                                  range.tiles(),
+                                  turns_around() ? static_cast<int>(items / kTileCells) - 1 : 0};
+  if constexpr (kOnGpu && kWorksInGroups<Functor>) {
+    const LaunchRecord record(kernel);
+    shape_for(kernel);  // tells the tuner that the slabs are its choice
+    start_on_gpu<Functor::kMostThreads, 1>(kernel.label, static_cast<int>(items), functor.group(),
+                                           loop);
+    record.finish();
+  } else {
+    launch<ResidentGroups>(kernel, static_cast<int>(items), loop);
+  }
 }
 
 /// The sums over sites, members and ranks of the `Sums` terms that the functor returns.
