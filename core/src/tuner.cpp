@@ -1,5 +1,6 @@
 #include "tuner.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <string_view>
@@ -25,16 +26,35 @@ constexpr int kStepsPerOctave = 4;
 /// In bytes, or flops that take about as long.
 double work_of(const KernelInfo& kernel) { return kernel.bytes + kernel.flops / 8; }
 
+/// 1 + floor(4 log2(amount)), without a logarithm, as every launch asks for it.
 int step_of(double amount) {
-  return amount < 1 ? 0 : 1 + static_cast<int>(kStepsPerOctave * std::log2(amount));
+  static_assert(kStepsPerOctave == 4);
+  const double square = std::min(amount * amount, 1e100);
+  return amount < 1 ? 0 : 1 + std::ilogb(square * square);
 }
 
 /// The steps of the flops and bytes, and the kernel's own group size and slab.
 using Problem = std::tuple<int, int, int, int>;
 
+/// A launch asks for its search several times.
+struct LastLookup {
+  std::string_view label;  // a key of State::searches
+  double flops = 0;
+  double bytes = 0;
+  LaunchShape shape;
+  ShapeSearch* search = nullptr;
+
+  bool is_for(const KernelInfo& kernel) const {
+    return bytes == kernel.bytes && flops == kernel.flops &&
+           shape.group_size == kernel.shape.group_size &&
+           shape.slab_bytes == kernel.shape.slab_bytes && label == kernel.label;
+  }
+};
+
 struct State {
   std::optional<Tuning> mode;
   std::map<std::string, std::map<Problem, ShapeSearch>, std::less<>> searches;
+  LastLookup last;
   std::optional<TuningCache> cache;
   long trials = 0;
   const KernelInfo* last_asker = nullptr;
@@ -73,6 +93,7 @@ ShapeSearch* search_for(const KernelInfo& kernel) {
   const double work = work_of(kernel);
   if (mode == Tuning::off || !std::isfinite(work) || work < (mode == Tuning::all ? 1 : kLargeWork))
     return nullptr;
+  if (state().last.is_for(kernel)) return state().last.search;
   auto& searches = state().searches;
   auto labelled = searches.find(std::string_view(kernel.label));
   if (labelled == searches.end()) labelled = searches.try_emplace(kernel.label).first;
@@ -84,6 +105,7 @@ ShapeSearch* search_for(const KernelInfo& kernel) {
     if (const auto known = cache().find(kernel.label, problem_text(kernel)))
       entry->second.settle_on(*known);
   }
+  state().last = {labelled->first, kernel.flops, kernel.bytes, kernel.shape, &entry->second};
   return &entry->second;
 }
 
@@ -126,6 +148,7 @@ void save() noexcept {
 }
 
 void forget() noexcept {
+  state().last = {};
   state().searches.clear();
   state().cache.reset();
 }

@@ -2,6 +2,7 @@
 // times the hop.
 
 #include <algorithm>
+#include <array>
 
 #include <latko/core/kernel_info.hpp>
 #include <latko/core/profiler.hpp>
@@ -38,11 +39,14 @@ double time_batch(const Communicator& ranks, int calls, const std::function<void
 double bookkeeping_of_a_launch() {
   constexpr int kLaunches = 100000;
   const KernelProfile counted = profile().all_kernels;
-  const KernelInfo kernel{"bookkeeping", 0, 1e9};
+  // They take turns, as a solver's kernels do, and are large enough for the tuner.
+  const std::array<KernelInfo, 2> kernels{
+      {{"bookkeeping-a", 1e9, 1e9}, {"bookkeeping-b", 1e9, 2e9}}};
   // The tuner finds nothing to try for a launch that takes no shape, and only looks it up later.
-  LaunchRecord(kernel).finish();
+  for (const KernelInfo& kernel : kernels) LaunchRecord(kernel).finish();
   const Stopwatch watch;
-  for (int i = 0; i < kLaunches; ++i) {
+  for (std::size_t i = 0; i < kLaunches; ++i) {
+    const KernelInfo& kernel = kernels[i % kernels.size()];
     const LaunchRecord record(kernel);
     shape_for(kernel);
     record.finish();
