@@ -112,15 +112,19 @@ std::string text_of(const Json& number) {
   return value >= 1000 ? fmt::format("{:.0f}", value) : fmt::format("{:.3g}", value);
 }
 
-Json measured(const TargetRow& row, ChildRuns& runs, Report& report) {
-  std::optional<double> figure;
+/// A failure goes into the report, as the other rows are still worth having.
+std::optional<double> figure_of(const TargetRow& row, ChildRuns& runs, Report& report) {
   try {
-    figure = row.measure(runs);
+    return row.measure(runs);
   } catch (const Error& error) {
-    // The other rows are still worth having.
     if (report.status != kFailure) report.error = error.what();
     report.status = kFailure;
+    return std::nullopt;
   }
+}
+
+Json measured(const TargetRow& row, ChildRuns& runs, Report& report) {
+  const std::optional<double> figure = figure_of(row, runs, report);
   Json entry{{"name", row.name}, {"unit", row.unit},        {"figure", or_null(figure)},
              {"must", row.must}, {"aim", or_null(row.aim)}, {"peer", or_null(row.peer)},
              {"ratio", nullptr}, {"met", nullptr},          {"commands", runs.take_commands()}};

@@ -191,6 +191,7 @@ TEST(Targets, AreSetBesideTheirMustsEvenIfARunFails) {
   EXPECT_GT(rows[0]["figure"], 1);
   EXPECT_DOUBLE_EQ(rows[0]["ratio"], 1.3 / rows[0]["figure"].get<double>());
   EXPECT_EQ(rows[0]["met"], true);
+  EXPECT_EQ(rows[1]["figure"], nullptr);
   EXPECT_EQ(rows[1]["met"], nullptr);
   EXPECT_EQ(run_latko(Arguments{"targets", "nothing"} + out).status, 2);
 }
