@@ -56,13 +56,23 @@ relocate_release() {
   done
 }
 
+# Usage: test_slow_build BUILD [TEST...]. It leaves out those tests, and the three that would take
+# longest in a build that is hardly optimised.
+test_slow_build() {
+  local build=$1 IFS='|'
+  local skipped=(library-3-ranks library-4-ranks program-reference "${@:2}")
+  cmake --build "$build"
+  ctest --test-dir "$build" -E "^(${skipped[*]})\$" --output-on-failure
+}
+
 # Usage: test_release 4|5. Programs start through the release's own loader and libraries.
 test_release() {
   provide_release "$1"
   local libraries=$release_root/usr/lib/x86_64-linux-gnu backend=openmp
   if (($1 == 4)); then backend=serial; fi
   local link=-Wl,--allow-shlib-undefined,--disable-new-dtags,-rpath,$libraries
-  LDFLAGS=$link,--dynamic-linker=$libraries/ld-linux-x86-64.so.2 \
-    ./quickstart test --kokkos "$release_root/usr" --build-dir "build/kokkos-$1" -DLATKO_WERROR=ON \
-    "-DLATKO_EXPECTED_BACKEND=$backend" -DCMAKE_CXX_FLAGS_RELEASE='-O1 -DNDEBUG'
+  local -x LDFLAGS=$link,--dynamic-linker=$libraries/ld-linux-x86-64.so.2
+  ./quickstart build --kokkos "$release_root/usr" --build-dir "build/kokkos-$1" -DLATKO_WERROR=ON \
+    -DLATKO_BUILD_TESTS=ON "-DLATKO_EXPECTED_BACKEND=$backend" -DCMAKE_CXX_FLAGS_RELEASE='-O1 -DNDEBUG'
+  test_slow_build "build/kokkos-$1"
 }

@@ -7,6 +7,7 @@
 #include <latko/core/detail/system_report.hpp>
 #include <latko/core/detail/text.hpp>
 #include <latko/core/error.hpp>
+#include <latko/core/profile.hpp>
 #include <latko/core/profiler.hpp>
 #include <latko/hmc/run_settings.hpp>
 #include <latko/io/detail/staged_file.hpp>
@@ -112,10 +113,13 @@ Report bench(const Options& options, const Communicator& world) {
       results.push_back(std::move(result));
   }
   line.show("measuring the ceilings");
+  const std::int64_t peak_of_cases = detail::mutable_profile().peak_device_bytes;
   const Ceilings ceilings = [&] {
     const Region region("ceilings");
     return measure_ceilings(world);
   }();
+  // The triad's arrays would hide what a small case needs.
+  detail::mutable_profile().peak_device_bytes = peak_of_cases;
 
   Report report;
   const SystemInfo system = system_info();

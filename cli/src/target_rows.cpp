@@ -273,12 +273,8 @@ void add_common_rows(Rows& rows) {
   add_scale_rows(rows, "blocks", matrix(kOnGpu ? 10000 : 1000), matrix(kOnGpu ? 100000 : 10000));
 
   const Case split{{"bench split-grid", 0, 2}, "split-grid"};
-  rows.push_back({"split-grid, moving fields",
-                  "% of solve",
-                  split.with("split", {1, 1, 1, 2}).figure("move_share", 100),
-                  5,
-                  {},
-                  34});
+  rows.push_back({"split-grid, moving fields", "% of solve",
+                  split.with("split", {1, 1, 1, 2}).figure("move_share", 100), 5});
   rows.push_back({"profiler off", "%", bench("profiler").figure("overhead_off", 100), 1});
   rows.push_back({"profiler on", "%", bench("profiler").figure("overhead_on", 100), 5});
 }

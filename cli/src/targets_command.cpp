@@ -151,7 +151,7 @@ std::string table_of(const Json& entries) {
 /// Bars end at this speed, so that those near their peer's stay readable.
 std::string plot_of(const Json& entries) {
   constexpr double kLongestBar = 4;
-  detail::BarPlot plot{"Speed, as a multiple of the peer's", {"up to the peer's", "beyond it"}};
+  detail::BarPlot plot{"Speed, as a multiple of the peer's", {"the peer's", "beyond it"}};
   for (const Json& entry : entries) {
     if (entry["peer"].is_null() || entry["ratio"].is_null()) continue;
     const double over = entry["figure"].get<double>() / entry["peer"].get<double>();

@@ -178,6 +178,14 @@ TEST(Bench, MeasuresTheProfilerUnlessItIsRunning) {
   EXPECT_EQ(run_latko(command + Arguments{"--profile", folder / "profile"}).status, 2);
 }
 
+TEST(Bench, LeavesTheCeilingsOutOfThePeakMemory) {
+  const auto peak = [](const char* size) {
+    const Json report = run_for_json({"bench", "unitarize", "--size", size});
+    return report["profile"]["peak_device_bytes"].get<double>();
+  };
+  EXPECT_NEAR(peak("8,8,8,16") / peak("8,8,8,8"), 2, 0.2);
+}
+
 TEST(Targets, AreSetBesideTheirMustsEvenIfARunFails) {
   const TemporaryFolder folder;
   const Arguments out{"--out", folder / "a b", "--json"};
