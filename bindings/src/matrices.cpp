@@ -40,9 +40,10 @@ latko_status with_matrix(const char* function, Matrix* handle, const Body& body)
 
 template <class T>
 const BlockMatrix<T>& operand(const latko_matrix* handle, const char* name) {
-  const auto* matrix = std::get_if<BlockMatrix<T>>(&object_of(handle, name).matrix);
-  require(matrix != nullptr, "'", name, "' has another type of element than the result");
-  return *matrix;
+  const auto& matrix = object_of(handle, name).matrix;
+  require(std::holds_alternative<BlockMatrix<T>>(matrix), "'", name,
+          "' has another type of element than the result");
+  return std::get<BlockMatrix<T>>(matrix);
 }
 
 template <class T>

@@ -52,6 +52,9 @@ Case bench(const std::string& name, const std::string& options = {}, int threads
   return {{concat("bench ", name, " ", options), threads}, name};
 }
 
+// The analyser loses sight of a std::function's memory within a braced TargetRow.
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks)
+
 /// A row in microseconds for each precision in which QUDA has a figure.
 void add_times(Rows& rows, const std::string& name, const Case& timed,
                const std::array<double, 3>& quda, double must, const std::array<double, 3>& aims) {
@@ -278,6 +281,8 @@ void add_common_rows(Rows& rows) {
   rows.push_back({"profiler off", "%", bench("profiler").figure("overhead_off", 100), 1});
   rows.push_back({"profiler on", "%", bench("profiler").figure("overhead_on", 100), 5});
 }
+
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 }  // namespace
 

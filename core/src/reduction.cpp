@@ -101,7 +101,8 @@ const double* Reduction::wait() {
   // Watching the memory is quicker than asking the driver, and does not wait for later kernels.
   constexpr int kLooksPerQuestion = 4096;
   const volatile std::uint64_t* const bits = host_branches_.data<std::uint64_t>();
-  for (int row = 0; kOnGpu && row < rows_; ++row) {
+  const int awaited = kOnGpu ? rows_ : 0;
+  for (int row = 0; row < awaited; ++row) {
     for (unsigned looks = 1; bits[row] == kNotYet; ++looks) {
       if (looks % kLooksPerQuestion != 0 || !device::is_idle(device::kernel_stream())) continue;
       synchronize();  // throws if the device has failed
