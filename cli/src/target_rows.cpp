@@ -269,11 +269,13 @@ void add_common_rows(Rows& rows) {
                  concat("--precision single --size ", kOnGpu ? "16,16,16," : "8,8,8,", time));
   };
   add_scale_rows(rows, "volume", lattice(kOnGpu ? 24 : 16), lattice(kOnGpu ? 240 : 160));
+  // The smaller factors must not fit in cache, nor the larger product overflow the memory.
   const auto matrix = [](int count) {
-    return bench("block-multiply",
-                 concat("--no-baseline --block 13 --rows ", count, " --occupancy ", 20.0 / count));
+    const double blocks_a_row = kOnGpu ? 20 : 8;
+    return bench("block-multiply", concat("--no-baseline --block 13 --rows ", count,
+                                          " --occupancy ", blocks_a_row / count));
   };
-  add_scale_rows(rows, "blocks", matrix(kOnGpu ? 10000 : 1000), matrix(kOnGpu ? 100000 : 10000));
+  add_scale_rows(rows, "blocks", matrix(kOnGpu ? 10000 : 5000), matrix(kOnGpu ? 100000 : 50000));
 
   const Case split{{"bench split-grid", 0, 2}, "split-grid"};
   rows.push_back({"split-grid, moving fields", "% of solve",
