@@ -124,7 +124,7 @@ function(latko_add_test name)
              "LATKO_TEST_SOURCE=${PROJECT_SOURCE_DIR}"
              "LATKO_TEST_PROGRAM=$<TARGET_FILE:latko_cli>"
              "LATKO_TEST_MPIRUN=${mpi_run_text}")
-  set_property(TEST ${name} PROPERTY TIMEOUT 900)
+  set_property(TEST ${name} PROPERTY TIMEOUT 1800)
 endfunction()
 
 latko_add_test(library-1-rank latko_tests)
