@@ -7,6 +7,8 @@
 #include <latko/hmc/markov_chain.hpp>
 #include <latko/io/plaquette.hpp>
 
+namespace {
+
 class HiggsTerm : public latko::ActionTerm {
  public:
   HiggsTerm(const latko::GaugeField& gauge, double kappa)
@@ -27,6 +29,8 @@ class HiggsTerm : public latko::ActionTerm {
   latko::GaugeField unit_;
   double kappa_;
 };
+
+}  // namespace
 
 int main(int argc, char** argv) try {
   const latko::Runtime runtime(argc, argv);

@@ -12,6 +12,8 @@
 #include <latko/operators/wilson.hpp>
 #include <latko/solvers/multi_shift.hpp>
 
+namespace {
+
 using Spinors = latko::Field<double>;
 
 class TwistedMass : public latko::MixedOperator {
@@ -36,6 +38,8 @@ class TwistedMass : public latko::MixedOperator {
   Spinors work_;
   std::array<latko::ComplexScalars, 2> factors_;
 };
+
+}  // namespace
 
 int main(int argc, char** argv) try {
   const latko::Runtime runtime(argc, argv);
