@@ -91,6 +91,8 @@ add_executable(
   cli/sweep_test.cpp
   cli/tuning_test.cpp)
 target_link_libraries(latko_cli_tests PRIVATE GTest::gtest_main)
+# It links no part of latko, from which other targets inherit this.
+target_compile_features(latko_cli_tests PRIVATE cxx_std_17)
 
 # fuzz/run links these with libFuzzer.
 add_library(latko_fuzz_targets OBJECT fuzz/parsers.cpp)
