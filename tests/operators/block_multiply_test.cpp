@@ -44,6 +44,7 @@ struct Problem {
 
   /// Returns whether any product counts for the block.
   bool add_products(Dense& sum, const Twin& left, const Twin& right, int i, int j) {
+    if (k.empty()) return false;
     const double threshold = options.filter / static_cast<double>(left.has_block.row(i).count());
     bool has_any = false;
     for (int l = 0; l < left.has_block.cols(); ++l) {
@@ -51,10 +52,10 @@ struct Problem {
       const auto x = block_of(left.values, left_layout, i, l);
       const auto y = block_of(right.values, right_layout, l, j);
       if (std::abs(alpha) * x.norm() * y.norm() < threshold) continue;
-      block_of(sum, c_layout, i, j) += alpha * x.lazyProduct(y);
       has_any = true;
-      if (m[i] * n[j] * k[l] > 0)
-        shapes[{m[i], n[j], k[l]}] += (kComplex ? 8.0 : 2.0) * m[i] * n[j] * k[l];
+      if (m[i] * n[j] * k[l] == 0) continue;
+      block_of(sum, c_layout, i, j) += alpha * x.lazyProduct(y);
+      shapes[{m[i], n[j], k[l]}] += (kComplex ? 8.0 : 2.0) * m[i] * n[j] * k[l];
     }
     return has_any;
   }

@@ -27,8 +27,11 @@ struct Twin {
 /// The part of a dense matrix that a block covers.
 template <class Matrix>
 auto block_of(Matrix& dense, const BlockLayout& layout, int i, int j) {
-  return dense.block(layout.row_axis()->starts()[i], layout.column_axis()->starts()[j],
-                     layout.block_rows().sizes[i], layout.block_columns().sizes[j]);
+  // An empty matrix's data is null, to which Eigen would add the offset.
+  const bool is_empty = dense.size() == 0;
+  return dense.block(is_empty ? 0 : layout.row_axis()->starts()[i],
+                     is_empty ? 0 : layout.column_axis()->starts()[j], layout.block_rows().sizes[i],
+                     layout.block_columns().sizes[j]);
 }
 
 /// Draws the same on all ranks.
