@@ -18,7 +18,7 @@ double deviation(const Field<T>& field, const Expected& expected) {
   double worst = 0;
   for (std::size_t i = 0; i < values.size(); ++i) {
     const double difference = std::abs(values[i] - expected(i, i / per_vector % field.vectors()));
-    if (!(difference <= worst)) worst = difference;
+    worst = worse_of(worst, difference);
   }
   return worst;
 }
@@ -76,6 +76,12 @@ TEST_P(VectorOps, SumsMatchTheHost) {
     EXPECT_LT(std::abs(projections[v] - inner_product(x.vector(v), y.vector(1))), 1e-14 * norms[v]);
     EXPECT_EQ(norms[v], norm2(x.vector(v))[0]) << "a sum depends on the set that it is in";
   }
+}
+
+TEST_P(VectorOps, ADeviationDoesNotHideANan) {
+  const auto x = random_field(geometry, {6, 1}, 1);
+  const auto values = copy_to_host(x);
+  EXPECT_EQ(deviation(x, [&](auto i, auto /*v*/) { return i == 3 ? NAN : values[i]; }), HUGE_VAL);
 }
 
 TEST(Combination, TakesMoreTermsThanOneLaunch) {

@@ -20,7 +20,7 @@ double largest_difference(const GaugeField& a, const GaugeField& b) {
   const std::vector<double> y = copy_to_host(b.links());
   double largest = x.size() == y.size() ? 0 : HUGE_VAL;
   for (std::size_t i = 0; i < std::min(x.size(), y.size()); ++i)
-    largest = std::max(largest, std::abs(x[i] - y[i]));
+    largest = worse_of(largest, std::abs(x[i] - y[i]));
   return a.geometry().communicator().max(largest);
 }
 

@@ -13,7 +13,7 @@ double largest_error(const Rational& r, double low, double high,
   double worst = 0;
   for (int i = 0; i <= kSamples; ++i) {
     const double x = low * std::pow(high / low, 1.0 * i / kSamples);
-    worst = std::max(worst, std::abs(r(x) / f(x) - 1));
+    worst = worse_of(worst, std::abs(r(x) / f(x) - 1));
   }
   return worst;
 }

@@ -1,6 +1,8 @@
 // What all library tests share.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <complex>
 #include <functional>
 #include <string>
@@ -18,6 +20,11 @@ const Communicator& world();
 
 /// This rank by itself.
 inline Communicator alone() { return world().split(world().rank(), 0); }
+
+/// The larger of two errors. A NaN counts as infinite, so that no later maximum can drop it.
+inline double worse_of(double a, double b) {
+  return std::isnan(a) || std::isnan(b) ? HUGE_VAL : std::max(a, b);
+}
 
 /// The message of the exception of type E that `action` throws.
 template <class E = InputError>
