@@ -62,6 +62,7 @@ latko_add_library(
           src/random.cpp
           src/shifted_steps.cpp
           src/site_layout.cpp
+          src/time_slices.cpp
           src/vector_ops.cpp)
 target_include_directories(latko_core SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 

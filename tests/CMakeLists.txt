@@ -14,6 +14,7 @@ add_executable(
   core/field_test.cpp
   core/geometry_test.cpp
   core/random_test.cpp
+  core/time_slices_test.cpp
   core/vector_ops_test.cpp
   comms/exchange_test.cpp
   comms/padded_field_test.cpp

@@ -1,5 +1,7 @@
 #include <latko/core/vector_ops.hpp>
 
+#include <latko/core/detail/scaled_norm.hpp>
+
 #include "vector_kernel.hpp"
 
 namespace latko {
@@ -41,6 +43,14 @@ struct Norm2 : VectorOperation<1, 0b1, 0b0, 0, 1, 2> {
   template <class Z, class C, class S>
   LATKO_INLINE static void apply(Z& z, const C& /*c*/, S& sums) {
     sums[0] += real_dot(z[0], z[0]);
+  }
+};
+
+struct ScaledNorm2 : VectorOperation<1, 0b1, 0b0, 1, 1, 3> {
+  template <class Z, class C, class S>
+  LATKO_INLINE static void apply(Z& z, const C& c, S& sums) {
+    const auto product = scaled(c[0], z[0]);
+    sums[0] += real_dot(product, product);
   }
 };
 
@@ -98,6 +108,10 @@ void dot(ComplexScalars& result, const Field<T>& x, const Field<T>& y) {
 template <class T>
 void real_dot(Scalars& result, const Field<T>& x, const Field<T>& y) {
   run_vector_operation<Dot>("dot", {}, x, y).read(result);
+}
+
+double detail::scaled_norm2(const Field<double>& x, double scale) {
+  return *run_vector_operation<ScaledNorm2>("norm", {scale}, x).next;
 }
 
 #define LATKO_INSTANTIATE(T)                                                   \

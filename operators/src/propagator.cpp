@@ -1,6 +1,7 @@
 #include <latko/operators/propagator.hpp>
 
 #include <latko/core/detail/site_loop.hpp>
+#include <latko/core/time_slices.hpp>
 
 namespace latko {
 
@@ -55,40 +56,7 @@ void set_wall_sources(const Field<double>& sources, int time, int first_componen
 
 Scalars pion_correlator(const Field<double>& solutions) {
   require(solutions.parity() == Parity::all, "a correlator needs a field on all sites");
-  const Geometry& geometry = solutions.geometry();
-  const auto layout = geometry.layout();
-  const auto access = solutions.access();
-  const int members = solutions.members();
-  const int first_slice = geometry.origin()[kTime];
-  const int slices = geometry.size()[kTime];
-  const auto slice_sites = static_cast<int>(geometry.local_volume() / layout.extent[kTime]);
-  const int tiles = (slice_sites + detail::kTileCells - 1) / detail::kTileCells;
-
-  // One row of sums for each global slice. Those of other ranks are zero here.
-  const detail::PartialSums sums = geometry.reduction().begin(1, slices, tiles);
-  const double reals = solutions.local_reals();
-  launch(
-      {"pion", 2 * reals, reals * sizeof(double)}, slices * tiles * detail::kTileCells,
-      LATKO_LAMBDA(int item) {
-        const int slice = item / (tiles * detail::kTileCells);
-        const int index = item % (tiles * detail::kTileCells);
-        Coordinate x = coordinate_of(index, layout.extent);
-        x[kTime] = slice - first_slice;
-        double sum = 0;
-        if (index < slice_sites && x[kTime] >= 0 && x[kTime] < layout.extent[kTime]) {
-          const detail::Site site = layout.site_at(x);
-          for (int member = 0; member < members; ++member) {
-            for (int i = 0; i < access.reals; ++i) {
-              const double value = access.element(site, member, i);
-              sum += value * value;
-            }
-          }
-        }
-        sum = detail::sum_over_tile(sum);
-        if (index % detail::kTileCells == 0) sums.at(0, slice, index / detail::kTileCells) = sum;
-      });
-  const double* totals = geometry.reduction().finish(slices);
-  return {totals, totals + slices};
+  return time_slice_norm2(solutions);
 }
 
 }  // namespace latko
