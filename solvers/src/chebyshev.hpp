@@ -21,6 +21,11 @@ class Chebyshev {
 
   double low() const { return low_; }
 
+  /// p(λ) for a λ below `low`, and 1 for others.
+  double at(double lambda) const {
+    return std::cosh(degree_ * std::acosh(std::max(argument(lambda), 1.0)));
+  }
+
   /// The λ below `low` at which p(λ) = value ≥ 1.
   double invert(double value) const {
     return (high_ + low_ - (high_ - low_) * std::cosh(std::acosh(value) / degree_)) / 2;

@@ -2,116 +2,142 @@
 
 #include <optional>
 
-#include <Eigen/Eigenvalues>
-
 #include <latko/core/profiler.hpp>
-#include <latko/core/random.hpp>
 
 #include "chebyshev.hpp"
+#include "lanczos_basis.hpp"
 
 namespace latko {
 namespace {
 
 using detail::require;
-using Apply = std::function<void(const Field<double>& out, const Field<double>& in)>;
 
-constexpr std::uint64_t kSeed = 0x1a2c205;
-
-/// An orthonormal basis V with F V = V T + β v e†, where v is the vector after the basis.
-class LanczosBasis {
+/// One Krylov space holds one vector of each eigenspace. So the search is made in rounds, each from
+/// new noise and orthogonal to what has been found, until one finds nothing lower than that.
+class Search {
  public:
-  LanczosBasis(const Geometry& geometry, FieldShape shape, int size, int kept)
-      : size_(size), kept_(kept) {
-    shape.vectors = size + 1;
-    basis_ = Field<double>(geometry, shape, "lanczos basis");
-    shape.vectors = kept;
-    ritz_vectors_ = Field<double>(geometry, shape, "ritz vectors");
+  Search(LinearOperator<double>& a, const Geometry& geometry, FieldShape shape,
+         const LanczosOptions& options, int size)
+      : a_(a),
+        options_(options),
+        count_(options.count),
+        size_(size),
+        kept_(count_ + (size - count_) / 3),
+        basis_(geometry, shape, size, kept_) {
+    shape.vectors = count_;
+    found_.vectors = Field<double>(geometry, shape, "eigenvectors");
   }
 
-  /// Forgets all, and starts from noise.
-  void reset() {
-    filled_ = 0;
-    t_.setZero(size_, size_);
-    draw(0);
-  }
-
-  /// Extends the basis to its full size, and finds the Ritz pairs, largest first.
-  void extend(const Apply& f) {
-    for (int j = filled_; j < size_; ++j) {
-      f(basis_.vector(j + 1), basis_.vector(j));
-      const double before = std::sqrt(norm2(basis_.vector(j + 1))[0]);
-      if (!std::isfinite(before)) throw Error("the eigensolver met a number that is not finite");
-      t_(j, j) = orthogonalize(j + 1);
-      beta_ = std::sqrt(norm2(basis_.vector(j + 1))[0]);
-      if (beta_ > kSmallestRemainder * before) {
-        scale(j + 1, 1 / beta_);
-      } else {
-        // The basis spans an invariant subspace, so look beyond it.
-        beta_ = 0;
-        draw(j + 1);
-      }
-      if (j + 1 < size_) t_(j + 1, j) = beta_;
-    }
-    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(t_);
-    values_ = solver.eigenvalues().reverse();
-    rotation_ = solver.eigenvectors().rowwise().reverse();
-  }
-
-  double value(int i) const { return values_[i]; }
-  double residual(int i) const { return std::abs(beta_ * rotation_(size_ - 1, i)); }
-
-  /// Shrinks the basis to its leading Ritz vectors, and returns them.
-  Field<double> restart() {
-    set_zero(ritz_vectors_);
-    t_.setZero();
-    for (int i = 0; i < kept_; ++i) {
-      coefficients_.assign(rotation_.col(i).data(), rotation_.col(i).data() + size_);
-      add_combination(ritz_vectors_.vector(i), coefficients_, basis_.subset(0, size_));
-      t_(i, i) = values_[i];
-      t_(kept_, i) = beta_ * rotation_(size_ - 1, i);
-    }
-    copy(basis_.subset(0, kept_), ritz_vectors_);
-    copy(basis_.vector(kept_), basis_.vector(size_));
-    filled_ = kept_;
-    return ritz_vectors_;
+  Eigenpairs run() {
+    find_first();
+    while (find_copies()) sort();
+    return found_;
   }
 
  private:
-  static constexpr double kSmallestRemainder = 1e-13;
-
-  /// Gram-Schmidt, twice, against all earlier vectors. Returns the part along the last of them.
-  double orthogonalize(int index) {
-    double along_last = 0;
-    for (int pass = 0; pass < 2; ++pass) {
-      project(coefficients_, basis_.subset(0, index), basis_.vector(index));
-      along_last += coefficients_.back().real();
-      for (auto& coefficient : coefficients_) coefficient = -coefficient;
-      add_combination(basis_.vector(index), coefficients_, basis_.subset(0, index));
+  /// Extends the basis on the polynomial of A.
+  void extend() {
+    if (restarts_++ > options_.max_restarts) {
+      throw ConvergenceError(detail::concat("the eigensolver did not converge in ",
+                                            options_.max_restarts, " restarts"));
     }
-    return along_last;
+    basis_.extend([&](const auto& out, const auto& in) { filter_->apply(out, in); });
   }
 
-  void scale(int index, double factor) {
-    axpby(basis_.vector(index), 0, basis_.vector(index), factor);
+  bool has_converged(int i) const {
+    return basis_.residual(i) < 10 * options_.tolerance * basis_.value(i);
   }
 
-  void draw(int index) {
-    fill_gaussian(basis_.vector(index), {kSeed, draws_++});
-    if (index > 0) orthogonalize(index);
-    scale(index, 1 / std::sqrt(norm2(basis_.vector(index))[0]));
+  /// The leading Ritz pairs that have converged, up to `most`.
+  int converged(int most) const {
+    int count = 0;
+    while (count < most && has_converged(count)) ++count;
+    return count;
   }
 
+  bool are_accurate(Eigenpairs& pairs) const {
+    return measure_eigenpairs(pairs, a_) <= options_.tolerance * largest_;
+  }
+
+  void find_first() {
+    // Plain Lanczos finds the top of the spectrum quickly. The i-th lowest of its Ritz values, here
+    // and below, is an upper bound on the i-th lowest eigenvalue.
+    basis_.reset();
+    basis_.extend([&](const auto& out, const auto& in) { a_.apply(out, in, Dagger::no); });
+    largest_ = basis_.value(0);
+    require(largest_ > 0 && basis_.value(size_ - 1) > -1e-10 * largest_,
+            "the eigensolver needs a positive operator");
+    const double high = 1.05 * (largest_ + basis_.residual(0));
+    for (double low = basis_.value(size_ - kept_);;) {
+      // A new polynomial discards the basis, so it must be worth it.
+      if (!filter_ || low < filter_->low() / 2) {
+        filter_.emplace(a_, std::max(low, 1e-12 * high), high);
+        basis_.reset();
+      }
+      extend();
+      if (basis_.value(kept_ - 1) > 1)
+        low = std::max(filter_->invert(basis_.value(kept_ - 1)), 1e-12 * high);
+      const int done = converged(count_);
+      if (options_.on_restart) options_.on_restart(restarts_ - 1, done);
+      Eigenpairs pairs{{}, basis_.restart().subset(0, count_)};
+      if (done < count_ || !are_accurate(pairs)) continue;
+      copy(found_.vectors, pairs.vectors);
+      found_.values = pairs.values;
+      return sort();
+    }
+  }
+
+  /// One round. It puts what it finds in the places of the highest pairs, and says whether it did.
+  bool find_copies() {
+    // A Ritz vector this much nearer to an eigenvector than to the threshold has only this share
+    // of any vector beyond the threshold, though the polynomial favours those.
+    constexpr double kClearance = 1e-3;
+    const double resolution = options_.tolerance * largest_;
+    restarts_ = 0;
+    basis_.reset(found_.vectors);
+    for (;;) {
+      extend();
+      const auto threshold = [&](int i) {
+        return filter_->at(found_.values[std::max(count_ - 1 - i, 0)] - resolution);
+      };
+      int lower = 0;
+      while (lower < count_ && basis_.value(lower) > threshold(lower)) ++lower;
+      const bool is_settled =
+          lower > 0 ? converged(lower) == lower
+                    : has_converged(0) ||
+                          basis_.residual(0) < kClearance * (threshold(0) - basis_.value(0));
+      if (is_settled && lower == 0) return false;
+      const Field<double> ritz_vectors = basis_.restart();
+      if (!is_settled) continue;
+      Eigenpairs pairs{{}, ritz_vectors.subset(0, lower)};
+      if (!are_accurate(pairs)) continue;
+      copy(found_.vectors.subset(count_ - lower, lower), pairs.vectors);
+      std::copy(pairs.values.begin(), pairs.values.end(), found_.values.end() - lower);
+      return true;
+    }
+  }
+
+  void sort() {
+    Scalars& values = found_.values;
+    for (int i = 0; i < count_; ++i) {
+      const auto least =
+          static_cast<int>(std::min_element(values.begin() + i, values.end()) - values.begin());
+      if (least == i) continue;
+      std::swap(values[i], values[least]);
+      swap_contents(found_.vectors.vector(i), found_.vectors.vector(least));
+    }
+  }
+
+  LinearOperator<double>& a_;
+  const LanczosOptions& options_;
+  int count_;
   int size_;
   int kept_;
-  int filled_ = 0;
-  std::uint32_t draws_ = 0;
-  double beta_ = 0;
-  Field<double> basis_;
-  Field<double> ritz_vectors_;
-  Eigen::MatrixXd t_;  // its lower triangle
-  Eigen::MatrixXd rotation_;
-  Eigen::VectorXd values_;
-  ComplexScalars coefficients_;
+  detail::LanczosBasis basis_;
+  std::optional<detail::Chebyshev> filter_;
+  double largest_ = 0;
+  int restarts_ = 0;
+  Eigenpairs found_;
 };
 
 }  // namespace
@@ -141,45 +167,8 @@ Eigenpairs lowest_eigenpairs(LinearOperator<double>& a, const Geometry& geometry
   require(count > 0 && count <= most, "the number of eigenvectors must be from 1 to ", most,
           " on this lattice, not ", count);
   require(options.tolerance > 0, "the eigensolver's tolerance must be positive");
-  const int size = 2 * count + 20;
-  const int kept = count + (size - count) / 3;
-  LanczosBasis basis(geometry, shape, size, kept);
-
-  // Plain Lanczos finds the top of the spectrum quickly. The i-th lowest of its Ritz values, here
-  // and below, is an upper bound on the i-th lowest eigenvalue.
-  basis.reset();
-  basis.extend([&](const auto& out, const auto& in) { a.apply(out, in, Dagger::no); });
-  const double largest = basis.value(0);
-  require(largest > 0 && basis.value(size - 1) > -1e-10 * largest,
-          "the eigensolver needs a positive operator");
-  const double high = 1.05 * (largest + basis.residual(0));
-  double low = basis.value(size - kept);
-
-  std::optional<detail::Chebyshev> filter;
-  for (int restart = 0; restart <= options.max_restarts; ++restart) {
-    // A new polynomial discards the basis, so it must be worth it.
-    if (!filter || low < filter->low() / 2) {
-      filter.emplace(a, std::max(low, 1e-12 * high), high);
-      basis.reset();
-    }
-    basis.extend([&](const auto& out, const auto& in) { filter->apply(out, in); });
-    if (basis.value(kept - 1) > 1)
-      low = std::max(filter->invert(basis.value(kept - 1)), 1e-12 * high);
-    int converged = 0;
-    while (converged < count &&
-           basis.residual(converged) < 10 * options.tolerance * basis.value(converged))
-      ++converged;
-    if (options.on_restart) options.on_restart(restart, converged);
-
-    Eigenpairs pairs{{}, basis.restart().subset(0, count)};
-    if (converged == count && measure_eigenpairs(pairs, a) <= options.tolerance * largest) {
-      const Field<double> compact(geometry, pairs.vectors.shape(), "eigenvectors");
-      copy(compact, pairs.vectors);
-      return {pairs.values, compact};
-    }
-  }
-  throw Error(
-      detail::concat("the eigensolver did not converge in ", options.max_restarts, " restarts"));
+  const auto size = static_cast<int>(std::min<std::int64_t>(2 * count + 20, dimension - count - 1));
+  return Search(a, geometry, shape, options, size).run();
 }
 
 void apply_low_mode_inverse(const Field<double>& x, const Eigenpairs& pairs,

@@ -86,6 +86,14 @@ TEST(Eigenvectors, OfHisqLieAboveTheMassAndSaveIterations) {
   EXPECT_LT(2 * deflated["iterations"].get<int>(), plain["iterations"]);
 }
 
+TEST(Eigenvectors, OfAdjointFermionsComeInPairs) {
+  const auto field = source_path("../shared/gauge/public/milc_32.ildg");
+  if (!std::filesystem::exists(field)) GTEST_SKIP() << field << " is absent";
+  const Json values = run_for_json({"solve", "--gauge", field, "--rep", "adjoint", "--mass", "-0.5",
+                                    "--sources", "1", "--deflate", "4"})["eigenvalues"];
+  for (int i = 0; i < 4; ++i) EXPECT_NEAR(values[i].get<double>(), i < 2 ? 1.611 : 1.620, 5e-4);
+}
+
 TEST(Eigenvectors, AreSavedLoadedAndChecked) {
   const TemporaryFolder folder;
   const Arguments file{"--eigenvectors", folder / "low.h5"};

@@ -50,6 +50,27 @@ TEST(Lanczos, MatchesADenseSolver) {
                       }));
 }
 
+TEST(Lanczos, FindsBothCopiesOfAnAdjointPair) {
+  constexpr int kCount = 5;
+  const Coordinate size{2, 2, 2, world().size() == 3 ? 6 : 8};
+  const WilsonParameters parameters{
+      -1, 0, {kAntiperiodicTime, Recon::automatic, Representation::adjoint}};
+  Wilson whole(random_gauge(Geometry(alone(), {2, 2, 2, 2}), 2, {1}), parameters);
+  const Eigen::VectorXd expected = dense_spectrum(whole);
+  ASSERT_NEAR(expected[0] / expected[2], 1, 1e-12);
+  const Scalars values = low_modes(whole, {kCount}).values;
+  for (int i = 0; i < kCount; ++i) EXPECT_NEAR(values[i] / expected[2L * i], 1, 1e-11);
+
+  Wilson dirac(random_gauge(Geometry(world(), size), 2, {1}), parameters);
+  const Eigenpairs pairs = low_modes(dirac, {4});
+  ComplexScalars overlaps;
+  for (const int i : {0, 2}) {
+    EXPECT_NEAR(pairs.values[i] / pairs.values[i + 1], 1, 1e-11);
+    project(overlaps, pairs.vectors, pairs.vectors.vector(i));
+    EXPECT_LT(std::abs(overlaps[i + 1]), 1e-13);
+  }
+}
+
 TEST(Lanczos, GetsPastTheInvariantSubspacesOfTheFreeField) {
   Wilson dirac(GaugeField(Geometry(alone(), {2, 2, 2, 2}), 3), {0.5, 0, {{1, 1, 1, 1}}});
   // At zero momentum M = d − 16 / d, with d = 4 + m.

@@ -21,9 +21,8 @@ struct LanczosOptions {
 
 /// The lowest eigenpairs of a Hermitian operator that has no negative eigenvalue, on vectors of
 /// `shape`, by thick-restart Lanczos on a Chebyshev polynomial that it fits to the spectrum. It
-/// needs memory for about 3.5 × count + 30 vectors, and throws if it does not converge.
-///
-/// Like any method that grows one Krylov space, it may miss copies of a repeated eigenvalue.
+/// needs memory for about 4.5 × count + 30 vectors, and throws if it does not converge. A repeated
+/// eigenvalue comes with all its copies, as far as `count` reaches.
 Eigenpairs lowest_eigenpairs(LinearOperator<double>& a, const Geometry& geometry,
                              const FieldShape& shape, const LanczosOptions& options);
 
