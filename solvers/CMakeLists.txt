@@ -22,4 +22,4 @@ target_compile_definitions(latko_solvers PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_H
 latko_add_library(
   solvers_block
   USES latko::operators_block
-  SOURCES src/density.cpp src/inverse_square_root.cpp)
+  SOURCES src/density.cpp src/inverse_square_root.cpp src/spectral_projection.cpp)

@@ -100,7 +100,7 @@ Report describe_density(const Density<T>& density, bool has_overlap) {
   report.text = fmt::format(
       "density matrix  {}, of which {} are stored\ntrace           {:.15g}\nenergy          "
       "{:.15g}\n"
-      "iterations      {}{}\n|X^2 - X|       {:.2g}\n",
+      "iterations      {}{}\n|PSP - P|       {:.2g}\n",
       detail::describe(density.matrix.layout()), blocks, density.trace, density.energy,
       density.iterations,
       has_overlap ? fmt::format(", and {} for the overlap", density.overlap_iterations) : "",

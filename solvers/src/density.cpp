@@ -1,107 +1,21 @@
-// Second-order spectral projection (Niklasson, 2002). X starts as H, mirrored and scaled into
-// [0, 1]. Each step takes X² or 2X − X², whichever has its trace nearer to the occupation.
+// P = Z X Z, where Z = S^(−1/2) and X projects on the lowest states of Z H Z. An error in any of
+// these steps can grow by the condition of S, so their filter is the caller's divided by that. The
+// result is judged as the caller gets it, and computed again with a tighter filter if it fails.
 
-#include <latko/core/profiler.hpp>
 #include <latko/solvers/density.hpp>
 
+#include <optional>
+
 #include "hermitian_input.hpp"
+#include "inverse_square_root.hpp"
+#include "spectral_projection.hpp"
 
 namespace latko {
 namespace {
 
 using detail::require;
 
-/// Decides from the course of the iteration when it is over.
-class Course {
- public:
-  explicit Course(double filter) : filter_(filter) {}
-
-  void add_step(bool squared, double error) {
-    squared_.push_back(squared);
-    errors_.push_back(error);
-  }
-
-  /// Whether noise has taken over from convergence. Over two unlike steps, the error would fall
-  /// under 4.41 times its square (Kruchinina, Rudberg and Rubensson, 2016).
-  bool has_settled(double error, double noise) const {
-    const std::size_t n = errors_.size();
-    if (error == 0) return true;
-    if (n < 2) return false;
-    const double earlier = errors_[n - 2];
-    const bool is_late = earlier < std::max(0.01, noise);
-    return is_late && (error >= earlier ||
-                       (squared_[n - 1] != squared_[n - 2] && error > 5 * earlier * earlier));
-  }
-
-  /// The width of the part of [0, 1] that the steps so far have taken to [0.1, 0.9].
-  double undecided_width() const {
-    long double low = 0.1;
-    long double high = 0.9;
-    for (auto squared = squared_.rbegin(); squared != squared_.rend(); ++squared) {
-      for (long double* x : {&low, &high}) *x = *squared ? std::sqrt(*x) : 1 - std::sqrt(1 - *x);
-    }
-    return static_cast<double>(high - low);
-  }
-
-  bool is_beyond_resolution() const { return undecided_width() < detail::resolution_of(filter_); }
-
- private:
-  double filter_;
-  std::vector<bool> squared_;
-  std::vector<double> errors_;
-};
-
-/// The projector on the lowest states of a Hermitian matrix. `unit` is that of its energies.
-template <class T>
-MatrixFunction<T> project(BlockMatrix<T> x, std::int64_t occupied, double filter, double unit) {
-  const Region region("spectral projection");
-  const BlockLayout layout = x.layout();
-  if (occupied == 0) return {BlockMatrix<T>(layout)};
-  if (occupied == layout.rows()) return {identity<T>(layout)};
-  const SpectralBounds bounds = spectral_bounds(x);
-  require(bounds.high > bounds.low, "there is no gap: all states have the same energy");
-  // The margin keeps the noise from pushing a state out of [0, 1].
-  const double width = 1.02 * (bounds.high - bounds.low);
-  add(-1 / width, x, 0.5 + 0.5 * (bounds.high + bounds.low) / width, identity<T>(layout));
-
-  MultiplyOptions options;
-  options.filter = filter;
-  const auto count = static_cast<double>(occupied);
-  const double most_error = std::sqrt(static_cast<double>(layout.rows()));
-  MatrixFunction<T> result{std::move(x)};
-  BlockMatrix<T> square(layout);
-  for (Course course(filter);; ++result.iterations) {
-    BlockMatrix<T>& current = result.matrix;
-    result.work += multiply(1, current, current, 0, square, options);
-    const double excess = std::real(trace(current)) - count;
-    const double noise = 4 * filter * std::sqrt(static_cast<double>(current.blocks()));
-    BlockMatrix<T> defect = square.clone();
-    add(-1, defect, 1, current);
-    result.error = frobenius_norm(defect);
-    const bool has_right_count = std::abs(excess) < 0.5;
-    if (has_right_count && course.has_settled(result.error, noise)) return result;
-    if (!(result.error < most_error))
-      throw ConvergenceError("the spectral projection diverged; take a smaller filter");
-    if (course.is_beyond_resolution() &&
-        !(has_right_count && result.error < std::max(0.1, noise))) {
-      throw InputError(detail::concat(
-          "there is no gap: states ", occupied, " and ", occupied + 1, " are less than about ",
-          std::setprecision(2), course.undecided_width() * width * unit,
-          " apart, which the filter cannot resolve; check the number of occupied states"));
-    }
-
-    const double change = std::real(trace(defect));
-    const bool squares =
-        std::abs(excess - change) < std::abs(excess + change) || (change == 0 && excess > 0);
-    course.add_step(squares, result.error);
-    if (squares) {
-      std::swap(current, square);
-    } else {
-      add(1, current, 1, defect);
-      latko::filter(current, filter);
-    }
-  }
-}
+constexpr double kTightening = 100;
 
 template <class T>
 BlockMatrix<T> checked_hamiltonian(const BlockMatrix<T>& hamiltonian, std::int64_t occupied) {
@@ -121,48 +35,116 @@ double normalise(BlockMatrix<T>& matrix) {
   return size;
 }
 
+MultiplyOptions filtered(double filter) {
+  MultiplyOptions options;
+  options.filter = filter;
+  return options;
+}
+
 /// matrix = Z matrix Z
 template <class T>
 MultiplyReport transform(BlockMatrix<T>& matrix, const BlockMatrix<T>& z, double filter) {
-  MultiplyOptions options;
-  options.filter = filter;
-  MultiplyReport work = multiply(1, matrix, z, 0, matrix, options);
-  return work += multiply(1, z, matrix, 0, matrix, options);
+  MultiplyReport work = multiply(1, matrix, z, 0, matrix, filtered(filter));
+  work += multiply(1, z, matrix, 0, matrix, filtered(filter));
+  detail::make_hermitian(matrix);
+  return work;
 }
+
+/// For a Hermitian H and S, each scaled so that the filter does not depend on its units.
+template <class T>
+class Problem {
+ public:
+  /// Without an overlap, S = 1.
+  Problem(const BlockMatrix<T>& hamiltonian, const BlockMatrix<T>* overlap, std::int64_t occupied,
+          double filter)
+      : h_(checked_hamiltonian(hamiltonian, occupied)),
+        occupied_(occupied),
+        filter_(detail::effective_filter<T>(filter)),
+        h_unit_(normalise(h_)) {
+    if (overlap == nullptr) return;
+    require(overlap->layout().has_blocks_of(h_.layout()), "the Hamiltonian is ",
+            detail::describe(h_.layout()), ", and the overlap matrix, which is ",
+            detail::describe(overlap->layout()), ", must have the same blocks");
+    s_unit_ = normalise(s_.emplace(detail::hermitian_part("the overlap matrix", *overlap)));
+  }
+
+  Density<T> solve(const BlockMatrix<T>& hamiltonian) const {
+    const double allowed = detail::allowed_error<T>(filter_);
+    const auto count = static_cast<double>(occupied_);
+    MultiplyReport work;
+    for (double filter = filter_;; filter = detail::effective_filter<T>(filter / kTightening)) {
+      Density<T> density = s_ ? with_overlap(filter) : without_overlap(filter);
+      judge(density, filter);
+      density.work = work += density.work;
+      const double norm = frobenius_norm(density.matrix);
+      if (density.error <= allowed * norm &&
+          std::abs(density.trace - count) <= allowed * count / 10) {
+        scale(density.matrix, 1 / s_unit_);
+        density.error /= s_unit_;
+        density.energy = std::real(dot(density.matrix, hamiltonian));
+        return density;
+      }
+      require(filter > detail::kRounding<T>,
+              "the density matrix cannot be had in this precision: ", std::setprecision(2),
+              "|PSP - P| is ", density.error / norm, " of |P|, and the trace is off by ",
+              std::abs(density.trace - count),
+              s_ ? "; remove nearly dependent basis functions" : "");
+    }
+  }
+
+ private:
+  Density<T> without_overlap(double filter) const {
+    Density<T> density{detail::project_on_lowest(h_.clone(), occupied_, filter, h_unit_)};
+    detail::make_hermitian(density.matrix);
+    return density;
+  }
+
+  Density<T> with_overlap(double filter) const {
+    detail::InverseRoot<T> z = detail::inverse_root_of(*s_, filter);
+    detail::require_digits_for<T>(z.condition, filter_);
+    const double inner = detail::inner_filter<T>(filter, z.condition);
+    BlockMatrix<T> h = h_.clone();
+    z.work += transform(h, z.matrix, inner);
+    Density<T> density{detail::project_on_lowest(std::move(h), occupied_, inner, h_unit_ / s_unit_),
+                       z.iterations};
+    density.work += z.work;
+    density.work += transform(density.matrix, z.matrix, inner);
+    latko::filter(density.matrix, filter);
+    return density;
+  }
+
+  /// Sets the trace of P S and ‖P S P − P‖. A finer filter lets it see what P's own has dropped.
+  void judge(Density<T>& density, double filter) const {
+    const MultiplyOptions finer = filtered(filter / 10);
+    const BlockMatrix<T>& p = density.matrix;
+    BlockMatrix<T> ps = p.clone();
+    if (s_) density.work += multiply(1, p, *s_, 0, ps, finer);
+    BlockMatrix<T> defect(p.layout());
+    density.work += multiply(1, ps, p, 0, defect, finer);
+    add(1, defect, -1, p);
+    density.error = frobenius_norm(defect);
+    density.trace = std::real(s_ ? dot(p, *s_) : trace(p));
+  }
+
+  BlockMatrix<T> h_;
+  std::optional<BlockMatrix<T>> s_;
+  std::int64_t occupied_;
+  double filter_;
+  double h_unit_;
+  double s_unit_ = 1;
+};
 
 }  // namespace
 
 template <class T>
 Density<T> density_matrix(const BlockMatrix<T>& hamiltonian, std::int64_t occupied, double filter) {
-  filter = detail::effective_filter<T>(filter);
-  Density<T> density{project(checked_hamiltonian(hamiltonian, occupied), occupied, filter, 1)};
-  density.trace = std::real(trace(density.matrix));
-  density.energy = std::real(dot(density.matrix, hamiltonian));
-  return density;
+  return Problem<T>(hamiltonian, nullptr, occupied, filter).solve(hamiltonian);
 }
 
 template <class T>
 Density<T> density_matrix(const BlockMatrix<T>& hamiltonian, const BlockMatrix<T>& overlap,
                           std::int64_t occupied, double filter) {
-  filter = detail::effective_filter<T>(filter);
-  BlockMatrix<T> h = checked_hamiltonian(hamiltonian, occupied);
-  require(overlap.layout().has_blocks_of(h.layout()), "the Hamiltonian is ",
-          detail::describe(h.layout()), ", and the overlap matrix, which is ",
-          detail::describe(overlap.layout()), ", must have the same blocks");
-  MatrixFunction<T> z = inverse_square_root(overlap, filter);
-  // H and S are scaled, so that the filter does not depend on their units.
-  const double top = spectral_bounds(overlap).high;
-  if (top > 0) scale(z.matrix, std::sqrt(top));
-  const double unit = normalise(h) / top;
-  z.work += transform(h, z.matrix, filter);
-
-  Density<T> density{project(std::move(h), occupied, filter, unit), z.iterations};
-  density.work += z.work;
-  density.work += transform(density.matrix, z.matrix, filter);
-  if (top > 0) scale(density.matrix, 1 / top);
-  density.trace = std::real(dot(density.matrix, overlap));
-  density.energy = std::real(dot(density.matrix, hamiltonian));
-  return density;
+  return Problem<T>(hamiltonian, &overlap, occupied, filter).solve(hamiltonian);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.

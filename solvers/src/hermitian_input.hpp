@@ -1,6 +1,7 @@
-// What the matrix functions ask of their input.
+// What the matrix functions ask of their input and of their results.
 #pragma once
 
+#include <algorithm>
 #include <iomanip>
 #include <limits>
 
@@ -19,8 +20,36 @@ double effective_filter(double filter) {
   return std::max(filter, kRounding<T>);
 }
 
+/// The filter of steps whose errors can grow by the overlap's condition. The estimate of that is
+/// high, and few errors grow by all of it.
+template <class T>
+double inner_filter(double filter, double condition) {
+  return effective_filter<T>(filter / std::max(1.0, 0.1 * condition));
+}
+
 /// The least fraction of a spectrum's width that stands out from the noise of the filter.
 inline double resolution_of(double filter) { return 10 * filter; }
+
+/// The relative error that a result may have.
+template <class T>
+double allowed_error(double filter) {
+  return std::clamp(50 * filter, std::is_same_v<T, float> ? 1e-3 : 1e-6, 0.05);
+}
+
+/// Throws if rounding alone, times the overlap's condition, would be more than that.
+template <class T>
+void require_digits_for(double condition, double filter) {
+  require(0.1 * condition * kRounding<T> <= allowed_error<T>(filter),
+          "the overlap matrix has a condition of about ", std::setprecision(1), condition,
+          ", which leaves too few digits; remove nearly dependent basis functions",
+          std::is_same_v<T, float> ? ", or take double precision" : "");
+}
+
+/// M = (M + M†) / 2, which is Hermitian to the last bit.
+template <class T>
+void make_hermitian(BlockMatrix<T>& matrix) {
+  add(0.5, matrix, 0.5, redistributed(matrix, matrix.layout(), Transpose::conjugate));
+}
 
 /// (M + M†) / 2. Throws unless that differs from M in no more than the last half of the digits.
 template <class T>

@@ -106,6 +106,28 @@ TYPED_TEST(DensityMatrix, RefusesWhatHasNoAnswer) {
   }
 }
 
+TYPED_TEST(DensityMatrix, IsRightOrRefusedWithAnIllConditionedOverlap) {
+  const Dense basis = random_unitary(this->draw, detail::kIsComplex<TypeParam>);
+  Eigen::VectorXd roots(kOrder);
+  for (int i = 0; i < kOrder; ++i) roots[i] = std::pow(10, -3.0 * i / (kOrder - 1));
+  const Dense root = this->with_spectrum(basis, roots);
+  const auto h = this->sparse(root * this->hamiltonian() * root);
+  const auto s = this->sparse(root * root);
+  if constexpr (std::is_same_v<TypeParam, float>) {
+    EXPECT_REFUSED(density_matrix(h, s, 7), "or take double precision");
+  } else {
+    const Dense inverse = this->with_spectrum(basis, roots.cwiseInverse());
+    const Dense expected = inverse * this->projector(7) * inverse;
+    for (const double filter : {1e-3, 1e-6}) {
+      const auto density = density_matrix(h, s, 7, filter);
+      const Dense p = twin_of(density.matrix).values;
+      EXPECT_LT((p - expected).norm(), filter * expected.norm());
+      EXPECT_EQ(p, p.adjoint());
+      EXPECT_NEAR(density.error, (p * root * root * p - p).norm(), 1e-9 * p.norm());
+    }
+  }
+}
+
 using DensityInDouble = DensityMatrix<double>;
 
 TEST_F(DensityInDouble, ResolvesASmallGap) {
@@ -115,19 +137,29 @@ TEST_F(DensityInDouble, ResolvesASmallGap) {
       1e-6);
 }
 
-// A ring with alternating bonds has the energies ±|a + b exp(ik)|.
+/// Its bonds are 1 and `weaker` in turn, so its energies are ±|1 + weaker exp(ik)|.
+BlockMatrix<double> ring(int cells, double weaker) {
+  const BlockAxis axis{std::vector<int>(cells, 2)};
+  BlockList<double> bonds;
+  for (int i = 0; i < cells && world().rank() == 0; ++i) {
+    bonds.add(i, i, {0, 1, 1, 0});
+    bonds.add(i, (i + 1) % cells, {0, weaker, 0, 0});
+  }
+  return assemble(BlockLayout(BlockGrid(world()), axis, axis), bonds, Symmetry::symmetric);
+}
+
+TEST(Density, TellsAMetalFromASmallGapAtACoarseFilter) {
+  const auto metal = ring(100, 1);
+  EXPECT_REFUSED(density_matrix(metal, 100, 1e-3), "there is no gap");
+  // One state fewer fills a shell.
+  EXPECT_NEAR(density_matrix(metal, 99, 1e-3).energy, -2 / std::tan(M_PI / 200), 1e-3);
+}
+
 TEST(Density, StopsAtTheAccuracyOfItsFilter) {
   constexpr int kCells = 150;
-  const BlockAxis axis{std::vector<int>(kCells, 2)};
-  BlockList<double> bonds;
   double energy = 0;
-  for (int i = 0; i < kCells; ++i) {
-    energy -= std::abs(1.0 + std::polar(0.5, 2 * M_PI * i / kCells));
-    if (world().rank() > 0) continue;
-    bonds.add(i, i, {0, 1, 1, 0});
-    bonds.add(i, (i + 1) % kCells, {0, 0.5, 0, 0});
-  }
-  const auto h = assemble(BlockLayout(BlockGrid(world()), axis, axis), bonds, Symmetry::symmetric);
+  for (int i = 0; i < kCells; ++i) energy -= std::abs(1.0 + std::polar(0.5, 2 * M_PI * i / kCells));
+  const auto h = ring(kCells, 0.5);
   std::int64_t blocks = 0;
   for (const double filter : {1e-3, 1e-6, 1e-10}) {
     const auto density = density_matrix(h, kCells, filter);

@@ -19,7 +19,8 @@ struct MatrixFunction {
 };
 
 /// S^(−1/2), by the coupled Newton-Schulz iteration for it and S^(1/2). The error is that of their
-/// product. Throws an InputError unless S is Hermitian to rounding, and positive.
+/// product. Throws an InputError unless S is Hermitian to rounding, positive, and well enough
+/// conditioned for the precision.
 template <class T>
 MatrixFunction<T> inverse_square_root(const BlockMatrix<T>& overlap,
                                       double filter = kUsualDensityFilter);
@@ -32,8 +33,9 @@ struct Density : MatrixFunction<T> {
 };
 
 /// P = C C†, over the `occupied` lowest solutions of H C = S C E with C† S C = 1, by second-order
-/// spectral projection. The error is ‖X² − X‖ of the projector in the orthogonal basis. Throws an
-/// InputError if no gap separates those solutions from the rest, or if H is not Hermitian.
+/// spectral projection. P is Hermitian, and the error is ‖P S P − P‖. Throws an InputError if no
+/// gap separates those solutions from the rest, if H is not Hermitian, or if S is too
+/// ill-conditioned for the precision.
 template <class T>
 Density<T> density_matrix(const BlockMatrix<T>& hamiltonian, const BlockMatrix<T>& overlap,
                           std::int64_t occupied, double filter = kUsualDensityFilter);

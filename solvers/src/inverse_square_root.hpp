@@ -1,0 +1,17 @@
+#pragma once
+
+#include <latko/solvers/density.hpp>
+
+namespace latko::detail {
+
+template <class T>
+struct InverseRoot : MatrixFunction<T> {
+  /// Of S, from the number of iterations. It is a few times too high.
+  double condition = 1;
+};
+
+/// As `inverse_square_root`, for a filter that has been checked.
+template <class T>
+InverseRoot<T> inverse_root_of(const BlockMatrix<T>& overlap, double filter);
+
+}  // namespace latko::detail
