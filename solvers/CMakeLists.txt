@@ -3,6 +3,7 @@ latko_add_library(
   USES latko::operators
   SOURCES src/bicgstab.cpp
           src/conjugate_gradient.cpp
+          src/defects.cpp
           src/iteration.cpp
           src/krylov.cpp
           src/lanczos.cpp

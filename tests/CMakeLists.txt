@@ -33,6 +33,7 @@ add_executable(
   operators/unitarizer_test.cpp
   operators/wilson_hop_test.cpp
   operators/wilson_test.cpp
+  solvers/far_slices_test.cpp
   solvers/lanczos_test.cpp
   solvers/multi_shift_test.cpp
   solvers/rational_test.cpp

@@ -191,6 +191,8 @@ Command define_solve(CLI::App& app) {
       ->check(CLI::IsMember({"cg", "bicgstab"}))
       ->capture_default_str();
   app.add_option("--tol", solve.tolerance, "The true residual to reach")->capture_default_str();
+  app.add_flag("--global-residual", solve.global_residual,
+               "Stop at --tol, even where far time slices are still wrong");
   app.add_option("--max-iterations", solve.max_iterations, "The limit for each source")
       ->capture_default_str();
   app.add_option("--sloppy", options->sloppy,

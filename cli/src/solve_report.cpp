@@ -13,6 +13,8 @@ void Totals::add(const Solution& solution) {
   std::transform(pion.begin(), pion.end(), part.begin(), pion.begin(), std::plus<>());
   iterations.insert(iterations.end(), solution.iterations.begin(), solution.iterations.end());
   for (const double value : solution.true_residuals) residual = std::max(residual, value);
+  for (const double value : solution.slice_residuals)
+    slice_residual = std::max(slice_residual, value);
   converged = converged && solution.converged;
 }
 
@@ -25,6 +27,7 @@ Json Totals::to_json() const {
           {"iterations", most_iterations()},
           {"iterations_by_source", iterations},
           {"true_residual", residual},
+          {"slice_residual", slice_residual},
           {"converged", converged}};
 }
 
@@ -34,6 +37,7 @@ Totals overall(const std::vector<Totals>& by_mass) {
     for (std::size_t v = 0; v < all.iterations.size(); ++v)
       all.iterations[v] = std::max(all.iterations[v], totals.iterations[v]);
     all.residual = std::max(all.residual, totals.residual);
+    all.slice_residual = std::max(all.slice_residual, totals.slice_residual);
     all.converged = all.converged && totals.converged;
   }
   return all;
@@ -78,9 +82,14 @@ void explain_failure(Report& report, const Totals& totals, const SolveOptions& o
   if (totals.most_iterations() >= options.max_iterations) remedy = "raise --max-iterations";
   if (options.method == Krylov::bicgstab && totals.residual > 1e-3) remedy = "try --solver cg";
   report.status = kNotConverged;
-  report.error =
-      fmt::format("the true residual {:.2e} misses the tolerance {:.2e} after {} iterations; {}",
-                  totals.residual, options.tolerance, totals.most_iterations(), remedy);
+  const std::string miss =
+      totals.residual > options.tolerance
+          ? fmt::format("the true residual {:.2e} misses the tolerance {:.2e}", totals.residual,
+                        options.tolerance)
+          : fmt::format("far time slices are not yet right: their residual {:.2e} misses {:.2e}",
+                        totals.slice_residual,
+                        slice_tolerance(options.tolerance, static_cast<int>(totals.pion.size())));
+  report.error = fmt::format("{} after {} iterations; {}", miss, totals.most_iterations(), remedy);
 }
 
 }  // namespace latko::cli

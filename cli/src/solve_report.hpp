@@ -12,6 +12,7 @@ struct Totals {
   Scalars pion;
   std::vector<int> iterations = {};
   double residual = 0;
+  double slice_residual = 0;
   bool converged = true;
 
   void add(const Solution& solution);

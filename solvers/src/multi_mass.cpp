@@ -4,8 +4,8 @@
 
 #include "passes.hpp"
 #include "phase_timer.hpp"
+#include "schur_solver.hpp"
 #include "solve_plan.hpp"
-#include "sub_grids.hpp"
 
 namespace latko {
 namespace {
@@ -48,6 +48,7 @@ class MultiMassSolver::State {
     }
     grids_.emplace(dirac, plan.split, report);
     grids_->set_up([&] { solver_.emplace(grids_->schur(), inner); });
+    refiner_.emplace(*grids_, options_, report);
     report.sloppy = Precision::fixed16;
   }
 
@@ -57,18 +58,18 @@ class MultiMassSolver::State {
     const Scalars norms = detail::finite_norms(sources);
     std::vector<Solution> solutions(masses_.size());
     for (Solution& solution : solutions) {
-      solution = {Field<double>(dirac_.geometry(), sources.shape(), "solution"), false,
-                  std::vector<int>(vectors, 0), Scalars(vectors, 0.0)};
+      solution = {Field<double>(dirac_.geometry(), sources.shape(), "solution"), true,
+                  std::vector<int>(vectors, 0)};
     }
     for (int first = 0; first < vectors; first += plan.batch) {
       const Field<double> b = sources.subset(first, std::min(plan.batch, vectors - first));
       for (const Parity parity : {Parity::even, Parity::odd})
         solve_for_y(solutions, b, first, parity);
-      charge("solve", report.solve, [&] { finish(solutions, b, first, norms); });
+      for (std::size_t i = 0; i < masses_.size(); ++i)
+        finish(solutions[i], i, b, first,
+               {norms.begin() + first, norms.begin() + first + b.vectors()});
       ++report.solve.calls;
     }
-    for (Solution& solution : solutions)
-      solution.converged = detail::largest(solution.true_residuals) <= options_.tolerance;
     return solutions;
   }
 
@@ -106,19 +107,53 @@ class MultiMassSolver::State {
     }
   }
 
-  void finish(std::vector<Solution>& solutions, const Field<double>& b, int first,
-              const Scalars& norms) {
-    for (std::size_t i = 0; i < masses_.size(); ++i) {
-      const Field<double> x = solutions[i].x.subset(first, b.vectors());
-      const Field<double> y = y_[i].like(b);
-      dirac_.apply_at(masses_[i], x, y, Dagger::yes);
-      dirac_.apply_at(masses_[i], y, x, Dagger::no);
-      axpby(y, 1, b, -1);
-      const Scalars defects = norm2(y);
-      for (int v = 0; v < b.vectors(); ++v)
-        solutions[i].true_residuals[first + v] =
-            detail::relative_residual(defects[v], norms[first + v]);
-    }
+  /// Takes mass i from y to x, and refines that by itself where it is not yet right.
+  void finish(Solution& solution, std::size_t i, const Field<double>& b, int first,
+              const Scalars& source_norms) {
+    const Field<double> x = solution.x.subset(first, b.vectors());
+    const Field<double> defect = y_[i].like(b);
+    detail::Defects defects(options_, source_norms);
+    const auto measure = [&] {
+      dirac_.apply_at(masses_[i], defect, x, Dagger::no);
+      axpby(defect, 1, b, -1);
+      defects.measure(defect, x, x);
+    };
+    charge("solve", report.solve, [&] {
+      dirac_.apply_at(masses_[i], x, y_[i].like(b), Dagger::yes);
+      measure();
+    });
+
+    const auto correct = [&](const KrylovControl& control) {
+      const Field<double> y = correction_.like(b);
+      KrylovResult result = solve_shifted(y, defect, shifts_[i], control);
+      charge("solve", report.solve, [&] {
+        dirac_.apply_at(masses_[i], defect, y, Dagger::yes);
+        axpy(x, {defects.units().begin(), defects.units().end()}, defect);
+        measure();
+      });
+      return result;
+    };
+    const auto own = solution.iterations.begin() + first;
+    std::vector<int> iterations(own, own + b.vectors());
+    if (detail::largest(iterations) < options_.max_iterations)
+      refiner_->converge(
+          defects, defect, iterations, [] { return detail::kLargestPassFall; }, correct);
+    std::copy(iterations.begin(), iterations.end(), own);
+    defects.report_to(solution);
+  }
+
+  /// (M + shift) y = r on both checkerboards, which share the target and the iteration limit.
+  KrylovResult solve_shifted(const Field<double>& y, const Field<double>& r, double shift,
+                             KrylovControl control) {
+    control.shifts.assign(r.vectors(), shift);
+    for (double& target : control.targets) target /= 2;
+    KrylovResult result = refiner_->solve(y.even(), r.even(), control);
+    control.max_iterations -= detail::largest(result.iterations);
+    const KrylovResult odd = refiner_->solve(y.odd(), r.odd(), control);
+    for (int v = 0; v < r.vectors(); ++v) result.iterations[v] += odd.iterations[v];
+    result.reliable_updates += odd.reliable_updates;
+    result.stalled = result.stalled || odd.stalled;
+    return result;
   }
 
   MultiMassOperator& dirac_;
@@ -128,6 +163,8 @@ class MultiMassSolver::State {
   std::vector<detail::Scratch<double>> y_;
   std::optional<detail::SubGrids> grids_;
   std::optional<MultiShiftSolver> solver_;
+  std::optional<detail::SchurSolver> refiner_;
+  detail::Scratch<double> correction_;
 };
 
 MultiMassSolver::MultiMassSolver(MultiMassOperator& dirac, Scalars masses, int sources,

@@ -64,6 +64,7 @@ class MultiShiftSolver::State {
                          const Scalars& shifts) {
     check_fields(x, b, shifts);
     Systems systems{b, detail::finite_norms(b), shifts};
+    const Scalars units = scale_sources(systems);
     std::sort(systems.shifts.begin(), systems.shifts.end());
     systems.shifts.erase(std::unique(systems.shifts.begin(), systems.shifts.end()),
                          systems.shifts.end());
@@ -88,6 +89,10 @@ class MultiShiftSolver::State {
       first = last;
     }
 
+    for (const Field<double>& solution : systems.x) {
+      for (int v = 0; v < b.vectors(); ++v) detail::scale_vector(solution.vector(v), units[v]);
+    }
+
     MultiShiftResult result{{}, true, precision_, reliable_updates_};
     for (std::size_t i = 0; i < x.size(); ++i) {
       const std::size_t index = systems.index_of(shifts[i]);
@@ -109,6 +114,23 @@ class MultiShiftSolver::State {
   void use_precision(Precision wanted) {
     precision_ = wanted;
     refiner_ = detail::make_from(precision_, Krylov::cg_positive, a_);
+  }
+
+  /// Brings the sources to sizes whose squares are in range, and squares their norms. Returns what
+  /// each was divided by.
+  Scalars scale_sources(Systems& systems) {
+    Scalars units;
+    for (double& norm : systems.source_norms) {
+      units.push_back(detail::unit_for(norm));
+      norm = std::pow(norm / units.back(), 2);
+    }
+    if (std::all_of(units.begin(), units.end(), [](double unit) { return unit == 1; }))
+      return units;
+    const Field<double> scaled = scaled_source_.like(systems.b);
+    copy(scaled, systems.b);
+    for (int v = 0; v < scaled.vectors(); ++v) detail::scale_vector(scaled.vector(v), 1 / units[v]);
+    systems.b = scaled;
+    return units;
   }
 
   double target(double residual, double source_norm) const {
@@ -222,6 +244,7 @@ class MultiShiftSolver::State {
   Precision usual_precision_;
   std::unique_ptr<KrylovSolver> refiner_;
   std::unique_ptr<detail::ShiftedCg> shared_;
+  detail::Scratch<double> scaled_source_;
   detail::Scratch<double> defect_;
   detail::Scratch<double> correction_;
   int reliable_updates_ = 0;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <vector>
 
+#include <latko/core/detail/scaled_norm.hpp>
 #include <latko/solvers/krylov.hpp>
 
 namespace latko::detail {
@@ -38,17 +39,40 @@ inline void check_reliable_delta(double delta) {
 }
 
 inline void check_limits(double tolerance, int max_iterations, double reliable_delta) {
-  require(tolerance > 0 && std::isfinite(tolerance),
-          "the tolerance must be a positive number, not ", tolerance);
+  require(tolerance > 0, "the tolerance must be a positive number, not ", tolerance);
+  require(tolerance < 1, "the tolerance must be under 1, not ", tolerance,
+          "; does its exponent lack a minus sign, as in 1e-10?");
   require(max_iterations >= 0, "the iteration limit must not be negative");
   check_reliable_delta(reliable_delta);
 }
 
-/// |b|² of each source.
+/// The root of the sum of squares, for any size.
+inline double norm_of(const Scalars& parts) {
+  double norm = 0;
+  for (const double part : parts) norm = std::hypot(norm, part);
+  return norm;
+}
+
+inline void scale_vector(const Field<double>& y, double factor) {
+  if (factor != 1) axpby(y, 0, y, factor);
+}
+
+/// Iterations take squares. So a vector of an extreme norm is divided by this power of two for
+/// them.
+inline double unit_for(double norm) {
+  const bool is_ordinary = norm == 0 || (norm > 1e-30 && norm < 1e30);
+  return is_ordinary ? 1 : std::ldexp(1.0, std::clamp(std::ilogb(norm), -1000, 1000));
+}
+
+/// |b| of each source, for any size.
 inline Scalars finite_norms(const Field<double>& sources) {
   Scalars norms = norm2(sources);
-  for (int v = 0; v < sources.vectors(); ++v)
+  for (int v = 0; v < sources.vectors(); ++v) {
+    const double scale = norms[v] < 1e-270 ? 0x1p600 : norms[v] > 1e270 ? 0x1p-600 : 1;
+    if (scale != 1) norms[v] = scaled_norm2(sources.vector(v), scale);
+    norms[v] = std::sqrt(norms[v]) / scale;
     require(std::isfinite(norms[v]), "source ", v, " holds a number that is not finite");
+  }
   return norms;
 }
 

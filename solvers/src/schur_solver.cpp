@@ -1,17 +1,17 @@
 #include "schur_solver.hpp"
 
 #include "passes.hpp"
+#include "phase_timer.hpp"
 
 namespace latko::detail {
 
-SchurSolver::SchurSolver(EvenOddOperator& dirac, const Coordinate& split, Krylov method,
-                         SolverReport& report)
-    : method_(method), report_(report), grids_(dirac, split, report) {}
+SchurSolver::SchurSolver(SubGrids& grids, const SolveOptions& options, SolverReport& report)
+    : grids_(grids), options_(options), report_(report) {}
 
 void SchurSolver::use_precision(Precision wanted) {
   krylov_.reset();
   report_.sloppy = wanted;
-  grids_.set_up([&] { krylov_ = make_from(report_.sloppy, method_, grids_.schur()); });
+  grids_.set_up([&] { krylov_ = make_from(report_.sloppy, options_.method, grids_.schur()); });
 }
 
 KrylovResult SchurSolver::solve(const Field<double>& z, const Field<double>& r,
@@ -20,8 +20,9 @@ KrylovResult SchurSolver::solve(const Field<double>& z, const Field<double>& r,
   const auto solve_share = [&](const std::vector<Field<double>>& x, const Field<double>& b,
                                int first) {
     KrylovControl part = control;
-    part.targets.assign(control.targets.begin() + first,
-                        control.targets.begin() + first + b.vectors());
+    for (Scalars* list : {&part.targets, &part.shifts}) {
+      if (!list->empty()) *list = {list->begin() + first, list->begin() + first + b.vectors()};
+    }
     const KrylovResult mine = krylov_->solve(x[0], b, part);
     Scalars numbers;
     for (const int iterations : mine.iterations)
@@ -38,6 +39,38 @@ KrylovResult SchurSolver::solve(const Field<double>& z, const Field<double>& r,
     result.stalled = result.stalled || source[kStalled] > 0;
   }
   return result;
+}
+
+void SchurSolver::converge(Defects& defects, const Field<double>& defect,
+                           std::vector<int>& iterations,
+                           const std::function<double()>& largest_fall, const Pass& pass) {
+  while (defects.is_pending()) {
+    if (!krylov_) use_precision(report_.sloppy);
+    const int done = largest(iterations);
+    KrylovControl control{{}, std::max(options_.max_iterations - done, 0), options_.reliable_delta};
+    charge("solve", report_.solve,
+           [&] { control.targets = defects.prepare(defect, largest_fall()); });
+    if (options_.on_progress) {
+      control.on_iteration = [&, aim = defects.loosest_aim()](int iteration, double excess) {
+        options_.on_progress({done + iteration, excess * aim});
+      };
+    }
+    const KrylovResult result = pass(control);
+    report_.reliable_updates += result.reliable_updates;
+    for (std::size_t v = 0; v < iterations.size(); ++v) iterations[v] += result.iterations[v];
+
+    if (!defects.is_pending() || largest(iterations) >= options_.max_iterations) return;
+    if (!result.stalled && defects.have_all_gained()) continue;
+    const Precision failed = report_.sloppy;
+    if (failed == Precision::float64) {
+      defects.give_up_where_stuck();
+      continue;
+    }
+    use_precision(next_above(failed));
+    report_.notes.push_back(concat(
+        name_of(failed), " precision stalled at a residual of ", defects.residual(), " after ",
+        largest(iterations), " iterations, so the solver moved up to ", name_of(report_.sloppy)));
+  }
 }
 
 }  // namespace latko::detail

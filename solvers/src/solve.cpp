@@ -12,13 +12,16 @@ namespace latko {
 namespace {
 
 using detail::charge;
-using detail::largest;
 using detail::require;
 
 /// Rounding in the inner precision feeds the low modes back in. Once the residual has fallen to
-/// their level they slow the iteration again, so a pass ends there, and deflates anew.
-double largest_fall(Precision sloppy, bool deflates) {
-  if (!deflates || sloppy == Precision::float64) return detail::kLargestPassFall;
+/// their level they slow the iteration again, so a pass ends there, and deflates anew. That loses
+/// the Krylov space, which costs more than it gains unless the modes span a good part of the
+/// spectrum.
+double largest_fall(Precision sloppy, const std::optional<Eigenpairs>& modes) {
+  const bool is_worth_it =
+      modes && modes->values.size() >= 4 && modes->values.back() > 3 * modes->values.front();
+  if (!is_worth_it || sloppy == Precision::float64) return detail::kLargestPassFall;
   return sloppy == Precision::float32 ? 1e-6 : 1e-4;
 }
 
@@ -26,26 +29,20 @@ LinearOperator<double>& deflated(EvenOddOperator& dirac, LinearOperator<double>&
   return dirac.schur().is_positive() ? dirac.schur() : normal;
 }
 
-/// The sources of a batch on their way to the tolerance.
+/// The fields of a batch.
 struct Batch {
-  Field<double> x;
+  Field<double> quarks;  // the caller's solutions
+  Field<double> x;       // the same, or their five-dimensional form
   Field<double> b;
-  Field<double> defect;  // b − D x
-  Scalars source_norms;
-  Scalars defect_norms;
-  std::vector<int> iterations;
-
-  Scalars residuals() const {
-    Scalars result(source_norms.size(), 0.0);
-    for (std::size_t v = 0; v < result.size(); ++v) {
-      if (!std::isfinite(defect_norms[v])) throw Error("the solution is not a finite number");
-      result[v] = detail::relative_residual(defect_norms[v], source_norms[v]);
-    }
-    return result;
-  }
+  Field<double> defect = {};  // b − D x
 };
 
 }  // namespace
+
+double slice_tolerance(double tolerance, int times) {
+  // Errors add up along time. A correlator's is up to about T / 10 times the slice residual.
+  return std::max(tolerance, std::min(2e4 * tolerance / std::max(times, 16), 1e-2));
+}
 
 void check_solve_options(const SolveOptions& options) {
   detail::check_limits(options.tolerance, options.max_iterations, options.reliable_delta);
@@ -57,11 +54,18 @@ class Solver::State {
   State(EvenOddOperator& dirac, int sources, SolveOptions options)
       : dirac_(dirac), options_(std::move(options)) {
     check_solve_options(options_);
+    if (options_.deflation && options_.method == Krylov::bicgstab && !dirac.schur().is_positive()) {
+      // The modes are singular vectors of M. They span no subspace that BiCGStab's steps keep out
+      // of.
+      options_.deflation.reset();
+      report.notes.emplace_back(
+          "these low modes can slow BiCGStab, so it runs without them; CG gains from them");
+    }
 
     charge("setup", report.setup,
            [&] { plan = detail::plan_solve(dirac, sources, 1, options_, report); });
     ++report.setup.calls;
-    inner_.emplace(dirac, plan.split, options_.method, report);
+    inner_.emplace(grids_.emplace(dirac, plan.split, report), options_, report);
     inner_->use_precision(options_.sloppy.value_or(Precision::float32));
     if (options_.sloppy && report.sloppy != *options_.sloppy) {
       report.notes.push_back(
@@ -78,34 +82,33 @@ class Solver::State {
                           is_physical ? dirac_.physical_shape(vectors) : dirac_.shape(vectors));
     const Scalars norms = detail::finite_norms(sources);
 
-    Solution solution{Field<double>(geometry, sources.shape(), "solution")};
+    Solution solution{Field<double>(geometry, sources.shape(), "solution"), true};
     for (int first = 0; first < vectors; first += plan.batch) {
       const int count = std::min(plan.batch, vectors - first);
       const Field<double> given = sources.subset(first, count);
-      const Field<double> wanted = solution.x.subset(first, count);
-      Batch batch{wanted, given, {}, {}, {}, std::vector<int>(count, 0)};
+      Batch batch{solution.x.subset(first, count), solution.x.subset(first, count), given};
+      Scalars source_norms(norms.begin() + first, norms.begin() + first + count);
       charge("solve", report.solve, [&] {
         if (is_physical) {
           batch.b = source_.get(geometry, dirac_.shape(count));
           batch.x = solution_.like(batch.b);
           set_zero(batch.x);
           dirac_.import_source(batch.b, given);
+          source_norms = detail::finite_norms(batch.b);
         }
         batch.defect = defect_.like(batch.b);
         copy(batch.defect, batch.b);
-        batch.source_norms = batch.defect_norms =
-            is_physical ? norm2(batch.b)
-                        : Scalars(norms.begin() + first, norms.begin() + first + count);
       });
-      converge(batch);
-      if (is_physical)
-        charge("solve", report.solve, [&] { dirac_.export_solution(wanted, batch.x); });
+      detail::Defects defects(options_, source_norms);
+      std::vector<int> iterations(count, 0);
+      inner_->converge(
+          defects, batch.defect, iterations,
+          [&] { return largest_fall(report.sloppy, options_.deflation); },
+          [&](const KrylovControl& control) { return correct(batch, defects, control); });
       ++report.solve.calls;
-      solution.iterations.insert(solution.iterations.end(), batch.iterations.begin(),
-                                 batch.iterations.end());
-      for (const double residual : batch.residuals()) solution.true_residuals.push_back(residual);
+      solution.iterations.insert(solution.iterations.end(), iterations.begin(), iterations.end());
+      defects.report_to(solution);
     }
-    solution.converged = largest(solution.true_residuals) <= options_.tolerance;
     return solution;
   }
 
@@ -113,28 +116,8 @@ class Solver::State {
   SolverReport report;
 
  private:
-  void converge(Batch& batch) {
-    for (double previous = HUGE_VAL;;) {
-      const bool stalled = correct(batch);
-      const double worst = largest(batch.residuals());
-      if (worst <= options_.tolerance || largest(batch.iterations) >= options_.max_iterations)
-        return;
-      if (stalled || worst > detail::kLeastGain * previous) {
-        if (report.sloppy == Precision::float64) return;
-        const Precision failed = report.sloppy;
-        inner_->use_precision(detail::next_above(failed));
-        report.notes.push_back(
-            detail::concat(name_of(failed), " precision stalled at a residual of ", worst,
-                           " after ", largest(batch.iterations),
-                           " iterations, so the solver moved up to ", name_of(report.sloppy)));
-      }
-      previous = worst;
-    }
-  }
-
-  /// One pass: solves for the defect, and recomputes it. Returns whether the inner precision
-  /// stalled.
-  bool correct(Batch& batch) {
+  /// One pass: solves for the defect, and recomputes it.
+  KrylovResult correct(const Batch& batch, detail::Defects& defects, const KrylovControl& control) {
     const Field<double> r = batch.defect.odd();
     const Field<double> z = schur_solution_.like(r);
     Field<double> low_part;
@@ -150,41 +133,23 @@ class Solver::State {
       axpby(r, -1, z, 1);
     });
 
-    const KrylovResult result = inner_->solve(z, r, control_for(batch));
-    report.reliable_updates += result.reliable_updates;
-    for (int v = 0; v < z.vectors(); ++v) batch.iterations[v] += result.iterations[v];
+    KrylovResult result = inner_->solve(z, r, control);
 
     charge("solve", report.solve, [&] {
       if (!low_part.empty()) axpby(z, 1, low_part, 1);
+      for (int v = 0; v < z.vectors(); ++v) detail::scale_vector(z.vector(v), defects.units()[v]);
       dirac_.reconstruct(batch.x, z, batch.b);
+      if (!batch.quarks.overlaps(batch.x)) dirac_.export_solution(batch.quarks, batch.x);
       dirac_.apply(batch.defect, batch.x, Dagger::no);
       axpby(batch.defect, 1, batch.b, -1);
-      norm2(batch.defect_norms, batch.defect);
+      defects.measure(batch.defect, batch.x, batch.quarks);
     });
-    return result.stalled;
-  }
-
-  KrylovControl control_for(const Batch& batch) const {
-    const int done = largest(batch.iterations);
-    const double fall = largest_fall(report.sloppy, options_.deflation.has_value());
-    KrylovControl control{batch.residuals(), options_.max_iterations - done,
-                          options_.reliable_delta};
-    double loosest = 0;
-    for (std::size_t v = 0; v < control.targets.size(); ++v) {
-      const double aim = std::max(detail::kMargin * options_.tolerance, fall * control.targets[v]);
-      control.targets[v] = aim * aim * batch.source_norms[v];
-      loosest = std::max(loosest, aim);
-    }
-    if (options_.on_progress) {
-      control.on_iteration = [this, done, loosest](int iteration, double excess) {
-        options_.on_progress({done + iteration, excess * loosest});
-      };
-    }
-    return control;
+    return result;
   }
 
   EvenOddOperator& dirac_;
   SolveOptions options_;
+  std::optional<detail::SubGrids> grids_;
   std::optional<detail::SchurSolver> inner_;
   detail::Scratch<double> source_;
   detail::Scratch<double> solution_;

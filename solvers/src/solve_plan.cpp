@@ -55,6 +55,8 @@ class MemoryBudget {
     }
     // A further mass has a solution, that of its shift on either grid, and a direction.
     outer_bytes_ += (masses - 1) * 6 * checkerboard_;
+    // Refining the masses takes a correction, and the work fields of another CG.
+    if (masses > 1) outer_bytes_ += (2 + inner_fields_) * checkerboard_;
     // Each face is sent and received, in two precisions.
     for (int mu = 0; mu < kDimensions; ++mu) {
       if (geometry.has_halo(mu))
@@ -90,7 +92,8 @@ int even_batch(int sources, int fitting, int grids) {
 /// The time of one iteration of a batch, on noise.
 double time_iteration(EvenOddOperator& dirac, const SolvePlan& plan, const SolveOptions& options) {
   SolverReport unused;
-  SchurSolver solver(dirac, plan.split, options.method, unused);
+  SubGrids grids(dirac, plan.split, unused);
+  SchurSolver solver(grids, options, unused);
   solver.use_precision(options.sloppy.value_or(Precision::float32));
   const FieldShape shape = dirac.schur_shape(plan.batch);
   const Field<double> r(dirac.geometry(), shape, "trial source");

@@ -27,6 +27,24 @@ TEST(Sources, AWallOnTheFreeFieldSeesOnlyZeroMomentum) {
   }
 }
 
+// The values are from mpmath.
+TEST(FarSlices, OfTheFreePionAreRightByDefault) {
+  const Arguments wilson{"solve", "--gauge", "unit", "--size", "2,2,2,96", "--mass", "1"};
+  const Json pion = run_for_json(wilson)["pion"];
+  EXPECT_NEAR(pion[40].get<double>() / 1.5509636489e-25, 1, 1e-6);
+  EXPECT_NEAR(pion[48].get<double>() / 4.7331654313e-30, 1, 1e-6);
+  EXPECT_GT(run_for_json(wilson + Arguments{"--global-residual"})["slice_residual"], 1e-3);
+  const Outcome cut_short = run_latko(wilson + Arguments{"--max-iterations", "40"});
+  EXPECT_EQ(cut_short.status, 3);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "far time slices are not yet right", cut_short.err);
+
+  const Arguments hisq{"solve", "--gauge", "unit", "--size", "4,4,4,64", "--action", "hisq"};
+  for (const Json& result :
+       {run_for_json(hisq + Arguments{"--mass", "0.8"}),
+        run_for_json(hisq + Arguments{"--masses", "0.8,0.1", "--split", "1,1,1,2"}, {2})})
+    EXPECT_NEAR(result["pion"][30].get<double>() / 2.3899039092e-23, 1, 1e-6);
+}
+
 TEST(Sources, NoiseDoesNotDependOnBatchesOrSubGrids) {
   const Arguments command = solve_small() + Arguments{"--source", "noise", "--sources", "15"};
   const Json split = run_for_json(command + Arguments{"--batch", "7", "--split", "1,1,1,2"}, {2});

@@ -96,5 +96,20 @@ TEST(Deflation, CutsTheIterationsAtALightMass) {
   }
 }
 
+TEST(Deflation, NeverRaisesTheIterations) {
+  const Geometry geometry(world(), {4, 4, 2, world().size() == 3 ? 6 : 4});
+  Wilson dirac(weak_random_gauge(geometry, 3, 0.2, {1}), {-0.7});
+  const auto b = random_field(geometry, dirac.shape(1), 2);
+  for (const int count : {1, 8}) {
+    const Eigenpairs pairs = low_modes(dirac, {count});
+    for (const Krylov method : {Krylov::cg, Krylov::bicgstab}) {
+      SolveOptions options{1e-10, 10000, method};
+      const int plain = solve(dirac, b, options).iterations[0];
+      options.deflation = pairs;
+      EXPECT_LE(solve(dirac, b, options).iterations[0], plain) << count;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace latko::test

@@ -5,8 +5,8 @@
 namespace latko {
 
 /// Solves D(m) x = b for several masses by multi-shift CG: x = D(m)† y, where D(m) D(m)† y = b on
-/// each checkerboard on which b is not zero. It batches sources and splits the grid as a Solver
-/// does.
+/// each checkerboard on which b is not zero. It batches sources, splits the grid and refines far
+/// time slices as a Solver does.
 class MultiMassSolver {
  public:
   /// Refers to `dirac`, whose own mass does not matter, but is best the lightest. The method must

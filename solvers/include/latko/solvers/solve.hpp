@@ -39,18 +39,26 @@ struct SolveOptions {
   /// The low modes of the Schur form, as `low_modes` gives them, to deflate with.
   std::optional<Eigenpairs> deflation = std::nullopt;
   std::function<void(const SolveProgress&)> on_progress = nullptr;
+  /// Stop at the tolerance, even where the far time slices of a solution are still wrong.
+  bool global_residual = false;
 };
+
+/// What a solve to this tolerance allows as a slice residual, on a lattice of so many times.
+double slice_tolerance(double tolerance, int times);
 
 /// Throws for impossible values, as a Solver would. For use before costly preparations.
 void check_solve_options(const SolveOptions& options);
 
 struct Solution {
   Field<double> x;
-  /// Whether every true residual is within the tolerance. If not, x is the last iterate.
+  /// Whether every true residual and slice residual is within its tolerance. If not, x is the last
+  /// iterate.
   bool converged = false;
   // For each source:
   std::vector<int> iterations = {};
   Scalars true_residuals = {};  ///< |b − D x| / |b|, recomputed from x on all sites
+  /// The largest (|r(t)| / |b|) / (|x(t)| / |x|) over the time slices t, where r = b − D x.
+  Scalars slice_residuals = {};
 };
 
 struct Phase {
