@@ -14,13 +14,13 @@ struct Options {
   GaugeOptions gauge;
   StoutParameters stout;
   std::optional<double> flow_time;
-  double flow_step = 0.01;
+  double flow_step = kUsualFlowStep;
 };
 
 Report measure(const Options& options, const Communicator& world) {
   const GaugeField gauge = options.gauge.load(world);
   stout_smear(gauge, options.stout);
-  if (options.flow_time) wilson_flow(gauge, *options.flow_time, options.flow_step);
+  const double step = wilson_flow(gauge, options.flow_time.value_or(0), options.flow_step);
   const Loops loops = GaugeLoops(gauge.geometry()).means(gauge, {1, 1});
   const std::complex<double> polyakov = polyakov_loop(gauge);
   const FieldStrengthSums sums = field_strength_sums(gauge);
@@ -37,6 +37,9 @@ Report measure(const Options& options, const Communicator& world) {
   if (options.flow_time) {
     const double t2e = *options.flow_time * *options.flow_time * sums.energy_density;
     report.json["t2E"] = t2e;
+    report.json["flow_step"] = step;
+    if (2 * step < std::min(options.flow_step, *options.flow_time))
+      report.notes.push_back(fmt::format("so long a flow step is unstable, so it is {:g}", step));
     report.text += fmt::format("t^2 E               {:.15f}\n", t2e);
   }
   return report;

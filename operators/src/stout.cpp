@@ -129,14 +129,17 @@ void stout_smear(const GaugeField& gauge, const StoutParameters& parameters) {
     copy(gauge.links(), one_step.update(gauge).links());
 }
 
-void wilson_flow(const GaugeField& gauge, double time, double step) {
+double wilson_flow(const GaugeField& gauge, double time, double step) {
   require(time >= 0 && std::isfinite(time),
           "the flow time must be a number that is not negative, not ", time);
   require(step > 0 && time <= kMostSteps * step,
           "the flow step must be positive and at least a millionth of the flow time, not ", step);
   // A time that is a multiple of the step must not gain one by rounding.
   const int steps = static_cast<int>(std::ceil(time / step * (1 - 1e-12)));
-  if (steps == 0) return;
+  if (steps == 0) return step;
+  // The fastest mode of the flow decays at the rate 16, and the scheme damps a mode only while
+  // rate × step is under 2.51. Beyond that it grows, long before the action is seen to rise.
+  if (16 * time / steps > 2.51) return wilson_flow(gauge, time, kUsualFlowStep);
   GaugeLoops loops(gauge.geometry());
   const Field<double> exponent(gauge.geometry(), gauge.links().shape(), "flow exponent");
   // Each stage's exponent is a multiple of the last one, plus one of Z.
@@ -149,6 +152,7 @@ void wilson_flow(const GaugeField& gauge, double time, double step) {
       move_links(gauge, exponent, 1);
     }
   }
+  return time / steps;
 }
 
 }  // namespace latko

@@ -36,8 +36,11 @@ class StoutLinks {
 /// Smears in place, with memory that does not grow with the steps.
 void stout_smear(const GaugeField& gauge, const StoutParameters& parameters);
 
+inline constexpr double kUsualFlowStep = 0.01;
+
 /// Integrates dU/dt = Z U in place up to `time`, by Lüscher's third-order Runge-Kutta scheme, in
-/// equal steps no longer than `step`.
-void wilson_flow(const GaugeField& gauge, double time, double step);
+/// equal steps no longer than `step`, or than kUsualFlowStep if those would be unstable. Returns
+/// their length.
+double wilson_flow(const GaugeField& gauge, double time, double step = kUsualFlowStep);
 
 }  // namespace latko
