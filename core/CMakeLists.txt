@@ -2,6 +2,7 @@
 latko_add_library(
   core_text
   SOURCES src/csv.cpp
+          src/paths.cpp
           src/profile_data.cpp
           src/profile_findings.cpp
           src/profile_html.cpp

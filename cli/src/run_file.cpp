@@ -3,6 +3,8 @@
 #include <fstream>
 #include <limits>
 
+#include <latko/core/detail/broadcast_text.hpp>
+#include <latko/core/detail/text.hpp>
 #include <latko/io/write_gauge.hpp>
 #include <latko/operators/slice_matrix.hpp>
 #include <latko/operators/wilson.hpp>
@@ -44,7 +46,7 @@ void read_lattice(RunSettings& settings, const RunTable& file) {
   }
   settings.colors = table.count("colors", 2, 3, settings.colors);
   settings.start = table.text("start", settings.start);
-  const std::string keyword = lower_case(settings.start);
+  const std::string keyword = detail::lower_case(settings.start);
   if (keyword == "cold" || keyword == "hot") settings.start = keyword;
   settings.seed = table.integer("seed", 0, std::numeric_limits<std::int64_t>::max(), 1);
 }

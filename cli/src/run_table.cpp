@@ -14,12 +14,14 @@
 #undef __noinline__
 #include <toml++/toml.h>
 
+#include <latko/core/detail/text.hpp>
 #include <latko/core/error.hpp>
 
 namespace latko::cli {
 namespace {
 
 using detail::concat;
+using detail::lower_case;
 using Names = RunTable::Names;
 
 // toml++ 3.3 has undefined behaviour on letters beyond ASCII outside strings. So it gets each such
@@ -84,12 +86,6 @@ std::optional<double> as_real(const toml::node& node) {
 
 }  // namespace
 
-std::string lower_case(std::string text) {
-  for (char& letter : text)
-    letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-  return text;
-}
-
 struct RunTable::Node {
   std::shared_ptr<const toml::table> file;
   const toml::table* table;  // null if it is missing
@@ -98,7 +94,7 @@ struct RunTable::Node {
   const toml::node* find(const std::string& key) const {
     if (table == nullptr) return nullptr;
     for (const auto& [own, value] : *table) {
-      if (lower_case(std::string(own.str())) == key) return &value;
+      if (lower_case(own.str()) == key) return &value;
     }
     return nullptr;
   }
@@ -124,7 +120,7 @@ RunTable::RunTable(const std::string& text, const Names& tables)
 RunTable::RunTable(std::shared_ptr<const Node> node, const Names& keys) : node_(std::move(node)) {
   if (node_->table == nullptr) return;
   for (const auto& [own, value] : *node_->table) {
-    const std::string key = lower_case(std::string(own.str()));
+    const std::string key = lower_case(own.str());
     if (std::count(keys.begin(), keys.end(), key) == 0)
       refuse_at(value.source(), concat(node_->name, " has no key '", from_ascii(own.str()), "'",
                                        suggest(key, keys)));

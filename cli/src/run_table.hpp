@@ -68,6 +68,4 @@ class RunTable {
   std::shared_ptr<const Node> node_;
 };
 
-std::string lower_case(std::string text);
-
 }  // namespace latko::cli

@@ -8,6 +8,7 @@
 #include <CLI/CLI.hpp>
 
 #include <latko/core/detail/csv.hpp>
+#include <latko/core/detail/paths.hpp>
 #include <latko/core/detail/text.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/profile.hpp>

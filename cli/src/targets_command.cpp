@@ -10,6 +10,7 @@
 #include <fmt/ranges.h>
 #include <CLI/CLI.hpp>
 
+#include <latko/core/detail/paths.hpp>
 #include <latko/core/detail/svg_plot.hpp>
 #include <latko/core/detail/text.hpp>
 #include <latko/core/error.hpp>

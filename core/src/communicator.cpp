@@ -4,10 +4,10 @@
 #include <string>
 #include <utility>
 
+#include <latko/core/detail/broadcast_text.hpp>
 #include <latko/core/detail/mpi_wait.hpp>
 #include <latko/core/error.hpp>
-
-#include "broadcast_text.hpp"
+#include <latko/core/memory.hpp>
 
 namespace latko {
 

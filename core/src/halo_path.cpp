@@ -1,6 +1,7 @@
 #include <latko/core/halo_path.hpp>
 
 #include <latko/core/config.hpp>
+#include <latko/core/detail/text.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/system_info.hpp>
 
@@ -10,7 +11,7 @@ namespace latko::detail {
 namespace {
 
 HaloPath path_from_environment() {
-  const std::string name = environment_variable("LATKO_HALO_PATH");
+  const std::string name = lower_case(environment_variable("LATKO_HALO_PATH"));
   if (name == "device") return HaloPath::device;
   if (name == "staged") return HaloPath::staged;
   require(name.empty() || name == "auto", "LATKO_HALO_PATH is '", name,

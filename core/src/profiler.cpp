@@ -9,10 +9,11 @@
 #include <optional>
 #include <sstream>
 
+#include <latko/core/detail/broadcast_text.hpp>
+#include <latko/core/detail/paths.hpp>
 #include <latko/core/detail/text.hpp>
 #include <latko/core/error.hpp>
 
-#include "broadcast_text.hpp"
 #include "environment.hpp"
 #include "kokkos_watch.hpp"
 #include "profile_report.hpp"

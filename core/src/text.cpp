@@ -3,17 +3,12 @@
 #include <cxxabi.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
 #include <cstdlib>
-#include <fstream>
 #include <memory>
-#include <random>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-
-#include <latko/core/error.hpp>
 
 namespace latko::detail {
 namespace {
@@ -56,6 +51,12 @@ std::string with_unit(double value, std::initializer_list<const char*> units) {
   for (; std::abs(value) >= 999.5 && unit + 1 != units.end(); ++unit) value /= 1000;
   return value >= 999.5 ? fmt::format("{:.0f} {}", value, *unit)
                         : fmt::format("{:.3g} {}", value, *unit);
+}
+
+std::string shifted_letters(std::string_view text, char from, char to) {
+  std::string result(text);
+  for (char& c : result) c = c >= from && c <= from + 25 ? static_cast<char>(c - from + to) : c;
+  return result;
 }
 
 }  // namespace
@@ -129,23 +130,7 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size
   return text;
 }
 
-void replace_file(const std::filesystem::path& path, std::string_view content) {
-  // Jobs on two nodes can have the same process number.
-  const std::filesystem::path temporary =
-      concat(path.string(), ".partial-", std::random_device()());
-  std::error_code error;
-  std::ofstream file(temporary, std::ios::binary);
-  file << content;
-  file.close();
-  if (file) {
-    std::filesystem::rename(temporary, path, error);
-  } else {
-    error.assign(errno == 0 ? EIO : errno, std::generic_category());
-  }
-  if (!error) return;
-  std::error_code ignored;
-  std::filesystem::remove(temporary, ignored);
-  throw InputError(concat("cannot write '", path.string(), "': ", error.message()));
-}
+std::string lower_case(std::string_view text) { return shifted_letters(text, 'A', 'a'); }
+std::string upper_case(std::string_view text) { return shifted_letters(text, 'a', 'A'); }
 
 }  // namespace latko::detail

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include <latko/core/detail/shape_search.hpp>
+#include <latko/core/detail/text.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/system_info.hpp>
 #include <latko/core/tuning.hpp>
@@ -110,7 +111,7 @@ ShapeSearch* search_for(const KernelInfo& kernel) {
 }
 
 Tuning mode_from_environment() {
-  const std::string text = environment_variable("LATKO_TUNE");
+  const std::string text = lower_case(environment_variable("LATKO_TUNE"));
   if (text.empty() || text == "1") return Tuning::large;
   require(text == "0" || text == "all", "LATKO_TUNE is '", text, "', but must be 0, 1 or all");
   return text == "0" ? Tuning::off : Tuning::all;

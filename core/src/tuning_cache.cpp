@@ -4,6 +4,7 @@
 #include <fstream>
 #include <sstream>
 
+#include <latko/core/detail/paths.hpp>
 #include <latko/core/detail/text.hpp>
 #include <latko/core/error.hpp>
 

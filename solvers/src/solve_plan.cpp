@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <iomanip>
 
+#include <latko/core/detail/text.hpp>
 #include <latko/core/memory.hpp>
 #include <latko/core/random.hpp>
 
@@ -13,7 +14,7 @@
 namespace latko {
 
 SplitChoice SplitChoice::parse(std::string_view what, std::string_view text) {
-  if (text == "auto") return {{1, 1, 1, 1}, true};
+  if (detail::lower_case(text) == "auto") return {{1, 1, 1, 1}, true};
   return {parse_coordinate(what, text), false};
 }
 

@@ -1,7 +1,6 @@
 // Keeps users' text as text in the formats that reports are written in.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,7 +28,8 @@ std::string bytes_text(double bytes);
 /// right.
 std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size_t left_columns);
 
-/// Writes under a name that no other process uses, and renames. Throws an InputError.
-void replace_file(const std::filesystem::path& path, std::string_view content);
+// Of ASCII letters, in any locale.
+std::string lower_case(std::string_view text);
+std::string upper_case(std::string_view text);
 
 }  // namespace latko::detail
