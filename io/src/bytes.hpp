@@ -50,7 +50,7 @@ inline std::string_view trimmed(std::string_view text) {
 }
 
 /// Short, and without bytes that could upset a terminal.
-inline std::string printable(std::string_view word) {
+inline std::string excerpt(std::string_view word) {
   constexpr std::size_t kLongest = 40;
   std::string text(word.substr(0, kLongest));
   std::replace_if(

@@ -36,7 +36,7 @@ class Records {
       const auto length = load_bytes<std::uint64_t>(&head[8], true);
       const std::string type = head.substr(16, head.find('\0', 16) - 16);
       at += kRecordHeaderBytes;
-      require(length <= file.size() - at, "it is truncated: its record '", printable(type),
+      require(length <= file.size() - at, "it is truncated: its record '", excerpt(type),
               "' needs ", length, " bytes, but it has ", file.size() - at, "; copy the file again");
       take(file, type, at, length);
       at += padded(length);
@@ -60,7 +60,7 @@ class Records {
     if (!text) return std::nullopt;
     int value = 0;
     require(parse_number(*text, value) == std::errc{}, "its record ", type, " gives ", tag, " as '",
-            printable(*text), "', which is not a whole number");
+            excerpt(*text), "', which is not a whole number");
     return value;
   }
 
@@ -105,14 +105,14 @@ std::optional<Coordinate> stated_size(const Records& records) {
   }
   std::optional<Coordinate> scidac;
   if (const auto dims = records.find(kFileXml, "dims"))
-    scidac = parse_coordinate("its tag 'dims'", printable(*dims));
+    scidac = parse_coordinate("its tag 'dims'", excerpt(*dims));
   return in_agreement("size", ildg, scidac);
 }
 
 std::optional<int> stated_colors(const Records& records) {
   std::optional<int> ildg;
   if (const auto field = records.find(kIldgFormat, "field")) {
-    require(*field == "su2gauge" || *field == "su3gauge", "its field is '", printable(*field),
+    require(*field == "su2gauge" || *field == "su3gauge", "its field is '", excerpt(*field),
             "', but latko reads su2gauge and su3gauge");
     ildg = *field == "su2gauge" ? 2 : 3;
   }

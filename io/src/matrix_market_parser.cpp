@@ -28,7 +28,7 @@ std::string lower_case(std::string_view word) {
   return text;
 }
 
-std::string in_quotes(std::string_view word) { return "'" + printable(word) + "'"; }
+std::string in_quotes(std::string_view word) { return "'" + excerpt(word) + "'"; }
 
 /// Fortran writes D or Q for E, and drops the letter before an exponent of three digits.
 std::string with_c_exponent(std::string_view word) {

@@ -13,7 +13,7 @@ namespace {
 
 /// Trimmed, in capitals, and fit to be quoted.
 std::string normalized(std::string_view text) {
-  std::string result = printable(trimmed(text));
+  std::string result = excerpt(trimmed(text));
   for (char& c : result) {
     if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
   }
