@@ -10,6 +10,7 @@
 
 #include <latko/core/config.hpp>
 #include <latko/core/error.hpp>
+#include <latko/core/memory.hpp>
 #include <latko/core/runtime.hpp>
 
 namespace latko::detail {
@@ -32,6 +33,8 @@ latko_status guarded(const char* function, const Body& body) noexcept {
     return fail(LATKO_BAD_INPUT, function, error.what());
   } catch (const ConvergenceError& error) {
     return fail(LATKO_NOT_CONVERGED, function, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(LATKO_BAD_INPUT, function, kOutOfMemory);
   } catch (const std::exception& error) {
     return fail(LATKO_FAILURE, function, error.what());
   } catch (...) {

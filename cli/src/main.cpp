@@ -9,6 +9,7 @@
 
 #include <latko/core/config.hpp>
 #include <latko/core/error.hpp>
+#include <latko/core/memory.hpp>
 #include <latko/core/runtime.hpp>
 
 #include "child_process.hpp"
@@ -159,6 +160,8 @@ int main(int argc, char** argv) {
     return job.fail(latko::cli::kBadInput, error.what());
   } catch (const latko::ConvergenceError& error) {
     return job.fail(latko::cli::kNotConverged, error.what());
+  } catch (const std::bad_alloc&) {
+    return job.fail(latko::cli::kBadInput, latko::detail::kOutOfMemory);
   } catch (const std::exception& error) {
     return job.fail(latko::cli::kFailure, error.what());
   }

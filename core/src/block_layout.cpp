@@ -1,8 +1,11 @@
 #include <latko/core/block_layout.hpp>
 
+#include <iomanip>
+
 #include <latko/core/detail/block_axis.hpp>
 #include <latko/core/detail/reduction.hpp>
 #include <latko/core/error.hpp>
+#include <latko/core/memory.hpp>
 
 #include "environment.hpp"
 
@@ -27,6 +30,17 @@ bool wants_host() {
   require(text.empty() || text == "0" || text == "1", "LATKO_BLOCK_ON_HOST is '", text,
           "', but must be 0 or 1");
   return text == "1";
+}
+
+/// Every rank holds both axes, and a multiply its tables for them, on the host and on the device.
+void check_memory(const Communicator& ranks, std::size_t block_rows_and_columns) {
+  constexpr double kBytesForEach = 100;
+  const double needed = ranks.max(kBytesForEach * static_cast<double>(block_rows_and_columns));
+  if (needed < 1e8) return;
+  const double available = available_memory(ranks);
+  require(needed <= available, "so many block rows and columns need ", std::setprecision(3),
+          needed / 1e9, " GB on each rank, and ", available / 1e9,
+          " GB are free; take larger blocks");
 }
 
 /// Ranks that disagree on an axis would lose blocks without a sign.
@@ -78,6 +92,7 @@ void BlockGrid::release_memory() const {
 
 BlockLayout::BlockLayout(const BlockGrid& grid, const BlockAxis& rows, const BlockAxis& columns)
     : grid_(grid) {
+  check_memory(grid.communicator(), rows.sizes.size() + columns.sizes.size());
   grid.communicator().agree([&] {
     rows_ = std::make_shared<detail::Axis>(grid.device(), rows, grid.rows(), grid.row());
     columns_ =

@@ -89,6 +89,10 @@ void Communicator::agree(const std::function<void()>& action) const {
   std::string message;
   try {
     action();
+  } catch (const std::bad_alloc&) {
+    first_failure = rank_;
+    bad_input = 1;
+    message = detail::kOutOfMemory;
   } catch (const std::exception& error) {
     first_failure = rank_;
     bad_input = dynamic_cast<const InputError*>(&error) != nullptr ? 1 : 0;
