@@ -66,6 +66,8 @@ latko_status latko_gauge_action_create(latko_action** action, const latko_gauge*
         given.beta, or_default(given.u0, 1.0), given.flavors};
     require(parameters.kind != GaugeActionKind::one_loop_symanzik || links.colors() == 3,
             "LATKO_ONE_LOOP_SYMANZIK is for SU(3)");
+    require(parameters.kind == GaugeActionKind::one_loop_symanzik || parameters.u0 == 1,
+            "u0 is for LATKO_ONE_LOOP_SYMANZIK");
     return new latko_action{{latko_action::kType},
                             std::make_unique<GaugeAction>(links.geometry(), parameters),
                             links.geometry(),
@@ -81,6 +83,7 @@ latko_status latko_fermion_action_create(latko_action** action, const latko_gaug
     const GaugeField& links = links_of(gauge);
     FermionParameters fermion = fermion_of(dirac);
     fermion.flavors = or_default(given.flavors, fermion.flavors);
+    require(given.stout_steps != 0 || given.stout_rho == 0, "stout_rho needs stout_steps");
     fermion.stout = {given.stout_steps, or_default(given.stout_rho, fermion.stout.rho)};
     fermion.force_tolerance = or_default(given.force_tolerance, fermion.force_tolerance);
     fermion.action_tolerance = or_default(given.action_tolerance, fermion.action_tolerance);

@@ -15,6 +15,8 @@ FermionParameters latko::detail::fermion_of(const latko_dirac_options* given) {
                         {FermionKind::wilson, FermionKind::clover, FermionKind::mobius,
                          FermionKind::staggered, FermionKind::hisq});
   require(options.csw == 0 || options.action == LATKO_CLOVER, "csw is for LATKO_CLOVER");
+  require(options.csw != 0 || options.action != LATKO_CLOVER,
+          "LATKO_CLOVER needs a csw; without one, take LATKO_WILSON");
   require(options.naik_epsilon == 0 || options.action == LATKO_HISQ,
           "naik_epsilon is for LATKO_HISQ");
   require((options.ls == 0 && options.m5 == 0 && options.b5 == 0 && options.c5 == 0) ||

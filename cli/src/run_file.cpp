@@ -110,6 +110,7 @@ FermionSettings read_fermion(const RunTable& table, int colors) {
   if (fermion.kind == FermionKind::clover) fermion.csw = table.real("csw");
   fermion.ls = table.count("ls", 2, kMostSlices, fermion.ls);
   fermion.m5 = table.real("m5", fermion.m5);
+  check("m5");
   fermion.b5 = table.real("b5", fermion.b5);
   fermion.c5 = table.real("c5", fermion.c5);
   fermion.stout = {table.count("stout_steps", 0, 100, 0),

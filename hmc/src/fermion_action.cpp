@@ -1,6 +1,7 @@
 #include <latko/hmc/fermion_action.hpp>
 
 #include <latko/hmc/detail/fermion_term.hpp>
+#include <latko/operators/boundary.hpp>
 
 namespace latko {
 
@@ -29,6 +30,8 @@ void check_fermion(const FermionParameters& parameters, int colors) {
   }
   require(parameters.kind != FermionKind::mobius || heaviest < 1,
           "the masses of Möbius fermions must be below the Pauli-Villars mass of 1");
+  if (parameters.kind == FermionKind::mobius) check_domain_wall_height(parameters.m5);
+  check_boundary(parameters.hop.boundary);
   if (!parameters.is_staggered()) return;
   require(colors == 3 && parameters.hop.rep == Representation::fundamental,
           "staggered fermions are for fundamental SU(3)");

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include <latko/operators/boundary.hpp>
+
 namespace latko::detail {
 namespace {
 
@@ -49,6 +51,8 @@ MobiusCoefficients::MobiusCoefficients(const MobiusParameters& parameters) {
   require(ls >= 2 && ls <= kMostSlices, "Ls must be from 2 to ", kMostSlices, ", not ", ls);
   require(std::isfinite(mass + parameters.m5 + parameters.b5 + parameters.c5),
           "the mass, M5, b5 and c5 must be finite numbers");
+  check_domain_wall_height(parameters.m5);
+  check_boundary(parameters.hop.boundary);
   const double alpha = (4 - parameters.m5) * parameters.b5 + 1;
   const double beta = (4 - parameters.m5) * parameters.c5 - 1;
   Polynomial one(ls, 0.0);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <latko/operators/boundary.hpp>
 #include <latko/operators/hisq_links.hpp>
 
 #include "schur_family.hpp"
@@ -41,6 +42,11 @@ double checked(double mass) {
   return mass;
 }
 
+HopOptions checked(const HopOptions& hop) {
+  check_boundary(hop.boundary);
+  return hop;
+}
+
 double inverse_diagonal(double mass) {
   require(mass != 0, "at a mass of 0 the staggered operator has no even-odd form");
   return 1 / (2 * mass);
@@ -58,7 +64,7 @@ struct Staggered::State {
   detail::SchurFamily<StaggeredSchur, detail::SchurKind::positive> family;
 
   State(const StaggeredLinks& links, const StaggeredParameters& parameters)
-      : family({StaggeredHop<double>(links, parameters.hop), checked(parameters.mass)}) {}
+      : family({StaggeredHop<double>(links, checked(parameters.hop)), checked(parameters.mass)}) {}
 };
 
 Staggered::Staggered(const GaugeField& gauge, const StaggeredParameters& parameters)

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <latko/operators/boundary.hpp>
 #include <latko/operators/clover_term.hpp>
 #include <latko/operators/wilson_hop.hpp>
 
@@ -78,6 +79,7 @@ struct WilsonSchur {
 WilsonSchur<double> make_schur(const GaugeField& gauge, const WilsonParameters& parameters) {
   require(std::isfinite(parameters.mass), "the mass is not a finite number");
   require(parameters.mass != -4, "at a mass of -4 the Wilson operator has no even-odd form");
+  check_boundary(parameters.hop.boundary);
   WilsonSchur<double> schur{WilsonHop<double>(gauge, parameters.hop), 4 + parameters.mass};
   if (parameters.csw != 0) {
     schur.clover = make_clover_term(gauge, parameters.mass, parameters.csw, parameters.hop.rep);
@@ -89,7 +91,8 @@ WilsonSchur<double> make_schur(const GaugeField& gauge, const WilsonParameters& 
 }  // namespace
 
 double mass_from_kappa(double kappa) {
-  require(std::isfinite(kappa) && kappa != 0, "kappa must be a finite number other than zero");
+  require(std::isfinite(kappa) && kappa > 0, "kappa must be a positive number, not ", kappa,
+          kappa < 0 ? "; is it the mass?" : "");
   return 1 / (2 * kappa) - 4;
 }
 

@@ -166,7 +166,8 @@ Eigenpairs lowest_eigenpairs(LinearOperator<double>& a, const Geometry& geometry
   const std::int64_t most = std::min<std::int64_t>(dimension / 2 - 11, 100000);
   require(count > 0 && count <= most, "the number of eigenvectors must be from 1 to ", most,
           " on this lattice, not ", count);
-  require(options.tolerance > 0, "the eigensolver's tolerance must be positive");
+  require(options.tolerance > 0 && options.tolerance < 1,
+          "the eigensolver's tolerance must lie between 0 and 1");
   const auto size = static_cast<int>(std::min<std::int64_t>(2 * count + 20, dimension - count - 1));
   return Search(a, geometry, shape, options, size).run();
 }

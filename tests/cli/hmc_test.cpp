@@ -149,6 +149,8 @@ TEST_F(Hmc, RefusesABadRunFileWithItsLine) {
       {"\"wilson\"", "'hisq'", "line 13: staggered fermions are for fundamental SU(3)"},
       {"[0.9]", "[0.3]", "line 16: each Hasenbusch mass must be above"},
       {"mass = 0.4", "mass = 0.4\ncsw = 1", "line 16: 'csw' is for the action clover"},
+      {"\"wilson\"\nflavors = 1\nmass = 0.4", "'mobius'\nflavors = 1\nmass = 0.4\nm5 = -1.8",
+       "line 16: M5 must be positive"},
       {"[[fermion]]", "[fermion]", "must be written [[fermion]]"},
       {"version = 1", "version = 2", "use a newer latko"}};
   for (const Arguments& fault : faults) {

@@ -15,6 +15,9 @@ struct MobiusParameters {
   HopOptions hop = {};
 };
 
+/// Throws unless M5 is positive.
+void check_domain_wall_height(double m5);
+
 /// The Möbius domain-wall operator. With W the Wilson operator of mass −M5,
 ///
 ///     D = W (b + c S) + 1 − S        (S ψ)_s = P− ψ_{s+1} + P+ ψ_{s−1},
