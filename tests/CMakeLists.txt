@@ -115,6 +115,7 @@ list(JOIN mpi_run " " mpi_run_text)
 function(latko_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   # Open MPI must be told that more ranks than cores, and root in a container, are intended.
+  # Without its search for networks and its daemon, the program starts six times as fast.
   set_property(
     TEST ${name}
     PROPERTY ENVIRONMENT
@@ -122,6 +123,8 @@ function(latko_add_test name)
              OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
              OMPI_MCA_rmaps_base_oversubscribe=1
              OMPI_MCA_mpi_yield_when_idle=1
+             OMPI_MCA_pml=ob1
+             OMPI_MCA_ess_singleton_isolated=1
              PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
              "LATKO_CACHE=${CMAKE_CURRENT_BINARY_DIR}/cache"
              "LATKO_TEST_EXAMPLES=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}"
