@@ -1,10 +1,26 @@
-latko_add_library(io_base USES latko::core_base SOURCES src/input_file.cpp src/staged_file.cpp)
+latko_add_library(
+  io_base
+  USES latko::core_base
+  SOURCES src/file_kind.cpp
+          src/file_lock.cpp
+          src/gzip_file.cpp
+          src/input_file.cpp
+          src/signatures.cpp
+          src/staged_file.cpp)
+target_link_libraries(latko_io_base PRIVATE ZLIB::ZLIB)
 
 # These need neither fields nor Kokkos.
 latko_add_library(
   io_headers
   USES latko::core latko::io_base
-  SOURCES src/gauge_header.cpp src/lime.cpp src/milc.cpp src/nersc.cpp src/openqcd.cpp)
+  SOURCES src/bare_links.cpp
+          src/gauge_header.cpp
+          src/hirep.cpp
+          src/lime.cpp
+          src/lime_records.cpp
+          src/milc.cpp
+          src/nersc.cpp
+          src/openqcd.cpp)
 
 latko_add_library(
   io KERNELS

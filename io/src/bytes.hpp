@@ -3,16 +3,23 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <cstring>
 #include <iomanip>
 #include <string_view>
 
+#include <latko/core/detail/text.hpp>
 #include <latko/core/error.hpp>
 
 namespace latko::detail {
 
 inline constexpr bool kHostIsBigEndian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+inline constexpr std::string_view kBlanks = " \t\r\n";
+
+/// A text file that was cut within its last number can look whole in every other way.
+inline constexpr const char* kUnendedLine =
+    "its last line is not ended; if the file was cut short, its last number is wrong";
 
 template <class T>
 T load_bytes(const char* source, bool is_big_endian) {
@@ -44,9 +51,16 @@ inline std::string as_hex(std::uint64_t word) {
 }
 
 inline std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kBlanks = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
   return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
+
+/// Removes the first word from the text. It is empty at the end.
+inline std::string_view take_word(std::string_view& text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+  const std::string_view word = text.substr(0, text.find_first_of(kBlanks));
+  text.remove_prefix(word.size());
+  return word;
 }
 
 /// Short, and without bytes that could upset a terminal.
@@ -65,6 +79,24 @@ std::errc parse_number(std::string_view word, Number& number, Base... base) {
   const auto [end, error] =
       std::from_chars(word.data(), word.data() + word.size(), number, base...);
   return end == word.data() + word.size() ? error : std::errc::invalid_argument;
+}
+
+/// Whether the word is a finite number, as C or Fortran writes it.
+inline bool parse_real(std::string_view word, double& number) {
+  if (parse_number(word, number) == std::errc{}) return std::isfinite(number);
+  // Fortran writes D or Q for E, and drops the letter before an exponent of three digits.
+  std::string text = lower_case(word);
+  std::replace_if(
+      text.begin(), text.end(), [](char c) { return c == 'd' || c == 'q'; }, 'e');
+  const std::size_t sign = text.find_first_of("+-", 1);
+  if (sign != std::string::npos && sign + 4 == text.size() && text.find('.') < sign &&
+      text[sign - 1] != 'e')
+    text.insert(sign, "e");
+  number = 0;
+  const std::errc error = parse_number(text, number);
+  const bool underflows =
+      error == std::errc::result_out_of_range && text.find("e-") != std::string::npos;
+  return underflows || (error == std::errc{} && std::isfinite(number));
 }
 
 /// Of a checksum.

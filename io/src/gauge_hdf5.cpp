@@ -34,14 +34,15 @@ Extents in_file_order(const Coordinate& x, int colors) {
 }
 
 /// The same sum as that of the links, over the bytes of each name and then of its content.
-std::uint64_t checksum_of(const GaugeAttachments& attachments) {
+std::uint64_t checksum_of(const std::map<std::string, std::string>& texts,
+                          const std::map<std::string, std::vector<double>>& lists) {
   std::uint64_t sum = 0;
   std::uint64_t weight = 1;
   const auto add = [&](std::uint64_t word) { sum += std::exchange(weight, weight + 2) * word; };
-  for (const auto& [name, text] : attachments.texts) {
+  for (const auto& [name, text] : texts) {
     for (const char letter : name + text) add(static_cast<unsigned char>(letter));
   }
-  for (const auto& [name, values] : attachments.lists) {
+  for (const auto& [name, values] : lists) {
     for (const char letter : name) add(static_cast<unsigned char>(letter));
     for (const double value : values) {
       std::uint64_t bits = 0;
@@ -95,17 +96,21 @@ std::uint64_t read_planes(const GaugeField& gauge, const Hdf5File& file) {
 }  // namespace
 
 void write_gauge_hdf5(const std::filesystem::path& path, const GaugeField& gauge,
-                      const GaugeAttachments& attachments) {
+                      const GaugeAttachments& attachments, const GaugeMetadata& metadata) {
   const Region region("write gauge", RegionKind::files);
   const Geometry& geometry = gauge.geometry();
-  const detail::StagedFile staged(path, geometry.communicator());
-  detail::LinkData data{
-      geometry.size(), native_encoding(gauge.colors()), 0, detail::ChecksumKind::hdf5, false,
-      std::nullopt};
+  const bool is_checkpoint = attachments.texts.count(kCheckpointVersionName) > 0;
+  detail::StagedFile staged(path, geometry.communicator(),
+                            detail::Output::of_lattice(is_checkpoint ? detail::FileKind::checkpoint
+                                                                     : detail::FileKind::gauge));
+  std::map<std::string, std::string> texts = attachments.texts;
+  texts.insert(metadata.keys.begin(), metadata.keys.end());
+  detail::LinkData data{geometry.size(), native_encoding(gauge.colors()), 0,
+                        detail::ChecksumKind::hdf5};
   staged.write_on(0, [&](const std::filesystem::path& temporary) {
     Hdf5File file(temporary, Hdf5File::Mode::create);
     file.set_integer(kVersionName, kFormatVersion);
-    for (const auto& [name, text] : attachments.texts) file.set_text(name, text);
+    for (const auto& [name, text] : texts) file.set_text(name, text);
     for (const auto& [name, values] : attachments.lists)
       file.add_list(name, Element::real, values.size(), values.data());
     file.close();
@@ -116,7 +121,8 @@ void write_gauge_hdf5(const std::filesystem::path& path, const GaugeField& gauge
   });
   // The ranks fill the dataset all at once and past the library, which works with serial HDF5 too.
   data.offset = geometry.communicator().sum(data.offset);
-  const std::uint64_t checksums[] = {write_links(staged, gauge, data)[0], checksum_of(attachments)};
+  const std::uint64_t checksums[] = {write_links(staged, gauge, data)[0],
+                                     checksum_of(texts, attachments.lists)};
   staged.write_on(0, [&](const std::filesystem::path& temporary) {
     Hdf5File file(temporary, Hdf5File::Mode::update);
     file.add_list(kChecksums, Element::unsigned64, 2, checksums);
@@ -133,10 +139,15 @@ GaugeFile detail::read_gauge_hdf5(const std::filesystem::path& path,
   int colors = 0;
   std::vector<std::uint64_t> checksums;
   GaugeAttachments attachments;
+  std::string unread;
   communicator.agree([&] {
     file.emplace(path, Hdf5File::Mode::read);
     file->check_version(kVersionName, kFormatVersion);
     const Extents extents = file->extents(kLinks);
+    if (extents.empty()) {
+      const FileKind kind = kind_of_lattice_file(path);
+      require(kind == FileKind::hdf5, "it holds ", describe(kind), ", not a gauge field");
+    }
     require(extents.size() == 7, "it has no dataset '", kLinks,
             "' of the shape (t, z, y, x, direction, row, column)");
     for (int mu = 0; mu < kDimensions; ++mu)
@@ -145,16 +156,39 @@ GaugeFile detail::read_gauge_hdf5(const std::filesystem::path& path,
     require(extents == in_file_order(size, colors),
             "its links are not four matrices of size 2 or 3 on each site");
     attachments = read_attachments(*file);
-    if (file->extents(kChecksums).empty()) return;
+    const bool has_checksums = !file->extents(kChecksums).empty();
+    const std::size_t known = 1 + attachments.texts.size() + attachments.lists.size() +
+                              (has_checksums ? 1 : 0) + (file->integer(kVersionName) ? 1 : 0);
+    if (file->entries() > known) unread = "datasets, groups or attributes that latko does not read";
+    if (!has_checksums) return;
     checksums.resize(2);
     file->read(kChecksums, Element::unsigned64, {0}, {2}, checksums.data());
   });
 
   const GaugeField gauge = field_for_file(communicator, size, colors, options);
-  const std::vector<std::uint64_t> found{read_planes(gauge, *file), checksum_of(attachments)};
+  const std::vector<std::uint64_t> found{read_planes(gauge, *file),
+                                         checksum_of(attachments.texts, attachments.lists)};
   require(checksums.empty() || found == checksums,
           "it is damaged: it fails its checksum; if you edited it, delete its dataset 'checksums'");
-  return {gauge, "hdf5", !checksums.empty(), attachments};
+  GaugeFile result{gauge, "hdf5", !checksums.empty(), {{}, attachments.lists}};
+  result.unread = unread;
+  for (const auto& entry : attachments.texts)
+    (is_metadata_key(entry.first) ? result.metadata.keys : result.attachments.texts).insert(entry);
+  return result;
+}
+
+detail::FileKind detail::kind_of_lattice_file(const std::filesystem::path& path) {
+  const FileKind kind = kind_of_file(path);
+  if (kind != FileKind::hdf5) return kind;
+  try {
+    const Hdf5File file(path, Hdf5File::Mode::read);
+    std::map<std::string, std::string> texts = file.texts();
+    if (texts.count(kCheckpointVersionName) > 0) return FileKind::checkpoint;
+    if (!file.extents(kLinks).empty()) return FileKind::gauge;
+    return file.extents("spinors").empty() ? kind : kind_of_spinors(texts["kind"]);
+  } catch (const InputError&) {
+    return FileKind::unknown;
+  }
 }
 
 }  // namespace latko

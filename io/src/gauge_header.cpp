@@ -1,23 +1,70 @@
 #include "gauge_header.hpp"
 
 namespace latko::detail {
+namespace {
+
+GaugeHeader read_any_header(InputFile& file, std::string_view start, const GaugeHints& hints) {
+  if (is_nersc(start)) return read_nersc_header(file);
+  if (is_milc(start)) return read_milc_header(file);
+  if (is_lime(start)) return read_lime_header(file, hints);
+  if (is_openqcd(start)) return read_openqcd_header(file);
+  if (is_hirep(start)) return read_hirep_header(file);
+  if (const auto form = bare_links_of(start)) return read_bare_header(file, *form, hints);
+  require(start.substr(0, 2) != "\xFF\xFE" && start.substr(0, 2) != "\xFE\xFF",
+          "it is UTF-16 text; save it as UTF-8");
+  throw InputError(
+      "it is not a NERSC, MILC, ILDG, SciDAC, openQCD, HiRep or HDF5 gauge file, and does not "
+      "start with an SU(2) or SU(3) matrix");
+}
+
+}  // namespace
 
 std::optional<GaugeHeader> read_gauge_header(InputFile& file, const GaugeHints& hints) {
-  constexpr std::size_t kBytesToRecognize = 4096;
-  const std::string start = file.part(0, kBytesToRecognize);
-  require(!start.empty(), "it is empty");
-  if (start.rfind("\x89HDF\r\n", 0) == 0) return std::nullopt;
-  require(start.rfind("\x1F\x8B", 0) != 0, "it is compressed; unpack it with gunzip");
-  require(is_nersc(start) || is_milc(start) || is_lime(start) || is_openqcd(start),
-          "it is not a NERSC, MILC, ILDG, SciDAC, openQCD or HDF5 gauge file");
-  GaugeHeader header = is_nersc(start)  ? read_nersc_header(file)
-                       : is_milc(start) ? read_milc_header(file)
-                       : is_lime(start) ? read_lime_header(file, hints)
-                                        : read_openqcd_header(file);
+  const std::string start = file.part(0, kSignatureBytes);
+  if (is_hdf5(start)) return std::nullopt;
+  refuse_unless(FileKind::gauge, start);
+  GaugeHeader header = read_any_header(file, start, hints);
+  if (!header.text_offsets.empty()) return header;
   const std::uint64_t present = file.size() - std::min(file.size(), header.offset);
   require(present >= header.bytes(), "it is truncated: a lattice of ", header.size, " needs ",
           header.bytes(), " bytes of links, but it has ", present, "; copy the file again");
+  if (header.format != "ildg" && present > header.bytes())
+    header.unread = concat(present - header.bytes(), " bytes after the links");
   return header;
 }
 
+std::string key_lines(const std::map<std::string, std::string>& keys) {
+  std::string text;
+  for (auto [key, value] : keys) {
+    // Grid ends a header at any line that holds its last word.
+    for (std::size_t at = 0; (at = value.find("END_HEADER")) != std::string::npos;)
+      value[at + 3] = ' ';
+    std::replace_if(
+        value.begin(), value.end(), [](unsigned char c) { return c < ' '; }, ' ');
+    if (is_metadata_key(key)) text += concat(key, " = ", value, '\n');
+  }
+  return text;
+}
+
+void add_key_line(std::map<std::string, std::string>& keys, std::string_view line) {
+  const std::size_t equals = line.find('=');
+  if (equals == std::string_view::npos) return;
+  const std::string key = upper_case(trimmed(line.substr(0, equals)));
+  std::string_view value = line.substr(equals + 1);
+  value = trimmed(key == kTrajectoryKey ? value.substr(0, value.find('#')) : value);
+  if (is_metadata_key(key) && !value.empty()) keys[key] = value;
+}
+
 }  // namespace latko::detail
+
+bool latko::is_metadata_key(const std::string& key) {
+  if (key.empty() ||
+      key.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.") != std::string::npos)
+    return false;
+  // A writer takes these from the links.
+  constexpr const char* kDerived[] = {
+      "HDR_VERSION", "DATATYPE", "STORAGE_FORMAT",  "DIMENSION_",     "BOUNDARY_", "LINK_TRACE",
+      "PLAQUETTE",   "CHECKSUM", "SCIDAC_CHECKSUM", "FLOATING_POINT", "END_HEADER"};
+  return std::none_of(std::begin(kDerived), std::end(kDerived),
+                      [&](const char* start) { return key.rfind(start, 0) == 0; });
+}

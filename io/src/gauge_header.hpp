@@ -6,9 +6,11 @@
 #include <optional>
 
 #include <latko/io/gauge_hints.hpp>
+#include <latko/io/gauge_metadata.hpp>
 
 #include "bytes.hpp"
 #include "input_file.hpp"
+#include "signatures.hpp"
 
 namespace latko::detail {
 
@@ -20,11 +22,18 @@ struct LinkEncoding {
   int rows = 3;  ///< all, or all but the last
   int bytes_per_real = 8;
   bool is_big_endian = true;
+  /// For one row (a, b) of SU(2): the reals are Re a, Im b, −Re b and Im a.
+  bool is_quaternion = false;
 
   std::size_t site_bytes() const {
     return std::size_t{2} * kDimensions * rows * colors * bytes_per_real;
   }
 };
+
+inline constexpr LinkEncoding kQuaternions{2, 1, 8, true, true};
+
+/// openqcd_order.hpp and hirep.cpp describe the last two.
+enum class LinkOrder { ildg, openqcd, hirep };
 
 enum class ChecksumKind { none, nersc, milc, scidac, hdf5 };
 using Checksum = std::array<std::uint64_t, 2>;
@@ -35,9 +44,11 @@ struct LinkData {
   LinkEncoding encoding;
   std::uint64_t offset = 0;
   ChecksumKind checksum_kind = ChecksumKind::none;
-  bool is_in_openqcd_order = false;
+  LinkOrder order = LinkOrder::ildg;
   /// Of MILC's list of the site at each place, if there is one.
-  std::optional<std::uint64_t> site_list_offset;
+  std::optional<std::uint64_t> site_list_offset = std::nullopt;
+  /// If the links are text: where each pair of sites starts, and where the last one ends.
+  std::vector<std::uint64_t> text_offsets = {};
 
   std::uint64_t bytes() const { return volume_of(size) * encoding.site_bytes(); }
 };
@@ -47,29 +58,33 @@ struct GaugeHeader : LinkData {
   Checksum checksum{};
   std::optional<double> plaquette;
   double plaquette_tolerance = 0;
+  GaugeMetadata metadata;
+  std::string unread;  ///< as in GaugeFile
+  std::vector<std::string> warnings;
 };
 
 /// Finds the format from the content, and checks the header against the file's length. It is empty
 /// for HDF5.
 std::optional<GaugeHeader> read_gauge_header(InputFile& file, const GaugeHints& hints);
 
-// `start` is the beginning of a file.
-bool is_nersc(std::string_view start);
-bool is_milc(std::string_view start);
-bool is_lime(std::string_view start);
-bool is_openqcd(std::string_view start);
-
 GaugeHeader read_nersc_header(InputFile& file);
 GaugeHeader read_milc_header(InputFile& file);
 GaugeHeader read_lime_header(InputFile& file, const GaugeHints& hints);
 GaugeHeader read_openqcd_header(InputFile& file);
+GaugeHeader read_hirep_header(InputFile& file);
+GaugeHeader read_bare_header(InputFile& file, const BareLinks& form, const GaugeHints& hints);
+
+// Metadata as lines of KEY = value.
+void add_key_line(std::map<std::string, std::string>& keys, std::string_view line);
+std::string key_lines(const std::map<std::string, std::string>& keys);
 
 /// What a writer knows of a field.
 struct GaugeSummary {
   LinkData data;
   double plaquette;
   double link_trace;
-  bool is_open;
+  const char* time_boundary;  ///< as NERSC names it
+  GaugeMetadata metadata;
   std::string name;
   std::string date;
   Checksum checksum{};
@@ -85,5 +100,6 @@ Framing nersc_framing(const GaugeSummary& field);
 Framing milc_framing(const GaugeSummary& field);
 Framing lime_framing(const GaugeSummary& field);
 Framing openqcd_framing(const GaugeSummary& field);
+Framing hirep_framing(const GaugeSummary& field);
 
 }  // namespace latko::detail

@@ -89,6 +89,17 @@ void set_attribute(hid_t file, const std::string& name, hid_t type, const void* 
                  type, value));
 }
 
+std::vector<std::string> attribute_names(hid_t file) {
+  std::vector<std::string> names;
+  const auto add_name = [](hid_t /*file*/, const char* name, const H5A_info_t* /*info*/,
+                           void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return herr_t{0};
+  };
+  check(H5Aiterate2(file, H5_INDEX_NAME, H5_ITER_INC, nullptr, add_name, &names));
+  return names;
+}
+
 /// Takes this much more room on the disk.
 void reserve(const std::filesystem::path& path, std::uint64_t bytes) {
   reserve_file(path, std::filesystem::file_size(path) + bytes);
@@ -158,15 +169,8 @@ std::optional<std::int64_t> Hdf5File::integer(const std::string& name) const {
 
 std::map<std::string, std::string> Hdf5File::texts() const {
   const Quiet quiet;
-  std::vector<std::string> names;
-  const auto add_name = [](hid_t /*file*/, const char* name, const H5A_info_t* /*info*/,
-                           void* list) {
-    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
-    return herr_t{0};
-  };
-  check(H5Aiterate2(id_, H5_INDEX_NAME, H5_ITER_INC, nullptr, add_name, &names));
   std::map<std::string, std::string> result;
-  for (const std::string& name : names) {
+  for (const std::string& name : attribute_names(id_)) {
     const Handle attribute = H5Aopen(id_, name.c_str(), H5P_DEFAULT);
     const Handle type = H5Aget_type(attribute);
     if (H5Tis_variable_str(type) <= 0 ||
@@ -184,6 +188,13 @@ void Hdf5File::check_version(const std::string& name, std::int64_t latest) const
   const std::int64_t version = integer(name).value_or(latest);
   require(version >= 1 && version <= latest, "it has format version ", version,
           ", and this latko reads up to ", latest, "; use a newer latko");
+}
+
+std::size_t Hdf5File::entries() const {
+  const Quiet quiet;
+  H5G_info_t root{};
+  check(H5Gget_info(id_, &root));
+  return root.nlinks + attribute_names(id_).size();
 }
 
 std::vector<std::string> Hdf5File::datasets() const {

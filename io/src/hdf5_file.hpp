@@ -49,6 +49,8 @@ class Hdf5File {
   /// Makes and fills a dataset of one dimension.
   void add_list(const std::string& dataset, Element element, std::uint64_t length,
                 const void* data) const;
+  /// The number of datasets, groups and attributes in the root group.
+  std::size_t entries() const;
   /// Those of the root group.
   std::vector<std::string> datasets() const;
   /// Empty if there is no such dataset.

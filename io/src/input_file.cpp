@@ -1,5 +1,7 @@
 #include "input_file.hpp"
 
+#include <zlib.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <system_error>
@@ -8,14 +10,36 @@
 
 namespace latko::detail {
 
-InputFile::InputFile(const std::filesystem::path& path) {
+std::filesystem::path checked_input(const std::filesystem::path& path) {
   std::error_code error;
   const auto status = std::filesystem::status(path, error);
   require(status.type() != std::filesystem::file_type::not_found, "there is no such file");
   require(!error, error.message());
   require(!std::filesystem::is_directory(status), "it is a folder, not a file");
   require(std::filesystem::is_regular_file(status), "it is not a regular file");
-  stream_ = std::make_unique<std::ifstream>(path, std::ios::binary);
+  return path;
+}
+
+void require_alike(const Communicator& ranks, std::uint32_t checksum) {
+  const double value = checksum;
+  require(ranks.max(value) == -ranks.max(-value),
+          "it differs from rank to rank; put it in a folder that all share");
+}
+
+void require_one_file(const Communicator& ranks, const std::filesystem::path& path) {
+  constexpr std::size_t kEndBytes = 65536;
+  std::string sample;
+  ranks.agree([&] {
+    InputFile file(path);
+    sample =
+        concat(file.size(), file.part(0, kEndBytes),
+               file.part(file.size() - std::min<std::uint64_t>(file.size(), kEndBytes), kEndBytes));
+  });
+  require_alike(ranks, crc32_z(0, reinterpret_cast<const Bytef*>(sample.data()), sample.size()));
+}
+
+InputFile::InputFile(const std::filesystem::path& path)
+    : stream_(std::make_unique<std::ifstream>(checked_input(path), std::ios::binary)) {
   if (!*stream_) throw InputError(std::generic_category().message(errno));
   size_ = std::filesystem::file_size(path);
 }

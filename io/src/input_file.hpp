@@ -6,9 +6,20 @@
 #include <memory>
 #include <string>
 
+#include <latko/core/communicator.hpp>
 #include <latko/core/error.hpp>
 
 namespace latko::detail {
+
+/// Throws unless it names a regular file.
+std::filesystem::path checked_input(const std::filesystem::path& path);
+
+// Ranks that do not share a folder can find different files under one name. These are collective.
+
+/// Throws unless all ranks have the same checksum of a file.
+void require_alike(const Communicator& ranks, std::uint32_t checksum);
+/// Throws unless all find a file with the same length, beginning and end.
+void require_one_file(const Communicator& ranks, const std::filesystem::path& path);
 
 /// A file opened by one rank. Its errors are InputErrors that leave naming the file to the caller.
 class InputFile {

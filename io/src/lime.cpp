@@ -1,91 +1,24 @@
-// ILDG and SciDAC: a chain of LIME records. One holds the links, and others XML that describes
-// them. Much of that XML is not well-formed, so it is searched for tags and not parsed.
-
-#include <map>
+// ILDG and SciDAC: what the LIME records of a gauge field mean.
 
 #include <latko/core/process_grid.hpp>
 
 #include "gauge_header.hpp"
+#include "lime_records.hpp"
 
 namespace latko::detail {
 namespace {
 
-constexpr std::uint32_t kMark = 0x456789AB;
-constexpr std::size_t kRecordHeaderBytes = 144;
-constexpr int kMostRecords = 65536;
-constexpr std::uint32_t kBeginsMessage = 0x8000;
-constexpr std::uint32_t kEndsMessage = 0x4000;
-
 constexpr const char* kIldgFormat = "ildg-format";
+constexpr const char* kGridFormat = "grid-format";
 constexpr const char* kFileXml = "scidac-private-file-xml";
 constexpr const char* kRecordXml = "scidac-private-record-xml";
-constexpr const char* kChecksumXml = "scidac-checksum";
+/// Lines of KEY = value. The number is the version of that format.
+constexpr const char* kKeys = "latko-metadata-1";
 
-std::uint64_t padded(std::uint64_t length) { return (length + 7) / 8 * 8; }
-
-class Records {
- public:
-  explicit Records(InputFile& file) {
-    std::uint64_t at = 0;
-    for (int count = 0; at < file.size(); ++count) {
-      require(count < kMostRecords, "it has more than ", kMostRecords, " LIME records");
-      const std::string head = file.part(at, kRecordHeaderBytes);
-      require(head.size() == kRecordHeaderBytes,
-              "it is truncated: it ends within the header of a LIME record");
-      require(is_lime(head), "it is damaged: no LIME record starts at byte ", at);
-      const auto length = load_bytes<std::uint64_t>(&head[8], true);
-      const std::string type = head.substr(16, head.find('\0', 16) - 16);
-      at += kRecordHeaderBytes;
-      require(length <= file.size() - at, "it is truncated: its record '", excerpt(type),
-              "' needs ", length, " bytes, but it has ", file.size() - at, "; copy the file again");
-      take(file, type, at, length);
-      at += padded(length);
-    }
-    require(links_offset > 0, "it is a LIME file without a record of links");
-  }
-
-  /// The text within a tag of a record.
-  std::optional<std::string> find(const std::string& type, const std::string& tag) const {
-    const auto record = texts_.find(type);
-    if (record == texts_.end()) return std::nullopt;
-    const std::string_view xml = record->second;
-    const std::size_t open = xml.find('<' + tag + '>');
-    if (open == std::string::npos) return std::nullopt;
-    const std::string_view rest = xml.substr(open + tag.size() + 2);
-    return std::string(trimmed(rest.substr(0, rest.find('<'))));
-  }
-
-  std::optional<int> number(const std::string& type, const std::string& tag) const {
-    const auto text = find(type, tag);
-    if (!text) return std::nullopt;
-    int value = 0;
-    require(parse_number(*text, value) == std::errc{}, "its record ", type, " gives ", tag, " as '",
-            excerpt(*text), "', which is not a whole number");
-    return value;
-  }
-
-  bool has(const std::string& type) const { return texts_.count(type) > 0; }
-
-  std::uint64_t links_offset = 0;
-  std::uint64_t links_bytes = 0;
-
- private:
-  void take(InputFile& file, const std::string& type, std::uint64_t at, std::uint64_t length) {
-    if (type == "ildg-binary-data" || type == "scidac-binary-data") {
-      require(links_offset == 0,
-              "it holds more than one field, and latko reads files of one gauge field");
-      links_offset = at;
-      links_bytes = length;
-    } else if (type == kIldgFormat || type == kFileXml || type == kRecordXml ||
-               type == kChecksumXml) {
-      require(length <= kLongestText, "its record ", type, " is longer than ", kLongestText,
-              " bytes");
-      texts_[type] = file.part(at, length);
-    }
-  }
-
-  std::map<std::string, std::string> texts_;
-};
+// A writer's own records, which have their places before the links.
+constexpr const char* kUserFileXml = "scidac-file-xml";
+constexpr const char* kUserRecordXml = "scidac-record-xml";
+constexpr const char* kLogicalName = "ildg-data-lfn";
 
 /// What the ILDG and the SciDAC records say, where either does.
 template <class T>
@@ -96,22 +29,26 @@ std::optional<T> in_agreement(const char* name, const std::optional<T>& ildg,
   return ildg ? ildg : scidac;
 }
 
-std::optional<Coordinate> stated_size(const Records& records) {
+std::optional<Coordinate> stated_size(const LimeRecords& records) {
   std::optional<Coordinate> ildg;
   if (records.find(kIldgFormat, "lx")) {
     Coordinate& size = ildg.emplace();
     for (int mu = 0; mu < kDimensions; ++mu)
       size[mu] = records.number(kIldgFormat, concat('l', kAxisNames[mu])).value_or(0);
   }
-  std::optional<Coordinate> scidac;
-  if (const auto dims = records.find(kFileXml, "dims"))
-    scidac = parse_coordinate("its tag 'dims'", excerpt(*dims));
-  return in_agreement("size", ildg, scidac);
+  const auto listed = [&](const char* type, const char* tag) {
+    const auto words = records.words(type, tag);
+    return words ? std::optional(parse_coordinate(concat("its tag '", tag, "'"), excerpt(*words)))
+                 : std::nullopt;
+  };
+  return in_agreement("size", in_agreement("size", ildg, listed(kFileXml, "dims")),
+                      listed(kGridFormat, "dimension"));
 }
 
-std::optional<int> stated_colors(const Records& records) {
+std::optional<int> stated_colors(const LimeRecords& records) {
   std::optional<int> ildg;
-  if (const auto field = records.find(kIldgFormat, "field")) {
+  if (auto field = records.find(kIldgFormat, "field")) {
+    field = lower_case(*field);
     require(*field == "su2gauge" || *field == "su3gauge", "its field is '", excerpt(*field),
             "', but latko reads su2gauge and su3gauge");
     ildg = *field == "su2gauge" ? 2 : 3;
@@ -121,7 +58,7 @@ std::optional<int> stated_colors(const Records& records) {
   return in_agreement("colours", ildg, scidac == 0 ? std::nullopt : scidac);
 }
 
-std::optional<int> stated_bits(const Records& records) {
+std::optional<int> stated_bits(const LimeRecords& records) {
   const auto letter = records.find(kRecordXml, "precision");
   std::optional<int> scidac;
   if (letter == "F" || letter == "D") scidac = letter == "F" ? 32 : 64;
@@ -129,7 +66,7 @@ std::optional<int> stated_bits(const Records& records) {
 }
 
 /// The length of the links tells what the records leave open.
-LinkEncoding find_encoding(const Records& records, const Coordinate& size,
+LinkEncoding find_encoding(const LimeRecords& records, const Coordinate& size,
                            const GaugeHints& hints) {
   const std::optional<int> colors = stated_colors(records) ? stated_colors(records) : hints.colors;
   const std::optional<int> bits = stated_bits(records);
@@ -147,22 +84,27 @@ LinkEncoding find_encoding(const Records& records, const Coordinate& size,
                           bits ? concat(" in ", *bits, " bits") : ""));
 }
 
-std::string record_header(const std::string& type, std::uint64_t length, std::uint32_t flags) {
-  constexpr std::uint32_t kVersion = 1;
-  std::string bytes;
-  append_bytes(bytes, kMark, true);
-  append_bytes(bytes, kVersion << 16U | flags, true);
-  append_bytes(bytes, length, true);
-  bytes += type;
-  bytes.resize(kRecordHeaderBytes);
-  return bytes;
+GaugeMetadata metadata_of(const LimeRecords& records) {
+  GaugeMetadata metadata;
+  for (const char* tag : {"sequence_number", "ensemble_id", "ensemble_label", "creator",
+                          "creator_hardware", "creation_date", "archive_date"})
+    add_key_line(metadata.keys, concat(tag, '=', records.find(kGridFormat, tag).value_or("")));
+  for (const LimeRecord& record : records.texts) {
+    const std::string& type = record.type;
+    if (type == kKeys) {
+      std::istringstream lines(record.content);
+      for (std::string line; std::getline(lines, line);) add_key_line(metadata.keys, line);
+    } else if (type != kIldgFormat && type != kGridFormat && type != kFileXml &&
+               type != kRecordXml && type != kChecksumXml) {
+      metadata.records.push_back(record);
+    }
+  }
+  return metadata;
 }
 
 /// Readers in C expect the zero at the end.
 std::string text_record(const std::string& type, const std::string& text, std::uint32_t flags = 0) {
-  std::string bytes = record_header(type, text.size() + 1, flags) + text;
-  bytes.resize(padded(bytes.size() + 1));
-  return bytes;
+  return lime_record({type, text + '\0'}, flags);
 }
 
 template <class... Parts>
@@ -172,12 +114,8 @@ std::string tag(const char* name, const Parts&... content) {
 
 }  // namespace
 
-bool is_lime(std::string_view start) {
-  return start.size() >= 4 && load_bytes<std::uint32_t>(&start.front(), true) == kMark;
-}
-
 GaugeHeader read_lime_header(InputFile& file, const GaugeHints& hints) {
-  const Records records(file);
+  const LimeRecords records(file);
   const std::optional<Coordinate> stated = stated_size(records);
   if (!stated && !hints.size) throw InputError("it does not state its size; give --size X,Y,Z,T");
   GaugeHeader header;
@@ -186,7 +124,14 @@ GaugeHeader read_lime_header(InputFile& file, const GaugeHints& hints) {
   check_lattice_size(header.size);
   header.encoding = find_encoding(records, header.size, hints);
   header.offset = records.links_offset;
-  if (!records.has(kChecksumXml)) return header;
+  header.metadata = metadata_of(records);
+  header.unread = records.unread;
+  // Grid's checkpoints leave a zero there.
+  double plaquette = 0;
+  if (parse_real(records.find(kGridFormat, "plaquette").value_or(""), plaquette) && plaquette != 0)
+    header.plaquette = plaquette;
+  header.plaquette_tolerance = 1e-5;
+  if (records.content_of(kChecksumXml) == nullptr) return header;
   header.checksum_kind = ChecksumKind::scidac;
   for (const int i : {0, 1}) {
     std::uint32_t sum = 0;
@@ -223,14 +168,28 @@ Framing lime_framing(const GaugeSummary& field) {
   const std::string sums =
       tag("scidacChecksum", tag("version", "1.0"), tag("suma", as_hex(field.checksum[0])),
           tag("sumb", as_hex(field.checksum[1])));
-  return {
-      text_record(kFileXml, xml + file_xml, kBeginsMessage) +
-          text_record("scidac-file-xml", xml + tag("title", "latko gauge field"), kEndsMessage) +
-          text_record(kRecordXml, xml + record_xml, kBeginsMessage) +
-          text_record("scidac-record-xml", xml + info) + text_record(kIldgFormat, xml + format) +
-          text_record("ildg-data-lfn", "lfn://" + field.name) +
-          record_header("ildg-binary-data", field.data.bytes(), 0),
-      text_record(kChecksumXml, xml + sums, kEndsMessage)};
+  std::vector<LimeRecord> others = field.metadata.records;
+  const auto kept_or = [&](const char* type, const std::string& text, std::uint32_t flags) {
+    const auto kept = std::find_if(others.begin(), others.end(),
+                                   [&](const LimeRecord& record) { return record.type == type; });
+    if (kept == others.end()) return text_record(type, text, flags);
+    std::string bytes = lime_record(*kept, flags);
+    others.erase(kept);
+    return bytes;
+  };
+  Framing framing{text_record(kFileXml, xml + file_xml, kBeginsMessage) +
+                      kept_or(kUserFileXml, xml + tag("title", "latko gauge field"), kEndsMessage) +
+                      text_record(kRecordXml, xml + record_xml, kBeginsMessage) +
+                      kept_or(kUserRecordXml, xml + info, 0) +
+                      text_record(kIldgFormat, xml + format) +
+                      kept_or(kLogicalName, "lfn://" + field.name, 0) +
+                      lime_header("ildg-binary-data", field.data.bytes()),
+                  text_record(kChecksumXml, xml + sums, kEndsMessage)};
+  // QIO's reader wants its own records in their order, and never gets this far.
+  if (!field.metadata.keys.empty()) others.push_back({kKeys, key_lines(field.metadata.keys)});
+  for (const LimeRecord& record : others)
+    framing.after += lime_record(record, kBeginsMessage | kEndsMessage);
+  return framing;
 }
 
 }  // namespace latko::detail

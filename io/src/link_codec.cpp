@@ -2,6 +2,8 @@
 
 #include <zlib.h>
 
+#include <utility>
+
 #include <latko/core/gauge_field.hpp>
 #include <latko/core/site_algebra.hpp>
 
@@ -43,6 +45,10 @@ void decode_sites(double* reals, const char* bytes, std::int64_t sites,
       ColorMatrix<double, n> u{};
       double* own = reals + link * kRealsOf<decltype(u)>;
       decode_reals(own, bytes + link * stored * encoding.bytes_per_real, stored, encoding);
+      if (encoding.is_quaternion) {
+        const double row[] = {own[0], own[3], -own[2], own[1]};
+        std::copy_n(row, 4, own);
+      }
       std::memcpy(&u, own, sizeof u - sizeof u[0]);
       const auto row = last_row(u);
       std::memcpy(own + stored, &row, sizeof row);
@@ -52,6 +58,13 @@ void decode_sites(double* reals, const char* bytes, std::int64_t sites,
 
 void encode_sites(char* bytes, const double* reals, std::int64_t sites,
                   const LinkEncoding& encoding) {
+  if (encoding.is_quaternion) {
+    for (const double* u = reals; u != reals + sites * kDimensions * 8; u += 8) {
+      for (const double real : {u[0], u[3], -u[2], u[1]})
+        store_bytes(std::exchange(bytes, bytes + sizeof real), real, encoding.is_big_endian);
+    }
+    return;
+  }
   with_reals(encoding, [&](auto real, auto is_big_endian) {
     const std::size_t count = sites * encoding.site_bytes() / sizeof real;
     for (std::size_t i = 0; i < count; ++i)

@@ -10,7 +10,7 @@ namespace latko::detail {
 /// To whole matrices of doubles.
 void decode_sites(double* reals, const char* bytes, std::int64_t sites,
                   const LinkEncoding& encoding);
-/// For an encoding of whole matrices.
+/// For an encoding of whole matrices or of quaternions.
 void encode_sites(char* bytes, const double* reals, std::int64_t sites,
                   const LinkEncoding& encoding);
 

@@ -44,6 +44,17 @@ std::vector<std::int32_t> read_places(const SharedFile& file, const LinkData& da
   return places;
 }
 
+/// For an even place and number of sites.
+void read_text(double* reals, const SharedFile& file, const LinkData& data, std::int64_t place,
+               std::int64_t sites) {
+  const std::uint64_t first = data.text_offsets[place / 2];
+  std::string text(data.text_offsets[(place + sites) / 2] - first, ' ');
+  file.read(first, text.data(), text.size());
+  std::string_view rest = text;
+  for (std::size_t i = 0; i < sites * data.encoding.site_bytes() / sizeof(double); ++i)
+    require(parse_real(take_word(rest), reals[i]), "it changed while it was read");
+}
+
 void move_planes(const LinkPiece& piece, const Field<double>& links,
                  const std::vector<std::int32_t>& places, const MoveSites& move) {
   const Geometry& geometry = links.geometry();
@@ -60,21 +71,25 @@ void move_planes(const LinkPiece& piece, const Field<double>& links,
   }
 }
 
-/// Between a row along z as openQCD stores it, and the planes of a paired field.
+/// Between a row along z as a file stores it, and the planes of a field, which for openQCD is
+/// paired.
 void reorder_row(double* row, const std::vector<double*>& planes, std::ptrdiff_t site, int parity,
-                 bool to_planes) {
-  constexpr std::ptrdiff_t kLinkReals = 18;
+                 const LinkData& data, bool to_planes) {
+  const std::ptrdiff_t reals = link_shape(data.encoding.colors).reals;
+  const bool is_paired = data.order == LinkOrder::openqcd;
   for (std::size_t pair = 0; pair < planes.size(); pair += 2) {
-    for (int link = 0; link < 2 * kDimensions; ++link, row += kLinkReals) {
-      const int mu = (link / 2 + kTime) % kDimensions;
-      double* own = planes[pair + (parity + link + 1) % 2] + (site * kDimensions + mu) * kLinkReals;
-      std::copy_n(to_planes ? row : own, kLinkReals, to_planes ? own : row);
+    for (int link = 0; link < 2 * kDimensions; ++link, row += reals) {
+      const int mu = ((is_paired ? link / 2 : link) + kTime) % kDimensions;
+      const int z = is_paired ? (parity + link + 1) % 2 : link / kDimensions;
+      double* own = planes[pair + z] + (site * kDimensions + mu) * reals;
+      std::copy_n(to_planes ? row : own, reals, to_planes ? own : row);
     }
   }
 }
 
-void move_openqcd_slices(const LinkPiece& piece, const Field<double>& links, bool is_reading,
-                         const MoveSites& move) {
+/// For the orders in which z runs fastest.
+void move_slices(const LinkPiece& piece, const Field<double>& links, const LinkData& data,
+                 bool is_reading, const MoveSites& move) {
   const Geometry& geometry = links.geometry();
   const Coordinate& extent = geometry.local_size();
   const Coordinate& size = geometry.size();
@@ -93,7 +108,7 @@ void move_openqcd_slices(const LinkPiece& piece, const Field<double>& links, boo
       if (is_reading) move(place, std::int64_t{rows_of_run} * extent[2], run.data());
       for (int y = x[1]; y < x[1] + rows_of_run; ++y)
         reorder_row(&run[(y - x[1]) * row_reals], planes, x[0] + extent[0] * y, (x[0] + y + t) % 2,
-                    is_reading);
+                    data, is_reading);
       if (!is_reading) move(place, std::int64_t{rows_of_run} * extent[2], run.data());
     }
   }
@@ -118,32 +133,34 @@ Checksum read_links(const GaugeField& gauge, const std::filesystem::path& path,
                     const LinkData& data) {
   const Field<double>& links = gauge.links();
   const Communicator& ranks = gauge.geometry().communicator();
-  LinkPiece piece(links, data.is_in_openqcd_order);
+  LinkPiece piece(links, data.order != LinkOrder::ildg);
   ChecksumOfLinks checksum(data.checksum_kind, data.encoding);
   ranks.agree([&] {
     const SharedFile file(path, SharedFile::Mode::read);
     const std::vector<std::int32_t> places = read_places(file, data, gauge.geometry());
     std::vector<char> bytes;
     const MoveSites read = [&](std::int64_t place, std::int64_t sites, double* reals) {
+      if (!data.text_offsets.empty()) return read_text(reals, file, data, place, sites);
       bytes.resize(sites * data.encoding.site_bytes());
       file.read(data.offset + place * data.encoding.site_bytes(), bytes.data(), bytes.size());
       checksum.add(bytes.data(), place, sites);
       decode_sites(reals, bytes.data(), sites, data.encoding);
     };
     while (piece.next()) {
-      data.is_in_openqcd_order ? move_openqcd_slices(piece, links, true, read)
-                               : move_planes(piece, links, places, read);
+      data.order != LinkOrder::ildg ? move_slices(piece, links, data, true, read)
+                                    : move_planes(piece, links, places, read);
       piece.to_device();
     }
   });
-  if (data.is_in_openqcd_order) unpair(links);
+  if (data.order == LinkOrder::openqcd) unpair(links);
   return checksum.total(ranks);
 }
 
 Checksum write_links(const StagedFile& staged, const GaugeField& gauge, const LinkData& data) {
-  const Field<double> links = data.is_in_openqcd_order ? paired_copy(gauge.links()) : gauge.links();
+  const Field<double> links =
+      data.order == LinkOrder::openqcd ? paired_copy(gauge.links()) : gauge.links();
   const Communicator& ranks = gauge.geometry().communicator();
-  LinkPiece piece(links, data.is_in_openqcd_order);
+  LinkPiece piece(links, data.order != LinkOrder::ildg);
   ChecksumOfLinks checksum(data.checksum_kind, data.encoding);
   staged.write_on(ranks.rank(), [&](const std::filesystem::path& temporary) {
     const SharedFile file(temporary, SharedFile::Mode::update);
@@ -156,8 +173,8 @@ Checksum write_links(const StagedFile& staged, const GaugeField& gauge, const Li
     };
     while (piece.next()) {
       piece.from_device();
-      data.is_in_openqcd_order ? move_openqcd_slices(piece, links, false, write)
-                               : move_planes(piece, links, {}, write);
+      data.order != LinkOrder::ildg ? move_slices(piece, links, data, false, write)
+                                    : move_planes(piece, links, {}, write);
     }
     file.sync();
   });

@@ -22,25 +22,7 @@ void split(std::string_view line, std::vector<std::string_view>& words) {
   }
 }
 
-std::string lower_case(std::string_view word) {
-  std::string text(word);
-  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return text;
-}
-
 std::string in_quotes(std::string_view word) { return "'" + excerpt(word) + "'"; }
-
-/// Fortran writes D or Q for E, and drops the letter before an exponent of three digits.
-std::string with_c_exponent(std::string_view word) {
-  std::string text = lower_case(word);
-  std::replace_if(
-      text.begin(), text.end(), [](char c) { return c == 'd' || c == 'q'; }, 'e');
-  const std::size_t sign = text.find_first_of("+-", 1);
-  if (sign != std::string::npos && sign + 4 == text.size() && text.find('.') < sign &&
-      text[sign - 1] != 'e')
-    text.insert(sign, "e");
-  return text;
-}
 
 }  // namespace
 
@@ -72,7 +54,6 @@ bool MatrixMarketParser::read_words() {
 void MatrixMarketParser::read_banner() {
   while (words_.empty()) {
     require(read_line(), "it is empty");
-    require(line_.substr(0, 2) != "\x1F\x8B", "it is compressed; unpack it with gunzip");
     require(line_.find('\0') == std::string_view::npos, "it is not UTF-8 text; save it as that");
     if (line_.substr(0, 3) == kByteOrderMark) line_.remove_prefix(3);
     split(line_.substr(std::min(line_.find_first_not_of("% \t"), line_.size())), words_);
@@ -91,6 +72,7 @@ void MatrixMarketParser::read_banner() {
   field_ = choose(3, std::map<std::string, Field>{{"real", Field::real},
                                                   {"double", Field::real},
                                                   {"integer", Field::integer},
+                                                  {"unsigned-integer", Field::integer},
                                                   {"complex", Field::complex},
                                                   {"pattern", Field::pattern}});
   kind_ = choose(4, std::map<std::string, Kind>{{"general", Kind::general},
@@ -129,13 +111,10 @@ std::int64_t MatrixMarketParser::integer(std::size_t word, const char* name, std
 
 double MatrixMarketParser::real(std::size_t word) const {
   double number = 0;
-  if (parse_number(words_[word], number) == std::errc{} && std::isfinite(number)) return number;
-  const std::string text = with_c_exponent(words_[word]);
-  const std::errc error = parse_number(text, number);
-  if (error == std::errc::result_out_of_range && text.find("e-") != std::string::npos) return 0;
-  if (error != std::errc{} || !std::isfinite(number)) {
+  if (!parse_real(words_[word], number)) {
     refuse(in_quotes(words_[word]), " is not a finite number",
-           text.find(',') == std::string::npos ? "" : "; write a decimal point, and no commas");
+           words_[word].find(',') == std::string::npos ? ""
+                                                       : "; write a decimal point, and no commas");
   }
   return number;
 }
@@ -178,6 +157,7 @@ void MatrixMarketParser::read_entries(const std::function<void(const MatrixEntry
     require(read_words(), "it ends after ", count, " of its ", entries_, " entries");
     const MatrixEntry entry =
         is_array_ ? MatrixEntry{place.row, place.column, value(0)} : coordinate_entry();
+    may_be_cut_ = stream_.eof() && words_.back().end() == line_.end();
     if (++place.row == shape_.rows) place.row = first_row(++place.column);
     if (is_array_ && entry.value == 0.0) continue;
     take(entry);

@@ -28,6 +28,9 @@ class MatrixMarketParser {
   /// out.
   void read_entries(const std::function<void(const MatrixEntry&)>& take);
 
+  /// Whether the file ended right after the last digit of its last entry.
+  bool may_be_cut() const { return may_be_cut_; }
+
  private:
   enum class Field { real, integer, complex, pattern };
   enum class Kind { general, symmetric, skew, hermitian };
@@ -56,6 +59,7 @@ class MatrixMarketParser {
   std::int64_t line_number_ = 0;
   MatrixShape shape_;
   std::int64_t entries_ = 0;
+  bool may_be_cut_ = false;
   bool is_array_ = false;
   Field field_ = Field::real;
   Kind kind_ = Kind::general;

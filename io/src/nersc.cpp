@@ -12,13 +12,7 @@ namespace latko::detail {
 namespace {
 
 /// Trimmed, in capitals, and fit to be quoted.
-std::string normalized(std::string_view text) {
-  std::string result = excerpt(trimmed(text));
-  for (char& c : result) {
-    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
-  }
-  return result;
-}
+std::string normalized(std::string_view text) { return upper_case(excerpt(trimmed(text))); }
 
 struct Entry {
   std::string key;
@@ -116,15 +110,6 @@ void read_floating_point(GaugeHeader& header, const Entry& type, InputFile& file
 
 }  // namespace
 
-bool is_nersc(std::string_view start) {
-  if (start.substr(0, kByteOrderMark.size()) == kByteOrderMark)
-    start.remove_prefix(kByteOrderMark.size());
-  for (start = trimmed(start); start.substr(0, 1) == "#";)
-    start = trimmed(start.substr(std::min(start.find('\n'), start.size())));
-  constexpr std::string_view kMark = "BEGIN_HEADER";
-  return normalized(start.substr(0, kMark.size())) == kMark;
-}
-
 GaugeHeader read_nersc_header(InputFile& file) {
   const std::string text = file.part(0, kLongestText);
   GaugeHeader header;
@@ -138,6 +123,7 @@ GaugeHeader read_nersc_header(InputFile& file) {
     header.offset = end + 1;
     if (normalized(line.substr(0, line.find('#'))) == "END_HEADER") break;
     entries.add(line, number);
+    add_key_line(header.metadata.keys, line);
   }
 
   header.format = "nersc";
@@ -158,10 +144,10 @@ GaugeHeader read_nersc_header(InputFile& file) {
     header.checksum = {sum, 0};
   }
   if (const auto entry = entries.find("PLAQUETTE")) {
-    std::string number = entry->value;
-    std::replace(number.begin(), number.end(), 'D', 'E');  // as Fortran writes exponents
-    entry->check(parse_number(number, header.plaquette.emplace()) == std::errc{}, "'", entry->value,
-                 "', which is not a number");
+    double stated = 0;
+    entry->check(parse_real(entry->value, stated), "'", entry->value, "', which is not a number");
+    // Codes that do not check it may leave a zero there, or normalise it to the number of colours.
+    if (stated != 0) header.plaquette = stated > 1.001 ? stated / header.encoding.colors : stated;
     header.plaquette_tolerance = 1e-5;  // some codes print only six digits
   }
   return header;
@@ -172,11 +158,14 @@ Framing nersc_framing(const GaugeSummary& field) {
   std::string text = concat("BEGIN_HEADER\nHDR_VERSION = 1.0\nDATATYPE = 4D_SU", n, "_GAUGE_", n,
                             'x', n, "\nSTORAGE_FORMAT = 1.0\n");
   for (int mu = 0; mu < kDimensions; ++mu)
-    text += concat("DIMENSION_", mu + 1, " = ", field.data.size[mu], "\nBOUNDARY_", mu + 1,
-                   mu == kTime && field.is_open ? " = OPEN\n" : " = PERIODIC\n");
+    text += concat("DIMENSION_", mu + 1, " = ", field.data.size[mu], "\nBOUNDARY_", mu + 1, " = ",
+                   mu == kTime ? field.time_boundary : "PERIODIC", '\n');
+  std::map<std::string, std::string> keys = field.metadata.keys;
+  // Grid's reader needs a trajectory.
+  keys.insert({{kTrajectoryKey, "0"}, {"CREATOR", "latko"}});
   return {concat(text, std::setprecision(15), "LINK_TRACE = ", field.link_trace,
                  "\nPLAQUETTE = ", field.plaquette, "\nCHECKSUM = ", as_hex(field.checksum[0]),
-                 "\nSEQUENCE_NUMBER = 0\nCREATOR = latko\nFLOATING_POINT = IEEE",
+                 '\n', key_lines(keys), "FLOATING_POINT = IEEE",
                  8 * field.data.encoding.bytes_per_real, "BIG\nEND_HEADER\n")};
 }
 

@@ -26,7 +26,14 @@ GaugeFile read_raw(const std::filesystem::path& path, const GaugeHeader& header,
   };
   require(found == header.checksum, "it is damaged: the checksum of its data is ", text(found),
           ", but it states ", text(header.checksum), "; copy the file again");
-  return {gauge, header.format, header.checksum_kind != detail::ChecksumKind::none};
+  return {gauge,
+          header.format,
+          header.checksum_kind != detail::ChecksumKind::none,
+          {},
+          StoredBoundary::periodic,
+          header.metadata,
+          header.unread,
+          header.warnings};
 }
 
 void check_plaquette(const GaugeField& gauge, const GaugeHeader& header) {
@@ -35,8 +42,8 @@ void check_plaquette(const GaugeField& gauge, const GaugeHeader& header) {
   require(std::abs(measured - *header.plaquette) < header.plaquette_tolerance,
           "its links have the plaquette ", std::setprecision(13), measured,
           ", but its header says ", *header.plaquette,
-          header.is_in_openqcd_order ? "; it is damaged, or not in openQCD's order"
-                                     : "; check DIMENSION_1 to DIMENSION_4 and PLAQUETTE there");
+          header.format == "nersc" ? "; check DIMENSION_1 to DIMENSION_4 and PLAQUETTE there"
+                                   : "; it is damaged, or its links are in another code's order");
 }
 
 }  // namespace
@@ -46,6 +53,7 @@ GaugeFile read_gauge_file(const std::filesystem::path& path, const Communicator&
   const Region region("read gauge", RegionKind::files);
   return detail::naming_the_file(path, [&] {
     std::optional<GaugeHeader> header;
+    detail::require_one_file(communicator, path);
     communicator.agree([&] {
       detail::InputFile file(path);
       header = read_gauge_header(file, hints);
@@ -55,18 +63,28 @@ GaugeFile read_gauge_file(const std::filesystem::path& path, const Communicator&
     const detail::LinkSurvey survey(file.gauge);
     survey.check();
     file.boundary = survey.boundary();
-    if (header) check_plaquette(file.gauge, *header);
+    // HiRep weights the plaquettes of an open field in a way that its file does not state.
+    if (header && (file.format != "hirep" || file.boundary != StoredBoundary::open))
+      check_plaquette(file.gauge, *header);
+    if (!file.unread.empty()) file.warnings.push_back("it also holds " + file.unread);
+    for (std::string& warning : file.warnings)
+      warning = detail::concat("'", path.string(), "': ", warning);
     return file;
   });
 }
 
-GaugeField read_gauge(const std::filesystem::path& path, const Communicator& communicator,
-                      const GeometryOptions& options, const GaugeHints& hints) {
-  const GaugeFile file = read_gauge_file(path, communicator, options, hints);
+GaugeFile read_periodic_gauge(const std::filesystem::path& path, const Communicator& communicator,
+                              const GeometryOptions& options, const GaugeHints& hints) {
+  GaugeFile file = read_gauge_file(path, communicator, options, hints);
   require(file.boundary != StoredBoundary::open, "'", path.string(),
           "' has open boundaries in time, and latko can only inspect and convert such a field");
   if (file.boundary == StoredBoundary::antiperiodic) detail::negate_boundary(file.gauge);
-  return file.gauge;
+  return file;
+}
+
+GaugeField read_gauge(const std::filesystem::path& path, const Communicator& communicator,
+                      const GeometryOptions& options, const GaugeHints& hints) {
+  return read_periodic_gauge(path, communicator, options, hints).gauge;
 }
 
 }  // namespace latko

@@ -8,6 +8,7 @@
 #include "checksum.hpp"
 #include "hdf5_file.hpp"
 #include "input_file.hpp"
+#include "signatures.hpp"
 
 namespace latko {
 namespace {
@@ -63,7 +64,10 @@ FieldShape read_shape(const Hdf5File& file, const Geometry& geometry) {
 
 SpinorWriter::SpinorWriter(const std::filesystem::path& path, const Geometry& geometry,
                            const FieldShape& shape, const Notes& notes)
-    : file_(std::make_shared<detail::StagedFile>(path, geometry.communicator())),
+    : file_(std::make_shared<detail::StagedFile>(
+          path, geometry.communicator(),
+          detail::Output::of_lattice(
+              detail::kind_of_spinors(notes.count("kind") > 0 ? notes.at("kind") : "")))),
       geometry_(geometry),
       shape_(shape) {
   const bool is_dirac = shape.reals > 0 && shape.reals % (2 * kSpins) == 0;
@@ -128,8 +132,14 @@ void SpinorReader::naming_the_file(const Action& action) const {
 
 SpinorReader::SpinorReader(std::filesystem::path path, Geometry geometry)
     : path_(std::move(path)), geometry_(std::move(geometry)) {
+  detail::naming_the_file(path_,
+                          [&] { detail::require_one_file(geometry_.communicator(), path_); });
   naming_the_file([&] {
-    require(detail::InputFile(path_).size() > 0, "it is empty");
+    const std::string start = detail::InputFile(path_).part(0, detail::kSignatureBytes);
+    const detail::FileKind kind = detail::kind_of_lattice_file(path_);
+    require(kind != detail::FileKind::gauge && kind != detail::FileKind::checkpoint, "it holds ",
+            describe(kind), ", not spinors");
+    detail::refuse_unless(detail::FileKind::hdf5, start);
     const Hdf5File file(path_, Hdf5File::Mode::read);
     shape_ = read_shape(file, geometry_);
     if (file.extents(kChecksums).empty()) return;

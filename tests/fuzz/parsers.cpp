@@ -20,8 +20,18 @@ void fuzz_gauge_header(const std::string& content) {
   if (!IsOfFormat(content)) return;
   InputFile file = InputFile::holding(content);
   const auto header = read_gauge_header(file, {Coordinate{2, 2, 2, 2}});
-  promise(!header || (header->bytes() > 0 && header->offset + header->bytes() <= content.size()));
+  if (!header) return;
+  const std::vector<std::uint64_t>& offsets = header->text_offsets;
+  promise(header->bytes() > 0 &&
+          (offsets.empty() ? header->offset + header->bytes() <= content.size()
+                           : offsets.size() == 9 && offsets.back() == content.size()));
+  std::map<std::string, std::string> keys;
+  std::istringstream lines(key_lines(header->metadata.keys));
+  for (std::string line; std::getline(lines, line);) add_key_line(keys, line);
+  promise(keys.size() <= header->metadata.keys.size());
 }
+
+bool is_bare(std::string_view start) { return bare_links_of(start).has_value(); }
 
 void fuzz_matrix_market(const std::string& content) {
   InputFile file = InputFile::holding(content);
@@ -53,6 +63,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
         {"nersc", fuzz_gauge_header<is_nersc>}, {"milc", fuzz_gauge_header<is_milc>},
         {"ildg", fuzz_gauge_header<is_lime>},   {"openqcd", fuzz_gauge_header<is_openqcd>},
         {"matrix", fuzz_matrix_market},         {"run", fuzz_run_file},
+        {"hirep", fuzz_gauge_header<is_hirep>}, {"bare", fuzz_gauge_header<is_bare>},
         {"coordinate", fuzz_coordinate}};
     const char* name = std::getenv("LATKO_FUZZ_TARGET");
     return targets.at(name == nullptr ? "" : name);

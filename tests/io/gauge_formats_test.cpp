@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstring>
+#include <iomanip>
 #include <random>
 
 #include <nlohmann/json.hpp>
@@ -53,13 +54,13 @@ class GaugeFormats : public testing::Test {
 
 TEST_F(GaugeFormats, RoundTripOnAnyGridAndReadAlikeOnOneRank) {
   std::mt19937 random(world().size());
-  for (int trial = 0; trial < 20; ++trial) {
-    const std::string format = gauge_formats()[trial % 5];
+  for (int trial = 0; trial < 24; ++trial) {
+    const std::string format = gauge_formats()[trial % 6];
     const int colors = format == "milc" || format == "openqcd" || random() % 2 == 0 ? 3 : 2;
     const bool is_single =
         format == "milc" || ((format == "nersc" || format == "ildg") && random() % 2 == 0);
     Coordinate ranks{1, 1, 1, 1};
-    ranks[trial / 5] = world().size() == 4 ? 2 : world().size();
+    ranks[trial / 6] = world().size() == 4 ? 2 : world().size();
     ranks[static_cast<int>(random() % kDimensions)] *= world().size() == 4 ? 2 : 1;
     Coordinate size{};
     for (int mu = 0; mu < kDimensions; ++mu)
@@ -69,9 +70,10 @@ TEST_F(GaugeFormats, RoundTripOnAnyGridAndReadAlikeOnOneRank) {
     write_gauge(path, gauge, format, is_single ? Precision::float32 : Precision::float64);
     const GaugeFile file = read_gauge_file(path, world(), {ranks});
     EXPECT_EQ(file.format, format);
-    EXPECT_EQ(file.has_checksum, format != "openqcd");
+    EXPECT_EQ(file.has_checksum, format != "openqcd" && format != "hirep");
     EXPECT_EQ(file.boundary, StoredBoundary::periodic);
-    EXPECT_LE(largest_difference(file.gauge, gauge), is_single ? 3e-8 : 0);
+    const bool is_quaternion = format == "hirep" && colors == 2;
+    EXPECT_LE(largest_difference(file.gauge, gauge), is_single ? 3e-8 : is_quaternion ? 1e-15 : 0);
     EXPECT_LE(
         largest_difference(read_gauge(path, alone()), random_gauge({alone(), size}, colors, {1})),
         is_single ? 3e-8 : 1e-15);
@@ -96,9 +98,10 @@ TEST_F(GaugeFormats, RefuseDamageWithItsCause) {
     SCOPED_TRACE(format);
     const std::string good = bytes_of(field(world()), format);
     std::string flipped = good;
-    // For openQCD, in the fifth of a double's bytes, which moves it by 1e-6.
-    flipped[good.size() / 16 * 8 + 4] ^= 8;
-    EXPECT_REFUSED(read(flipped), format == "openqcd" ? "plaquette" : "checksum");
+    // Without a checksum, in a double's fourth byte from the top, which moves it by 1e-6.
+    flipped[good.size() / 16 * 8 + (format == "hirep" ? 7 : 4)] ^= 8;
+    EXPECT_REFUSED(read(flipped),
+                   format == "openqcd" || format == "hirep" ? "plaquette" : "checksum");
     EXPECT_REFUSED(read(good.substr(0, good.size() / 2)), "truncated");
   }
 }
@@ -121,6 +124,8 @@ TEST_F(GaugeFormats, RefuseOneBadLinkAndTakeStoredBoundaries) {
     EXPECT_REFUSED(read_gauge(path, world()), "has open boundaries");
     scale_time_links(23, -1);
     EXPECT_EQ(read(bytes_of(gauge, format)).boundary, StoredBoundary::antiperiodic) << format;
+    EXPECT_EQ(read_file(path).find("BOUNDARY_4 = ANTIPERIODIC") != std::string::npos,
+              format == "nersc");
     EXPECT_LT(largest_difference(read_gauge(path, world()), field(world())), 1e-7);
     scale_time_links(22, format == "milc" ? -1 : 0);
     EXPECT_REFUSED(read(bytes_of(gauge, format)), "48 of the links are off SU(3)");
@@ -185,8 +190,65 @@ TEST_F(GaugeFormats, TakeHintsOnlyForWhatLimeRecordsLeaveOpen) {
   EXPECT_REFUSED(read(replaced(whole, "<lx>2<", "<lx>4<")),
                  "the size as both 4,4,6,24 and 2,4,6,24");
   EXPECT_REFUSED(read(replaced(whole, "su2gauge", "u1gauge ")), "its field is 'u1gauge'");
-  EXPECT_REFUSED(read(whole + bare), "more than one field");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "more than one field", read(whole + bare).unread);
   EXPECT_REFUSED(read(replaced(whole, "ildg-binary", "some-binary")), "without a record of links");
+}
+
+TEST_F(GaugeFormats, TakeWhatFollowsTheField) {
+  for (const char* format : {"nersc", "milc", "ildg", "openqcd", "hirep"}) {
+    const GaugeFile file = read(bytes_of(field(world()), format) + "junk");
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "4 bytes after", file.unread);
+  }
+  EXPECT_EQ(read(bytes_of(field(world()), "ildg") + std::string(512, '\0')).unread, "");
+}
+
+TEST_F(GaugeFormats, KeepOtherCodesLimeRecords) {
+  const GaugeMetadata given{{{"NOTE", "two\nlines"}},
+                            {{"xlf-info", "kappa = 0.1"}, {"ildg-data-lfn", "lfn://x"}}};
+  write_gauge(path, field(world()), "ildg", std::nullopt, given);
+  write_gauge(path, field(world()), "ildg", Precision::float32,
+              read_gauge_file(path, world()).metadata);
+  const GaugeMetadata kept = read_gauge_file(path, world()).metadata;
+  EXPECT_EQ(kept.value_of("NOTE"), "two lines");
+  ASSERT_EQ(kept.records.size(), 4);
+  EXPECT_EQ(kept.records[2].content, "lfn://x");
+  EXPECT_EQ(kept.records[3].content, "kappa = 0.1");
+}
+
+// HiRep's quaternion q is q0 + i (q1 σ1 − q2 σ2 + q3 σ3).
+TEST_F(GaugeFormats, StoreSu2AsHiRepsQuaternions) {
+  const std::string bytes = bytes_of(field(world(), 2), "hirep");
+  ASSERT_EQ(bytes.size(), 28 + 1152 * 4 * 4 * 8);
+  const std::vector<double> links = copy_to_host(field(alone(), 2).links());
+  const double* const u = &links[std::size_t{8} * kTime];
+  const double expected[] = {u[0], u[3], u[4], u[1]};
+  for (std::size_t i = 0; i < 4; ++i) {
+    std::string reversed = bytes.substr(28 + 8 * i, 8);
+    std::reverse(reversed.begin(), reversed.end());
+    double q = 0;
+    std::memcpy(&q, reversed.data(), sizeof q);
+    EXPECT_NEAR(q, expected[i], 1e-15);
+  }
+}
+
+TEST_F(GaugeFormats, ReadBareLinksOfEitherGroupAsTextOrBinary) {
+  for (const int colors : {2, 3}) {
+    const GaugeField gauge = field(world(), colors);
+    const std::vector<double> links = copy_to_host(field(alone(), colors).links());
+    std::string text = "\xEF\xBB\xBF";
+    for (const double real : links)
+      text +=
+          replaced(detail::concat(' ', std::scientific, std::setprecision(16), real), "e", "D") +
+          "\r\n";
+    const std::vector<float> singles(links.begin(), links.end());
+    const std::string binary(reinterpret_cast<const char*>(singles.data()),
+                             sizeof(float) * singles.size());
+    const GaugeHints hints{gauge.geometry().size()};
+    EXPECT_LE(largest_difference(read(text, hints).gauge, gauge), 1e-15);
+    EXPECT_LE(largest_difference(read(binary, hints).gauge, gauge), 3e-8);
+    EXPECT_REFUSED(read(text + "oops\n", hints),
+                   detail::concat("line ", links.size() + 1, ": 'oops'"));
+  }
 }
 
 TEST_F(GaugeFormats, ReadAndRewriteTheFilesOfOtherCodes) {

@@ -52,7 +52,7 @@ TEST_F(MatrixMarket, NamesWhatIsWrong) {
   const std::string real = "coordinate real general";
   EXPECT_REFUSED(read(""), "m.mtx': it is empty");
   EXPECT_REFUSED(read("2 2 1\n"), "line 1: a Matrix Market file starts like");
-  EXPECT_REFUSED(read("\x1F\x8B\x08"), "gunzip");
+  EXPECT_REFUSED(read("\x1F\x8B\x08"), "its gzip data are truncated");
   EXPECT_REFUSED(read("coordinate reel general", ""), "'reel' is none of");
   EXPECT_REFUSED(read(real, "2 2\n"), "line 2: this line must have");
   EXPECT_REFUSED(read(real, "2 99999999999 1\n"), "the number of columns must be");

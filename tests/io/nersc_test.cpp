@@ -88,7 +88,9 @@ TEST_F(Nersc, HeadersMayBeTypedLoosely) {
       {"END_HEADER\n", "EMPTY =\r\nDIMENSION_1=4\r\n End_Header\r\n\r\n \n"},
       {"DIMENSION_2 = 6", "\tdimension_2\t=\t6  # y\r"},
       {"CHECKSUM = 280223d4", "CHECKSUM = 0x280223D4"},
-      {"PLAQUETTE = 0.590036915136492", "PLAQUETTE = 5.90037D-1"}};
+      {"PLAQUETTE = 0.590036915136492", "PLAQUETTE = 5.90037D-1"},
+      {"PLAQUETTE = 0.590036915136492", "PLAQUETTE = 1.7701107"},
+      {"PLAQUETTE = 0.590036915136492", "PLAQUETTE = 0.0"}};
   for (const auto& [from, to] : edits) {
     EXPECT_NEAR(plaquette(read(replaced(good, from, to)).gauge), kGridPlaquette, 1e-14) << to;
   }

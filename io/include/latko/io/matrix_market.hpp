@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
+#include <vector>
 
 #include <latko/core/block_matrix.hpp>
 
@@ -17,11 +19,13 @@ struct MatrixShape {
 MatrixShape read_matrix_shape(const std::filesystem::path& path, const Communicator& communicator);
 
 /// Stores each block that has an entry in the file. A rank keeps only its own entries.
+/// Reasons to doubt the file are added to `warnings`, for the user.
 template <class T>
-BlockMatrix<T> read_matrix(const std::filesystem::path& path, const BlockLayout& layout);
+BlockMatrix<T> read_matrix(const std::filesystem::path& path, const BlockLayout& layout,
+                           std::vector<std::string>* warnings = nullptr);
 
-/// Writes the elements that are not zero, with all their digits. A failure leaves an older file
-/// whole.
+/// Writes the elements that are not zero, with all their digits, and through gzip if the name ends
+/// in .gz. A failure leaves an older file whole, and a file of another kind is not replaced.
 template <class T>
 void write_matrix(const std::filesystem::path& path, const BlockMatrix<T>& matrix);
 

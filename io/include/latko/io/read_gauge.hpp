@@ -18,10 +18,15 @@ enum class StoredBoundary {
 
 struct GaugeFile {
   GaugeField gauge;
-  std::string format;  ///< one of `gauge_formats`; "ildg" stands for SciDAC too
+  std::string format;  ///< one of `gauge_formats`; "ildg" stands for SciDAC too. Or "raw" or "text"
   bool has_checksum;   ///< if so, it was verified
   GaugeAttachments attachments = {};
   StoredBoundary boundary = StoredBoundary::periodic;
+  GaugeMetadata metadata = {};
+  /// What else the file holds, if anything, as in "8 bytes after the links".
+  std::string unread = {};
+  /// Reasons to doubt the field, for the user.
+  std::vector<std::string> warnings = {};
 };
 
 /// Reads a gauge field, each rank its own block. The format, size and number of colours come from
@@ -29,8 +34,12 @@ struct GaugeFile {
 GaugeFile read_gauge_file(const std::filesystem::path& path, const Communicator& communicator,
                           const GeometryOptions& options = {}, const GaugeHints& hints = {});
 
-/// The field for latko's operators: an antiperiodic sign is taken out of the links, and open
+/// As above, for latko's operators: an antiperiodic sign is taken out of the links, and open
 /// boundaries are refused.
+GaugeFile read_periodic_gauge(const std::filesystem::path& path, const Communicator& communicator,
+                              const GeometryOptions& options = {}, const GaugeHints& hints = {});
+
+/// The field of `read_periodic_gauge`.
 GaugeField read_gauge(const std::filesystem::path& path, const Communicator& communicator,
                       const GeometryOptions& options = {}, const GaugeHints& hints = {});
 

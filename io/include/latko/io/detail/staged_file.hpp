@@ -1,45 +1,56 @@
 #pragma once
 
-#include <cerrno>
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include <latko/core/communicator.hpp>
 #include <latko/core/error.hpp>
+#include <latko/io/detail/file_kind.hpp>
+#include <latko/io/detail/file_lock.hpp>
 
 namespace latko::detail {
 
-/// A file that is written under a temporary name and then renamed, so that a failure leaves an
-/// older file whole. Making one checks that the file can be written. Collective.
+/// What is written, and how.
+struct Output {
+  FileKind kind;
+  FileKind (*identify)(const std::filesystem::path&) = kind_of_file;
+  bool is_written_by_all = false;  ///< or by rank 0 alone
+
+  static Output of_lattice(FileKind kind) { return {kind, kind_of_lattice_file, true}; }
+};
+
+/// A file that is written under a hidden name and then renamed, so that a failure leaves an older
+/// file whole. It writes through a symbolic link, and keeps the older file's mode. Collective.
+///
+/// Making one checks that the file can be written, that it holds nothing of another kind, and that
+/// no other process is writing it. It removes what a killed one has left.
 class StagedFile {
  public:
-  StagedFile(std::filesystem::path path, Communicator communicator);
+  StagedFile(std::filesystem::path path, Communicator communicator, const Output& output);
   StagedFile(const StagedFile&) = delete;
   StagedFile& operator=(const StagedFile&) = delete;
   ~StagedFile();
 
-  /// Removes the temporary files that killed processes have left for this path. Not collective.
-  static void remove_leftovers(const std::filesystem::path& path);
+  /// If `name` is that of one of its temporary files, the name of the file that was being written.
+  static std::optional<std::string> target_of_leftover(const std::string& name);
 
   /// Runs `action` on the temporary file, on `rank` alone, or on all if each names itself. Its
   /// errors reach all, and name the file.
   void write_on(int rank, const std::function<void(const std::filesystem::path&)>& action) const;
 
-  /// Closes a stream, and throws if any write to it has failed.
-  template <class Stream>
-  static void close(Stream& file) {
-    file.close();
-    if (!file) throw Error(std::generic_category().message(errno));
-  }
-
-  void commit() const;
+  void commit();
   /// Makes rank 0's `text` the whole content, and commits.
-  void commit(const std::string& text) const;
+  void commit(const std::string& text);
 
  private:
+  void begin(const Output& output, std::uint32_t number);
+
   std::filesystem::path path_;
+  std::filesystem::path target_;  // where any links lead
   std::filesystem::path temporary_;
   Communicator communicator_;
+  std::optional<FileLock> lock_;  // on rank 0
 };
 
 }  // namespace latko::detail

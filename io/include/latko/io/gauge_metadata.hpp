@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace latko {
+
+// The keys that latko itself sets.
+inline constexpr const char* kTrajectoryKey = "SEQUENCE_NUMBER";
+inline constexpr const char* kEnsembleIdKey = "ENSEMBLE_ID";
+inline constexpr const char* kEnsembleLabelKey = "ENSEMBLE_LABEL";
+inline constexpr const char* kActionKey = "ACTION";
+
+/// Whether it is a word in capitals, and none that a writer takes from the links, such as
+/// PLAQUETTE.
+bool is_metadata_key(const std::string& key);
+
+struct LimeRecord {
+  std::string type;
+  std::string content;
+};
+
+/// What a file says of its field, beyond what the links themselves give.
+struct GaugeMetadata {
+  /// In capitals, as in a NERSC header. NERSC, ILDG and HDF5 files hold them.
+  std::map<std::string, std::string> keys = {};
+  /// Other codes' own. ILDG files hold them.
+  std::vector<LimeRecord> records = {};
+
+  /// Empty if there is none.
+  std::string value_of(const std::string& key) const {
+    const auto found = keys.find(key);
+    return found == keys.end() ? "" : found->second;
+  }
+};
+
+}  // namespace latko

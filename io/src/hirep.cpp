@@ -1,0 +1,43 @@
+// HiRep: the colours, the extents with t first, the plaquette, and then the links as doubles, all
+// big-endian. Sites run with z fastest and t slowest, and their links along t, x, y and z.
+
+#include <latko/core/process_grid.hpp>
+
+#include "gauge_header.hpp"
+
+namespace latko::detail {
+namespace {
+
+constexpr std::size_t kHeaderBytes = 28;
+
+}  // namespace
+
+GaugeHeader read_hirep_header(InputFile& file) {
+  const std::string start = file.part(0, kHeaderBytes);
+  const auto n = load_bytes<std::int32_t>(start.data(), true);
+  require(n == 2 || n == 3, "it is a HiRep file of ", n, " colours, and latko reads 2 or 3");
+  GaugeHeader header;
+  header.format = "hirep";
+  header.encoding = {n, n, 8, true};
+  header.offset = kHeaderBytes;
+  header.order = LinkOrder::hirep;
+  for (int i = 0; i < kDimensions; ++i)
+    header.size[(i + kTime) % kDimensions] = load_bytes<std::int32_t>(&start[4 + 4 * i], true);
+  check_lattice_size(header.size);
+  // Only the length tells whether SU(2) is stored as matrices.
+  if (n == 2 && file.size() - kHeaderBytes <= header.bytes() / 2) header.encoding = kQuaternions;
+  header.plaquette = load_bytes<double>(&start[20], true);
+  header.plaquette_tolerance = 1e-12;  // as in HiRep's own reader
+  return header;
+}
+
+Framing hirep_framing(const GaugeSummary& field) {
+  std::string bytes;
+  append_bytes<std::int32_t>(bytes, field.data.encoding.colors, true);
+  for (int i = 0; i < kDimensions; ++i)
+    append_bytes<std::int32_t>(bytes, field.data.size[(i + kTime) % kDimensions], true);
+  append_bytes(bytes, field.plaquette, true);
+  return {bytes};
+}
+
+}  // namespace latko::detail
