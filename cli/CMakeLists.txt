@@ -22,6 +22,7 @@ add_executable(
   src/solve_command.cpp
   src/solve_options.cpp
   src/solve_report.cpp
+  src/stop_signals.cpp
   src/sweep_command.cpp
   src/sweep_plan.cpp
   src/sweep_plots.cpp

@@ -1,7 +1,9 @@
 latko_add_library(
   hmc
   USES latko::io latko::solvers
-  SOURCES src/checkpoint.cpp
+  SOURCES src/chain_files.cpp
+          src/chain_review.cpp
+          src/checkpoint.cpp
           src/fermion_action.cpp
           src/fermion_matrix.cpp
           src/fermion_term.cpp

@@ -40,6 +40,7 @@ add_executable(
   solvers/solve_test.cpp
   bindings/lattice_test.cpp)
 target_link_libraries(latko_tests PRIVATE latko::lattice latko::perf Eigen3::Eigen)
+target_include_directories(latko_tests PRIVATE ../hmc/src)
 target_compile_definitions(latko_tests PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)
 
 # It links the block-sparse half alone.

@@ -1,14 +1,16 @@
-#include <csignal>
 #include <iostream>
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
+#include <latko/core/detail/text.hpp>
 #include <latko/hmc/run.hpp>
+#include <latko/io/detail/file_kind.hpp>
 
 #include "lattice_options.hpp"
 #include "progress_line.hpp"
 #include "run_file.hpp"
+#include "stop_signals.hpp"
 
 namespace latko::cli {
 namespace {
@@ -20,14 +22,6 @@ struct Options {
   std::optional<int> trajectories;
   GeometryOptions geometry;
 };
-
-volatile std::sig_atomic_t stop_requested = 0;
-
-/// A second interrupt ends the program at once.
-extern "C" void request_stop(int signal) {
-  stop_requested = 1;
-  if (signal == SIGINT) static_cast<void>(std::signal(SIGINT, SIG_DFL));
-}
 
 std::string as_duration(double seconds) {
   const auto whole = static_cast<std::int64_t>(seconds);
@@ -42,8 +36,7 @@ class Log {
       : settings_(settings), is_first_rank_(world.rank() == 0), line_(world) {}
 
   void step(int done) {
-    if (line_.is_due())
-      line_.show(fmt::format("step {} of {}{}", done + 1, settings_.md.steps, left_));
+    if (line_.is_due()) line_.show(fmt::format("step {}{}", done + 1, left_));
   }
 
   void trajectory(const Trajectory& trajectory) {
@@ -53,13 +46,12 @@ class Log {
     const char* verdict = trajectory.accepted ? "accepted" : "rejected";
     print(fmt::format("trajectory {} of {}  dH {:+.3e}  {}  plaquette {:.8f}{}", trajectory.number,
                       settings_.trajectories, trajectory.dh,
-                      trajectory.number <= settings_.warmup ? "warm-up " : verdict,
-                      trajectory.plaquette, left_));
+                      trajectory.is_warm_up ? "warm-up " : verdict, trajectory.plaquette, left_));
   }
 
   void note(const std::string& text) {
     notes.push_back(text);
-    print("note: " + text);
+    print("note: " + detail::printable(text));
   }
 
   std::vector<std::string> notes;
@@ -108,15 +100,21 @@ void add_terms(Report& report, const std::vector<Term>& terms, double seconds) {
 Report describe(const RunSettings& settings, const RunResult& result, double seconds) {
   const auto made = static_cast<int>(result.history.size());
   Report report;
-  report.text = fmt::format(
-      "{} SU({}) field: {} trajectories, {} of them in this run of {}, and {} after the "
-      "warm-up\n\n",
+  report.json["metadata"] = result.metadata.keys;
+  report.json["start"] = settings.start;
+  report.json["seed"] = settings.seed;
+  for (const auto& [key, value] : result.metadata.keys)
+    report.text += fmt::format("{} = {}\n", key, detail::printable(value));
+  report.text += fmt::format(
+      "\n{} SU({}) field: {} trajectories, {} of them in this run of {}; the last {} are "
+      "averaged\n\n",
       to_text(settings.size), settings.colors, made, made - result.resumed_at, as_duration(seconds),
-      std::max(made - settings.warmup, 0));
+      result.averaged);
+  report.json["averaged"] = result.averaged;
   add_estimate(report, "plaquette", "plaquette", result.plaquette);
   add_estimate(report, "exp_minus_dh", "exp(-dH)", result.exp_minus_dh);
   report.json["acceptance"] = result.acceptance;
-  if (made > settings.warmup)
+  if (result.averaged > 0)
     report.text += fmt::format("acceptance  {:.1f}%\n", 100 * result.acceptance);
   report.json["stopped"] = result.was_stopped;
   add_terms(report, result.terms, seconds);
@@ -125,7 +123,13 @@ Report describe(const RunSettings& settings, const RunResult& result, double sec
     report.json["history"].push_back({{"trajectory", entry.number},
                                       {"dh", entry.dh},
                                       {"plaquette", entry.plaquette},
-                                      {"accepted", entry.accepted}});
+                                      {"accepted", entry.accepted},
+                                      {"warmup", entry.is_warm_up},
+                                      {"steps", entry.steps}});
+  for (const Stage& stage : result.stages)
+    report.json["stages"].push_back({{"first", stage.first}, {"algorithm", stage.algorithm}});
+  if (!result.why_stuck.empty()) report.status = kNotConverged;
+  report.error = result.why_stuck;
   return report;
 }
 
@@ -134,7 +138,11 @@ Report run(const Options& options, const Communicator& world) {
   settings.trajectories = options.trajectories.value_or(settings.trajectories);
   detail::require(settings.trajectories > 0,
                   "give the number of trajectories in the table [run], or with --trajectories");
-  for (const int signal : {SIGTERM, SIGINT}) static_cast<void>(std::signal(signal, request_stop));
+  world.agree([&] {
+    if (!settings.checkpoint.empty())
+      detail::require_apart(settings.checkpoint, options.path, "run file");
+  });
+  catch_stop_signals();
 
   Log log(settings, world);
   RunOptions how{OldCheckpoint::refuse, options.geometry};
@@ -142,7 +150,7 @@ Report run(const Options& options, const Communicator& world) {
   if (options.overwrite) how.old_checkpoint = OldCheckpoint::overwrite;
   how.callbacks.proceed = [&](int step) {
     log.step(step);
-    return stop_requested == 0;
+    return !is_stop_requested();
   };
   how.callbacks.on_note = [&](const std::string& text) { log.note(text); };
   how.on_trajectory = [&](const Trajectory& trajectory) { log.trajectory(trajectory); };
@@ -166,7 +174,7 @@ Command define_hmc(CLI::App& app) {
   auto* resume =
       app.add_flag("--resume", options->resume, "Continue from the checkpoint, if there is one");
   app.add_flag("--overwrite", options->overwrite,
-               "Start again, and replace the checkpoint and configurations")
+               "Start again: replace the checkpoint, and remove the configurations")
       ->excludes(resume);
   app.add_option("--trajectories", options->trajectories,
                  "The total to reach (default: the run file's)")

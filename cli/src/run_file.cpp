@@ -20,6 +20,7 @@ using detail::require;
 
 constexpr int kFormatVersion = 1;
 constexpr std::size_t kLongestFile = std::size_t{1} << 20U;
+constexpr std::size_t kLongestLabel = 200;
 constexpr int kMostDots = 4096;
 constexpr int kMostSteps = 1000000;
 constexpr int kMostTrajectories = 100000000;
@@ -123,16 +124,19 @@ void read_dynamics(RunSettings& settings, const RunTable& file) {
   const RunTable table = file.table("md", {"integrator", "length", "steps", "gauge_steps"});
   settings.md = {table.choice("integrator", integrator_names(), "omelyan"),
                  table.positive("length", settings.md.length),
-                 table.count("steps", 1, kMostSteps, settings.md.steps)};
+                 table.count("steps", 1, kMostSteps, 0)};
   settings.gauge_steps = table.count("gauge_steps", 1, kMostSteps, settings.gauge_steps);
 }
 
 void read_run(RunSettings& settings, const RunTable& file) {
   const RunTable table =
       file.table("run", {"trajectories", "warmup", "checkpoint", "checkpoint_every", "save",
-                         "save_every", "save_format"});
+                         "save_every", "save_format", "label"});
   settings.trajectories = table.count("trajectories", 0, kMostTrajectories, 0);
-  settings.warmup = table.count("warmup", 0, kMostTrajectories, settings.warmup);
+  if (table.has("warmup")) settings.warmup = table.count("warmup", 0, kMostTrajectories);
+  settings.label = table.text("label", "");
+  if (settings.label.size() > kLongestLabel)
+    table.refuse("label", concat("'label' may have up to ", kLongestLabel, " bytes"));
   settings.checkpoint = table.text("checkpoint", "");
   settings.checkpoint_every =
       table.count("checkpoint_every", 1, kMostTrajectories, settings.checkpoint_every);
@@ -170,15 +174,16 @@ RunSettings parse_run_file(const std::string& text) {
 }
 
 RunSettings read_run_file(const std::string& path, const Communicator& world) {
-  RunSettings settings;
-  world.agree([&] {
-    try {
-      settings = parse_run_file(read_text(path));
-    } catch (const InputError& error) {
-      throw InputError(concat("cannot use the run file '", path, "': ", error.what()));
-    }
-  });
-  return settings;
+  try {
+    // Rank 0 alone reads it, as ranks that do not share a folder could find different files.
+    std::string text;
+    world.agree([&] {
+      if (world.rank() == 0) text = read_text(path);
+    });
+    return parse_run_file(detail::broadcast_text(world, text, 0));
+  } catch (const InputError& error) {
+    throw InputError(concat("cannot use the run file '", path, "': ", error.what()));
+  }
 }
 
 }  // namespace latko::cli

@@ -1,5 +1,6 @@
 #include <latko/hmc/checkpoint.hpp>
 
+#include <algorithm>
 #include <charconv>
 
 #include <latko/core/profiler.hpp>
@@ -11,59 +12,110 @@ namespace {
 using detail::concat;
 using detail::require;
 
-constexpr const char* kVersionName = "latko_checkpoint_version";
-constexpr const char* kFormatVersion = "1";
+constexpr const char* kFormatVersion = "2";
 
 std::string state_name(std::size_t term) { return concat("term_state_", term); }
+std::string stage_name(std::size_t stage) { return concat("stage_algorithm_", stage); }
+
+/// A rejected trajectory was not of the warm-up, and one that was accepted against the test was.
+void migrate_from_version_1(Checkpoint& checkpoint, int warmup) {
+  int least = 0;
+  for (const Trajectory& trajectory : checkpoint.history) {
+    if (!trajectory.accepted) warmup = std::min(warmup, trajectory.number - 1);
+    if (trajectory.accepted && !passes_metropolis(checkpoint.key, trajectory))
+      least = trajectory.number;
+  }
+  const int steps = steps_of(checkpoint.label.algorithm);
+  for (Trajectory& trajectory : checkpoint.history) {
+    trajectory.is_warm_up = trajectory.number <= std::max(least, warmup);
+    trajectory.steps = steps;
+  }
+  checkpoint.stages = {{1, checkpoint.label.algorithm}};
+}
 
 }  // namespace
 
-Checkpoint checkpoint_of(const MarkovChain& chain, const ChainLabel& label) {
-  Checkpoint checkpoint{chain.gauge(), label, chain.seed(), chain.history(), {}};
-  for (const Term& term : chain.terms()) checkpoint.states.push_back(term.action->state());
-  return checkpoint;
+int steps_of(const std::string& algorithm) {
+  constexpr std::string_view kStart = "\nmd.steps = ";
+  const std::size_t at = algorithm.find(kStart);
+  int steps = 0;
+  if (at != std::string::npos)
+    std::from_chars(algorithm.data() + at + kStart.size(), algorithm.data() + algorithm.size(),
+                    steps);
+  return steps;
 }
 
 void write_checkpoint(const std::filesystem::path& path, const Checkpoint& checkpoint) {
   const Region region("checkpoint", RegionKind::files);
-  GaugeAttachments parts{{{kVersionName, kFormatVersion},
+  GaugeAttachments parts{{{kCheckpointVersionName, kFormatVersion},
                           {"physics", checkpoint.label.physics},
                           {"algorithm", checkpoint.label.algorithm},
-                          {"seed", concat(checkpoint.seed)}},
-                         {{"dh", {}}, {"plaquette", {}}, {"accepted", {}}}};
-  for (const Trajectory& trajectory : checkpoint.history) {
-    parts.lists["dh"].push_back(trajectory.dh);
-    parts.lists["plaquette"].push_back(trajectory.plaquette);
-    parts.lists["accepted"].push_back(trajectory.accepted ? 1 : 0);
-  }
+                          {"seed", concat(checkpoint.key)}},
+                         {}};
+  const auto add_list = [&](const char* name, const auto& entries, auto member) {
+    std::vector<double>& list = parts.lists[name];
+    list.reserve(entries.size());
+    for (const auto& entry : entries) list.push_back(static_cast<double>(entry.*member));
+  };
+  add_list("dh", checkpoint.history, &Trajectory::dh);
+  add_list("plaquette", checkpoint.history, &Trajectory::plaquette);
+  add_list("accepted", checkpoint.history, &Trajectory::accepted);
+  add_list("warmup", checkpoint.history, &Trajectory::is_warm_up);
+  add_list("steps", checkpoint.history, &Trajectory::steps);
+  add_list("stage_first", checkpoint.stages, &Stage::first);
+  for (std::size_t i = 0; i < checkpoint.stages.size(); ++i)
+    parts.texts[stage_name(i)] = checkpoint.stages[i].algorithm;
   for (std::size_t i = 0; i < checkpoint.states.size(); ++i)
     parts.lists[state_name(i)] = checkpoint.states[i];
-  write_gauge_hdf5(path, checkpoint.gauge, parts);
+  write_gauge_hdf5(path, checkpoint.gauge, parts, checkpoint.metadata);
 }
 
 Checkpoint read_checkpoint(const std::filesystem::path& path, const Communicator& communicator,
-                           const GeometryOptions& options) {
+                           const GeometryOptions& options, int warmup) {
   GaugeFile file = read_gauge_file(path, communicator, options);
   auto& texts = file.attachments.texts;
   auto& lists = file.attachments.lists;
   const std::string name = concat("'", path.string(), "' ");
-  require(texts.count(kVersionName) > 0, name, "holds a gauge field, but is not a checkpoint");
-  require(texts[kVersionName] == kFormatVersion, name, "is a checkpoint of format version ",
-          texts[kVersionName], ", and this latko reads up to ", kFormatVersion,
-          "; use a newer latko");
+  require(texts.count(kCheckpointVersionName) > 0, name,
+          "holds a gauge field, but is not a checkpoint");
+  const std::string version = texts[kCheckpointVersionName];
+  require(version == "1" || version == kFormatVersion, name, "is a checkpoint of format version ",
+          version, ", and this latko reads up to ", kFormatVersion, "; use a newer latko");
 
-  Checkpoint checkpoint{file.gauge, {texts["physics"], texts["algorithm"]}, 0, {}, {}};
+  Checkpoint checkpoint{file.gauge,   {texts["physics"], texts["algorithm"]}, 0, {}, {}, {},
+                        file.metadata};
   const std::string& seed = texts["seed"];
-  const std::vector<double>& dh = lists["dh"];
-  require(
-      std::from_chars(seed.data(), seed.data() + seed.size(), checkpoint.seed).ec == std::errc{} &&
-          lists["plaquette"].size() == dh.size() && lists["accepted"].size() == dh.size(),
-      name, "is damaged: its seed or its history is incomplete");
-  for (std::size_t i = 0; i < dh.size(); ++i)
-    checkpoint.history.push_back(
-        {static_cast<int>(i) + 1, dh[i], lists["plaquette"][i], lists["accepted"][i] != 0});
+  require(std::from_chars(seed.data(), seed.data() + seed.size(), checkpoint.key).ec == std::errc{},
+          name, "is damaged: it has no seed");
+  checkpoint.history.resize(lists["dh"].size());
+  const auto take_list = [&](const char* list, auto member) {
+    const std::vector<double>& values = lists[list];
+    require(values.size() == checkpoint.history.size(), name,
+            "is damaged: its history is incomplete");
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      auto& target = checkpoint.history[i].*member;
+      target = static_cast<std::decay_t<decltype(target)>>(values[i]);
+    }
+  };
+  take_list("dh", &Trajectory::dh);
+  take_list("plaquette", &Trajectory::plaquette);
+  take_list("accepted", &Trajectory::accepted);
+  int number = 0;
+  for (Trajectory& trajectory : checkpoint.history) trajectory.number = ++number;
   for (std::size_t i = 0; lists.count(state_name(i)) > 0; ++i)
     checkpoint.states.push_back(lists[state_name(i)]);
+  if (version == "1") {
+    migrate_from_version_1(checkpoint, warmup);
+    return checkpoint;
+  }
+  take_list("warmup", &Trajectory::is_warm_up);
+  take_list("steps", &Trajectory::steps);
+  for (const double first : lists["stage_first"]) {
+    require(first >= 1 && first <= number + 1, name,
+            "is damaged: a stage lies outside its history");
+    checkpoint.stages.push_back(
+        {static_cast<int>(first), texts[stage_name(checkpoint.stages.size())]});
+  }
   return checkpoint;
 }
 

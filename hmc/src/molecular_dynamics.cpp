@@ -23,7 +23,12 @@ constexpr double kOmelyanLambda = 0.1931833275037836;
 MolecularDynamics::MolecularDynamics(const MdParameters& parameters) : parameters_(parameters) {
   require(parameters.length > 0 && std::isfinite(parameters.length),
           "the trajectory's length must be a positive number, not ", parameters.length);
-  require(parameters.steps > 0, "a trajectory needs at least one step");
+  set_steps(parameters.steps);
+}
+
+void MolecularDynamics::set_steps(int steps) {
+  require(steps > 0, "a trajectory needs at least one step");
+  parameters_.steps = steps;
 }
 
 void MolecularDynamics::add(Term term) {

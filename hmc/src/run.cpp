@@ -1,11 +1,16 @@
 #include <latko/hmc/run.hpp>
 
 #include <algorithm>
-#include <cmath>
+#include <chrono>
+#include <iomanip>
 #include <sstream>
+#include <thread>
 
-#include <latko/io/detail/staged_file.hpp>
 #include <latko/io/read_gauge.hpp>
+
+#include "chain_files.hpp"
+#include "chain_review.hpp"
+#include "checkpoint_pace.hpp"
 
 namespace latko {
 namespace {
@@ -13,18 +18,24 @@ namespace {
 using detail::concat;
 using detail::require;
 
-GaugeField starting_links(const RunSettings& settings, const Communicator& communicator,
-                          const GeometryOptions& options) {
-  if (settings.start == "cold") return {{communicator, settings.size, options}, settings.colors};
-  GaugeField gauge =
-      settings.start == "hot"
-          ? random_gauge({communicator, settings.size, options}, settings.colors, {settings.seed})
-          : read_gauge(settings.start, communicator, options, {settings.size, settings.colors});
-  require(gauge.geometry().size() == settings.size && gauge.colors() == settings.colors, "'",
-          settings.start, "' holds an SU(", gauge.colors(), ") field of ", gauge.geometry().size(),
-          ", but the run is for SU(", settings.colors, ") and ", settings.size);
-  reunitarize(gauge);
-  return gauge;
+/// FNV-1a, which is the same on every machine.
+std::uint64_t hash_of(const std::string& text) {
+  std::uint64_t hash = 0xCBF29CE484222325;
+  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001B3;
+  return hash;
+}
+
+/// Whether the other ranks come here too within a few seconds. An error can be one rank's alone.
+bool do_all_arrive(const Communicator& ranks) {
+  constexpr double kSecondsToWait = 10;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(ranks.handle(), &request);
+  int have_arrived = 0;
+  for (const Stopwatch watch; have_arrived == 0 && watch.seconds() < kSecondsToWait;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    MPI_Test(&request, &have_arrived, MPI_STATUS_IGNORE);
+  }
+  return have_arrived != 0;
 }
 
 /// The first line in which two labels differ.
@@ -42,137 +53,216 @@ std::string first_difference(const std::string& stored, const std::string& wante
 
 class Run {
  public:
-  Run(const RunSettings& settings, const Communicator& communicator, const RunOptions& options)
-      : settings_(settings), ranks_(communicator), options_(options), label_(label_of(settings)) {}
+  Run(RunSettings settings, const Communicator& communicator, const RunOptions& options)
+      : settings_(std::move(settings)),
+        ranks_(communicator),
+        failing_ranks_(communicator.split(0, 0)),
+        options_(options),
+        files_(settings_, ranks_, options),
+        pace_(settings_.checkpoint_every),
+        metadata_(metadata_of(settings_)) {}
 
   RunResult complete() {
-    MarkovChain chain = start();
-    RunResult result{{}, static_cast<int>(chain.history().size())};
-    ChainCallbacks callbacks = options_.callbacks;
-    if (callbacks.proceed)
-      callbacks.proceed = [&](int step) {
-        return ranks_.max(options_.callbacks.proceed(step) ? 0 : 1) == 0;
-      };
-
-    // The terms' states are taken between trajectories, as one that is given up may have changed
-    // them.
-    Checkpoint latest = checkpoint_of(chain, label_);
-    if (result.resumed_at == 0) write(latest);
-    int written = result.resumed_at;
-    for (int done = result.resumed_at; done < settings_.trajectories; ++done) {
-      const std::optional<Trajectory> trajectory =
-          chain.advance(done < settings_.warmup, callbacks);
-      result.was_stopped = !trajectory;
-      if (!trajectory) break;
-      latest = checkpoint_of(chain, label_);
-      if (options_.on_trajectory) options_.on_trajectory(*trajectory);
-      // In this order, a kill between the two cannot lose a configuration.
-      if (!settings_.save.empty() && trajectory->number % settings_.save_every == 0)
-        write_gauge(saved_name(trajectory->number), chain.gauge(), settings_.save_format);
-      if (trajectory->number % settings_.checkpoint_every == 0) written = write(latest);
+    const bool resumes = options_.old_checkpoint == OldCheckpoint::resume;
+    if (resumes && !files_.has_checkpoint()) {
+      note(concat("there is no checkpoint '", settings_.checkpoint,
+                  "' yet, so the chain starts from its beginning"));
     }
-    if (written != static_cast<int>(latest.history.size())) write(latest);
-    result.history = chain.history();
-    result.terms = chain.terms();
-    add_averages(result);
+    resumes&& files_.has_checkpoint() ? resume() : start();
+    // On the way from a cold or hot start, ΔH is a share of all the energy that flows in or out.
+    const double degrees = 4.0 * static_cast<double>(volume_of(settings_.size)) *
+                           (settings_.colors * settings_.colors - 1);
+    if (starts_afresh(settings_))
+      chain_->largest_warm_up_dh = std::max(chain_->largest_warm_up_dh, 2e-3 * degrees);
+
+    RunResult result{{}, done()};
+    try {
+      result.was_stopped = !make_trajectories();
+    } catch (const std::exception&) {
+      rescue();
+      throw;
+    }
+    if (written_ != done()) write();
+    result.history = chain_->history();
+    result.stages = stages_;
+    result.metadata = metadata();
+    result.terms = chain_->terms();
+    detail::add_averages(result, settings_, [this](const std::string& text) { note(text); });
     return result;
   }
 
  private:
+  int done() const { return static_cast<int>(chain_->history().size()); }
+
   void note(const std::string& text) const {
     if (options_.callbacks.on_note) options_.callbacks.on_note(text);
   }
 
-  std::string saved_name(int number) const { return concat(settings_.save, '.', number); }
-
-  /// Returns the trajectories that are safe.
-  int write(const Checkpoint& checkpoint) const {
-    if (!settings_.checkpoint.empty()) write_checkpoint(settings_.checkpoint, checkpoint);
-    return static_cast<int>(checkpoint.history.size());
+  GaugeMetadata metadata() const {
+    GaugeMetadata all = metadata_;
+    all.keys[kTrajectoryKey] = concat(done());
+    return all;
   }
 
-  bool exists(const std::string& path) const {
-    std::error_code unreadable;
-    return ranks_.max(ranks_.rank() == 0 && std::filesystem::exists(path, unreadable) ? 1 : 0) > 0;
-  }
-
-  /// Refuses a run that would lose files, or could not write them.
-  void check_files(bool has_checkpoint) const {
-    const OldCheckpoint choice = options_.old_checkpoint;
-    require(!has_checkpoint || choice != OldCheckpoint::refuse, "the checkpoint '",
-            settings_.checkpoint,
-            "' is already there; give --resume to continue it, or --overwrite to start again");
-    require(choice != OldCheckpoint::resume || !settings_.checkpoint.empty(),
-            "--resume needs a checkpoint in the table [run]");
-    if (!settings_.checkpoint.empty()) {
-      if (ranks_.rank() == 0) detail::StagedFile::remove_leftovers(settings_.checkpoint);
-      const detail::StagedFile trial(settings_.checkpoint, ranks_);
+  /// Returns false if it was told to stop.
+  bool make_trajectories() {
+    ChainCallbacks callbacks = options_.callbacks;
+    if (callbacks.proceed) {
+      callbacks.proceed = [&](int step) {
+        pace_.look();
+        return ranks_.max(options_.callbacks.proceed(step) ? 0 : 1) == 0;
+      };
     }
-    if (settings_.save.empty()) return;
-    const std::string first = saved_name(settings_.save_every);
-    require(choice != OldCheckpoint::refuse || !exists(first), "the configuration '", first,
-            "' is already there; choose another prefix, or give --overwrite");
-    const detail::StagedFile trial(first, ranks_);
-  }
-
-  MarkovChain start() const {
-    const bool has_checkpoint = !settings_.checkpoint.empty() && exists(settings_.checkpoint);
-    check_files(has_checkpoint);
-    if (options_.old_checkpoint == OldCheckpoint::resume) {
-      if (has_checkpoint) return resume();
-      note(concat("there is no checkpoint '", settings_.checkpoint,
-                  "' yet, so the chain starts from its beginning"));
+    while (done() < settings_.trajectories) {
+      const std::optional<Trajectory> trajectory =
+          chain_->advance(detail::is_warming_up(settings_, chain_->history()), callbacks);
+      if (!trajectory) return false;
+      keep_states();
+      // In this order, a kill between the two cannot lose a configuration.
+      save_if_due();
+      if (!settings_.checkpoint.empty() &&
+          pace_.is_due(done(), callbacks.proceed != nullptr, ranks_))
+        write();
+      if (options_.on_trajectory) options_.on_trajectory(*trajectory);
+      if (detail::is_hopeless(chain_->history(), stages_.back().first)) break;
     }
-    const GaugeField gauge = starting_links(settings_, ranks_, options_.geometry);
-    return {gauge, make_dynamics(settings_, gauge), settings_.seed};
+    return true;
   }
 
-  MarkovChain resume() const {
-    const Checkpoint stored = read_checkpoint(settings_.checkpoint, ranks_, options_.geometry);
-    if (stored.label.physics != label_.physics) {
+  /// They are taken between trajectories, as one that is given up may have changed them.
+  void keep_states() {
+    states_.clear();
+    for (const Term& term : chain_->terms()) states_.push_back(term.action->state());
+  }
+
+  void save_if_due() const {
+    if (!settings_.save.empty() && done() > 0 && done() % settings_.save_every == 0)
+      files_.save(done(), chain_->gauge(), metadata());
+  }
+
+  void write() {
+    if (settings_.checkpoint.empty()) return;
+    const Stopwatch watch;
+    write_checkpoint(settings_.checkpoint, {chain_->gauge(), label_of(settings_), chain_->key(),
+                                            chain_->history(), states_, stages_, metadata()});
+    written_ = done();
+    pace_.has_written(watch.seconds());
+  }
+
+  /// Keeps the finished trajectories of a run that an error ends.
+  void rescue() {
+    if (settings_.checkpoint.empty() || written_ == done() || !do_all_arrive(failing_ranks_))
+      return;
+    try {
+      write();
+      note(concat("the checkpoint holds the ", done(), " finished trajectories"));
+    } catch (const Error& error) {
+      note(error.what());
+    }
+  }
+
+  /// Chains that differ in anything get other identifiers.
+  std::string identifier(const std::string& origin) const {
+    const std::uint64_t hash = hash_of(concat(label_of(settings_).physics, chain_->key(), origin));
+    return concat(std::hex, std::setfill('0'), std::setw(16), hash);
+  }
+
+  void start_from_file() {
+    const GaugeFile file = read_periodic_gauge(settings_.start, ranks_, options_.geometry,
+                                               {settings_.size, settings_.colors});
+    const GaugeField& gauge = file.gauge;
+    require(gauge.geometry().size() == settings_.size && gauge.colors() == settings_.colors, "'",
+            settings_.start, "' holds an SU(", gauge.colors(), ") field of ",
+            gauge.geometry().size(), ", but the run is for SU(", settings_.colors, ") and ",
+            settings_.size);
+    for (const std::string& warning : file.warnings) note(warning);
+    reunitarize(gauge);
+    // The label counts too, as the links of a job that rejected everything are those of its start.
+    const std::string id = file.metadata.value_of(kEnsembleIdKey);
+    const std::uint64_t origin =
+        id.empty() ? 0 : hash_of(concat(id, ' ', file.metadata.value_of(kTrajectoryKey)));
+    chain_.emplace(gauge, make_dynamics(settings_, gauge), settings_.seed + origin);
+  }
+
+  void start() {
+    if (settings_.md.steps == 0) settings_.md.steps = usual_steps(settings_.size);
+    if (starts_afresh(settings_)) {
+      const Geometry geometry(ranks_, settings_.size, options_.geometry);
+      const GaugeField gauge = settings_.start == "cold"
+                                   ? GaugeField(geometry, settings_.colors)
+                                   : random_gauge(geometry, settings_.colors, {settings_.seed});
+      if (settings_.start == "hot") reunitarize(gauge);
+      chain_.emplace(gauge, make_dynamics(settings_, gauge), settings_.seed,
+                     std::vector<Trajectory>{});
+    } else {
+      start_from_file();
+    }
+    stages_ = {{1, label_of(settings_).algorithm}};
+    metadata_.keys[kEnsembleIdKey] = identifier(
+        concat(stages_[0].algorithm, settings_.start == "hot", settings_.warmup.value_or(-1)));
+    keep_states();
+    files_.remove_configurations();
+    write();
+  }
+
+  void resume() {
+    const Stopwatch watch;
+    const Checkpoint stored = read_checkpoint(settings_.checkpoint, ranks_, options_.geometry,
+                                              settings_.warmup.value_or(0));
+    // Until the first write has been timed, it is taken to be as long as this read.
+    pace_.has_written(watch.seconds());
+    if (settings_.md.steps == 0) settings_.md.steps = steps_of(stored.label.algorithm);
+    const ChainLabel label = label_of(settings_);
+    if (stored.label.physics != label.physics) {
       throw InputError(concat("the checkpoint '", settings_.checkpoint,
                               "' is of another chain: it has ",
-                              first_difference(stored.label.physics, label_.physics),
+                              first_difference(stored.label.physics, label.physics),
                               "; to start a new chain from its links, name it as the start"));
     }
     MolecularDynamics dynamics = make_dynamics(settings_, stored.gauge);
-    if (stored.label.algorithm == label_.algorithm &&
+    if (stored.label.algorithm == label.algorithm &&
         stored.states.size() == dynamics.terms().size()) {
       for (std::size_t i = 0; i < stored.states.size(); ++i)
         dynamics.terms()[i].action->restore(stored.states[i]);
     } else {
-      note(concat("the checkpoint has ", first_difference(stored.label.algorithm, label_.algorithm),
-                  "; any rational approximations are fitted anew"));
+      note(concat("the checkpoint has ", first_difference(stored.label.algorithm, label.algorithm),
+                  "; the averages begin anew, and so do any rational approximations"));
     }
-    return {stored.gauge, std::move(dynamics), stored.seed, stored.history};
+    chain_.emplace(stored.gauge, std::move(dynamics), stored.key, stored.history);
+    written_ = done();
+    keep_states();
+    if (done() < settings_.warmup.value_or(0) && !detail::is_warming_up(settings_, stored.history))
+      note("the warm-up has ended, so the longer one only leaves trajectories out of the averages");
+
+    stages_ = stored.stages;
+    while (!stages_.empty() && stages_.back().first > done()) stages_.pop_back();
+    if (stages_.empty() || stages_.back().algorithm != label.algorithm)
+      stages_.push_back({done() + 1, label.algorithm});
+    const std::string id = stored.metadata.value_of(kEnsembleIdKey);
+    metadata_.keys[kEnsembleIdKey] = id.empty() ? identifier(stages_[0].algorithm) : id;
+    files_.check_later_configurations(done(), metadata_.value_of(kEnsembleIdKey));
+    // An error may have ended the last run between this trajectory and its configuration.
+    save_if_due();
   }
 
-  void add_averages(RunResult& result) const {
-    std::vector<double> plaquettes;
-    std::vector<double> weights;
-    std::vector<double> accepted;
-    for (const Trajectory& trajectory : result.history) {
-      if (trajectory.number <= settings_.warmup) continue;
-      plaquettes.push_back(trajectory.plaquette);
-      weights.push_back(std::exp(-trajectory.dh));
-      accepted.push_back(trajectory.accepted ? 1 : 0);
-    }
-    result.plaquette = estimate_mean(plaquettes);
-    result.exp_minus_dh = estimate_mean(weights);
-    result.acceptance = estimate_mean(accepted).mean;
-  }
-
-  const RunSettings& settings_;
+  RunSettings settings_;
   const Communicator& ranks_;
+  Communicator failing_ranks_;  // its barrier cannot meet a sum in which other ranks still wait
   const RunOptions& options_;
-  ChainLabel label_;
+  detail::ChainFiles files_;
+  detail::CheckpointPace pace_;
+  GaugeMetadata metadata_;
+  std::optional<MarkovChain> chain_;
+  std::vector<Stage> stages_;
+  std::vector<std::vector<double>> states_;
+  int written_ = 0;  // the trajectories in the checkpoint
 };
 
 }  // namespace
 
 RunResult run_hmc(const RunSettings& settings, const Communicator& communicator,
                   const RunOptions& options) {
-  require(settings.trajectories >= 0 && settings.warmup >= 0,
+  require(settings.trajectories >= 0 && settings.warmup.value_or(0) >= 0,
           "the numbers of trajectories must not be negative");
   require(settings.checkpoint_every > 0 && settings.save_every > 0,
           "the intervals of checkpoints and configurations must be positive");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 namespace latko {
 namespace {
@@ -87,6 +88,40 @@ ChainLabel label_of(const RunSettings& settings) {
   for (std::size_t i = 0; i < settings.fermions.size(); ++i)
     add_fermion(label, concat("fermion[", i + 1, "]."), settings.fermions[i]);
   return label;
+}
+
+GaugeMetadata metadata_of(const RunSettings& settings) {
+  const Coordinate& size = settings.size;
+  GaugeMetadata metadata;
+  metadata.keys[kEnsembleLabelKey] =
+      !settings.label.empty()
+          ? settings.label
+          : concat("su", settings.colors, '_', size[0], 'x', size[1], 'x', size[2], 'x', size[3],
+                   '_', name_in(gauge_action_names(), settings.gauge.kind), "_b",
+                   exactly(settings.gauge.beta));
+  // The line "fermion[1].mass = 0.1" adds "mass 0.1" to the key ACTION_FERMION_1.
+  std::istringstream lines(label_of(settings).physics);
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t dot = line.find('.');
+    const std::string table = line.substr(0, dot);
+    if (table == "lattice") continue;
+    const std::size_t open = table.find('[');
+    std::string& value =
+        metadata.keys[table == "gauge" ? kActionKey
+                                       : concat(kActionKey, "_FERMION_",
+                                                table.substr(open + 1, table.size() - open - 2))];
+    std::string entry = line.substr(dot + 1);
+    entry.erase(entry.find(" ="), 2);
+    value += value.empty() ? entry.substr(entry.find(' ') + 1) : ", " + entry;
+  }
+  return metadata;
+}
+
+int usual_steps(const Coordinate& size) {
+  // With an integrator of second order, the mean ΔH goes as the volume over steps⁴.
+  constexpr double kVolumeForTen = 8 * 8 * 8 * 16;
+  const double ratio = std::max(1.0, static_cast<double>(volume_of(size)) / kVolumeForTen);
+  return static_cast<int>(std::lround(10 * std::pow(ratio, 0.25)));
 }
 
 MolecularDynamics make_dynamics(const RunSettings& settings, const GaugeField& gauge) {

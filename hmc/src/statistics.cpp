@@ -35,4 +35,21 @@ Estimate estimate_mean(const std::vector<double>& series) {
   return {mean, std::sqrt(2 * time * variance / n), time};
 }
 
+std::size_t transient_of(const std::vector<double>& series) {
+  std::size_t best = 0;
+  double least = HUGE_VAL;
+  double mean = 0;
+  double squares = 0;
+  for (std::size_t first = series.size(); first-- > 0;) {
+    const auto n = static_cast<double>(series.size() - first);
+    const double step = series[first] - mean;
+    mean += step / n;
+    squares += step * (series[first] - mean);
+    if (2 * first > series.size() || squares / (n * n) > least) continue;
+    least = squares / (n * n);
+    best = first;
+  }
+  return best;
+}
+
 }  // namespace latko

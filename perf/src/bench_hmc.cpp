@@ -25,7 +25,10 @@ MarkovChain make_chain(const BenchProblem& problem) {
   GaugeField gauge(problem.geometry(), colors);
   copy(gauge.links(), problem.gauge.links());
   reunitarize(gauge);
-  return {gauge, make_dynamics(settings, gauge), 1};
+  MarkovChain chain(gauge, make_dynamics(settings, gauge), 1, {});
+  // No trajectory that is timed may be repeated.
+  chain.largest_warm_up_dh = HUGE_VAL;
+  return chain;
 }
 
 /// What the waits add to the time of a kernel, taken from one that has next to nothing to do.

@@ -19,9 +19,7 @@ class Hmc : public testing::Test {
   }
 
   void expect_refusal(const Arguments& options, const std::string& words) const {
-    const Outcome outcome = run_latko(command(options));
-    EXPECT_EQ(outcome.status, 2) << words;
-    EXPECT_PRED_FORMAT2(testing::IsSubstring, words, outcome.err);
+    test::expect_refusal(command(options), words);
   }
 
   static void expect_same_to_rounding(const Json& history, const Json& expected) {
@@ -103,7 +101,12 @@ TEST_F(Hmc, ContinuesACheckpointOfFormatVersion1) {
   std::filesystem::copy_file(source_path("tests/cli/checkpoint-version-1.h5"), checkpoint);
   const Json resumed = run_for_json(command({"--resume"}));
   EXPECT_TRUE(resumed["notes"].empty());
-  expect_same_to_rounding(resumed["history"], run_for_json(command({"--overwrite"}))["history"]);
+  const Json whole = run_for_json(command({"--overwrite"}));
+  expect_same_to_rounding(resumed["history"], whole["history"]);
+  for (std::size_t i = 0; i < whole["history"].size(); ++i) {
+    EXPECT_EQ(resumed["history"][i]["warmup"], i < 3);
+    EXPECT_EQ(resumed["history"][i]["steps"], 3);
+  }
 }
 
 TEST_F(Hmc, SavesConfigurationsThatStartOtherRuns) {

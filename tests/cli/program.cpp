@@ -51,6 +51,14 @@ Outcome run_program(const std::string& program, const Arguments& arguments, cons
   return outcome;
 }
 
+void expect_refusal(const Arguments& arguments, const std::string& words, const Launch& launch) {
+  const Outcome outcome = run_latko(arguments, launch);
+  EXPECT_EQ(outcome.status, 2) << words;
+  EXPECT_EQ(outcome.out, "");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, words, outcome.err);
+  EXPECT_EQ(outcome.err.find("latko: "), outcome.err.rfind("latko: ")) << outcome.err;
+}
+
 void expect_agreement(const Json& actual, const Json& expected) {
   const Json values = actual.flatten();
   const Json references = expected.flatten();

@@ -34,6 +34,10 @@ inline Outcome run_latko(const Arguments& arguments, const Launch& launch = {}) 
 /// Adds --json, expects success, and parses the output.
 Json run_for_json(Arguments arguments, const Launch& launch = {});
 
+/// Status 2, one message with these words, and nothing on standard output.
+void expect_refusal(const Arguments& arguments, const std::string& words,
+                    const Launch& launch = {});
+
 /// Each number of `expected` is in the same place in `actual`, within a relative 1e-8.
 void expect_agreement(const Json& actual, const Json& expected);
 
@@ -41,6 +45,8 @@ inline Arguments operator+(Arguments a, const Arguments& b) {
   a.insert(a.end(), b.begin(), b.end());
   return a;
 }
+
+inline std::string input(const std::string& name) { return source_path("tests/inputs/" + name); }
 
 inline std::string shipped(const std::string& name) { return source_path("data/" + name); }
 

@@ -11,6 +11,7 @@
 #include <latko/io/read_gauge.hpp>
 #include <latko/operators/momenta.hpp>
 
+#include "checkpoint_pace.hpp"
 #include "hmc/terms.hpp"
 #include "support/files.hpp"
 #include "support/operator_checks.hpp"
@@ -213,6 +214,64 @@ TEST(Run, GivesTheStrongCouplingPlaquette) {
   EXPECT_NEAR(result.exp_minus_dh.mean, 1, 3 * result.exp_minus_dh.error);
 }
 
+RunSettings tiny_run(const std::string& checkpoint, int trajectories) {
+  RunSettings settings;
+  settings.size = {2, 2, 2, 2};
+  settings.colors = 2;
+  settings.gauge.beta = 1;
+  settings.md = {Integrator::leapfrog, 0.1, 1};
+  settings.trajectories = trajectories;
+  settings.warmup = 0;
+  settings.checkpoint = checkpoint;
+  return settings;
+}
+
+TEST(Run, KeepsItsFinishedTrajectoriesWhenAnErrorEndsIt) {
+  const TemporaryFolder folder;
+  std::string path = folder / "c.h5";
+  MPI_Bcast(path.data(), static_cast<int>(path.size()), MPI_CHAR, 0, world().handle());
+  RunSettings settings = tiny_run(path, 9);
+  settings.size[kTime] = 24;
+  RunOptions options;
+  int made = 0;
+  options.on_trajectory = [&](const Trajectory& /*trajectory*/) { ++made; };
+  options.callbacks.proceed = [&](int /*step*/) {
+    if (made == 4) throw ConvergenceError("a solve failed");
+    return true;
+  };
+  EXPECT_EQ(error_of<ConvergenceError>([&] { run_hmc(settings, world(), options); }),
+            "a solve failed");
+  EXPECT_EQ(read_checkpoint(path, world()).history.size(), 4);
+  world().barrier();
+}
+
+TEST(Checkpoint, IsPutOffWhileItsHistoryWouldCostMoreThanTheTrajectories) {
+  detail::CheckpointPace pace(10);
+  EXPECT_FALSE(pace.is_due(9, false, world()));
+  EXPECT_TRUE(pace.is_due(10, false, world()));
+  pace.has_written(0);
+  EXPECT_FALSE(pace.is_due(100000000, false, world()));
+  EXPECT_TRUE(pace.is_due(11, false, world())) << "it is still owed";
+}
+
+TEST(Checkpoint, OfVersion1GetsItsWarmUpFromTheMetropolisTest) {
+  const auto warm_ups = [](int claimed) {
+    const Checkpoint stored = read_checkpoint(source_path("tests/cli/checkpoint-version-1-cold.h5"),
+                                              alone(), {}, claimed);
+    return std::count_if(stored.history.begin(), stored.history.end(),
+                         std::mem_fn(&Trajectory::is_warm_up));
+  };
+  // It was made with a warm-up of 2, and its third trajectory was rejected.
+  for (const int claimed : {0, 2, 100}) EXPECT_EQ(warm_ups(claimed), 2);
+}
+
+TEST(Statistics, FindTheTransient) {
+  std::vector<double> series;
+  for (int i = 0; i < 200; ++i) series.push_back(std::exp(-0.2 * i) + (i % 2 == 0 ? 0.01 : -0.01));
+  EXPECT_NEAR(static_cast<double>(transient_of(series)), 23, 5);
+  EXPECT_EQ(transient_of({}), 0);
+}
+
 // x ← a x + noise has the time (1 + a) / (2 (1 − a)).
 TEST(Statistics, AllowForAutocorrelation) {
   constexpr double kCount = 40000;
@@ -253,7 +312,7 @@ TEST(Checkpoint, SurvivesAFullDisk) {
   static_cast<void>(std::signal(SIGXFSZ, handler));
   const Checkpoint stored = read_checkpoint(folder / "c.h5", alone());
   EXPECT_EQ(stored.history.size(), 1);
-  EXPECT_EQ(stored.seed, checkpoint.seed);
+  EXPECT_EQ(stored.key, checkpoint.key);
   EXPECT_EQ(stored.states, checkpoint.states);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder / ""), {}), 1);
 }

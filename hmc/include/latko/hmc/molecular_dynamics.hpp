@@ -42,6 +42,9 @@ class MolecularDynamics {
  public:
   explicit MolecularDynamics(const MdParameters& parameters);
 
+  int steps() const { return parameters_.steps; }
+  void set_steps(int steps);
+
   void add(Term term);
   std::vector<Term>& terms() { return terms_; }
   const std::vector<Term>& terms() const { return terms_; }

@@ -20,7 +20,12 @@ struct RunResult {
   std::vector<Trajectory> history;  ///< from the chain's start
   int resumed_at = 0;               ///< the trajectories that earlier runs made
   bool was_stopped = false;
-  // Of the trajectories after the warm-up:
+  std::vector<Stage> stages = {};
+  GaugeMetadata metadata = {};
+  /// If the chain has stopped moving, what to change. There are no averages then.
+  std::string why_stuck = {};
+  /// The averages are of so many last trajectories: those of one stage, after the warm-up.
+  int averaged = 0;
   Estimate plaquette{};
   Estimate exp_minus_dh{};
   double acceptance = 0;
@@ -28,7 +33,7 @@ struct RunResult {
 };
 
 /// Makes or continues the chain up to `settings.trajectories`, with checkpoints and saved
-/// configurations.
+/// configurations. An error leaves the finished trajectories in the checkpoint.
 RunResult run_hmc(const RunSettings& settings, const Communicator& communicator,
                   const RunOptions& options = {});
 

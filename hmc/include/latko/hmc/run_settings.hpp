@@ -22,17 +22,27 @@ struct RunSettings {
 
   GaugeActionParameters gauge;  ///< its flavours are taken from the fermions
   std::vector<FermionSettings> fermions;
-  MdParameters md;
+  MdParameters md;  ///< with 0 steps, a run takes the checkpoint's, or else `usual_steps`
   int gauge_steps = 1;
 
   int trajectories = 0;  ///< the total to reach
-  int warmup = 0;
+  /// By default, a cold start warms up for as long as it needs, and others not at all.
+  std::optional<int> warmup;
   std::string checkpoint;  ///< empty for none
   int checkpoint_every = 10;
   std::string save;  ///< the prefix of numbered configurations; empty for none
   int save_every = 1;
   std::string save_format = "nersc";
+  std::string label;  ///< of the ensemble; by default, its group, size and β
 };
+
+/// Whether the start is cold or hot, and not a file.
+inline bool starts_afresh(const RunSettings& settings) {
+  return settings.start == "cold" || settings.start == "hot";
+}
+
+/// The outer steps that keep a gauge action's acceptance up on a lattice of this size.
+int usual_steps(const Coordinate& size);
 
 // The words for these, in run files and labels.
 const std::map<std::string, GaugeActionKind>& gauge_action_names();
@@ -47,6 +57,9 @@ std::string name_in(const std::map<std::string, Value>& names, Value value) {
 }
 
 ChainLabel label_of(const RunSettings& settings);
+
+/// The ensemble's label and action, for its files.
+GaugeMetadata metadata_of(const RunSettings& settings);
 
 /// The terms on their time scales. Staggered fermions that can share their links are one term.
 MolecularDynamics make_dynamics(const RunSettings& settings, const GaugeField& gauge);

@@ -15,4 +15,8 @@ struct Estimate {
 /// autocorrelation is summed up to where its noise would outweigh what is left of it.
 Estimate estimate_mean(const std::vector<double>& series);
 
+/// How many values at the start, up to half, still remember where the chain began. Leaving them out
+/// gives the least squared error of the mean, if that is taken as for independent values.
+std::size_t transient_of(const std::vector<double>& series);
+
 }  // namespace latko
