@@ -7,6 +7,7 @@ add_executable(
   src/bench_file.cpp
   src/child_process.cpp
   src/compare_command.cpp
+  src/convert_command.cpp
   src/deflation_options.cpp
   src/hmc_command.cpp
   src/info_command.cpp
@@ -17,6 +18,7 @@ add_executable(
   src/matrix_commands.cpp
   src/matrix_options.cpp
   src/measure_command.cpp
+  src/option_values.cpp
   src/run_file.cpp
   src/run_table.cpp
   src/solve_command.cpp

@@ -83,11 +83,14 @@ add_executable(
   latko_cli_tests
   cli/program.cpp
   cli/bad_input_test.cpp
+  cli/chain_safety_test.cpp
   cli/compare_test.cpp
   cli/convert_test.cpp
   cli/example_test.cpp
   cli/hmc_test.cpp
   cli/matrix_test.cpp
+  cli/ordinary_files_test.cpp
+  cli/outputs_test.cpp
   cli/reference_test.cpp
   cli/report_test.cpp
   cli/solve_test.cpp

@@ -16,6 +16,7 @@
 
 #include "bench_file.hpp"
 #include "lattice_options.hpp"
+#include "option_values.hpp"
 #include "progress_line.hpp"
 
 namespace latko::cli {
@@ -95,7 +96,10 @@ Json flattened(const Json& report) {
 
 Report bench(const Options& options, const Communicator& world) {
   std::optional<detail::StagedFile> table;
-  if (!options.csv.empty()) table.emplace(options.csv, world);
+  if (!options.csv.empty()) {
+    world.agree([&] { detail::require_apart(options.csv, options.settings.gauge, "gauge field"); });
+    table.emplace(options.csv, world, detail::Output{detail::FileKind::unknown});
+  }
   BenchSettings settings = options.settings;
   settings.rep = representation_names().at(options.rep);
   for (const auto& name : options.precisions)
@@ -178,24 +182,27 @@ Command define_bench(CLI::App& app) {
   const auto options = std::make_shared<Options>();
   BenchSettings& settings = options->settings;
   app.add_option("CASE", options->cases, "The cases to run (default: all)")
-      ->check(CLI::IsMember(benchmark_names()));
+      ->transform(one_of(benchmark_names()));
   add_coordinate_option(app, "--size", settings.size, "The whole lattice");
   app.add_option("--gauge", settings.gauge,
                  "'smooth', 'random', or a gauge file, which is repeated to fill --size")
+      ->transform([](const std::string& text) {
+        return keyword_or_path(text, {"smooth", "random"});
+      })
       ->capture_default_str();
   app.add_option("--precision", options->precisions, "One or several, with commas")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember(precision_names()));
+      ->transform(one_of(precision_names()));
   app.add_option("--recon", options->recons, "Reals stored for an SU(3) link; one or several")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember(recon_names()));
+      ->transform(one_of(recon_names()));
   app.add_option("--gauge-action", options->gauge_actions,
                  "For gauge-force and hmc; one or several")
       ->delimiter(',')
       ->allow_extra_args(false)
-      ->check(CLI::IsMember(gauge_action_names()));
+      ->transform(one_of(gauge_action_names()));
   app.add_option("--rhs", settings.rhs,
                  "Right-hand sides treated at once (default: 1; 8 for split-grid)")
       ->check(CLI::Range(1, 1 << 24));
@@ -203,7 +210,7 @@ Command define_bench(CLI::App& app) {
       ->check(CLI::Range(2, kMostSlices))
       ->capture_default_str();
   app.add_option("--rep", options->rep, "The fermions' representation")
-      ->check(CLI::IsMember(representation_names()))
+      ->transform(one_of(representation_names()))
       ->capture_default_str();
   add_coordinate_option(app, "--split", settings.split,
                         "The layout of split-grid (default: each that is possible)");

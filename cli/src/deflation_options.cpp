@@ -5,8 +5,6 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
-#include <latko/io/spinor_file.hpp>
-
 #include "progress_line.hpp"
 
 namespace latko::cli {
@@ -37,8 +35,7 @@ Eigenpairs DeflationOptions::load(EvenOddOperator& dirac) const {
   return pairs;
 }
 
-std::optional<Eigenpairs> DeflationOptions::provide(EvenOddOperator& dirac,
-                                                    const std::string& action,
+std::optional<Eigenpairs> DeflationOptions::provide(EvenOddOperator& dirac, Notes origin,
                                                     std::vector<std::string>& notes) const {
   const Communicator& world = dirac.geometry().communicator();
   std::error_code unreadable;
@@ -52,9 +49,8 @@ std::optional<Eigenpairs> DeflationOptions::provide(EvenOddOperator& dirac,
   if (count_ == 0) return std::nullopt;
 
   std::optional<SpinorWriter> file;
-  if (path_)
-    file.emplace(*path_, dirac.geometry(), dirac.schur_shape(count_),
-                 Notes{{"kind", "eigenvectors"}, {"action", action}});
+  origin["kind"] = "eigenvectors";
+  if (path_) file.emplace(*path_, dirac.geometry(), dirac.schur_shape(count_), origin);
   ProgressLine line(world);
   LanczosOptions options{count_};
   options.on_restart = [&](int restart, int converged) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include <latko/io/spinor_file.hpp>
 #include <latko/solvers/solve.hpp>
 
 #include "command.hpp"
@@ -13,9 +14,11 @@ class DeflationOptions {
  public:
   void add_to(CLI::App& app);
   bool is_given() const { return count_ > 0 || path_; }
+  const std::optional<std::string>& path() const { return path_; }
 
-  /// Loads the low modes if their file exists. Otherwise computes them, and saves them if asked.
-  std::optional<Eigenpairs> provide(EvenOddOperator& dirac, const std::string& action,
+  /// Loads the low modes if their file exists. Otherwise computes them, and saves them if asked,
+  /// with the attributes of their `origin`.
+  std::optional<Eigenpairs> provide(EvenOddOperator& dirac, Notes origin,
                                     std::vector<std::string>& notes) const;
 
  private:

@@ -6,6 +6,8 @@
 
 #include <latko/core/halo_path.hpp>
 
+#include "option_values.hpp"
+
 namespace latko::cli {
 
 inline void add_halo_path_option(CLI::App& app, HaloPath& path) {
@@ -14,7 +16,7 @@ inline void add_halo_path_option(CLI::App& app, HaloPath& path) {
   app.add_option_function<std::string>(
          "--halo-path", [&path](const std::string& name) { path = paths.at(name); },
          "Hand MPI device pointers, or stage through pinned memory (default: auto)")
-      ->check(CLI::IsMember(paths));
+      ->transform(one_of(paths));
 }
 
 }  // namespace latko::cli

@@ -1,34 +1,24 @@
-// latko inspect and latko convert.
-
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
-#include <latko/io/detail/staged_file.hpp>
+#include <latko/core/detail/text.hpp>
 #include <latko/io/plaquette.hpp>
-#include <latko/io/read_gauge.hpp>
 
-#include "lattice_options.hpp"
+#include "gauge_file_options.hpp"
 
 namespace latko::cli {
-namespace {
 
-struct InspectOptions {
-  std::string path;
-  std::optional<Coordinate> size;
-  std::optional<int> colors;
-  GeometryOptions geometry;
-};
+void GaugeFileOptions::add_to(CLI::App& app) {
+  app.add_option("FILE", path, "The gauge file")->required();
+  add_coordinate_option(app, "--size", size, "The lattice, if the file does not state it");
+  app.add_option("--colors", colors, "N of SU(N), if the file does not state it")
+      ->check(CLI::IsMember({2, 3}));
+  add_geometry_options(app, geometry);
+}
 
-struct ConvertOptions : InspectOptions {
-  std::string out;
-  std::string format;
-  std::optional<std::string> precision;
-};
-
-GaugeFile load(const InspectOptions& options, const Communicator& world) {
-  GaugeFile file =
-      read_gauge_file(options.path, world, options.geometry, {options.size, options.colors});
-  check_stated_shape(file.gauge, options.size, options.colors);
+GaugeFile GaugeFileOptions::load(const Communicator& world) const {
+  GaugeFile file = read_gauge_file(path, world, geometry, {size, colors});
+  check_stated_shape(file.gauge, size, colors);
   return file;
 }
 
@@ -44,57 +34,22 @@ Report describe(const GaugeFile& file) {
   report.json = {{"format", file.format},    {"size", to_json(gauge.geometry().size())},
                  {"colors", gauge.colors()}, {"plaquette", mean_plaquette},
                  {"link_trace", mean_trace}, {"checksum", checksum},
-                 {"boundary", boundary}};
+                 {"boundary", boundary},     {"metadata", file.metadata.keys}};
+  report.notes = file.warnings;
   report.text = fmt::format(
       "format      {}\nsize        {}\ncolours     {}\nplaquette   {:.15f}\n"
       "link trace  {:.15f}\nchecksum    {}\nboundary    {}\n",
       file.format, to_text(gauge.geometry().size()), gauge.colors(), mean_plaquette, mean_trace,
       checksum, boundary);
+  for (const auto& [key, value] : file.metadata.keys)
+    report.text += fmt::format("{} = {}\n", key, detail::printable(value));
   return report;
 }
 
-Report convert(const ConvertOptions& options, const Communicator& world) {
-  std::optional<Precision> precision;
-  if (options.precision) precision = precision_names().at(*options.precision);
-  check_gauge_format(options.format, options.colors.value_or(3), precision);
-  { const detail::StagedFile trial(options.out, world); }
-  {
-    const GaugeFile file = load(options, world);
-    if (options.format == "hdf5") {
-      write_gauge_hdf5(options.out, file.gauge, file.attachments);
-    } else {
-      write_gauge(options.out, file.gauge, options.format, precision);
-    }
-  }
-  return describe(read_gauge_file(options.out, world, options.geometry));
-}
-
-void add_file_options(CLI::App& app, InspectOptions& options) {
-  app.add_option("FILE", options.path, "The gauge file")->required();
-  add_coordinate_option(app, "--size", options.size, "The lattice, if the file does not state it");
-  app.add_option("--colors", options.colors, "N of SU(N), if the file does not state it")
-      ->check(CLI::IsMember({2, 3}));
-  add_geometry_options(app, options.geometry);
-}
-
-}  // namespace
-
 Command define_inspect(CLI::App& app) {
-  const auto options = std::make_shared<InspectOptions>();
-  add_file_options(app, *options);
-  return [options](const Communicator& world) { return describe(load(*options, world)); };
-}
-
-Command define_convert(CLI::App& app) {
-  const auto options = std::make_shared<ConvertOptions>();
-  add_file_options(app, *options);
-  app.add_option("OUT", options->out, "The file to write")->required();
-  app.add_option("--format", options->format, "The format to write")
-      ->required()
-      ->transform(CLI::IsMember(gauge_formats(), CLI::ignore_case));
-  app.add_option("--precision", options->precision, "Default: the highest that the format has")
-      ->check(CLI::IsMember({"double", "single"}));
-  return [options](const Communicator& world) { return convert(*options, world); };
+  const auto options = std::make_shared<GaugeFileOptions>();
+  options->add_to(app);
+  return [options](const Communicator& world) { return describe(options->load(world)); };
 }
 
 }  // namespace latko::cli

@@ -2,10 +2,12 @@
 
 #include <string_view>
 
+#include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
+#include <latko/core/detail/text.hpp>
 #include <latko/core/random.hpp>
-#include <latko/io/read_gauge.hpp>
+#include <latko/io/plaquette.hpp>
 
 #include "halo_path_option.hpp"
 
@@ -46,7 +48,9 @@ void add_geometry_options(CLI::App& app, GeometryOptions& options) {
   add_halo_path_option(app, options.halo_path);
   app.add_option_function<std::string>(
          "--force-halo",
-         [&options](const std::string& text) { options.force_halo = parse_axes(text); },
+         [&options](const std::string& text) {
+           options.force_halo = parse_axes(detail::lower_case(text));
+         },
          "Exchange halos along these axes even within one rank, as in 'zt' or 'all'")
       ->type_name("AXES");
 }
@@ -73,6 +77,9 @@ const std::map<std::string, Representation>& representation_names() {
 
 void GaugeOptions::add_to(CLI::App& app) {
   app.add_option("--gauge", source_, "A gauge file, or 'unit' or 'random' with --size")
+      ->transform([](const std::string& text) {
+        return keyword_or_path(text, {"unit", "random"});
+      })
       ->type_name("FILE")
       ->required();
   add_coordinate_option(
@@ -84,16 +91,54 @@ void GaugeOptions::add_to(CLI::App& app) {
   add_geometry_options(app, geometry_);
 }
 
-GaugeField GaugeOptions::load(const Communicator& communicator) const {
-  if (source_ == "unit" || source_ == "random") {
+std::string keyword_or_path(const std::string& text, std::initializer_list<const char*> keywords) {
+  const std::string word = detail::lower_case(text);
+  std::error_code unreadable;
+  const bool is_keyword = std::count(keywords.begin(), keywords.end(), word) > 0 &&
+                          !std::filesystem::is_regular_file(text, unreadable);
+  return is_keyword ? word : text;
+}
+
+void GaugeOrigin::add_to(Report& report) const {
+  report.json["gauge"] = json;
+  report.text.insert(0, text + '\n');
+  report.notes.insert(report.notes.begin(), warnings.begin(), warnings.end());
+}
+
+std::optional<std::string> GaugeOptions::path() const {
+  return source_ == "unit" || source_ == "random" ? std::nullopt : std::optional(source_);
+}
+
+GaugeField GaugeOptions::load(const Communicator& communicator, GaugeOrigin& origin) const {
+  const GaugeFile file = [&] {
+    if (path()) return read_periodic_gauge(source_, communicator, geometry_, {size_, colors_});
     require(size_.has_value(), "--gauge ", source_, " needs --size X,Y,Z,T");
     const Geometry geometry(communicator, *size_, geometry_);
     const int colors = colors_.value_or(3);
-    return source_ == "unit" ? GaugeField(geometry, colors)
-                             : random_gauge(geometry, colors, {seed_});
-  }
-  GaugeField gauge = read_gauge(source_, communicator, geometry_, {size_, colors_});
+    return GaugeFile{
+        source_ == "unit" ? GaugeField(geometry, colors) : random_gauge(geometry, colors, {seed_}),
+        "", false};
+  }();
+  const GaugeField& gauge = file.gauge;
   check_stated_shape(gauge, size_, colors_);
+
+  const double mean_plaquette = plaquette(gauge);
+  std::string name = source_ == "random" ? fmt::format("random, of seed {}", seed_) : source_;
+  origin.json = {{"source", name},
+                 {"size", to_json(gauge.geometry().size())},
+                 {"colors", gauge.colors()},
+                 {"plaquette", mean_plaquette},
+                 {"metadata", file.metadata.keys}};
+  for (const auto& [key, word] :
+       {std::pair(kEnsembleLabelKey, "ensemble"), std::pair(kEnsembleIdKey, "id"),
+        std::pair(kTrajectoryKey, "trajectory")}) {
+    if (const std::string value = file.metadata.value_of(key); !value.empty())
+      name += fmt::format(", {} {}", word, value);
+  }
+  origin.text = detail::printable(fmt::format("{} SU({}) field {}, plaquette {:.12f}",
+                                              to_text(gauge.geometry().size()), gauge.colors(),
+                                              name, mean_plaquette));
+  origin.warnings = file.warnings;
   return gauge;
 }
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <latko/core/gauge_field.hpp>
+#include <latko/io/read_gauge.hpp>
 #include <latko/operators/hop_options.hpp>
 
 #include "command.hpp"
@@ -31,11 +31,26 @@ const std::map<std::string, Representation>& representation_names();
 void check_stated_shape(const GaugeField& gauge, const std::optional<Coordinate>& size,
                         const std::optional<int>& colors);
 
+/// The keyword, if the text is one in any letter case and no file has that name. Else the text.
+std::string keyword_or_path(const std::string& text, std::initializer_list<const char*> keywords);
+
+/// Which gauge field a result came from.
+struct GaugeOrigin {
+  Json json;
+  std::string text;
+  std::vector<std::string> warnings = {};
+
+  /// Puts it at the head of the report.
+  void add_to(Report& report) const;
+};
+
 /// --gauge, and what a field that is not read from a file needs.
 class GaugeOptions {
  public:
   void add_to(CLI::App& app);
-  GaugeField load(const Communicator& communicator) const;
+  GaugeField load(const Communicator& communicator, GaugeOrigin& origin) const;
+  /// Empty for a unit or random field.
+  std::optional<std::string> path() const;
   std::uint64_t seed() const { return seed_; }
 
  private:

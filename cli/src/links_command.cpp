@@ -22,20 +22,22 @@ void add_field(Report& report, const char* name, const Field<double>& links, int
 }
 
 Report run(const Options& options, const Communicator& world) {
-  const GaugeField gauge = options.gauge.load(world);
+  GaugeOrigin origin;
+  const GaugeField gauge = options.gauge.load(world, origin);
   const HisqLinks links(gauge, options.naik_epsilon);
   Report report;
-  report.text =
-      fmt::format("HISQ links of a {} field, Naik epsilon {}\n\n{:12}{:>23}{:>23}\n",
-                  to_text(gauge.geometry().size()), options.naik_epsilon, "", "norm", "plaquette");
+  report.text = fmt::format("HISQ links, Naik epsilon {}\n\n{:12}{:>23}{:>23}\n",
+                            options.naik_epsilon, "", "norm", "plaquette");
   add_field(report, "level1", links.level1(), 1);
   add_field(report, "unitarized", links.unitarized(), 1);
   add_field(report, "fat", links.fat(), 1);
   add_field(report, "long", links.long_links(), 3);
   const std::int64_t fallbacks = links.svd_fallbacks();
+  report.json["naik_epsilon"] = options.naik_epsilon;
   report.json["svd_fallbacks"] = fallbacks;
   report.text += fmt::format("\n{} of {} links needed the SVD\n", fallbacks,
                              kDimensions * gauge.geometry().volume());
+  origin.add_to(report);
   return report;
 }
 

@@ -8,12 +8,14 @@
 #include <CLI/CLI.hpp>
 
 #include <latko/core/config.hpp>
+#include <latko/core/detail/text.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/memory.hpp>
 #include <latko/core/runtime.hpp>
 
 #include "child_process.hpp"
 #include "command.hpp"
+#include "option_values.hpp"
 #include "watched_command.hpp"
 
 namespace latko::cli {
@@ -62,11 +64,7 @@ void add_profile_options(CLI::App& app, ProfilerOptions& options) {
   // This program profiles its command itself, so the Runtime must not.
   unsetenv("LATKO_PROFILE");
   app.add_option_function<std::string>(
-         "--profile",
-         [&](const std::string& folder) {
-           detail::require(!folder.empty(), "--profile needs the name of a folder");
-           options.folder = folder;
-         },
+         "--profile", [&](const std::string& folder) { options.folder = folder; },
          "Show where the time goes, and write the profile's files there")
       ->type_name("DIR");
   app.add_option("--trace-region", options.trace_region, "Trace only the regions of this name")
@@ -77,7 +75,8 @@ void add_profile_options(CLI::App& app, ProfilerOptions& options) {
 }
 
 void print(const Report& report, bool as_json) {
-  for (const std::string& note : report.notes) std::cerr << "note: " << note << '\n';
+  for (const std::string& note : report.notes)
+    std::cerr << "note: " << detail::printable(note) << '\n';
   const auto keep_going = Json::error_handler_t::replace;
   std::cout << (as_json ? report.json.dump(2, ' ', false, keep_going) + "\n" : report.text);
   if (!std::cout.flush()) throw Error("cannot write to standard output");
@@ -115,7 +114,7 @@ int run(const Job& job, int argc, char** argv) {
   std::map<const CLI::App*, AnyCommand> commands;
   const auto add = [&](const char* name, const char* help, auto define) {
     CLI::App* subcommand = app.add_subcommand(name, help);
-    subcommand->footer("Every command also takes --json and --profile DIR.");
+    subcommand->ignore_case()->footer("Every command also takes --json and --profile DIR.");
     commands[subcommand] = define(*subcommand);
   };
   add("info", "Describe this build and this machine", define_info);
@@ -133,7 +132,7 @@ int run(const Job& job, int argc, char** argv) {
   add("targets", "Measure the speeds that latko must reach", define_targets);
 
   try {
-    app.parse(argc, argv);
+    parse_as_typed(app, argc, argv);
   } catch (const CLI::Success& request) {
     return job.is_first() ? app.exit(request) : kSuccess;
   } catch (const CLI::ParseError& error) {

@@ -33,6 +33,11 @@ struct DensityOptions : MatrixOptions {
   double filter = kUsualDensityFilter;
 };
 
+void add_inputs(Report& report, const Json& inputs, const std::vector<std::string>& warnings) {
+  report.json["inputs"] = inputs;
+  report.json["notes"] = report.notes = warnings;
+}
+
 template <class T>
 Report describe_product(const BlockMatrix<T>& c) {
   const double norm = frobenius_norm(c);
@@ -54,7 +59,9 @@ Report describe_product(const BlockMatrix<T>& c) {
 }
 
 Report run_multiply(const ProductOptions& options, const Communicator& world) {
-  const BlockGrid grid = options.start(world);
+  require(!options.conjugate || options.transpose_a || options.transpose_b,
+          "--conjugate applies to what is transposed; add --transpose-a or --transpose-b");
+  const BlockGrid grid = options.start(world, {options.a, options.b});
   const MatrixShape a = read_matrix_shape(options.a, world);
   const MatrixShape b = read_matrix_shape(options.b, world);
   const auto name = [](const std::string& path, const MatrixShape& shape, bool is_transposed) {
@@ -72,14 +79,24 @@ Report run_multiply(const ProductOptions& options, const Communicator& world) {
 
   return options.with_type(a.is_complex || b.is_complex, [&](auto zero) {
     using T = decltype(zero);
-    const auto left = read_matrix<T>(options.a, a_layout);
-    const auto right = options.b == options.a ? left.clone() : read_matrix<T>(options.b, b_layout);
+    std::vector<std::string> warnings;
+    const auto left = read_matrix<T>(options.a, a_layout, &warnings);
+    const auto right =
+        options.b == options.a ? left.clone() : read_matrix<T>(options.b, b_layout, &warnings);
     BlockMatrix<T> c(product_layout(a_layout, b_layout, how));
     const Stopwatch watch;
     const MultiplyReport work = multiply(1, left, right, 0, c, how);
     synchronize();
     const double seconds = world.max(watch.seconds());
     Report report = describe_product(c);
+    add_inputs(report,
+               {{"a", options.a},
+                {"b", options.b},
+                {"transpose_a", options.transpose_a},
+                {"transpose_b", options.transpose_b},
+                {"conjugate", options.conjugate},
+                {"filter", options.filter}},
+               warnings);
     add_work(report, work, grid, seconds);
     if (!options.out.empty()) write_matrix(options.out, c);
     return report;
@@ -109,7 +126,8 @@ Report describe_density(const Density<T>& density, bool has_overlap) {
 }
 
 Report run_density(const DensityOptions& options, const Communicator& world) {
-  const BlockGrid grid = options.start(world);
+  const BlockGrid grid =
+      options.start(world, {options.hamiltonian, options.overlap.value_or(options.hamiltonian)});
   const MatrixShape h = read_matrix_shape(options.hamiltonian, world);
   const MatrixShape s = options.overlap ? read_matrix_shape(*options.overlap, world) : h;
   require(h.rows == h.columns, "the Hamiltonian must be square, but '", options.hamiltonian,
@@ -120,15 +138,22 @@ Report run_density(const DensityOptions& options, const Communicator& world) {
 
   return options.with_type(h.is_complex || s.is_complex, [&](auto zero) {
     using T = decltype(zero);
-    const auto hamiltonian = read_matrix<T>(options.hamiltonian, layout);
-    const auto overlap =
-        options.overlap ? read_matrix<T>(*options.overlap, layout) : BlockMatrix<T>(layout);
+    std::vector<std::string> warnings;
+    const auto hamiltonian = read_matrix<T>(options.hamiltonian, layout, &warnings);
+    const auto overlap = options.overlap ? read_matrix<T>(*options.overlap, layout, &warnings)
+                                         : BlockMatrix<T>(layout);
     const Stopwatch watch;
     const Density<T> density =
         options.overlap ? density_matrix(hamiltonian, overlap, options.occupied, options.filter)
                         : density_matrix(hamiltonian, options.occupied, options.filter);
     const double seconds = world.max(watch.seconds());
     Report report = describe_density(density, options.overlap.has_value());
+    add_inputs(report,
+               {{"hamiltonian", options.hamiltonian},
+                {"overlap", options.overlap ? Json(*options.overlap) : Json()},
+                {"occupied", options.occupied},
+                {"filter", options.filter}},
+               warnings);
     add_work(report, density.work, grid, seconds);
     if (!options.out.empty()) write_matrix(options.out, density.matrix);
     return report;

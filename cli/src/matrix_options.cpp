@@ -8,6 +8,7 @@
 #include <latko/io/detail/staged_file.hpp>
 
 #include "halo_path_option.hpp"
+#include "option_values.hpp"
 
 namespace latko::cli {
 namespace {
@@ -32,7 +33,7 @@ void MatrixOptions::add_to(CLI::App& app) {
       ->check(CLI::Range(0, kLargestBlock));
   app.add_option("--out", out, "Write the result as a Matrix Market file")->type_name("FILE");
   app.add_option("--precision", precision, "Of the elements")
-      ->check(CLI::IsMember({"double", "single"}))
+      ->transform(one_of({"double", "single"}))
       ->capture_default_str();
   app.add_option("--grid-rows", grid.rows,
                  "Rows of the grid of ranks (default: as near to a square as can be)")
@@ -40,9 +41,13 @@ void MatrixOptions::add_to(CLI::App& app) {
   add_halo_path_option(app, grid.path);
 }
 
-BlockGrid MatrixOptions::start(const Communicator& world) const {
+BlockGrid MatrixOptions::start(const Communicator& world,
+                               const std::vector<std::string>& inputs) const {
   if (!out.empty()) {
-    const detail::StagedFile trial(out, world);
+    world.agree([&] {
+      for (const std::string& input : inputs) detail::require_apart(out, input, "input");
+    });
+    const detail::StagedFile trial(out, world, {detail::FileKind::matrix});
   }
   return BlockGrid(world, grid);
 }

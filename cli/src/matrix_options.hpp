@@ -18,8 +18,8 @@ struct MatrixOptions {
   /// --blocks, --out, --precision, --grid-rows and --halo-path.
   void add_to(CLI::App& app);
 
-  /// Fails early if --out cannot be written.
-  BlockGrid start(const Communicator& world) const;
+  /// Fails early if --out cannot be written, or is one of the inputs.
+  BlockGrid start(const Communicator& world, const std::vector<std::string>& inputs) const;
   BlockLayout layout_for(const std::string& path, const MatrixShape& shape,
                          const BlockGrid& ranks) const;
 

@@ -18,7 +18,8 @@ struct Options {
 };
 
 Report measure(const Options& options, const Communicator& world) {
-  const GaugeField gauge = options.gauge.load(world);
+  GaugeOrigin origin;
+  const GaugeField gauge = options.gauge.load(world, origin);
   stout_smear(gauge, options.stout);
   const double step = wilson_flow(gauge, options.flow_time.value_or(0), options.flow_step);
   const Loops loops = GaugeLoops(gauge.geometry()).means(gauge, {1, 1});
@@ -34,7 +35,14 @@ Report measure(const Options& options, const Communicator& world) {
       "plaquette           {:.15f}\nrectangle           {:.15f}\nPolyakov loop       {:.15f} "
       "{:+.15f} i\ntopological charge  {:.15f}\n",
       loops.plaquette, loops.rectangle, polyakov.real(), polyakov.imag(), sums.topological_charge);
+  if (options.stout.steps > 0) {
+    report.json["stout"] = {{"steps", options.stout.steps}, {"rho", options.stout.rho}};
+    report.text.insert(
+        0, fmt::format("after {} stout steps of rho {}\n", options.stout.steps, options.stout.rho));
+  }
   if (options.flow_time) {
+    report.json["flow_time"] = *options.flow_time;
+    report.text += fmt::format("flow time           {}\n", *options.flow_time);
     const double t2e = *options.flow_time * *options.flow_time * sums.energy_density;
     report.json["t2E"] = t2e;
     report.json["flow_step"] = step;
@@ -42,6 +50,7 @@ Report measure(const Options& options, const Communicator& world) {
       report.notes.push_back(fmt::format("so long a flow step is unstable, so it is {:g}", step));
     report.text += fmt::format("t^2 E               {:.15f}\n", t2e);
   }
+  origin.add_to(report);
   return report;
 }
 

@@ -4,10 +4,12 @@
 #include <CLI/CLI.hpp>
 
 #include <latko/core/profiler.hpp>
+#include <latko/io/detail/file_kind.hpp>
 #include <latko/operators/staggered.hpp>
 #include <latko/solvers/multi_mass.hpp>
 
 #include "deflation_options.hpp"
+#include "option_values.hpp"
 #include "progress_line.hpp"
 #include "solve_options.hpp"
 #include "solve_report.hpp"
@@ -32,6 +34,19 @@ struct Options {
     if (sloppy) options.sloppy = precision_names().at(*sloppy);
     if (split) options.split = SplitChoice::parse("--split", *split);
     return options;
+  }
+
+  /// Refuses an output that is another file of the command.
+  void check_files() const {
+    const auto keep_apart = [](const auto& output, const std::optional<std::string>& input,
+                               const char* role) {
+      if (output && input) detail::require_apart(*output, *input, role);
+    };
+    for (const std::optional<std::string>& output : {out, deflation.path()}) {
+      keep_apart(output, gauge.path(), "gauge field");
+      keep_apart(output, sources.path(), "source");
+    }
+    keep_apart(out, deflation.path(), "file of eigenvectors");
   }
 };
 
@@ -77,6 +92,7 @@ void add_masses(Report& report, const std::vector<Totals>& by_mass, const Scalar
 
 Report run(const Options& options, const Communicator& world) {
   options.action.check();
+  world.agree([&] { options.check_files(); });
   SolveOptions settings = options.for_solver();
   check_solve_options(settings);
   const Scalars& masses = options.action.masses();
@@ -84,12 +100,10 @@ Report run(const Options& options, const Communicator& world) {
                   "--masses uses multi-shift CG; leave out --solver, --deflate and --eigenvectors");
   const int mass_count = std::max(1, static_cast<int>(masses.size()));
   const Stopwatch watch;
-  int colors = 0;
+  GaugeOrigin origin;
   const auto dirac = [&] {
     const Region region("make the operator");
-    const GaugeField gauge = options.gauge.load(world);
-    colors = gauge.colors();
-    return options.action.make(gauge);
+    return options.action.make(options.gauge.load(world, origin));
   }();
   const Geometry& geometry = dirac->geometry();
   const Sources sources(options.sources, *dirac, options.gauge.seed());
@@ -97,6 +111,7 @@ Report run(const Options& options, const Communicator& world) {
   if (options.out) {
     file.emplace(*options.out, geometry, dirac->physical_shape(sources.count() * mass_count),
                  Notes{{"kind", "propagator"},
+                       {"gauge", origin.text},
                        {"action", options.action.describe()},
                        {"source", sources.describe()}});
     if (!masses.empty()) file->write("masses", masses);
@@ -105,7 +120,8 @@ Report run(const Options& options, const Communicator& world) {
   const double loading_seconds = watch.seconds();
 
   std::vector<std::string> notes;
-  settings.deflation = options.deflation.provide(*dirac, options.action.describe(), notes);
+  settings.deflation = options.deflation.provide(
+      *dirac, {{"gauge", origin.text}, {"action", options.action.describe()}}, notes);
   const Phase eigenvectors =
       settings.deflation ? Phase{watch.seconds() - loading_seconds, 1} : Phase{};
 
@@ -144,8 +160,11 @@ Report run(const Options& options, const Communicator& world) {
 
   Report report;
   report.notes = notes;
+  notes.insert(notes.begin(), origin.warnings.begin(), origin.warnings.end());
   report.json = totals.to_json();
-  report.json.update(Json{{"sloppy", name_of(work.sloppy)},
+  report.json.update(Json{{"action", options.action.describe()},
+                          {"source", sources.describe()},
+                          {"sloppy", name_of(work.sloppy)},
                           {"reliable_updates", work.reliable_updates},
                           {"batch", solver.batch()},
                           {"gflops", gflops},
@@ -158,9 +177,10 @@ Report run(const Options& options, const Communicator& world) {
   if (const auto* hisq = dynamic_cast<const Hisq*>(dirac.get()))
     report.json["svd_fallbacks"] = hisq->svd_fallbacks();
   if (settings.deflation) report.json["eigenvalues"] = settings.deflation->values;
-  report.text = fmt::format("{}\n{} SU({}) field, ranks {}, split {}\n\n",
-                            options.action.describe(), to_text(geometry.size()), colors,
-                            to_text(geometry.ranks()), to_text(work.split_grid));
+  report.text =
+      fmt::format("{}\nsource: {}\nranks {}, split {}\n\n", options.action.describe(),
+                  sources.describe(), to_text(geometry.ranks()), to_text(work.split_grid));
+  origin.add_to(report);
   report.text += pion_table(by_mass, masses);
   add_phases(report,
              {{"setup", work.setup},
@@ -188,7 +208,7 @@ Command define_solve(CLI::App& app) {
   options->action.add_to(app);
   options->sources.add_to(app);
   app.add_option("--solver", options->solver, "The Krylov method")
-      ->check(CLI::IsMember({"cg", "bicgstab"}))
+      ->transform(one_of({"cg", "bicgstab"}))
       ->capture_default_str();
   app.add_option("--tol", solve.tolerance, "The true residual to reach")->capture_default_str();
   app.add_flag("--global-residual", solve.global_residual,
@@ -198,7 +218,7 @@ Command define_solve(CLI::App& app) {
   app.add_option("--sloppy", options->sloppy,
                  "The precision of the iterations (default: single; with --masses below --tol "
                  "1e-6, double)")
-      ->check(CLI::IsMember(precision_names()));
+      ->transform(one_of(precision_names()));
   app.add_option("--reliable-delta", solve.reliable_delta,
                  "Recompute the residual each time it has fallen by this factor")
       ->capture_default_str();

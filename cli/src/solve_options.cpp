@@ -6,11 +6,13 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
+#include <latko/core/detail/text.hpp>
 #include <latko/core/random.hpp>
-
 #include <latko/operators/propagator.hpp>
 #include <latko/operators/staggered.hpp>
 #include <latko/operators/wilson.hpp>
+
+#include "option_values.hpp"
 
 namespace latko::cli {
 namespace {
@@ -24,7 +26,7 @@ constexpr std::uint32_t kFirstNoiseStream = 1024;
 
 void ActionOptions::add_to(CLI::App& app) {
   app.add_option("--action", action_, "The fermion action")
-      ->check(CLI::IsMember({"wilson", "clover", "mobius", "staggered", "hisq"}))
+      ->transform(one_of({"wilson", "clover", "mobius", "staggered", "hisq"}))
       ->capture_default_str();
   auto* mass = app.add_option("--mass", mass_, "The bare quark mass m");
   auto* kappa = app.add_option("--kappa", kappa_, "Sets the mass through kappa = 1 / (2 m + 8)")
@@ -42,18 +44,19 @@ void ActionOptions::add_to(CLI::App& app) {
   app.add_option("--b5", b5_, "Mobius's b (default: 1.5); Shamir's is 1");
   app.add_option("--c5", c5_, "Mobius's c (default: 0.5); Shamir's is 0");
   app.add_option("--rep", rep_, "The fermions' representation")
-      ->check(CLI::IsMember(representation_names()))
+      ->transform(one_of(representation_names()))
       ->capture_default_str();
   app.add_option("--boundary", boundary_, "The boundary phases (default: 1,1,1,-1)")
       ->delimiter(',')
       ->expected(kDimensions);
   app.add_option("--recon", recon_, "Reals stored for an SU(3) link")
-      ->check(CLI::IsMember(recon_names()))
+      ->transform(one_of(recon_names()))
       ->capture_default_str();
 }
 
 void ActionOptions::check() const {
   require(masses_.empty() || is_staggered(), "--masses is for --action staggered and hisq");
+  if (m5_) check_domain_wall_height(*m5_);
   require(mass_ || kappa_ || !masses_.empty(), "solve needs --mass or ",
           is_staggered() ? "--masses" : "--kappa");
   require(action_ == "hisq" || !naik_epsilon_, "--naik-epsilon is for --action hisq");
@@ -108,12 +111,19 @@ std::string ActionOptions::describe() const {
 
 void SourceOptions::add_to(CLI::App& app) {
   app.add_option("--source", kind, "point, wall, noise, or an HDF5 file of spinors")
+      ->transform([](const std::string& text) {
+        return keyword_or_path(text, {"point", "wall", "noise"});
+      })
       ->capture_default_str();
   add_coordinate_option(app, "--position", position,
                         "Where a point source is, or a wall's time (default: the origin)");
   app.add_option("--sources", count,
                  "How many (default: one for each spin and colour, or all in the file)")
       ->check(CLI::Range(1, 1 << 24));
+}
+
+std::optional<std::string> SourceOptions::path() const {
+  return kind == "point" || kind == "wall" || kind == "noise" ? std::nullopt : std::optional(kind);
 }
 
 Sources::Sources(SourceOptions options, const EvenOddOperator& dirac, std::uint64_t seed)
@@ -147,7 +157,7 @@ void Sources::fill(const Field<double>& batch, int first) const {
 }
 
 std::string Sources::describe() const {
-  if (file_) return "file " + options_.kind;
+  if (file_) return "file " + detail::printable(options_.kind);
   if (options_.kind == "noise") return fmt::format("noise of seed {}", seed_);
   return options_.kind + " at " + to_text(options_.position.value_or(Coordinate{}));
 }

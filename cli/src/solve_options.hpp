@@ -49,6 +49,8 @@ struct SourceOptions {
   std::optional<int> count;
 
   void add_to(CLI::App& app);
+  /// Empty unless the sources are in a file.
+  std::optional<std::string> path() const;
 };
 
 /// Makes the sources a batch at a time.
