@@ -3,10 +3,18 @@
 ! Handles are of type(c_ptr). What may be NULL in C is optional, or c_null_ptr for a handle. Options
 ! start with their defaults, and with latko_block_layout() blocks count from 1. Pass a path as
 ! latko_text(path). The communicator is an integer, which is comm%mpi_val with mpi_f08.
+!
+! An array of values may have any rank. Its own type says which precision it has.
 module latko
   use, intrinsic :: iso_c_binding
   implicit none
-  private :: from_c
+  private :: from_c, within, of_precision, of_element
+  private :: gauge_load_r4, gauge_load_r8, gauge_load_c4, gauge_load_c8
+  private :: gauge_store_r4, gauge_store_r8, gauge_store_c4, gauge_store_c8
+  private :: field_load_r4, field_load_r8, field_load_c4, field_load_c8
+  private :: field_store_r4, field_store_r8, field_store_c4, field_store_c8
+  private :: matrix_load_r4, matrix_load_r8, matrix_load_c8
+  private :: matrix_store_r4, matrix_store_r8, matrix_store_c8
 
   integer(c_int), parameter :: LATKO_OK = 0, LATKO_FAILURE = 1, LATKO_BAD_INPUT = 2, &
       LATKO_NOT_CONVERGED = 3
@@ -43,15 +51,17 @@ module latko
   end type
 
   type, bind(c) :: latko_solve_options
-    integer(c_size_t) :: size = 56
+    integer(c_size_t) :: size = 64
     real(c_double) :: tolerance = 0, reliable_delta = 0
     integer(c_int) :: max_iterations = 0, method = 0, sloppy = 0, batch = 0, split(4) = 0
+    integer(c_int) :: global_residual = 0, reserved = 0
   end type
 
   type, bind(c) :: latko_solve_report
-    integer(c_size_t) :: size = 24
+    integer(c_size_t) :: size = 32
     real(c_double) :: true_residual = 0
     integer(c_int) :: iterations = 0, sub_grids = 0
+    real(c_double) :: slice_residual = 0
   end type
 
   type, bind(c) :: latko_gauge_action_options
@@ -68,8 +78,9 @@ module latko
   end type
 
   type, bind(c) :: latko_block_layout
-    integer(c_size_t) :: size = 24
+    integer(c_size_t) :: size = 32
     integer(c_int) :: memory = 0, first_index = 1, symmetry = 0, reserved = 0
+    integer(c_int) :: element = 0, reserved_2 = 0
   end type
 
   type, bind(c) :: latko_multiply_options
@@ -131,26 +142,40 @@ module latko
       integer(c_int), intent(in), optional :: ranks(4)
     end function
 
+    integer(c_int) function latko_gauge_read_into(gauge, path) bind(c)
+      import
+      type(c_ptr), value :: gauge
+      character(kind=c_char), intent(in) :: path(*)
+    end function
+
+    integer(c_int) function latko_gauge_set_metadata(gauge, key, value) bind(c)
+      import
+      type(c_ptr), value :: gauge
+      character(kind=c_char), intent(in) :: key(*), value(*)
+    end function
+
     integer(c_int) function latko_gauge_write(path, format, gauge) bind(c)
       import
       character(kind=c_char), intent(in) :: path(*), format(*)
       type(c_ptr), value :: gauge
     end function
 
-    integer(c_int) function latko_gauge_load(gauge, values, count, layout) bind(c)
+    integer(c_int) function latko_c_gauge_load(gauge, values, count, layout) &
+        bind(c, name="latko_gauge_load")
       import
       type(c_ptr), value :: gauge
-      type(*), intent(in) :: values(*)
+      type(c_ptr), value :: values
       integer(c_int64_t), value :: count
-      type(latko_array_layout), intent(in), optional :: layout
+      type(latko_array_layout), intent(in) :: layout
     end function
 
-    integer(c_int) function latko_gauge_store(values, count, gauge, layout) bind(c)
+    integer(c_int) function latko_c_gauge_store(values, count, gauge, layout) &
+        bind(c, name="latko_gauge_store")
       import
-      type(*), intent(inout) :: values(*)
+      type(c_ptr), value :: values
       integer(c_int64_t), value :: count
       type(c_ptr), value :: gauge
-      type(latko_array_layout), intent(in), optional :: layout
+      type(latko_array_layout), intent(in) :: layout
     end function
 
     integer(c_int) function latko_gauge_plaquette(mean, gauge) bind(c)
@@ -171,20 +196,22 @@ module latko
       type(latko_field_options), intent(in), optional :: options
     end function
 
-    integer(c_int) function latko_field_load(field, values, count, layout) bind(c)
+    integer(c_int) function latko_c_field_load(field, values, count, layout) &
+        bind(c, name="latko_field_load")
       import
       type(c_ptr), value :: field
-      type(*), intent(in) :: values(*)
+      type(c_ptr), value :: values
       integer(c_int64_t), value :: count
-      type(latko_array_layout), intent(in), optional :: layout
+      type(latko_array_layout), intent(in) :: layout
     end function
 
-    integer(c_int) function latko_field_store(values, count, field, layout) bind(c)
+    integer(c_int) function latko_c_field_store(values, count, field, layout) &
+        bind(c, name="latko_field_store")
       import
-      type(*), intent(inout) :: values(*)
+      type(c_ptr), value :: values
       integer(c_int64_t), value :: count
       type(c_ptr), value :: field
-      type(latko_array_layout), intent(in), optional :: layout
+      type(latko_array_layout), intent(in) :: layout
     end function
 
     integer(c_int) function latko_field_axpby(y, a, x, b) bind(c)
@@ -359,13 +386,14 @@ module latko
       integer(c_int), intent(in), optional :: row_owners(*), column_owners(*)
     end function
 
-    integer(c_int) function latko_matrix_load(matrix, blocks, rows, columns, elements, values, &
-        layout) bind(c)
+    integer(c_int) function latko_c_matrix_load(matrix, blocks, rows, columns, elements, values, &
+        layout) &
+        bind(c, name="latko_matrix_load")
       import
       type(c_ptr), value :: matrix
       integer(c_int64_t), value :: blocks, elements
       integer(c_int), intent(in) :: rows(*), columns(*)
-      type(*), intent(in) :: values(*)
+      type(c_ptr), value :: values
       type(latko_block_layout), intent(in) :: layout
     end function
 
@@ -375,12 +403,13 @@ module latko
       type(c_ptr), value :: matrix
     end function
 
-    integer(c_int) function latko_matrix_store(blocks, rows, columns, elements, values, matrix, &
-        layout) bind(c)
+    integer(c_int) function latko_c_matrix_store(blocks, rows, columns, elements, values, matrix, &
+        layout) &
+        bind(c, name="latko_matrix_store")
       import
       integer(c_int64_t), value :: blocks, elements
       integer(c_int), intent(inout) :: rows(*), columns(*)
-      type(*), intent(inout) :: values(*)
+      type(c_ptr), value :: values
       type(c_ptr), value :: matrix
       type(latko_block_layout), intent(in) :: layout
     end function
@@ -436,6 +465,30 @@ module latko
     end subroutine
   end interface
 
+  interface latko_gauge_load
+    module procedure gauge_load_r4, gauge_load_r8, gauge_load_c4, gauge_load_c8
+  end interface
+
+  interface latko_gauge_store
+    module procedure gauge_store_r4, gauge_store_r8, gauge_store_c4, gauge_store_c8
+  end interface
+
+  interface latko_field_load
+    module procedure field_load_r4, field_load_r8, field_load_c4, field_load_c8
+  end interface
+
+  interface latko_field_store
+    module procedure field_store_r4, field_store_r8, field_store_c4, field_store_c8
+  end interface
+
+  interface latko_matrix_load
+    module procedure matrix_load_r4, matrix_load_r8, matrix_load_c8
+  end interface
+
+  interface latko_matrix_store
+    module procedure matrix_store_r4, matrix_store_r8, matrix_store_c8
+  end interface
+
 contains
 
   ! The text without its trailing blanks, as C wants it.
@@ -488,6 +541,267 @@ contains
       end function
     end interface
     text = from_c(c_last_error())
+  end function
+
+  function latko_last_warning() result(text)
+    character(:), allocatable :: text
+    interface
+      type(c_ptr) function c_last_warning() bind(c, name="latko_last_warning")
+        import
+      end function
+    end interface
+    text = from_c(c_last_warning())
+  end function
+
+  function latko_gauge_metadata(gauge, key) result(text)
+    type(c_ptr), intent(in) :: gauge
+    character(kind=c_char), intent(in) :: key(*)
+    character(:), allocatable :: text
+    interface
+      type(c_ptr) function c_gauge_metadata(gauge, key) bind(c, name="latko_gauge_metadata")
+        import
+        type(c_ptr), value :: gauge
+        character(kind=c_char), intent(in) :: key(*)
+      end function
+    end interface
+    text = from_c(c_gauge_metadata(gauge, key))
+  end function
+
+  ! The count, or what the array holds if that is less, so that the call refuses it. One element, or
+  ! an array of assumed size, stands for as many as the count says.
+  integer(c_int64_t) function within(count, values, per_element)
+    integer(c_int64_t), intent(in) :: count
+    type(*), intent(in) :: values(..)
+    integer, intent(in) :: per_element
+    within = count
+    if (rank(values) == 0) return
+    if (size(values, kind=c_int64_t) >= 0) &
+        within = min(count, per_element*size(values, kind=c_int64_t))
+  end function
+
+  type(latko_array_layout) function of_precision(layout, precision)
+    type(latko_array_layout), intent(in), optional :: layout
+    integer(c_int), intent(in) :: precision
+    of_precision = latko_array_layout()
+    if (present(layout)) of_precision = layout
+    of_precision%precision = precision
+  end function
+
+  type(latko_block_layout) function of_element(layout, element)
+    type(latko_block_layout), intent(in) :: layout
+    integer(c_int), intent(in) :: element
+    of_element = layout
+    of_element%element = element
+  end function
+
+  integer(c_int) function gauge_load_r4(gauge, values, count, layout) result(status)
+    type(c_ptr), intent(in) :: gauge
+    real(c_float), intent(in), contiguous, target :: values(..)
+    integer(c_int64_t), intent(in) :: count
+    type(latko_array_layout), intent(in), optional :: layout
+    status = latko_c_gauge_load(gauge, c_loc(values), within(count, values, 1), &
+        of_precision(layout, LATKO_SINGLE))
+  end function
+
+  integer(c_int) function gauge_load_r8(gauge, values, count, layout) result(status)
+    type(c_ptr), intent(in) :: gauge
+    real(c_double), intent(in), contiguous, target :: values(..)
+    integer(c_int64_t), intent(in) :: count
+    type(latko_array_layout), intent(in), optional :: layout
+    status = latko_c_gauge_load(gauge, c_loc(values), within(count, values, 1), &
+        of_precision(layout, LATKO_DOUBLE))
+  end function
+
+  integer(c_int) function gauge_load_c4(gauge, values, count, layout) result(status)
+    type(c_ptr), intent(in) :: gauge
+    complex(c_float), intent(in), contiguous, target :: values(..)
+    integer(c_int64_t), intent(in) :: count
+    type(latko_array_layout), intent(in), optional :: layout
+    status = latko_c_gauge_load(gauge, c_loc(values), within(count, values, 2), &
+        of_precision(layout, LATKO_SINGLE))
+  end function
+
+  integer(c_int) function gauge_load_c8(gauge, values, count, layout) result(status)
+    type(c_ptr), intent(in) :: gauge
+    complex(c_double), intent(in), contiguous, target :: values(..)
+    integer(c_int64_t), intent(in) :: count
+    type(latko_array_layout), intent(in), optional :: layout
+    status = latko_c_gauge_load(gauge, c_loc(values), within(count, values, 2), &
+        of_precision(layout, LATKO_DOUBLE))
+  end function
+
+  integer(c_int) function gauge_store_r4(values, count, gauge, layout) result(status)
+    type(c_ptr), intent(in) :: gauge
+    real(c_float), intent(inout), contiguous, target :: values(..)
+    integer(c_int64_t), intent(in) :: count
+    type(latko_array_layout), intent(in), optional :: layout
+    status = latko_c_gauge_store(c_loc(values), within(count, values, 1), gauge, &
+        of_precision(layout, LATKO_SINGLE))
+  end function
+
+  integer(c_int) function gauge_store_r8(values, count, gauge, layout) result(status)
+    type(c_ptr), intent(in) :: gauge
+    real(c_double), intent(inout), contiguous, target :: values(..)
+    integer(c_int64_t), intent(in) :: count
+    type(latko_array_layout), intent(in), optional :: layout
+    status = latko_c_gauge_store(c_loc(values), within(count, values, 1), gauge, &
+        of_precision(layout, LATKO_DOUBLE))
+  end function
+
+  integer(c_int) function gauge_store_c4(values, count, gauge, layout) result(status)
+    type(c_ptr), intent(in) :: gauge
+    complex(c_float), intent(inout), contiguous, target :: values(..)
+    integer(c_int64_t), intent(in) :: count
+    type(latko_array_layout), intent(in), optional :: layout
+    status = latko_c_gauge_store(c_loc(values), within(count, values, 2), gauge, &
+        of_precision(layout, LATKO_SINGLE))
+  end function
+
+  integer(c_int) function gauge_store_c8(values, count, gauge, layout) result(status)
+    type(c_ptr), intent(in) :: gauge
+    complex(c_double), intent(inout), contiguous, target :: values(..)
+    integer(c_int64_t), intent(in) :: count
+    type(latko_array_layout), intent(in), optional :: layout
+    status = latko_c_gauge_store(c_loc(values), within(count, values, 2), gauge, &
+        of_precision(layout, LATKO_DOUBLE))
+  end function
+
+  integer(c_int) function field_load_r4(field, values, count, layout) result(status)
+    type(c_ptr), intent(in) :: field
+    real(c_float), intent(in), contiguous, target :: values(..)
+    integer(c_int64_t), intent(in) :: count
+    type(latko_array_layout), intent(in), optional :: layout
+    status = latko_c_field_load(field, c_loc(values), within(count, values, 1), &
+        of_precision(layout, LATKO_SINGLE))
+  end function
+
+  integer(c_int) function field_load_r8(field, values, count, layout) result(status)
+    type(c_ptr), intent(in) :: field
+    real(c_double), intent(in), contiguous, target :: values(..)
+    integer(c_int64_t), intent(in) :: count
+    type(latko_array_layout), intent(in), optional :: layout
+    status = latko_c_field_load(field, c_loc(values), within(count, values, 1), &
+        of_precision(layout, LATKO_DOUBLE))
+  end function
+
+  integer(c_int) function field_load_c4(field, values, count, layout) result(status)
+    type(c_ptr), intent(in) :: field
+    complex(c_float), intent(in), contiguous, target :: values(..)
+    integer(c_int64_t), intent(in) :: count
+    type(latko_array_layout), intent(in), optional :: layout
+    status = latko_c_field_load(field, c_loc(values), within(count, values, 2), &
+        of_precision(layout, LATKO_SINGLE))
+  end function
+
+  integer(c_int) function field_load_c8(field, values, count, layout) result(status)
+    type(c_ptr), intent(in) :: field
+    complex(c_double), intent(in), contiguous, target :: values(..)
+    integer(c_int64_t), intent(in) :: count
+    type(latko_array_layout), intent(in), optional :: layout
+    status = latko_c_field_load(field, c_loc(values), within(count, values, 2), &
+        of_precision(layout, LATKO_DOUBLE))
+  end function
+
+  integer(c_int) function field_store_r4(values, count, field, layout) result(status)
+    type(c_ptr), intent(in) :: field
+    real(c_float), intent(inout), contiguous, target :: values(..)
+    integer(c_int64_t), intent(in) :: count
+    type(latko_array_layout), intent(in), optional :: layout
+    status = latko_c_field_store(c_loc(values), within(count, values, 1), field, &
+        of_precision(layout, LATKO_SINGLE))
+  end function
+
+  integer(c_int) function field_store_r8(values, count, field, layout) result(status)
+    type(c_ptr), intent(in) :: field
+    real(c_double), intent(inout), contiguous, target :: values(..)
+    integer(c_int64_t), intent(in) :: count
+    type(latko_array_layout), intent(in), optional :: layout
+    status = latko_c_field_store(c_loc(values), within(count, values, 1), field, &
+        of_precision(layout, LATKO_DOUBLE))
+  end function
+
+  integer(c_int) function field_store_c4(values, count, field, layout) result(status)
+    type(c_ptr), intent(in) :: field
+    complex(c_float), intent(inout), contiguous, target :: values(..)
+    integer(c_int64_t), intent(in) :: count
+    type(latko_array_layout), intent(in), optional :: layout
+    status = latko_c_field_store(c_loc(values), within(count, values, 2), field, &
+        of_precision(layout, LATKO_SINGLE))
+  end function
+
+  integer(c_int) function field_store_c8(values, count, field, layout) result(status)
+    type(c_ptr), intent(in) :: field
+    complex(c_double), intent(inout), contiguous, target :: values(..)
+    integer(c_int64_t), intent(in) :: count
+    type(latko_array_layout), intent(in), optional :: layout
+    status = latko_c_field_store(c_loc(values), within(count, values, 2), field, &
+        of_precision(layout, LATKO_DOUBLE))
+  end function
+
+  integer(c_int) function matrix_load_r4(matrix, blocks, rows, columns, elements, values, layout) &
+      result(status)
+    type(c_ptr), intent(in) :: matrix
+    integer(c_int64_t), intent(in) :: blocks, elements
+    integer(c_int), intent(in) :: rows(*), columns(*)
+    real(c_float), intent(in), contiguous, target :: values(..)
+    type(latko_block_layout), intent(in) :: layout
+    status = latko_c_matrix_load(matrix, blocks, rows, columns, within(elements, values, 1), &
+        c_loc(values), of_element(layout, LATKO_SINGLE))
+  end function
+
+  integer(c_int) function matrix_load_r8(matrix, blocks, rows, columns, elements, values, layout) &
+      result(status)
+    type(c_ptr), intent(in) :: matrix
+    integer(c_int64_t), intent(in) :: blocks, elements
+    integer(c_int), intent(in) :: rows(*), columns(*)
+    real(c_double), intent(in), contiguous, target :: values(..)
+    type(latko_block_layout), intent(in) :: layout
+    status = latko_c_matrix_load(matrix, blocks, rows, columns, within(elements, values, 1), &
+        c_loc(values), of_element(layout, LATKO_DOUBLE))
+  end function
+
+  integer(c_int) function matrix_load_c8(matrix, blocks, rows, columns, elements, values, layout) &
+      result(status)
+    type(c_ptr), intent(in) :: matrix
+    integer(c_int64_t), intent(in) :: blocks, elements
+    integer(c_int), intent(in) :: rows(*), columns(*)
+    complex(c_double), intent(in), contiguous, target :: values(..)
+    type(latko_block_layout), intent(in) :: layout
+    status = latko_c_matrix_load(matrix, blocks, rows, columns, within(elements, values, 1), &
+        c_loc(values), of_element(layout, LATKO_COMPLEX_DOUBLE))
+  end function
+
+  integer(c_int) function matrix_store_r4(blocks, rows, columns, elements, values, matrix, layout) &
+      result(status)
+    type(c_ptr), intent(in) :: matrix
+    integer(c_int64_t), intent(in) :: blocks, elements
+    integer(c_int), intent(inout) :: rows(*), columns(*)
+    real(c_float), intent(inout), contiguous, target :: values(..)
+    type(latko_block_layout), intent(in) :: layout
+    status = latko_c_matrix_store(blocks, rows, columns, within(elements, values, 1), &
+        c_loc(values), matrix, of_element(layout, LATKO_SINGLE))
+  end function
+
+  integer(c_int) function matrix_store_r8(blocks, rows, columns, elements, values, matrix, layout) &
+      result(status)
+    type(c_ptr), intent(in) :: matrix
+    integer(c_int64_t), intent(in) :: blocks, elements
+    integer(c_int), intent(inout) :: rows(*), columns(*)
+    real(c_double), intent(inout), contiguous, target :: values(..)
+    type(latko_block_layout), intent(in) :: layout
+    status = latko_c_matrix_store(blocks, rows, columns, within(elements, values, 1), &
+        c_loc(values), matrix, of_element(layout, LATKO_DOUBLE))
+  end function
+
+  integer(c_int) function matrix_store_c8(blocks, rows, columns, elements, values, matrix, layout) &
+      result(status)
+    type(c_ptr), intent(in) :: matrix
+    integer(c_int64_t), intent(in) :: blocks, elements
+    integer(c_int), intent(inout) :: rows(*), columns(*)
+    complex(c_double), intent(inout), contiguous, target :: values(..)
+    type(latko_block_layout), intent(in) :: layout
+    status = latko_c_matrix_store(blocks, rows, columns, within(elements, values, 1), &
+        c_loc(values), matrix, of_element(layout, LATKO_COMPLEX_DOUBLE))
   end function
 
 end module

@@ -34,11 +34,13 @@ enum {
   LATKO_NOT_CONVERGED = 3
 };
 
-/* These three are not collective, and never return NULL. */
+/* These four are not collective, and never return NULL. */
 const char* latko_version(void);
 const char* latko_backend(void);
 /* The cause of this thread's last failure, until its next one. */
 const char* latko_last_error(void);
+/* A reason to doubt the file that this thread read last, or an empty text. */
+const char* latko_last_warning(void);
 
 typedef struct latko_context latko_context;
 
@@ -83,7 +85,14 @@ latko_status latko_gauge_create(latko_gauge** gauge, const latko_lattice* lattic
 /* Makes a lattice and a field from a file of any format that states their size. */
 latko_status latko_gauge_read(latko_gauge** gauge, latko_lattice** lattice,
                               const latko_context* context, const char* path, const int ranks[4]);
-/* `format` is nersc, milc, ildg, openqcd or hdf5. */
+/* Replaces the links by those of a file, which need not state its size. */
+latko_status latko_gauge_read_into(latko_gauge* gauge, const char* path);
+/* What a file says of its field, under NERSC's keys such as SEQUENCE_NUMBER and ENSEMBLE_LABEL.
+ * `read` gives a field these, `write` stores them, and `load` and `move` clear them. A value stays
+ * valid until they change, and is empty for a key that is not there. Not collective. */
+const char* latko_gauge_metadata(const latko_gauge* gauge, const char* key);
+latko_status latko_gauge_set_metadata(latko_gauge* gauge, const char* key, const char* value);
+/* `format` is nersc, milc, ildg, openqcd, hirep or hdf5. A file of another kind is not replaced. */
 latko_status latko_gauge_write(const char* path, const char* format, const latko_gauge* gauge);
 /* `count` is the number of reals in the array. The links hold no staggered phase and no boundary
  * sign. Links that are not SU(N) are refused, and the field is unusable until a load succeeds.
@@ -132,8 +141,8 @@ typedef struct {
   int periodic_time; /* if not 0, time is not antiperiodic */
   int ls;            /* default 12 */
   double mass;
-  double csw;
-  double m5;     /* default 1.8 */
+  double csw;    /* LATKO_CLOVER needs one */
+  double m5;     /* positive; default 1.8 */
   double b5, c5; /* 1.5 and 0.5 if both are 0 */
   double naik_epsilon;
   double twist[4]; /* a fermion also gains exp(i twist[mu]) across the boundary */
@@ -168,6 +177,8 @@ typedef struct {
   int sloppy;   /* the precision of the iterations; by default latko's choice */
   int batch;    /* the sources solved at once; by default what fits */
   int split[4]; /* sub-grids along each axis; default 1. With split[0] = -1, the fastest layout */
+  int global_residual; /* if not 0, stop at the tolerance even where far time slices are wrong */
+  int reserved;        /* must be 0 */
 } latko_solve_options;
 
 typedef struct {
@@ -175,6 +186,7 @@ typedef struct {
   double true_residual; /* the largest |b - D x| / |b| */
   int iterations;       /* the most that a source took */
   int sub_grids;
+  double slice_residual; /* see docs/solvers.md */
 } latko_solve_report;
 
 /* Solves D x = b for each vector of b. For Moebius fermions, fields of one slice are the physical
@@ -188,7 +200,7 @@ latko_status latko_solve_masses(latko_field* const x[], latko_solve_report* repo
                                 const double masses[], const latko_solve_options* options);
 /* Solves (K + shifts[i]) x[i] = b by multi-shift CG, and leaves the other checkerboard alone. K is
  * 4 m^2 - D^2 on the even sites for staggered and HISQ operators, and else M^+ M on the odd sites,
- * for the Schur form M. It takes no batch and no split. */
+ * for the Schur form M. It takes no batch and no split, and stops at the global residual. */
 latko_status latko_solve_shifts(latko_field* const x[], latko_solve_report* report,
                                 latko_dirac* dirac, const latko_field* b, int count,
                                 const double shifts[], const latko_solve_options* options);
@@ -271,6 +283,8 @@ typedef struct {
   int first_index; /* 0 or 1 */
   int symmetry;    /* for `load`: a block off the diagonal also stands for its mirror image */
   int reserved;    /* must be 0 */
+  int element;     /* of the values; by default the matrix's. On the host, reals are converted */
+  int reserved_2;  /* must be 0 */
 } latko_block_layout;
 
 /* Replaces the content. Any rank may give any blocks, but each block is given once. */

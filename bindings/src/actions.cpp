@@ -146,5 +146,6 @@ latko_status latko_gauge_move(latko_gauge* gauge, const latko_field* momenta, do
   return guarded(__func__, [&] {
     const GaugeField& links = links_of(gauge);
     move_links(links, kick(momenta, step, links).field, step);
+    gauge->metadata = {};
   });
 }

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include <latko/core/config.hpp>
 #include <latko/core/error.hpp>
@@ -22,6 +23,9 @@ struct Handle {
 
 /// Keeps the text for latko_last_error.
 latko_status fail(latko_status status, const char* function, const char* cause) noexcept;
+
+/// Keeps the texts for latko_last_warning.
+void warn(const std::vector<std::string>& warnings);
 
 /// No exception leaves it.
 template <class Body>

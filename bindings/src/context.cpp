@@ -10,6 +10,7 @@ namespace {
 
 // A fixed array, so that reporting a lack of memory needs none.
 thread_local std::array<char, 2048> last_error{};
+thread_local std::string last_warning;
 
 void require_running_mpi() {
   int started = 0;
@@ -27,6 +28,13 @@ latko_status latko::detail::fail(latko_status status, const char* function,
   return status;
 }
 
+void latko::detail::warn(const std::vector<std::string>& warnings) {
+  last_warning.clear();
+  for (const std::string& warning : warnings)
+    last_warning.append(last_warning.empty() ? "" : "; ").append(warning);
+}
+
+const char* latko_last_warning() { return last_warning.c_str(); }
 const char* latko_version() { return kVersion; }
 const char* latko_backend() { return kBackend; }
 const char* latko_last_error() { return last_error.data(); }

@@ -2,7 +2,9 @@
 
 #include <numeric>
 
+#include <latko/core/detail/text.hpp>
 #include <latko/core/field_array.hpp>
+#include <latko/core/vector_ops.hpp>
 #include <latko/io/plaquette.hpp>
 #include <latko/io/read_gauge.hpp>
 
@@ -90,17 +92,57 @@ latko_status latko_gauge_read(latko_gauge** gauge, latko_lattice** lattice,
                               const latko_context* context, const char* path, const int ranks[4]) {
   if (lattice != nullptr) *lattice = nullptr;
   return created(__func__, gauge, [&] {
-    const GaugeField read = read_gauge(
+    const GaugeFile file = read_periodic_gauge(
         not_null(path, "path"), object_of(context, "context").runtime.world(), on_ranks(ranks));
-    auto made = std::make_unique<latko_gauge>(latko_gauge{{latko_gauge::kType}, read});
-    *not_null(lattice, "lattice") = new latko_lattice{{latko_lattice::kType}, read.geometry()};
+    warn(file.warnings);
+    auto made = std::make_unique<latko_gauge>(
+        latko_gauge{{latko_gauge::kType}, file.gauge, true, file.metadata});
+    *not_null(lattice, "lattice") =
+        new latko_lattice{{latko_lattice::kType}, file.gauge.geometry()};
     return made;
+  });
+}
+
+latko_status latko_gauge_read_into(latko_gauge* gauge, const char* path) {
+  return guarded(__func__, [&] {
+    const GaugeField& own = object_of(gauge, "gauge").gauge;
+    const Geometry& geometry = own.geometry();
+    const GaugeFile file = read_periodic_gauge(not_null(path, "path"), geometry.communicator(),
+                                               {geometry.ranks()}, {geometry.size(), own.colors()});
+    require(file.gauge.geometry().size() == geometry.size() && file.gauge.colors() == own.colors(),
+            "'", path, "' holds an SU(", file.gauge.colors(), ") field of ",
+            file.gauge.geometry().size(), ", not an SU(", own.colors(), ") field of ",
+            geometry.size());
+    copy(own.links(), file.gauge.links());
+    gauge->is_usable = true;
+    gauge->metadata = file.metadata;
+    warn(file.warnings);
+  });
+}
+
+const char* latko_gauge_metadata(const latko_gauge* gauge, const char* key) {
+  const char* value = "";
+  guarded(__func__, [&] {
+    const auto& keys = object_of(gauge, "gauge").metadata.keys;
+    const auto found = keys.find(upper_case(not_null(key, "key")));
+    if (found != keys.end()) value = found->second.c_str();
+  });
+  return value;
+}
+
+latko_status latko_gauge_set_metadata(latko_gauge* gauge, const char* key, const char* value) {
+  return guarded(__func__, [&] {
+    const std::string name = upper_case(not_null(key, "key"));
+    require(is_metadata_key(name), "a file cannot have the key '", key, "' of its own");
+    object_of(gauge, "gauge").metadata.keys[name] = not_null(value, "value");
   });
 }
 
 latko_status latko_gauge_write(const char* path, const char* format, const latko_gauge* gauge) {
   return guarded(__func__, [&] {
-    write_gauge(not_null(path, "path"), links_of(gauge), not_null(format, "format"));
+    const GaugeField& links = links_of(gauge);
+    write_gauge(not_null(path, "path"), links, not_null(format, "format"), std::nullopt,
+                gauge->metadata);
   });
 }
 
@@ -109,6 +151,7 @@ latko_status latko_gauge_load(latko_gauge* gauge, const void* values, int64_t co
   return guarded(__func__, [&] {
     const latko_array_layout given = read_options(layout);
     transfer(object_of(gauge, "gauge").gauge.links(), values, count, given);
+    gauge->metadata = {};
     const double distance = distance_from_group(gauge->gauge);
     gauge->is_usable = distance < kLargestDistance;
     require(gauge->is_usable, "the links are not SU(", gauge->gauge.colors(), "), but off by ",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <latko/hmc/fermion_action.hpp>
+#include <latko/io/gauge_metadata.hpp>
 #include <latko/operators/hisq_links.hpp>
 #include <latko/operators/mixed_normal_operator.hpp>
 #include <latko/solvers/multi_mass.hpp>
@@ -42,6 +43,7 @@ struct latko_gauge : latko::detail::Handle {
   static constexpr const char* kType = "latko_gauge";
   latko::GaugeField gauge;
   bool is_usable = true;
+  latko::GaugeMetadata metadata = {};
 };
 
 struct latko_field : latko::detail::Handle {

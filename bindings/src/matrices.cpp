@@ -69,13 +69,28 @@ struct ListLayout {
   Memory memory;
   int first_index;
   Symmetry symmetry;
+  int element;
 
   explicit ListLayout(const latko_block_layout& given)
       : memory(choice("memory", given.memory, {Memory::pinned_host, Memory::device})),
         first_index(choice("first_index", given.first_index, {0, 1})),
         symmetry(choice("symmetry", given.symmetry,
-                        {Symmetry::general, Symmetry::symmetric, Symmetry::hermitian})) {
-    require(given.reserved == 0, "'reserved' must be 0");
+                        {Symmetry::general, Symmetry::symmetric, Symmetry::hermitian})),
+        element(given.element) {
+    require(given.reserved == 0 && given.reserved_2 == 0, "'reserved' must be 0");
+  }
+
+  /// Whether the values are the other real type than T. Throws if they are of a third.
+  template <class T>
+  bool needs_conversion() const {
+    const int own = kIsComplex<T>              ? LATKO_COMPLEX_DOUBLE
+                    : std::is_same_v<T, float> ? LATKO_SINGLE
+                                               : LATKO_DOUBLE;
+    if (element == 0 || element == own) return false;
+    require(!kIsComplex<T> && (element == LATKO_SINGLE || element == LATKO_DOUBLE),
+            "the values must be ", kIsComplex<T> ? "complex" : "real", ", as the matrix is");
+    require(memory != Memory::device, "values on the device must have the matrix's precision");
+    return true;
   }
 
   void check(const void* array, std::int64_t count, const char* name) const {
@@ -85,6 +100,9 @@ struct ListLayout {
     if (memory == Memory::device) require_on_device(array);
   }
 };
+
+template <class T>
+using OtherReal = std::conditional_t<std::is_same_v<T, double>, float, double>;
 
 /// target = source + shift. The indices are few beside the values, so the host adds.
 void copy_indices(int* target, Memory to, const int* source, Memory from, std::int64_t count,
@@ -148,10 +166,16 @@ latko_status latko_matrix_load(latko_matrix* matrix, int64_t blocks, const int r
                           static_cast<const T*>(values),
                           list.memory == Memory::device};
     Pooled<int> from_zero;
+    std::vector<T> converted;
     grid.communicator().agree([&] {
       list.check(rows, blocks, "rows");
       list.check(columns, blocks, "columns");
       list.check(values, elements, "values");
+      if (list.needs_conversion<T>()) {
+        const auto* given = static_cast<const OtherReal<T>*>(values);
+        converted.assign(given, given + elements);
+        arrays.values = converted.data();
+      }
       if (list.first_index == 0) return;
       from_zero = (arrays.on_device ? grid.device() : grid.host())
                       .template array<int>("block indices", 2 * blocks);
@@ -181,6 +205,8 @@ latko_status latko_matrix_store(int64_t blocks, int rows[], int columns[], int64
                                 const latko_block_layout* layout) {
   return with_matrix(__func__, matrix, [&](const auto& source, auto element) {
     const ListLayout list(read_options(layout));
+    using T = decltype(element);
+    const bool converts = list.needs_conversion<T>();
     const auto view = source.view();
     require(list.symmetry == Symmetry::general, "it gives all blocks, so it takes no symmetry");
     require(blocks >= view.blocks && elements >= source.local_values(), "this rank holds ",
@@ -191,8 +217,11 @@ latko_status latko_matrix_store(int64_t blocks, int rows[], int columns[], int64
     list.check(values, source.local_values(), "values");
     copy_indices(rows, list.memory, view.row, Memory::device, view.blocks, list.first_index);
     copy_indices(columns, list.memory, view.column, Memory::device, view.blocks, list.first_index);
-    Workspace::transfer(values, list.memory, view.values, Memory::device,
+    std::vector<T> own(converts ? source.local_values() : 0);
+    Workspace::transfer(converts ? own.data() : values, list.memory, view.values, Memory::device,
                         source.local_values() * sizeof element);
+    if constexpr (!kIsComplex<T>)
+      std::copy(own.begin(), own.end(), static_cast<OtherReal<T>*>(values));
   });
 }
 
@@ -208,7 +237,9 @@ latko_status latko_matrix_file_shape(int64_t shape[2], const latko_context* cont
 
 latko_status latko_matrix_read(latko_matrix* matrix, const char* path) {
   return with_matrix(__func__, matrix, [&](auto& target, auto element) {
-    target = read_matrix<decltype(element)>(not_null(path, "path"), target.layout());
+    std::vector<std::string> warnings;
+    target = read_matrix<decltype(element)>(not_null(path, "path"), target.layout(), &warnings);
+    warn(warnings);
   });
 }
 

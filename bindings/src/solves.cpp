@@ -18,6 +18,8 @@ SolveOptions translated(const latko_solve_options& given) {
   options.split.automatic = given.split[0] == -1;
   for (int mu = 0; mu < kDimensions && !options.split.automatic; ++mu)
     options.split.split[mu] = or_default(given.split[mu], 1);
+  options.global_residual = given.global_residual != 0;
+  require(given.reserved == 0, "'reserved' must be 0");
   check_solve_options(options);
   return options;
 }
@@ -46,7 +48,7 @@ void check_solutions(const std::vector<Field<double>>& x, const Field<double>& b
 }
 
 struct Outcome {
-  latko_solve_report report{0, 0, 0, 1};
+  latko_solve_report report{0, 0, 0, 1, 0};
   bool converged = true;
 
   void add(double residual, int iterations) {
@@ -61,13 +63,16 @@ struct Outcome {
     report.sub_grids = static_cast<int>(volume_of(solver.split_grid));
     for (std::size_t v = 0; v < solution.iterations.size(); ++v)
       add(solution.true_residuals[v], solution.iterations[v]);
+    for (const double residual : solution.slice_residuals)
+      report.slice_residual = std::max(report.slice_residual, residual);
   }
 
   void deliver(const ReportWriter<latko_solve_report>& writer) const {
     writer.write(report);
     if (converged) return;
-    throw ConvergenceError(concat("the residual is still ", report.true_residual, " after ",
-                                  report.iterations, " iterations"));
+    throw ConvergenceError(concat("the residual is still ", report.true_residual,
+                                  ", and on the worst time slice ", report.slice_residual,
+                                  ", after ", report.iterations, " iterations"));
   }
 };
 

@@ -80,7 +80,7 @@ class CLattice : public testing::Test {
   GaugeField twin = read_gauge(path, world());
   std::shared_ptr<latko_gauge> gauge;
   std::shared_ptr<latko_lattice> lattice;
-  latko_solve_options tight{sizeof tight, 1e-12, 0, 0, 0, 0, 0, {}};
+  latko_solve_options tight{sizeof tight, 1e-12, 0, 0, 0, 0, 0, {}, 0, 0};
   latko_solve_report report = defaults<latko_solve_report>();
 };
 
@@ -260,6 +260,27 @@ TEST_F(CLattice, TakesLinksInSinglePrecisionAndRefusesThoseWithASign) {
       "but the array has");
 }
 
+TEST(CGaugeFiles, AreReadWithTheirMetadataOrWithoutASize) {
+  const auto context = LATKO_MADE(context, MPI_COMM_SELF);
+  const int size[] = {2, 4, 2, 4};
+  const auto gauge = LATKO_MADE(gauge, LATKO_MADE(lattice, context.get(), size, nullptr).get(), 3);
+  for (const std::string name : {"bridge.txt", "labelled.nersc"}) {
+    ok(latko_gauge_read_into(gauge.get(), source_path("tests/inputs/" + name).c_str()));
+    double mean = 0;
+    ok(latko_gauge_plaquette(&mean, gauge.get()));
+    EXPECT_NEAR(mean, 0.224223593291791, 1e-14);
+  }
+  ok(latko_gauge_set_metadata(gauge.get(), "Ensemble_Label", "mine"));
+  EXPECT_BAD_INPUT(latko_gauge_set_metadata(gauge.get(), "PLAQUETTE", "1"), "cannot have the key");
+  const TemporaryFolder folder;
+  ok(latko_gauge_write((folder / "out").c_str(), "NERSC", gauge.get()));
+  ok(latko_gauge_read_into(gauge.get(),
+                           folder.write("out", read_file(folder / "out") + "junk").c_str()));
+  EXPECT_STREQ(latko_gauge_metadata(gauge.get(), "SEQUENCE_NUMBER"), "70");
+  EXPECT_STREQ(latko_gauge_metadata(gauge.get(), "ENSEMBLE_LABEL"), "mine");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "4 bytes after the links", latko_last_warning());
+}
+
 TEST_F(CLattice, TakesOptionsOfOlderAndNewerCallers) {
   struct Newer {
     latko_field_options known;
@@ -291,6 +312,12 @@ TEST_F(CLattice, NamesTheCauseOfEachRefusal) {
   const auto dirac = LATKO_MADE(dirac, gauge.get(), &options);
   options.csw = 1;
   EXPECT_BAD_INPUT(latko_dirac_create(&none, gauge.get(), &options), "for LATKO_CLOVER");
+  options.action = LATKO_CLOVER;
+  options.csw = 0;
+  EXPECT_BAD_INPUT(latko_dirac_create(&none, gauge.get(), &options), "needs a csw");
+  options = fermion(LATKO_MOBIUS, 0.1);
+  options.m5 = -1.8;
+  EXPECT_BAD_INPUT(latko_dirac_create(&none, gauge.get(), &options), "QUDA's m5");
   const FieldHandle quark = field(LATKO_COLOR_VECTORS);
   EXPECT_BAD_INPUT(latko_solve(quark.get(), nullptr, dirac.get(), quark.get(), nullptr),
                    "24 reals");

@@ -20,7 +20,7 @@ class CMatrix : public testing::Test {
       LATKO_MADE(grid, LATKO_MADE(context, world().handle()).get(), 0);
   // The last rank gives the blocks, and the first holds them.
   int gives = world().rank() == world().size() - 1 ? 1 : 0;
-  latko_block_layout from_one{sizeof from_one, LATKO_HOST, 1, LATKO_GENERAL, 0};
+  latko_block_layout from_one{sizeof from_one, LATKO_HOST, 1, LATKO_GENERAL, 0, 0, 0};
 };
 
 // A has the column (1 + 2i, 3) as its block (1, 2), so A† A is 14 in block (2, 2).
@@ -68,7 +68,7 @@ TEST_F(CMatrix, PassesBlocksThroughDeviceArraysAndSurvivesARefusal) {
       latko_matrix_load(a.get(), gives, &row, &column, std::int64_t{2} * gives, values, &from_one),
       "(counting from 0)");
 
-  const latko_block_layout there{sizeof there, LATKO_DEVICE, 1, LATKO_GENERAL, 0};
+  const latko_block_layout there{sizeof there, LATKO_DEVICE, 1, LATKO_GENERAL, 0, 0, 0};
   const detail::Buffer indices(world(), "indices", 4 * sizeof(int));
   const detail::Buffer floats(world(), "values", 4 * sizeof(float));
   std::int64_t blocks = 0;

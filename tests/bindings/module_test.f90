@@ -9,6 +9,7 @@ program module_test
   call test_sizes()
   call test_solve()
   call test_blocks()
+  call test_types()
   call mpi_finalize(error)
 
 contains
@@ -77,6 +78,47 @@ contains
                                   latko_block_layout()))
     if (any([rows, columns] /= 2)) error stop 'the block is in the wrong place'
     if (.not. maxval(abs(square - matmul(given, transpose(given)))) < 1d-14) error stop 'the product is wrong'
+    call latko_matrix_destroy(a)
+    call latko_grid_destroy(grid)
+    call latko_context_destroy(context)
+  end subroutine
+
+  ! An array's own type says what it holds, and its size what it can hold.
+  subroutine test_types()
+    type(c_ptr) :: context, grid, a, lattice, field, gauge
+    integer(c_int) :: rows(1), columns(1)
+    real(c_float) :: single(4), spaced(2, 4)
+    real(c_double) :: trace(2), reals(2, 12, 16)
+    complex(c_float) :: psi(12, 16)
+    complex(c_double) :: numbers(4)
+    spaced = reshape([1, 0, 2, 0, 3, 0, 4, 0], [2, 4])
+    numbers = 0
+    call check(latko_context_create(context, MPI_COMM_SELF))
+    call check(latko_grid_create(grid, context, 0))
+    call check(latko_matrix_create(a, grid, LATKO_DOUBLE, 1, [2], 1, [2]))
+    call check(latko_matrix_load(a, 1_c_int64_t, [1], [1], 4_c_int64_t, spaced(1, :), latko_block_layout()))
+    call check(latko_matrix_trace(trace, a))
+    if (.not. abs(trace(1) - 5) < 1d-14) error stop 'single values were misread'
+    call check(latko_matrix_store(1_c_int64_t, rows, columns, 4_c_int64_t, single, a, latko_block_layout()))
+    if (.not. all(abs(single - spaced(1, :)) < 1e-6)) error stop 'single values were miswritten'
+    if (latko_matrix_load(a, 1_c_int64_t, [1], [1], 4_c_int64_t, numbers, latko_block_layout()) &
+        /= LATKO_BAD_INPUT) error stop 'a real matrix took complex values'
+    if (latko_matrix_store(1_c_int64_t, rows, columns, 4_c_int64_t, single(:3), a, latko_block_layout()) &
+        /= LATKO_BAD_INPUT) error stop 'an array was overrun'
+
+    call check(latko_lattice_create(lattice, context, [2, 2, 2, 2]))
+    call check(latko_field_create(field, lattice))
+    psi = (1.5, -2)
+    call check(latko_field_load(field, psi, 384_c_int64_t))
+    call check(latko_field_store(reals(1, 1, 1), 384_c_int64_t, field))
+    if (.not. all(abs(reals(1, :, :) - 1.5) + abs(reals(2, :, :) + 2) < 1d-14)) error stop 'the field is wrong'
+    call check(latko_gauge_create(gauge, lattice, 2))
+    call check(latko_gauge_set_metadata(gauge, latko_text('ensemble_label'), latko_text('mine')))
+    if (latko_gauge_metadata(gauge, latko_text('ENSEMBLE_LABEL')) /= 'mine') error stop 'the label is wrong'
+    if (latko_last_warning() /= '') error stop 'there is a warning'
+    call latko_gauge_destroy(gauge)
+    call latko_field_destroy(field)
+    call latko_lattice_destroy(lattice)
     call latko_matrix_destroy(a)
     call latko_grid_destroy(grid)
     call latko_context_destroy(context)
