@@ -1,8 +1,6 @@
-#include <chrono>
 #include <cstdlib>
 #include <iostream>
 #include <map>
-#include <thread>
 #include <variant>
 
 #include <CLI/CLI.hpp>
@@ -40,15 +38,9 @@ class Job {
   /// with one reports it and ends the job, as the others would wait for it for ever.
   int fail(ExitStatus status, const std::string& message) const {
     constexpr double kSecondsToWait = 20;
-    MPI_Request request = MPI_REQUEST_NULL;
-    MPI_Ibarrier(MPI_COMM_WORLD, &request);
-    int all_failed = 0;
-    for (const Stopwatch watch; all_failed == 0 && watch.seconds() < kSecondsToWait;) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-      MPI_Test(&request, &all_failed, MPI_STATUS_IGNORE);
-    }
-    if (is_first() || all_failed == 0) std::cerr << "latko: " + message + "\n";
-    if (all_failed == 0) MPI_Abort(MPI_COMM_WORLD, status);
+    const bool all_failed = detail::do_all_arrive(MPI_COMM_WORLD, kSecondsToWait);
+    if (is_first() || !all_failed) std::cerr << "latko: " + message + "\n";
+    if (!all_failed) MPI_Abort(MPI_COMM_WORLD, status);
     return status;
   }
 

@@ -1,7 +1,9 @@
 #include <latko/core/communicator.hpp>
 
 #include <array>
+#include <chrono>
 #include <string>
+#include <thread>
 #include <utility>
 
 #include <latko/core/detail/broadcast_text.hpp>
@@ -30,6 +32,17 @@ void detail::check_mpi(int status, const char* call) {
   int length = 0;
   MPI_Error_string(status, text.data(), &length);
   throw Error(concat(call, " failed: ", text.data()));
+}
+
+bool detail::do_all_arrive(MPI_Comm ranks, double seconds) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(ranks, &request);
+  int have_arrived = 0;
+  for (const double end = MPI_Wtime() + seconds; have_arrived == 0 && MPI_Wtime() < end;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    MPI_Test(&request, &have_arrived, MPI_STATUS_IGNORE);
+  }
+  return have_arrived != 0;
 }
 
 Communicator::Communicator(MPI_Comm owned, std::shared_ptr<void> services)

@@ -1,10 +1,8 @@
 #include <latko/hmc/run.hpp>
 
 #include <algorithm>
-#include <chrono>
 #include <iomanip>
 #include <sstream>
-#include <thread>
 
 #include <latko/io/read_gauge.hpp>
 
@@ -23,19 +21,6 @@ std::uint64_t hash_of(const std::string& text) {
   std::uint64_t hash = 0xCBF29CE484222325;
   for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001B3;
   return hash;
-}
-
-/// Whether the other ranks come here too within a few seconds. An error can be one rank's alone.
-bool do_all_arrive(const Communicator& ranks) {
-  constexpr double kSecondsToWait = 10;
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Ibarrier(ranks.handle(), &request);
-  int have_arrived = 0;
-  for (const Stopwatch watch; have_arrived == 0 && watch.seconds() < kSecondsToWait;) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    MPI_Test(&request, &have_arrived, MPI_STATUS_IGNORE);
-  }
-  return have_arrived != 0;
 }
 
 /// The first line in which two labels differ.
@@ -64,11 +49,15 @@ class Run {
 
   RunResult complete() {
     const bool resumes = options_.old_checkpoint == OldCheckpoint::resume;
-    if (resumes && !files_.has_checkpoint()) {
-      note(concat("there is no checkpoint '", settings_.checkpoint,
-                  "' yet, so the chain starts from its beginning"));
+    if (resumes && files_.has_checkpoint()) {
+      resume();
+    } else {
+      if (resumes) {
+        note(concat("there is no checkpoint '", settings_.checkpoint,
+                    "' yet, so the chain starts from its beginning"));
+      }
+      start();
     }
-    resumes&& files_.has_checkpoint() ? resume() : start();
     // On the way from a cold or hot start, ΔH is a share of all the energy that flows in or out.
     const double degrees = 4.0 * static_cast<double>(volume_of(settings_.size)) *
                            (settings_.colors * settings_.colors - 1);
@@ -151,8 +140,9 @@ class Run {
 
   /// Keeps the finished trajectories of a run that an error ends.
   void rescue() {
-    if (settings_.checkpoint.empty() || written_ == done() || !do_all_arrive(failing_ranks_))
-      return;
+    constexpr double kSecondsToWait = 10;
+    if (settings_.checkpoint.empty() || written_ == done()) return;
+    if (!detail::do_all_arrive(failing_ranks_.handle(), kSecondsToWait)) return;
     try {
       write();
       note(concat("the checkpoint holds the ", done(), " finished trajectories"));

@@ -49,5 +49,8 @@ namespace detail {
 /// Throws an Error unless `status` is MPI_SUCCESS.
 void check_mpi(int status, const char* call);
 
+/// Whether all other ranks call it too, within so many seconds. An error can be one rank's alone.
+bool do_all_arrive(MPI_Comm ranks, double seconds);
+
 }  // namespace detail
 }  // namespace latko
