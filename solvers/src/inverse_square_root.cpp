@@ -17,8 +17,8 @@ using detail::require;
 
 constexpr double kConditionStep = 100;
 
-/// For an S with a spectrum within (0, 1]. Returns false if its
-/// condition is over `assumed`, unless the filter is the tightest that there is.
+/// For an S with a spectrum within (0, 1]. Returns false if its condition is over `assumed`, unless
+/// the filter is the tightest that there is.
 template <class T>
 bool iterate(detail::InverseRoot<T>& z, const BlockMatrix<T>& s, double filter, double assumed) {
   MultiplyOptions options;

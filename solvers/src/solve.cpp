@@ -55,8 +55,7 @@ class Solver::State {
       : dirac_(dirac), options_(std::move(options)) {
     check_solve_options(options_);
     if (options_.deflation && options_.method == Krylov::bicgstab && !dirac.schur().is_positive()) {
-      // The modes are singular vectors of M. They span no subspace that BiCGStab's steps keep out
-      // of.
+      // The modes are singular vectors of M, so BiCGStab's steps bring them back in.
       options_.deflation.reset();
       report.notes.emplace_back(
           "these low modes can slow BiCGStab, so it runs without them; CG gains from them");
