@@ -21,21 +21,30 @@ struct Options {
   int output_every = 10;
 };
 
+/// CLI11 would read a leading zero as octal.
+std::string decimal(const std::string& digits) {
+  if (digits.empty()) throw CLI::ValidationError("the value is empty");
+  return digits.substr(std::min(digits.find_first_not_of('0'), digits.size() - 1));
+}
+
 void add_options(CLI::App& app, Options& options) {
   tracers::Settings& ocean = options.ocean;
   app.option_defaults()->always_capture_default();
-  app.add_option("--nx", ocean.nx, "Cells from west to east")->check(CLI::Range(2, 1 << 14));
-  app.add_option("--ny", ocean.ny, "Cells from south to north")->check(CLI::Range(2, 1 << 14));
-  app.add_option("--nz", ocean.nz, "Layers")->check(CLI::Range(1, 1 << 14));
-  app.add_option("--particles", ocean.particles)->check(CLI::Range(0, 1 << 28));
-  app.add_option("--steps", options.steps)->check(CLI::Range(0, 1 << 30));
+  const auto add_count = [&](const char* name, int& count, const char* help, int least, int most) {
+    app.add_option(name, count, help)->transform(decimal)->check(CLI::Range(least, most));
+  };
+  add_count("--nx", ocean.nx, "Cells from west to east", 2, 1 << 14);
+  add_count("--ny", ocean.ny, "Cells from south to north", 2, 1 << 14);
+  add_count("--nz", ocean.nz, "Layers", 1, 1 << 14);
+  add_count("--particles", ocean.particles, "", 0, 1 << 28);
+  add_count("--steps", options.steps, "", 0, 1 << 30);
   app.add_flag("!--no-advection", ocean.advection, "Leave out the current's effect on tracers");
   app.add_flag("!--no-mixing", ocean.mixing, "Leave out vertical diffusion");
   app.add_flag("!--no-sinking", ocean.sinking, "Leave out the sinking of detritus");
   app.add_flag("!--no-biology", ocean.biology, "Leave out growth, grazing and decay");
   app.add_option("--output", options.output, "Write snapshots to this HDF5 file");
-  app.add_option("--output-every", options.output_every, "Steps between snapshots; 0 for none")
-      ->check(CLI::Range(0, 1 << 30));
+  add_count("--output-every", options.output_every, "Steps between snapshots; 0 for none", 0,
+            1 << 30);
   app.callback([&] {
     if (1.0 * ocean.nx * ocean.ny * ocean.nz > 1 << 28)
       throw CLI::ValidationError("the grid may have at most 2^28 cells");

@@ -2,6 +2,7 @@
 
 #include <hdf5.h>
 
+#include <filesystem>
 #include <stdexcept>
 #include <utility>
 
@@ -21,12 +22,22 @@ bool write_array(hid_t parent, const char* name, const std::vector<hsize_t>& ext
   return H5Dclose(set) >= 0 && written;
 }
 
+bool holds_snapshots(const std::string& path) {
+  const hid_t file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+  const bool has_version = file >= 0 && H5Lexists(file, "format_version", H5P_DEFAULT) > 0;
+  H5Fclose(file);
+  return has_version;
+}
+
 }  // namespace
 
 Output::Output(std::string path, const Settings& settings)
     : path_(std::move(path)), settings_(settings) {
   const latko::Region region("output", latko::RegionKind::files);
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  if (std::filesystem::is_regular_file(path_) && !std::filesystem::is_empty(path_) &&
+      !holds_snapshots(path_))
+    throw std::runtime_error("'" + path_ + "' holds other data; choose another name");
   file_ = H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT);
   if (file_ < 0 || !write_array(file_, "format_version", {1}, H5T_NATIVE_INT, &kFormatVersion))
     throw std::runtime_error("cannot create '" + path_ + "'");

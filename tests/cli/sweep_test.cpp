@@ -10,7 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 
 Arguments small_ocean() {
-  return {setting("LATKO_TEST_EXAMPLES") + "/tracers", "--nx", "12", "--ny", "10", "--nz", "5"};
+  return {setting("LATKO_TEST_EXAMPLES") + "/tracers", "--nx", "012", "--ny", "10", "--nz", "5"};
 }
 
 TEST(Sweep, RunsEachCombinationAndPassesTextAsText) {
@@ -124,6 +124,19 @@ TEST(Tracers, AreProfiledWithAndWithoutOutput) {
                       read_file(folder / "out/run-2/kernels.csv"));
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "Profile of tracers",
                       read_file(folder / "out/run-2/err.txt"));
+}
+
+TEST(Tracers, ReplaceOnlyTheirOwnSnapshots) {
+  const TemporaryFolder folder;
+  const auto write_to = [](const fs::path& path) {
+    return run_program(small_ocean()[0], {"--nx", "4", "--steps", "1", "--output", path}, {});
+  };
+  EXPECT_EQ(write_to(folder / "ocean.h5").status, 0);
+  EXPECT_EQ(write_to(folder / "ocean.h5").status, 0);
+  const fs::path checkpoint = source_path("tests/cli/checkpoint-version-1-cold.h5");
+  fs::copy_file(checkpoint, folder / "chain.h5");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "holds other data", write_to(folder / "chain.h5").err);
+  EXPECT_EQ(read_file(folder / "chain.h5"), read_file(checkpoint));
 }
 
 }  // namespace
