@@ -23,7 +23,7 @@ write_basic_package_version_file(latko-config-version.cmake COMPATIBILITY AnyNew
 install(FILES ${PROJECT_BINARY_DIR}/latko-config.cmake ${PROJECT_BINARY_DIR}/latko-config-version.cmake
               cmake/latko-shared.cmake DESTINATION ${package_folder})
 install(DIRECTORY data/ examples DESTINATION ${CMAKE_INSTALL_DATADIR}/latko)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/latko)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/latko)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/latko)
 
 include(${CMAKE_CURRENT_LIST_DIR}/PkgConfig.cmake)
