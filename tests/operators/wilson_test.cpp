@@ -96,7 +96,11 @@ TEST(WilsonParameters, AreChecked) {
   const Field<double> psi(gauge.geometry(), dirac.shape(1));
   EXPECT_REFUSED(dirac.apply(psi, psi, Dagger::no), "in place");
   EXPECT_REFUSED(applied<double>(dirac.schur(), psi.even()), "odd sites");
-  EXPECT_EQ(Wilson(gauge, {0, 0, {{1, 1, 1, 2}}}).schur().in_half(), nullptr);
+  EXPECT_REFUSED(Wilson(gauge, {0, 0, {{1, 1, 1, 2}}}), "modulus 2");
+
+  // Half precision holds no element above 1.
+  copy_from_host(gauge.links(), std::vector<double>(std::size_t{16} * 4 * 18, 2));
+  EXPECT_EQ(Wilson(gauge, {0}).schur().in_half(), nullptr);
 
   copy_from_host(gauge.links(), std::vector<double>(std::size_t{16} * 4 * 18, NAN));
   EXPECT_REFUSED(Wilson(gauge, {0}), "not finite");
