@@ -45,3 +45,4 @@ latko_add_library(
   io_block
   USES latko::comms_block latko::io_base
   SOURCES src/matrix_market.cpp src/matrix_market_parser.cpp)
+target_link_libraries(latko_io_block PRIVATE ZLIB::ZLIB)

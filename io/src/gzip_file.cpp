@@ -1,7 +1,5 @@
 #include "gzip_file.hpp"
 
-#include <zlib.h>
-
 #include <cerrno>
 
 #include "input_file.hpp"

@@ -7,9 +7,9 @@
 #include <memory>
 #include <string>
 
-#include <latko/core/error.hpp>
+#include <zlib.h>
 
-struct gzFile_s;
+#include <latko/core/error.hpp>
 
 namespace latko::detail {
 

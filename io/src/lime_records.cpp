@@ -48,10 +48,11 @@ bool LimeRecords::take(InputFile& file, const std::string& type, std::uint64_t a
     }
     links_offset = at;
     links_bytes = length;
-  } else if (length > kLongestText || (text_bytes_ += length) > kMostTextBytes) {
+  } else if (length > kLongestText || text_bytes_ + length > kMostTextBytes) {
     require(type != kChecksumXml, "its record ", type, " is longer than ", kLongestText, " bytes");
     unread = concat("the record '", excerpt(type), "', of ", length, " bytes");
   } else {
+    text_bytes_ += length;
     texts.push_back({type, file.part(at, length)});
   }
   return true;

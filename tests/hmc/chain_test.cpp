@@ -266,8 +266,8 @@ TEST(Checkpoint, OfVersion1GetsItsWarmUpFromTheMetropolisTest) {
 }
 
 TEST(Statistics, FindTheTransient) {
-  std::vector<double> series;
-  for (int i = 0; i < 200; ++i) series.push_back(std::exp(-0.2 * i) + (i % 2 == 0 ? 0.01 : -0.01));
+  std::vector<double> series(200);
+  for (int i = 0; i < 200; ++i) series[i] = std::exp(-0.2 * i) + (i % 2 == 0 ? 0.01 : -0.01);
   EXPECT_NEAR(static_cast<double>(transient_of(series)), 23, 5);
   EXPECT_EQ(transient_of({}), 0);
 }
