@@ -6,7 +6,8 @@ set(work ${BUILD}/tests/fetch)
 file(REMOVE_RECURSE ${work})
 
 # The files as they are now, which need not be committed.
-foreach(part CMakeLists.txt README.md bindings cmake comms core data docs examples hmc io operators solvers)
+foreach(part CHANGELOG.md CMakeLists.txt README.md bindings cmake comms core data docs examples hmc io
+             operators solvers)
   file(COPY ${SOURCE}/${part} DESTINATION ${work}/repository)
 endforeach()
 set(git git -C ${work}/repository -c user.name=test -c user.email=test@invalid -c commit.gpgsign=false)
