@@ -41,13 +41,14 @@ bool is_earlier_result(const Options& options, const GaugeFile& file) {
   }
 }
 
-void check_nothing_is_lost(const Options& options, const GaugeFile& file, FileKind kind) {
+void check_nothing_is_lost(const Options& options, const GaugeFile& file) {
   const Communicator& world = file.gauge.geometry().communicator();
+  const FileKind old = detail::kind_of_lattice_file(options.out);
   if (on_first_rank(world, detail::is_same_file(options.path, options.out))) {
     require(file.unread.empty(), "'", options.out, "' also holds ", file.unread,
             "; name another output, or give --overwrite to lose that");
-  } else if (on_first_rank(world, detail::kind_of_lattice_file(options.out) == kind)) {
-    require(is_earlier_result(options, file), "'", options.out, "' already holds ", describe(kind),
+  } else if (on_first_rank(world, old != FileKind::nothing)) {
+    require(is_earlier_result(options, file), "'", options.out, "' already holds ", describe(old),
             "; convert takes one input and one output, and replaces this only with --overwrite");
   }
 }
@@ -76,7 +77,7 @@ Report convert(const Options& options, const Communicator& world) {
   { const detail::StagedFile trial(options.out, world, detail::Output::of_lattice(kind)); }
 
   const GaugeFile file = options.load(world);
-  if (!options.overwrite) check_nothing_is_lost(options, file, kind);
+  if (!options.overwrite) check_nothing_is_lost(options, file);
   if (options.format == "hdf5") {
     write_gauge_hdf5(options.out, file.gauge, file.attachments, file.metadata);
   } else {

@@ -36,8 +36,9 @@ TEST(Convert, LeavesTheOldFileWholeWhenTheDiskIsFull) {
   run_for_json({"hmc", run});
   const std::string out = folder.write("out", "precious");
   for (const char* format : {"ildg", "hdf5"}) {
-    const Outcome outcome = run_latko({"convert", big + ".1", out, "--format", format},
-                                      {1, "trap '' XFSZ; prlimit --fsize=12000000"});
+    const Outcome outcome =
+        run_latko({"convert", big + ".1", out, "--format", format, "--overwrite"},
+                  {1, "trap '' XFSZ; prlimit --fsize=12000000"});
     EXPECT_EQ(outcome.status, 2);
     EXPECT_PRED_FORMAT2(testing::IsSubstring, "cannot write '" + out + "': File too large",
                         outcome.err);

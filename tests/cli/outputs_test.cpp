@@ -75,7 +75,8 @@ TEST_F(Outputs, NeverReplaceAFileOfAnotherKind) {
 TEST_F(Outputs, OfConvertReplaceAnotherFieldOnlyIfTold) {
   const std::string second = folder.write("cfg.80", replaced(read_file(field), "= 70", "= 80"));
   const std::string other = folder.write("cfg.90", read_file(shipped("su2_a.nersc")));
-  for (const std::string& out : {second, other})
+  const std::string remarks = folder.write("cfg.info", "made on Tuesday\n");
+  for (const std::string& out : {second, other, remarks})
     expect_kept(out, {"convert", field, out, "--format", "nersc"}, "only with --overwrite");
   const Arguments again{"convert", field, other, "--format", "ildg"};
   run_for_json(again + Arguments{"--overwrite"});
