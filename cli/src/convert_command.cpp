@@ -53,20 +53,29 @@ void check_nothing_is_lost(const Options& options, const GaugeFile& file) {
   }
 }
 
-/// What the file says that the format cannot hold.
-std::string left_behind(const GaugeFile& file, const GaugeFile& written) {
+/// What a file says beside its links.
+struct Extras {
+  GaugeMetadata metadata;
+  GaugeAttachments attachments;
+  std::vector<std::string> warnings;
+};
+
+/// Those that the format cannot hold.
+std::string left_behind(const Extras& extras, const GaugeFile& written) {
   std::string names;
   const auto add = [&](const std::string& name) { names += (names.empty() ? "" : ", ") + name; };
-  for (const auto& entry : file.metadata.keys) {
+  for (const auto& entry : extras.metadata.keys) {
     if (written.metadata.keys.count(entry.first) == 0) add(entry.first);
   }
-  if (written.format != "ildg" && !file.metadata.records.empty()) add("its own LIME records");
-  if (written.format != "hdf5" && file.attachments.texts.size() + file.attachments.lists.size() > 0)
+  if (written.format != "ildg" && !extras.metadata.records.empty()) add("its own LIME records");
+  if (written.format != "hdf5" &&
+      extras.attachments.texts.size() + extras.attachments.lists.size() > 0)
     add("its own HDF5 attributes and datasets");
   return names;
 }
 
-Report convert(const Options& options, const Communicator& world) {
+/// The field's memory is free again when it returns.
+Extras rewrite(const Options& options, const Communicator& world) {
   std::optional<Precision> precision;
   if (options.precision) precision = precision_names().at(*options.precision);
   check_gauge_format(options.format, options.colors.value_or(3), precision);
@@ -83,10 +92,15 @@ Report convert(const Options& options, const Communicator& world) {
   } else {
     write_gauge(options.out, file.gauge, options.format, precision, file.metadata);
   }
+  return {file.metadata, file.attachments, file.warnings};
+}
+
+Report convert(const Options& options, const Communicator& world) {
+  const Extras extras = rewrite(options, world);
   const GaugeFile written = read_gauge_file(options.out, world, options.geometry);
   Report report = describe(written);
-  report.notes = file.warnings;
-  if (const std::string names = left_behind(file, written); !names.empty())
+  report.notes = extras.warnings;
+  if (const std::string names = left_behind(extras, written); !names.empty())
     report.notes.push_back("the format " + options.format + " has no place for " + names);
   return report;
 }
