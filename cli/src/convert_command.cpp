@@ -21,7 +21,7 @@ struct Options : GaugeFileOptions {
 
 /// Rank 0 writes the header, so its view of the files is the one that counts.
 bool on_first_rank(const Communicator& world, bool holds) {
-  return world.max(world.rank() == 0 && holds ? 1 : 0) > 0;
+  return world.any(world.rank() == 0 && holds);
 }
 
 /// Whether OUT is what an earlier conversion of the same file has left.

@@ -39,7 +39,7 @@ std::optional<Eigenpairs> DeflationOptions::provide(EvenOddOperator& dirac, Note
                                                     std::vector<std::string>& notes) const {
   const Communicator& world = dirac.geometry().communicator();
   std::error_code unreadable;
-  if (path_ && world.max(std::filesystem::exists(*path_, unreadable) ? 1 : 0) > 0) {
+  if (path_ && world.any(std::filesystem::exists(*path_, unreadable))) {
     Eigenpairs pairs = load(dirac);
     notes.push_back(fmt::format("{} eigenvectors were loaded", pairs.values.size()));
     return pairs;

@@ -49,9 +49,7 @@ void check_all_agree(const BlockAxis& axis, const Communicator& ranks) {
   for (const auto* list : {&axis.sizes, &axis.owners}) {
     for (const int entry : *list) hash = hash * 16777619U + static_cast<std::uint32_t>(entry) + 1;
   }
-  const double value = hash;
-  require(ranks.max(ranks.max(value) - value) == 0,
-          "the block sizes or owners differ from rank to rank");
+  require(ranks.is_same_on_all(hash), "the block sizes or owners differ from rank to rank");
 }
 
 }  // namespace

@@ -152,7 +152,7 @@ struct Profiler::Session {
 
   void add_limits_reached(ProfileResult& result) const {
     const detail::Trace& trace = recorder.trace();
-    const bool is_cut = ranks.max(trace.is_cut ? 1 : 0) > 0;
+    const bool is_cut = ranks.any(trace.is_cut);
     const bool is_empty = ranks.max(static_cast<double>(trace.events.size())) == 0;
     if (result.phases.size() == detail::Recorder::kMostRegions)
       result.findings.push_back(concat("There are over ", result.phases.size(),
@@ -185,8 +185,7 @@ struct Profiler::Session {
 
 Profiler::Profiler(const Communicator& communicator, ProfilerOptions options) {
   // Only the first rank writes, and the others need to know just whether it does.
-  const bool writes =
-      communicator.max(communicator.rank() == 0 && !options.folder.empty() ? 1 : 0) > 0;
+  const bool writes = communicator.any(communicator.rank() == 0 && !options.folder.empty());
   if (communicator.rank() != 0) options.folder = writes ? "." : "";
   communicator.agree([&] {
     require(!is_running(), "a profiler is already running; is LATKO_PROFILE set?");

@@ -123,8 +123,8 @@ std::shared_ptr<void> start_profile(const Communicator& world) {
   ProfilerOptions options;
   world.agree([&] { options = ProfilerOptions::from_environment(); });
   // A launcher may hand a variable to the first node only.
-  const bool is_asked_for = world.max(world.rank() == 0 && !options.folder.empty() ? 1 : 0) > 0;
-  if (!is_asked_for || world.max(Profiler::is_running() ? 1 : 0) > 0) return nullptr;
+  const bool is_asked_for = world.any(world.rank() == 0 && !options.folder.empty());
+  if (!is_asked_for || world.any(Profiler::is_running())) return nullptr;
   options.title = program_invocation_short_name;
   return std::make_shared<AutomaticProfile>(world, options);
 }

@@ -61,7 +61,7 @@ std::string ChainFiles::name_of(int trajectory) const {
 }
 
 bool ChainFiles::holds_data(const std::string& path) const {
-  return ranks_.max(ranks_.rank() == 0 && kind_of_file(path) != FileKind::nothing ? 1 : 0) > 0;
+  return ranks_.any(ranks_.rank() == 0 && kind_of_file(path) != FileKind::nothing);
 }
 
 void ChainFiles::lock(const std::string& path, const char* ending) {
@@ -74,8 +74,7 @@ void ChainFiles::lock(const std::string& path, const char* ending) {
       throw InputError(concat("cannot write '", path, "': ", error.what()));
     }
   });
-  if (ranks_.max(ranks_.rank() == 0 && !locks_.back().is_effective() ? 1 : 0) > 0 &&
-      options_.callbacks.on_note)
+  if (ranks_.any(ranks_.rank() == 0 && !locks_.back().is_effective()) && options_.callbacks.on_note)
     options_.callbacks.on_note(concat("the file system of '", path,
                                       "' has no locks, so a second job would not be noticed"));
 }

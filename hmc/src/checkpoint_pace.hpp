@@ -34,7 +34,7 @@ class CheckpointPace {
     longest_wait_ = 0;
     const bool is_due = (is_owed_ && work > kSecondsPerEntry * (trajectory - kShortHistory)) ||
                         (could_stop_too_late && work > kLeastWorkPerWrite * write_seconds_);
-    return ranks.max(is_due ? 1 : 0) > 0;
+    return ranks.any(is_due);
   }
 
   void has_written(double seconds) {

@@ -99,7 +99,7 @@ class Run {
     if (callbacks.proceed) {
       callbacks.proceed = [&](int step) {
         pace_.look();
-        return ranks_.max(options_.callbacks.proceed(step) ? 0 : 1) == 0;
+        return !ranks_.any(!options_.callbacks.proceed(step));
       };
     }
     while (done() < settings_.trajectories) {

@@ -21,8 +21,7 @@ std::filesystem::path checked_input(const std::filesystem::path& path) {
 }
 
 void require_alike(const Communicator& ranks, std::uint32_t checksum) {
-  const double value = checksum;
-  require(ranks.max(value) == -ranks.max(-value),
+  require(ranks.is_same_on_all(checksum),
           "it differs from rank to rank; put it in a folder that all share");
 }
 

@@ -45,7 +45,7 @@ Run run_solver(const BenchProblem& problem, const Field<double>& sources, const 
 std::vector<BenchResult> bench_split_grid(const Communicator& communicator,
                                           const BenchSettings& settings) {
   const char* variable = std::getenv("LATKO_SPLIT_GRID");
-  require(communicator.max(variable != nullptr && *variable != '\0' ? 1 : 0) == 0,
+  require(!communicator.any(variable != nullptr && *variable != '\0'),
           "LATKO_SPLIT_GRID would override the layouts that this benchmark compares; unset it and "
           "use --split");
   BenchSettings chosen = settings;

@@ -123,7 +123,7 @@ SplitChoice split_choice(const SolveOptions& options, const Communicator& ranks)
   // Launchers pass variables to other nodes only when told to, and ranks that disagree would hang.
   const double code =
       choice.automatic ? -1 : static_cast<double>(index_of(choice.split, {1000, 1000, 1000, 1000}));
-  require(ranks.max(code) == -ranks.max(-code),
+  require(ranks.is_same_on_all(code),
           "the split grid differs among the ranks; export LATKO_SPLIT_GRID to all of them");
   return choice;
 }

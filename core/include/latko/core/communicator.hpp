@@ -28,6 +28,9 @@ class Communicator {
   double sum(double value) const;
   std::uint64_t sum(std::uint64_t value) const;
   double max(double value) const;
+  /// Whether it holds on any rank.
+  bool any(bool holds) const { return max(holds ? 1 : 0) > 0; }
+  bool is_same_on_all(double value) const { return max(value) == -max(-value); }
 
   /// Runs `action`, which must not use this communicator. If it throws on any rank, every rank
   /// throws the error of the first such rank, so that none is left waiting for the others.
