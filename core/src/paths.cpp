@@ -13,6 +13,10 @@ namespace latko::detail {
 
 namespace fs = std::filesystem;
 
+void check_system(bool succeeded) {
+  if (!succeeded) throw InputError(std::generic_category().message(errno));
+}
+
 fs::path resolved(const fs::path& path) {
   constexpr int kMostLinks = 40;
   std::error_code error;
@@ -36,8 +40,7 @@ void move_into_place(const fs::path& temporary, const fs::path& target) {
                              chown(temporary.c_str(), -1, old.st_gid) == 0;
     chmod(temporary.c_str(), old.st_mode & (keeps_group ? 0777U : 0707U));
   }
-  if (rename(temporary.c_str(), target.c_str()) != 0)
-    throw InputError(std::generic_category().message(errno));
+  check_system(rename(temporary.c_str(), target.c_str()) == 0);
 }
 
 void replace_file(const fs::path& path, std::string_view content) {

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 
+#include <latko/core/detail/paths.hpp>
 #include <latko/core/error.hpp>
 
 namespace latko::detail {
@@ -26,7 +27,7 @@ FileLock::FileLock(std::filesystem::path path, const std::string& if_taken)
   // The last holder removes the file, perhaps between these two calls.
   for (;; close(descriptor_)) {
     descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
-    if (descriptor_ < 0) throw InputError(std::generic_category().message(errno));
+    check_system(descriptor_ >= 0);
     is_effective_ = flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
     if (!is_effective_ && errno == EWOULDBLOCK) {
       close(descriptor_);
@@ -44,8 +45,7 @@ FileLock::~FileLock() {
 std::uint32_t FileLock::exchange_note(std::uint32_t note) const {
   std::uint32_t left = 0;
   if (pread(descriptor_, &left, sizeof left, 0) != sizeof left) left = 0;
-  if (pwrite(descriptor_, &note, sizeof note, 0) < 0)
-    throw InputError(std::generic_category().message(errno));
+  check_system(pwrite(descriptor_, &note, sizeof note, 0) >= 0);
   return left;
 }
 

@@ -1,16 +1,12 @@
 #include "gzip_file.hpp"
 
-#include <cerrno>
+#include <latko/core/detail/paths.hpp>
 
 #include "input_file.hpp"
 #include "signatures.hpp"
 
 namespace latko::detail {
 namespace {
-
-void check_system(bool succeeded) {
-  if (!succeeded) throw InputError(std::generic_category().message(errno));
-}
 
 GzipHandle open(const std::filesystem::path& path, const char* mode) {
   GzipHandle file(gzopen(path.c_str(), mode), gzclose);

@@ -2,10 +2,10 @@
 
 #include <hdf5.h>
 
-#include <cerrno>
 #include <fstream>
 #include <utility>
 
+#include <latko/core/detail/paths.hpp>
 #include <latko/core/error.hpp>
 
 #include "shared_file.hpp"
@@ -139,7 +139,7 @@ void Hdf5File::close() {
   check(H5Fclose(std::exchange(id_, -1)));
   if (mode_ != Mode::create) return;
   std::ofstream file(path_, std::ios::binary);
-  if (!(file << image << std::flush)) throw InputError(std::generic_category().message(errno));
+  check_system(!(file << image << std::flush).fail());
 }
 
 void Hdf5File::set_text(const std::string& name, const std::string& value) const {

@@ -3,9 +3,9 @@
 #include <zlib.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <system_error>
 
+#include <latko/core/detail/paths.hpp>
 #include <latko/core/error.hpp>
 
 namespace latko::detail {
@@ -39,7 +39,7 @@ void require_one_file(const Communicator& ranks, const std::filesystem::path& pa
 
 InputFile::InputFile(const std::filesystem::path& path)
     : stream_(std::make_unique<std::ifstream>(checked_input(path), std::ios::binary)) {
-  if (!*stream_) throw InputError(std::generic_category().message(errno));
+  check_system(!stream_->fail());
   size_ = std::filesystem::file_size(path);
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include <latko/core/detail/paths.hpp>
 #include <latko/core/error.hpp>
 
 namespace latko::detail {
@@ -31,7 +32,7 @@ void in_parts(const char* activity, std::uint64_t offset, std::size_t bytes, con
 
 SharedFile::SharedFile(const std::filesystem::path& path, Mode mode) {
   const int descriptor = open(path.c_str(), mode == Mode::read ? O_RDONLY : O_RDWR);
-  if (descriptor < 0) throw InputError(std::generic_category().message(errno));
+  check_system(descriptor >= 0);
   // MPI takes what stands before a colon for a file system, and some releases overrun a buffer with
   // a long name. The descriptor's own name has neither trouble.
   const std::string alias = concat("/proc/self/fd/", descriptor);

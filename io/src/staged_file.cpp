@@ -18,10 +18,6 @@ namespace fs = std::filesystem;
 constexpr std::string_view kPartial = ".partial-";
 constexpr std::string_view kLock = ".lock";
 
-void check_system(bool succeeded) {
-  if (!succeeded) throw Error(std::generic_category().message(errno));
-}
-
 bool sync_to_disk(const fs::path& path, int mode) {
   const int descriptor = open(path.c_str(), mode);
   if (descriptor < 0) return false;

@@ -6,6 +6,9 @@
 
 namespace latko::detail {
 
+/// Throws an InputError with the system's reason, unless its last call has succeeded.
+void check_system(bool succeeded);
+
 /// The absolute name that all symbolic links lead to, whether or not a file has it.
 std::filesystem::path resolved(const std::filesystem::path& path);
 
