@@ -33,6 +33,18 @@ std::optional<GaugeHeader> read_gauge_header(InputFile& file, const GaugeHints& 
   return header;
 }
 
+Coordinate load_time_first(const char* source, bool is_big_endian) {
+  Coordinate size{};
+  for (int i = 0; i < kDimensions; ++i, source += sizeof(std::int32_t))
+    size[(i + kTime) % kDimensions] = load_bytes<std::int32_t>(source, is_big_endian);
+  return size;
+}
+
+void append_time_first(std::string& bytes, const Coordinate& size, bool is_big_endian) {
+  for (int i = 0; i < kDimensions; ++i)
+    append_bytes<std::int32_t>(bytes, size[(i + kTime) % kDimensions], is_big_endian);
+}
+
 std::string key_lines(const std::map<std::string, std::string>& keys) {
   std::string text;
   for (auto [key, value] : keys) {

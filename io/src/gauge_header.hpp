@@ -74,6 +74,10 @@ GaugeHeader read_openqcd_header(InputFile& file);
 GaugeHeader read_hirep_header(InputFile& file);
 GaugeHeader read_bare_header(InputFile& file, const BareLinks& form, const GaugeHints& hints);
 
+// The four extents of openQCD and HiRep, which put t first.
+Coordinate load_time_first(const char* source, bool is_big_endian);
+void append_time_first(std::string& bytes, const Coordinate& size, bool is_big_endian);
+
 // Metadata as lines of KEY = value.
 void add_key_line(std::map<std::string, std::string>& keys, std::string_view line);
 std::string key_lines(const std::map<std::string, std::string>& keys);

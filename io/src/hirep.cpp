@@ -21,8 +21,7 @@ GaugeHeader read_hirep_header(InputFile& file) {
   header.encoding = {n, n, 8, true};
   header.offset = kHeaderBytes;
   header.order = LinkOrder::hirep;
-  for (int i = 0; i < kDimensions; ++i)
-    header.size[(i + kTime) % kDimensions] = load_bytes<std::int32_t>(&start[4 + 4 * i], true);
+  header.size = load_time_first(&start[4], true);
   check_lattice_size(header.size);
   // Only the length tells whether SU(2) is stored as matrices.
   if (n == 2 && file.size() - kHeaderBytes <= header.bytes() / 2) header.encoding = kQuaternions;
@@ -34,8 +33,7 @@ GaugeHeader read_hirep_header(InputFile& file) {
 Framing hirep_framing(const GaugeSummary& field) {
   std::string bytes;
   append_bytes<std::int32_t>(bytes, field.data.encoding.colors, true);
-  for (int i = 0; i < kDimensions; ++i)
-    append_bytes<std::int32_t>(bytes, field.data.size[(i + kTime) % kDimensions], true);
+  append_time_first(bytes, field.data.size, true);
   append_bytes(bytes, field.plaquette, true);
   return {bytes};
 }

@@ -19,9 +19,7 @@ GaugeHeader read_openqcd_header(InputFile& file) {
   header.encoding = {3, 3, 8, false};
   header.offset = kHeaderBytes;
   header.order = LinkOrder::openqcd;
-  for (int i = 0; i < kDimensions; ++i)
-    header.size[(i + kTime) % kDimensions] =
-        load_bytes<std::int32_t>(&start[std::size_t{4} * i], false);
+  header.size = load_time_first(start.data(), false);
   header.plaquette = load_bytes<double>(&start[16], false) / 3;
   header.plaquette_tolerance = 1e-11;
   check_lattice_size(header.size);
@@ -30,8 +28,7 @@ GaugeHeader read_openqcd_header(InputFile& file) {
 
 Framing openqcd_framing(const GaugeSummary& field) {
   std::string bytes;
-  for (int i = 0; i < kDimensions; ++i)
-    append_bytes<std::int32_t>(bytes, field.data.size[(i + kTime) % kDimensions], false);
+  append_time_first(bytes, field.data.size, false);
   append_bytes(bytes, 3 * field.plaquette, false);
   return {bytes};
 }
