@@ -1,8 +1,9 @@
 #include <latko/core/time_slices.hpp>
 
-#include <algorithm>
 #include <cmath>
+#include <map>
 
+#include <latko/core/detail/scaled_norm.hpp>
 #include <latko/core/detail/site_loop.hpp>
 
 namespace latko {
@@ -99,24 +100,13 @@ Scalars time_slice_norm2(const Field<double>& x) {
 
 std::vector<Scalars> time_slice_norms(const Field<double>& x) {
   check(x);
-  // A sum out of range is taken again, of numbers that are scaled into it (Blue, 1978).
-  constexpr double kScale = 0x1p600;
-  const auto is_tiny = [](double square) { return square < 1e-270; };
-  const auto is_huge = [](double square) { return square > 1e270; };
   const Scalars squares = squares_of(x, 1);
-  const auto again_if = [&](const auto& is_out_of_range, double scale) {
-    return std::any_of(squares.begin(), squares.end(), is_out_of_range) ? squares_of(x, scale)
-                                                                        : Scalars{};
-  };
-  const Scalars raised = again_if(is_tiny, kScale);
-  const Scalars lowered = again_if(is_huge, 1 / kScale);
-
+  std::map<double, Scalars> squares_at{{1.0, squares}};  // for each scale that is needed
   std::vector<Scalars> norms(x.vectors());
   for (std::size_t i = 0; i < squares.size(); ++i) {
-    norms[i / x.geometry().size()[kTime]].push_back(
-        is_tiny(squares[i])   ? std::sqrt(raised[i]) / kScale
-        : is_huge(squares[i]) ? std::sqrt(lowered[i]) * kScale
-                              : std::sqrt(squares[i]));
+    const double scale = detail::scale_for(squares[i]);
+    if (squares_at.count(scale) == 0) squares_at[scale] = squares_of(x, scale);
+    norms[i / x.geometry().size()[kTime]].push_back(std::sqrt(squares_at[scale][i]) / scale);
   }
   return norms;
 }

@@ -5,6 +5,8 @@
 #include <latko/core/random.hpp>
 #include <latko/operators/linear_operator.hpp>
 
+#include "passes.hpp"
+
 namespace latko::detail {
 
 /// An orthonormal basis V with F V = V T + β v e†, where v is the vector after the basis.
@@ -37,7 +39,7 @@ class LanczosBasis {
       t_(j, j) = orthogonalize(j + 1);
       beta_ = std::sqrt(norm2(basis_.vector(j + 1))[0]);
       if (beta_ > kSmallestRemainder * before) {
-        scale(j + 1, 1 / beta_);
+        scale_vector(basis_.vector(j + 1), 1 / beta_);
       } else {
         // The basis spans an invariant subspace, so look beyond it.
         beta_ = 0;
@@ -91,14 +93,10 @@ class LanczosBasis {
     return along_last;
   }
 
-  void scale(int index, double factor) {
-    axpby(basis_.vector(index), 0, basis_.vector(index), factor);
-  }
-
   void draw(int index) {
     fill_gaussian(basis_.vector(index), {kSeed, draws_++});
     orthogonalize(index);
-    scale(index, 1 / std::sqrt(norm2(basis_.vector(index))[0]));
+    scale_vector(basis_.vector(index), 1 / std::sqrt(norm2(basis_.vector(index))[0]));
   }
 
   int size_;

@@ -68,7 +68,7 @@ inline double unit_for(double norm) {
 inline Scalars finite_norms(const Field<double>& sources) {
   Scalars norms = norm2(sources);
   for (int v = 0; v < sources.vectors(); ++v) {
-    const double scale = norms[v] < 1e-270 ? 0x1p600 : norms[v] > 1e270 ? 0x1p-600 : 1;
+    const double scale = scale_for(norms[v]);
     if (scale != 1) norms[v] = scaled_norm2(sources.vector(v), scale);
     norms[v] = std::sqrt(norms[v]) / scale;
     require(std::isfinite(norms[v]), "source ", v, " holds a number that is not finite");
