@@ -100,7 +100,7 @@ class Problem {
   }
 
   Density<T> with_overlap(double filter) const {
-    detail::InverseRoot<T> z = detail::inverse_root_of(*s_, filter);
+    detail::InverseRoot<T> z = detail::inverse_root_of(s_->clone(), filter);
     detail::require_digits_for<T>(z.condition, filter_);
     const double inner = detail::inner_filter<T>(filter, z.condition);
     BlockMatrix<T> h = h_.clone();
@@ -117,10 +117,10 @@ class Problem {
   void judge(Density<T>& density, double filter) const {
     const MultiplyOptions finer = filtered(filter / 10);
     const BlockMatrix<T>& p = density.matrix;
-    BlockMatrix<T> ps = p.clone();
+    BlockMatrix<T> ps(p.layout());
     if (s_) density.work += multiply(1, p, *s_, 0, ps, finer);
     BlockMatrix<T> defect(p.layout());
-    density.work += multiply(1, ps, p, 0, defect, finer);
+    density.work += multiply(1, s_ ? ps : p, p, 0, defect, finer);
     add(1, defect, -1, p);
     density.error = frobenius_norm(defect);
     density.trace = std::real(s_ ? dot(p, *s_) : trace(p));

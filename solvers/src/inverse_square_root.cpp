@@ -57,9 +57,8 @@ bool iterate(detail::InverseRoot<T>& z, const BlockMatrix<T>& s, double filter, 
 }  // namespace
 
 template <class T>
-detail::InverseRoot<T> detail::inverse_root_of(const BlockMatrix<T>& overlap, double filter) {
+detail::InverseRoot<T> detail::inverse_root_of(BlockMatrix<T> s, double filter) {
   const Region region("inverse square root");
-  BlockMatrix<T> s = hermitian_part("the overlap matrix", overlap);
   InverseRoot<T> z{{identity<T>(s.layout())}};
   if (s.layout().rows() == 0) return z;
   const double top = spectral_bounds(s).high;
@@ -75,14 +74,15 @@ detail::InverseRoot<T> detail::inverse_root_of(const BlockMatrix<T>& overlap, do
 template <class T>
 MatrixFunction<T> inverse_square_root(const BlockMatrix<T>& overlap, double filter) {
   filter = detail::effective_filter<T>(filter);
-  detail::InverseRoot<T> z = detail::inverse_root_of(overlap, filter);
+  detail::InverseRoot<T> z =
+      detail::inverse_root_of(detail::hermitian_part("the overlap matrix", overlap), filter);
   detail::require_digits_for<T>(z.condition, filter);
   return {std::move(z.matrix), z.iterations, z.error, z.work};
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
-#define LATKO_INSTANTIATE(T)                                                              \
-  template detail::InverseRoot<T> detail::inverse_root_of(const BlockMatrix<T>&, double); \
+#define LATKO_INSTANTIATE(T)                                                       \
+  template detail::InverseRoot<T> detail::inverse_root_of(BlockMatrix<T>, double); \
   template MatrixFunction<T> inverse_square_root(const BlockMatrix<T>&, double);
 // NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)

@@ -10,8 +10,9 @@ struct InverseRoot : MatrixFunction<T> {
   double condition = 1;
 };
 
-/// As `inverse_square_root`, for a filter that has been checked.
+/// As `inverse_square_root`, for a Hermitian S and a filter that have been checked. It scales `s`
+/// in place.
 template <class T>
-InverseRoot<T> inverse_root_of(const BlockMatrix<T>& overlap, double filter);
+InverseRoot<T> inverse_root_of(BlockMatrix<T> s, double filter);
 
 }  // namespace latko::detail
