@@ -3,35 +3,36 @@ find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 add_executable(
   latko_cli
-  src/bench_command.cpp
-  src/bench_file.cpp
-  src/child_process.cpp
-  src/compare_command.cpp
-  src/convert_command.cpp
-  src/deflation_options.cpp
-  src/hmc_command.cpp
-  src/info_command.cpp
-  src/inspect_command.cpp
-  src/lattice_options.cpp
-  src/links_command.cpp
+  src/performance/bench_command.cpp
+  src/performance/bench_file.cpp
+  src/performance/child_process.cpp
+  src/performance/compare_command.cpp
+  src/lattice/convert_command.cpp
+  src/options/deflation_options.cpp
+  src/lattice/hmc_command.cpp
+  src/performance/info_command.cpp
+  src/lattice/inspect_command.cpp
+  src/options/lattice_options.cpp
+  src/lattice/links_command.cpp
   src/main.cpp
-  src/matrix_commands.cpp
-  src/matrix_options.cpp
-  src/measure_command.cpp
-  src/option_values.cpp
-  src/run_file.cpp
-  src/run_table.cpp
-  src/solve_command.cpp
-  src/solve_options.cpp
-  src/solve_report.cpp
-  src/stop_signals.cpp
-  src/sweep_command.cpp
-  src/sweep_plan.cpp
-  src/sweep_plots.cpp
-  src/target_rows.cpp
-  src/targets_command.cpp
+  src/matrix/matrix_commands.cpp
+  src/options/matrix_options.cpp
+  src/lattice/measure_command.cpp
+  src/options/option_values.cpp
+  src/lattice/run_file.cpp
+  src/lattice/run_table.cpp
+  src/lattice/solve_command.cpp
+  src/options/solve_options.cpp
+  src/lattice/solve_report.cpp
+  src/lattice/stop_signals.cpp
+  src/performance/sweep_command.cpp
+  src/performance/sweep_plan.cpp
+  src/performance/sweep_plots.cpp
+  src/performance/target_rows.cpp
+  src/performance/targets_command.cpp
   src/watched_command.cpp)
 latko_configure(latko_cli)
+target_include_directories(latko_cli PRIVATE src)
 set_target_properties(latko_cli PROPERTIES OUTPUT_NAME latko)
 latko_set_run_path(latko_cli ${CMAKE_INSTALL_BINDIR})
 target_link_libraries(latko_cli PRIVATE latko::latko latko::perf CLI11::CLI11 fmt::fmt-header-only

@@ -87,6 +87,7 @@ function(latko_add_library name)
   target_include_directories(
     latko_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
                          $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_include_directories(latko_${name} PRIVATE src)
   target_link_libraries(latko_${name} PUBLIC ${arg_USES})
   if(arg_KERNELS)
     latko_configure(latko_${name} KERNELS)

@@ -1,16 +1,16 @@
 # Text, tables and plots. They stay away from the device compiler.
 latko_add_library(
   core_text
-  SOURCES src/csv.cpp
-          src/paths.cpp
-          src/profile_data.cpp
-          src/profile_findings.cpp
-          src/profile_html.cpp
-          src/profile_tables.cpp
-          src/svg_plot.cpp
-          src/text.cpp
-          src/trace.cpp
-          src/tuning_cache.cpp)
+  SOURCES src/report/csv.cpp
+          src/report/paths.cpp
+          src/profiler/profile_data.cpp
+          src/profiler/profile_findings.cpp
+          src/profiler/profile_html.cpp
+          src/profiler/profile_tables.cpp
+          src/report/svg_plot.cpp
+          src/report/text.cpp
+          src/profiler/trace.cpp
+          src/device/tuning_cache.cpp)
 target_link_libraries(latko_core_text PRIVATE $<BUILD_INTERFACE:fmt::fmt-header-only>
                                               $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_options(latko_core_text PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -19,28 +19,28 @@ target_compile_options(latko_core_text PRIVATE $<$<CONFIG:Release>:-O1>)
 latko_add_library(
   core_base KERNELS
   USES MPI::MPI_CXX latko::core_text
-  SOURCES src/buffer.cpp
-          src/ceilings.cpp
-          src/communicator.cpp
-          src/cores.cpp
-          src/device_api.cpp
-          src/device_timers.cpp
-          src/gpu_launch.cpp
-          src/halo_path.cpp
-          src/kernel_info.cpp
-          src/kokkos_watch.cpp
-          src/memory.cpp
-          src/profile.cpp
-          src/profiler.cpp
-          src/recorder.cpp
-          src/reduction.cpp
-          src/region.cpp
-          src/runtime.cpp
-          src/shape_search.cpp
-          src/system_info.cpp
-          src/system_warnings.cpp
-          src/transfer.cpp
-          src/tuner.cpp)
+  SOURCES src/device/buffer.cpp
+          src/device/ceilings.cpp
+          src/runtime/communicator.cpp
+          src/runtime/cores.cpp
+          src/device/device_api.cpp
+          src/profiler/device_timers.cpp
+          src/device/gpu_launch.cpp
+          src/device/halo_path.cpp
+          src/device/kernel_info.cpp
+          src/profiler/kokkos_watch.cpp
+          src/device/memory.cpp
+          src/runtime/profile.cpp
+          src/profiler/profiler.cpp
+          src/profiler/recorder.cpp
+          src/device/reduction.cpp
+          src/profiler/region.cpp
+          src/runtime/runtime.cpp
+          src/device/shape_search.cpp
+          src/device/system_info.cpp
+          src/device/system_warnings.cpp
+          src/device/transfer.cpp
+          src/device/tuner.cpp)
 target_link_libraries(latko_core_base PRIVATE ${CMAKE_DL_LIBS})
 latko_hold_kokkos(latko_core_base)
 
@@ -52,28 +52,26 @@ install(DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/include/ TYPE INCLUDE)
 latko_add_library(
   core KERNELS
   USES latko::core_base
-  SOURCES src/basis_ops.cpp
-          src/coordinate.cpp
-          src/field.cpp
-          src/field_array.cpp
-          src/gauge_field.cpp
-          src/geometry.cpp
-          src/krylov_ops.cpp
-          src/process_grid.cpp
-          src/random.cpp
-          src/shifted_steps.cpp
-          src/site_layout.cpp
-          src/time_slices.cpp
-          src/vector_ops.cpp)
+  SOURCES src/lattice/basis_ops.cpp
+          src/lattice/coordinate.cpp
+          src/lattice/field.cpp
+          src/lattice/field_array.cpp
+          src/lattice/gauge_field.cpp
+          src/lattice/geometry.cpp
+          src/lattice/process_grid.cpp
+          src/lattice/random.cpp
+          src/lattice/site_layout.cpp
+          src/lattice/time_slices.cpp
+          src/lattice/vector_ops.cpp)
 target_include_directories(latko_core SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 
 latko_add_library(
   core_block KERNELS
   USES latko::core_base
-  SOURCES src/block_axis.cpp
-          src/block_layout.cpp
-          src/block_matrix.cpp
-          src/block_pattern.cpp
-          src/block_values.cpp
-          src/index_ops.cpp
-          src/workspace.cpp)
+  SOURCES src/block/block_axis.cpp
+          src/block/block_layout.cpp
+          src/block/block_matrix.cpp
+          src/block/block_pattern.cpp
+          src/block/block_values.cpp
+          src/block/index_ops.cpp
+          src/block/workspace.cpp)

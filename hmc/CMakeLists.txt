@@ -1,19 +1,19 @@
 latko_add_library(
   hmc
   USES latko::io latko::solvers
-  SOURCES src/chain_files.cpp
-          src/chain_review.cpp
-          src/checkpoint.cpp
-          src/fermion_action.cpp
-          src/fermion_matrix.cpp
-          src/fermion_term.cpp
-          src/gauge_action.cpp
-          src/markov_chain.cpp
-          src/matrix_power.cpp
-          src/molecular_dynamics.cpp
-          src/pseudofermion.cpp
-          src/run.cpp
-          src/run_settings.cpp
-          src/staggered_term.cpp
-          src/statistics.cpp
-          src/wilson_term.cpp)
+  SOURCES src/run/chain_files.cpp
+          src/run/chain_review.cpp
+          src/run/checkpoint.cpp
+          src/terms/fermion_action.cpp
+          src/terms/fermion_matrix.cpp
+          src/terms/fermion_term.cpp
+          src/terms/gauge_action.cpp
+          src/dynamics/markov_chain.cpp
+          src/terms/matrix_power.cpp
+          src/dynamics/molecular_dynamics.cpp
+          src/terms/pseudofermion.cpp
+          src/run/run.cpp
+          src/run/run_settings.cpp
+          src/terms/staggered_term.cpp
+          src/run/statistics.cpp
+          src/terms/wilson_term.cpp)

@@ -1,32 +1,32 @@
 latko_add_library(
   operators KERNELS
   USES latko::comms
-  SOURCES src/clover_derivative.cpp
-          src/clover_term.cpp
-          src/force_target.cpp
-          src/gauge_loops.cpp
-          src/hisq_links.cpp
-          src/hop_derivative.cpp
-          src/hop_links.cpp
-          src/link_smearing.cpp
-          src/margins.cpp
-          src/mobius.cpp
-          src/mobius_coefficients.cpp
-          src/momenta.cpp
-          src/observables.cpp
-          src/propagator.cpp
-          src/slice_matrix.cpp
-          src/smearing_passes.cpp
-          src/staggered.cpp
-          src/staggered_hop.cpp
-          src/staggered_links.cpp
-          src/staple_pass.cpp
-          src/stout.cpp
-          src/unitarize_backward.cpp
-          src/unitarizer.cpp
-          src/wilson.cpp
-          src/wilson_hop.cpp)
-target_include_directories(latko_operators PRIVATE src ${CMAKE_CURRENT_BINARY_DIR})
+  SOURCES src/wilson/clover_derivative.cpp
+          src/wilson/clover_term.cpp
+          src/gauge/force_target.cpp
+          src/gauge/gauge_loops.cpp
+          src/smearing/hisq_links.cpp
+          src/hop/hop_derivative.cpp
+          src/wilson/hop_links.cpp
+          src/smearing/link_smearing.cpp
+          src/gauge/margins.cpp
+          src/mobius/mobius.cpp
+          src/mobius/mobius_coefficients.cpp
+          src/gauge/momenta.cpp
+          src/measure/observables.cpp
+          src/measure/propagator.cpp
+          src/mobius/slice_matrix.cpp
+          src/smearing/smearing_passes.cpp
+          src/staggered/staggered.cpp
+          src/staggered/staggered_hop.cpp
+          src/staggered/staggered_links.cpp
+          src/gauge/staple_pass.cpp
+          src/smearing/stout.cpp
+          src/smearing/unitarize_backward.cpp
+          src/smearing/unitarizer.cpp
+          src/wilson/wilson.cpp
+          src/wilson/wilson_hop.cpp)
+target_include_directories(latko_operators PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # Each further argument is a precision and a link format, and costs a file of build time.
 function(add_hop_kernels family arguments)
@@ -36,10 +36,10 @@ function(add_hop_kernels family arguments)
     set(real ${CMAKE_MATCH_1})
     set(format ${CMAKE_MATCH_2})
     string(APPEND kernel_list " X(${real}, ${format})")
-    configure_file(src/hop_instance.cpp.in ${family}_hop_${kernel}.cpp @ONLY)
+    configure_file(src/hop/hop_instance.cpp.in ${family}_hop_${kernel}.cpp @ONLY)
     target_sources(latko_operators PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${family}_hop_${kernel}.cpp)
   endforeach()
-  configure_file(src/hop_list.hpp.in ${family}_hop_list.hpp @ONLY)
+  configure_file(src/hop/hop_list.hpp.in ${family}_hop_list.hpp @ONLY)
 endfunction()
 
 add_hop_kernels(
@@ -56,10 +56,10 @@ add_hop_kernels(
 latko_add_library(
   operators_block KERNELS
   USES latko::comms_block
-  SOURCES src/block_algebra.cpp
-          src/block_crs.cpp
-          src/block_multiply.cpp
-          src/product_kernel.cpp
-          src/product_pattern.cpp
-          src/product_plan.cpp
-          src/product_search.cpp)
+  SOURCES src/block/block_algebra.cpp
+          src/block/block_crs.cpp
+          src/block/block_multiply.cpp
+          src/block/product_kernel.cpp
+          src/block/product_pattern.cpp
+          src/block/product_plan.cpp
+          src/block/product_search.cpp)

@@ -1,21 +1,27 @@
+# The fused steps of the Krylov methods. They stand apart to keep Eigen from the device compiler.
+latko_add_library(
+  solvers_kernels KERNELS
+  USES latko::core
+  SOURCES src/krylov/krylov_ops.cpp src/krylov/shifted_steps.cpp)
+
 latko_add_library(
   solvers
-  USES latko::operators
-  SOURCES src/bicgstab.cpp
-          src/conjugate_gradient.cpp
-          src/defects.cpp
-          src/iteration.cpp
-          src/krylov.cpp
-          src/lanczos.cpp
-          src/multi_mass.cpp
-          src/multi_shift.cpp
-          src/rational.cpp
-          src/schur_solver.cpp
-          src/shifted_cg.cpp
-          src/solve.cpp
-          src/solve_plan.cpp
-          src/sub_grids.cpp
-          src/tridiagonal.cpp)
+  USES latko::operators latko::solvers_kernels
+  SOURCES src/krylov/bicgstab.cpp
+          src/krylov/conjugate_gradient.cpp
+          src/driver/defects.cpp
+          src/krylov/iteration.cpp
+          src/krylov/krylov.cpp
+          src/eigen/lanczos.cpp
+          src/driver/multi_mass.cpp
+          src/driver/multi_shift.cpp
+          src/rational/rational.cpp
+          src/driver/schur_solver.cpp
+          src/krylov/shifted_cg.cpp
+          src/driver/solve.cpp
+          src/driver/solve_plan.cpp
+          src/driver/sub_grids.cpp
+          src/eigen/tridiagonal.cpp)
 target_link_libraries(latko_solvers PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
 # The dense problems are tiny, and Eigen's AVX-512 code draws warnings from GCC 12.
 target_compile_definitions(latko_solvers PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)
@@ -23,4 +29,4 @@ target_compile_definitions(latko_solvers PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_H
 latko_add_library(
   solvers_block
   USES latko::operators_block
-  SOURCES src/density.cpp src/inverse_square_root.cpp src/spectral_projection.cpp)
+  SOURCES src/block/density.cpp src/block/inverse_square_root.cpp src/block/spectral_projection.cpp)

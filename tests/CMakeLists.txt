@@ -9,13 +9,13 @@ add_executable(
   latko_tests
   support/lattices.cpp
   support/main.cpp
-  core/communicator_test.cpp
-  core/field_array_test.cpp
-  core/field_test.cpp
-  core/geometry_test.cpp
-  core/random_test.cpp
-  core/time_slices_test.cpp
-  core/vector_ops_test.cpp
+  core/runtime/communicator_test.cpp
+  core/lattice/field_array_test.cpp
+  core/lattice/field_test.cpp
+  core/lattice/geometry_test.cpp
+  core/lattice/random_test.cpp
+  core/lattice/time_slices_test.cpp
+  core/lattice/vector_ops_test.cpp
   comms/exchange_test.cpp
   comms/padded_field_test.cpp
   comms/split_grid_test.cpp
@@ -25,14 +25,14 @@ add_executable(
   io/nersc_test.cpp
   io/plaquette_test.cpp
   io/spinor_file_test.cpp
-  operators/clover_test.cpp
-  operators/hisq_links_test.cpp
-  operators/mobius_test.cpp
-  operators/propagator_test.cpp
-  operators/staggered_test.cpp
-  operators/unitarizer_test.cpp
-  operators/wilson_hop_test.cpp
-  operators/wilson_test.cpp
+  operators/wilson/clover_test.cpp
+  operators/smearing/hisq_links_test.cpp
+  operators/mobius/mobius_test.cpp
+  operators/measure/propagator_test.cpp
+  operators/staggered/staggered_test.cpp
+  operators/smearing/unitarizer_test.cpp
+  operators/wilson/wilson_hop_test.cpp
+  operators/wilson/wilson_test.cpp
   solvers/far_slices_test.cpp
   solvers/lanczos_test.cpp
   solvers/multi_shift_test.cpp
@@ -50,14 +50,14 @@ add_executable(
   support/main.cpp
   comms/block_assembly_test.cpp
   io/matrix_market_test.cpp
-  operators/block_algebra_test.cpp
-  operators/block_multiply_test.cpp
+  operators/block/block_algebra_test.cpp
+  operators/block/block_multiply_test.cpp
   solvers/density_test.cpp
   bindings/matrix_test.cpp)
 target_link_libraries(latko_block_tests PRIVATE latko::block Eigen3::Eigen)
 target_compile_definitions(latko_block_tests PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)
 if(TARGET Kokkos::kokkoskernels)
-  add_library(latko_crs_tests OBJECT operators/crs_matrix_test.cpp)
+  add_library(latko_crs_tests OBJECT operators/block/crs_matrix_test.cpp)
   latko_configure(latko_crs_tests KERNELS)
   target_include_directories(latko_crs_tests PRIVATE .)
   target_link_libraries(latko_crs_tests PRIVATE latko::block Kokkos::kokkoskernels GTest::gtest)
@@ -65,16 +65,16 @@ if(TARGET Kokkos::kokkoskernels)
 endif()
 
 # It links the profiler alone.
-add_library(latko_test_application OBJECT core/application.cpp)
+add_library(latko_test_application OBJECT core/profiler/application.cpp)
 latko_configure(latko_test_application KERNELS)
 target_include_directories(latko_test_application PRIVATE .)
 target_link_libraries(latko_test_application PRIVATE latko::profiler)
-add_executable(latko_profiler_tests support/main.cpp core/findings_test.cpp core/profiler_test.cpp
+add_executable(latko_profiler_tests support/main.cpp core/profiler/findings_test.cpp core/profiler/profiler_test.cpp
                                     $<TARGET_OBJECTS:latko_test_application>)
 target_include_directories(latko_profiler_tests PRIVATE ../core/src)
 target_link_libraries(latko_profiler_tests PRIVATE latko::profiler)
 
-add_executable(latko_adopt_test core/adopt_test.cpp)
+add_executable(latko_adopt_test core/runtime/adopt_test.cpp)
 target_link_libraries(latko_adopt_test PRIVATE latko::lattice GTest::gtest)
 target_include_directories(latko_adopt_test PRIVATE .)
 latko_configure(latko_adopt_test KERNELS)
@@ -83,19 +83,19 @@ add_executable(
   latko_cli_tests
   cli/program.cpp
   cli/bad_input_test.cpp
-  cli/chain_safety_test.cpp
-  cli/compare_test.cpp
-  cli/convert_test.cpp
+  cli/lattice/chain_safety_test.cpp
+  cli/performance/compare_test.cpp
+  cli/lattice/convert_test.cpp
   cli/example_test.cpp
-  cli/hmc_test.cpp
-  cli/matrix_test.cpp
+  cli/lattice/hmc_test.cpp
+  cli/matrix/matrix_test.cpp
   cli/ordinary_files_test.cpp
   cli/outputs_test.cpp
-  cli/reference_test.cpp
-  cli/report_test.cpp
-  cli/solve_test.cpp
-  cli/sweep_test.cpp
-  cli/tuning_test.cpp)
+  cli/lattice/reference_test.cpp
+  cli/performance/report_test.cpp
+  cli/lattice/solve_test.cpp
+  cli/performance/sweep_test.cpp
+  cli/performance/tuning_test.cpp)
 target_link_libraries(latko_cli_tests PRIVATE GTest::gtest_main)
 # It links no part of latko, from which other targets inherit this.
 target_compile_features(latko_cli_tests PRIVATE cxx_std_17)
@@ -173,7 +173,9 @@ if(TARGET latko::fortran)
 endif()
 
 # Each public header in a file by itself.
-file(GLOB public_headers ${PROJECT_SOURCE_DIR}/*/include/latko/*/*.hpp)
+file(GLOB public_headers ${PROJECT_SOURCE_DIR}/*/include/latko/*/*.hpp
+     ${PROJECT_SOURCE_DIR}/*/include/latko/*/*/*.hpp)
+list(FILTER public_headers EXCLUDE REGEX /detail/[a-z_]*\\.hpp$)
 foreach(kind plain kokkos)
   add_library(latko_${kind}_headers OBJECT EXCLUDE_FROM_ALL)
   target_link_libraries(latko_${kind}_headers PRIVATE latko::latko latko::perf)

@@ -1,7 +1,7 @@
 // Actions, forces and the steps of molecular dynamics.
 
 #include <latko/hmc/gauge_action.hpp>
-#include <latko/operators/momenta.hpp>
+#include <latko/operators/gauge/momenta.hpp>
 
 #include "lattice_handles.hpp"
 

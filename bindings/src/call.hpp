@@ -10,8 +10,8 @@
 #include <vector>
 
 #include <latko/core/config.hpp>
+#include <latko/core/device/memory.hpp>
 #include <latko/core/error.hpp>
-#include <latko/core/memory.hpp>
 #include <latko/core/runtime.hpp>
 
 namespace latko::detail {

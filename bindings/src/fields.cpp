@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include <latko/core/detail/text.hpp>
+#include <latko/core/detail/report/text.hpp>
 #include <latko/core/field_array.hpp>
 #include <latko/core/vector_ops.hpp>
 #include <latko/io/plaquette.hpp>

@@ -6,14 +6,14 @@
 #include <CLI/CLI.hpp>
 
 #include <latko/core/config.hpp>
-#include <latko/core/detail/text.hpp>
+#include <latko/core/detail/report/text.hpp>
+#include <latko/core/device/memory.hpp>
 #include <latko/core/error.hpp>
-#include <latko/core/memory.hpp>
 #include <latko/core/runtime.hpp>
 
-#include "child_process.hpp"
 #include "command.hpp"
-#include "option_values.hpp"
+#include "options/option_values.hpp"
+#include "performance/child_process.hpp"
 #include "watched_command.hpp"
 
 namespace latko::cli {

@@ -12,7 +12,7 @@
 #include <latko/operators/block_algebra.hpp>
 #include <latko/operators/block_multiply.hpp>
 
-#include "block_problem.hpp"
+#include "cases/block_problem.hpp"
 #include "timing.hpp"
 
 namespace latko::detail {

@@ -3,7 +3,7 @@
 #include <latko/core/error.hpp>
 #include <latko/core/profiler.hpp>
 
-#include "bench_cases.hpp"
+#include "cases/bench_cases.hpp"
 
 namespace latko {
 namespace {

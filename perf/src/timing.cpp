@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <latko/core/config.hpp>
-#include <latko/core/kernel_info.hpp>
+#include <latko/core/device/kernel_info.hpp>
 #include <latko/core/profile.hpp>
 #include <latko/core/tuning.hpp>
 

@@ -1,5 +1,5 @@
 #include <latko/core/config.hpp>
-#include <latko/core/detail/buffer.hpp>
+#include <latko/core/detail/device/buffer.hpp>
 
 #include "bindings/handles.hpp"
 

@@ -55,9 +55,9 @@ TEST_F(Outputs, NeverReplaceAnInput) {
 
 TEST_F(Outputs, NeverReplaceAFileOfAnotherKind) {
   const std::string checkpoint =
-      folder.write("c.h5", read_file(source_path("tests/cli/checkpoint-version-1.h5")));
+      folder.write("c.h5", read_file(source_path("tests/cli/stored/checkpoint-version-1.h5")));
   const std::string run =
-      folder.write("run.toml", read_file(source_path("tests/cli/version-1.toml")));
+      folder.write("run.toml", read_file(source_path("tests/cli/stored/version-1.toml")));
   const std::string links = folder.write("links", read_file(input("links.bin")));
   expect_kept(checkpoint, solve + Arguments{"--out", checkpoint}, "it holds a checkpoint");
   expect_kept(checkpoint, {"convert", field, checkpoint, "--format", "hdf5", "--overwrite"},

@@ -1,4 +1,4 @@
-#include <latko/comms/detail/exchange.hpp>
+#include <latko/comms/detail/exchange/exchange.hpp>
 #include <latko/core/profile.hpp>
 
 #include "support/lattices.hpp"

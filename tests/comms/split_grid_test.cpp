@@ -1,6 +1,6 @@
 #include <latko/comms/split_grid.hpp>
 #include <latko/core/profile.hpp>
-#include <latko/operators/clover_term.hpp>
+#include <latko/operators/wilson/clover_term.hpp>
 
 #include "support/operator_checks.hpp"
 

@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <map>
 
-#include "gauge_header.hpp"
-#include "matrix_market_parser.hpp"
-#include "run_file.hpp"
+#include "gauge/formats/gauge_header.hpp"
+#include "lattice/run_file.hpp"
+#include "matrix/matrix_market_parser.hpp"
 
 namespace latko::detail {
 namespace {

@@ -1,7 +1,7 @@
 #include <Eigen/LU>
 
 #include <latko/hmc/detail/fermion_term.hpp>
-#include <latko/operators/momenta.hpp>
+#include <latko/operators/gauge/momenta.hpp>
 #include <latko/operators/staggered.hpp>
 #include <latko/perf/detail/force_check.hpp>
 

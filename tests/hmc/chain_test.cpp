@@ -9,10 +9,10 @@
 #include <latko/hmc/run.hpp>
 #include <latko/io/plaquette.hpp>
 #include <latko/io/read_gauge.hpp>
-#include <latko/operators/momenta.hpp>
+#include <latko/operators/gauge/momenta.hpp>
 
-#include "checkpoint_pace.hpp"
 #include "hmc/terms.hpp"
+#include "run/checkpoint_pace.hpp"
 #include "support/files.hpp"
 #include "support/operator_checks.hpp"
 
@@ -256,8 +256,8 @@ TEST(Checkpoint, IsPutOffWhileItsHistoryWouldCostMoreThanTheTrajectories) {
 
 TEST(Checkpoint, OfVersion1GetsItsWarmUpFromTheMetropolisTest) {
   const auto warm_ups = [](int claimed) {
-    const Checkpoint stored = read_checkpoint(source_path("tests/cli/checkpoint-version-1-cold.h5"),
-                                              alone(), {}, claimed);
+    const Checkpoint stored = read_checkpoint(
+        source_path("tests/cli/stored/checkpoint-version-1-cold.h5"), alone(), {}, claimed);
     return std::count_if(stored.history.begin(), stored.history.end(),
                          std::mem_fn(&Trajectory::is_warm_up));
   };

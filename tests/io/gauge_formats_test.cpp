@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include <latko/core/process_grid.hpp>
+#include <latko/core/lattice/process_grid.hpp>
 #include <latko/core/profile.hpp>
 #include <latko/io/plaquette.hpp>
 #include <latko/io/read_gauge.hpp>

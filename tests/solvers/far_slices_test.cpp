@@ -1,6 +1,6 @@
 // Heavy quarks on long lattices, whose solutions fall by many orders of magnitude.
 
-#include <latko/core/time_slices.hpp>
+#include <latko/core/lattice/time_slices.hpp>
 #include <latko/operators/mobius.hpp>
 #include <latko/operators/propagator.hpp>
 #include <latko/operators/staggered.hpp>

@@ -10,7 +10,7 @@
 
 #include <latko/core/error.hpp>
 #include <latko/core/gauge_field.hpp>
-#include <latko/core/host_copy.hpp>
+#include <latko/core/lattice/host_copy.hpp>
 #include <latko/core/random.hpp>
 #include <latko/core/vector_ops.hpp>
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <latko/core/halo_path.hpp>
+#include <latko/core/device/halo_path.hpp>
 
 namespace latko {
 namespace detail {

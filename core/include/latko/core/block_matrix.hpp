@@ -1,6 +1,6 @@
 #pragma once
 
-#include <latko/core/detail/block_values.hpp>
+#include <latko/core/detail/block/block_values.hpp>
 
 namespace latko {
 

@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include <latko/core/detail/buffer.hpp>
-#include <latko/core/detail/field_access.hpp>
-#include <latko/core/detail/site_range.hpp>
+#include <latko/core/detail/device/buffer.hpp>
+#include <latko/core/detail/lattice/field_access.hpp>
+#include <latko/core/detail/lattice/site_range.hpp>
 #include <latko/core/geometry.hpp>
 
 namespace latko {

@@ -5,7 +5,7 @@
 // many components. The calls wait for the application's kernels, and are collective.
 #pragma once
 
-#include <latko/core/detail/kokkos_compat.hpp>
+#include <latko/core/detail/device/kokkos_compat.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/field_array.hpp>
 

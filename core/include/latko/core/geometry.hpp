@@ -4,8 +4,8 @@
 #include <optional>
 
 #include <latko/core/communicator.hpp>
-#include <latko/core/coordinate.hpp>
-#include <latko/core/halo_path.hpp>
+#include <latko/core/device/halo_path.hpp>
+#include <latko/core/lattice/coordinate.hpp>
 
 namespace latko {
 namespace detail {

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include <latko/core/detail/gpu_launch.hpp>
-#include <latko/core/detail/kokkos_compat.hpp>
-#include <latko/core/kernel_info.hpp>
+#include <latko/core/detail/device/gpu_launch.hpp>
+#include <latko/core/detail/device/kokkos_compat.hpp>
+#include <latko/core/device/kernel_info.hpp>
 
 namespace latko {
 

@@ -8,7 +8,7 @@
 #include <string>
 
 #include <latko/core/communicator.hpp>
-#include <latko/core/profile_result.hpp>
+#include <latko/core/profiler/profile_result.hpp>
 
 namespace latko {
 

@@ -2,8 +2,8 @@
 // aggregates of a lane type V, so that one formula serves a GPU thread and a SIMD vector.
 #pragma once
 
-#include <latko/core/array.hpp>
-#include <latko/core/lanes.hpp>
+#include <latko/core/device/array.hpp>
+#include <latko/core/device/lanes.hpp>
 
 namespace latko {
 

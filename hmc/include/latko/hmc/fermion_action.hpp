@@ -5,8 +5,8 @@
 
 #include <latko/hmc/action_term.hpp>
 #include <latko/operators/mobius.hpp>
+#include <latko/operators/smearing/unitarizer.hpp>
 #include <latko/operators/stout.hpp>
-#include <latko/operators/unitarizer.hpp>
 
 namespace latko {
 

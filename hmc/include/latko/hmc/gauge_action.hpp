@@ -1,7 +1,7 @@
 #pragma once
 
 #include <latko/hmc/action_term.hpp>
-#include <latko/operators/gauge_loops.hpp>
+#include <latko/operators/gauge/gauge_loops.hpp>
 
 namespace latko {
 

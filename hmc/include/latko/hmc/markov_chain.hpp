@@ -3,7 +3,7 @@
 #include <optional>
 
 #include <latko/hmc/molecular_dynamics.hpp>
-#include <latko/operators/gauge_loops.hpp>
+#include <latko/operators/gauge/gauge_loops.hpp>
 
 namespace latko {
 

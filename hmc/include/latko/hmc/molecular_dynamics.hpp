@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include <latko/core/detail/scratch.hpp>
+#include <latko/core/detail/lattice/scratch.hpp>
 #include <latko/hmc/action_term.hpp>
 
 namespace latko {

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include <latko/core/coordinate.hpp>
+#include <latko/core/lattice/coordinate.hpp>
 
 namespace latko {
 

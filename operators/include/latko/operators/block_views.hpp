@@ -3,8 +3,8 @@
 #pragma once
 
 #include <latko/comms/block_assembly.hpp>
-#include <latko/core/detail/block_element.hpp>
-#include <latko/core/detail/kokkos_compat.hpp>
+#include <latko/core/detail/block/block_element.hpp>
+#include <latko/core/detail/device/kokkos_compat.hpp>
 
 namespace latko {
 

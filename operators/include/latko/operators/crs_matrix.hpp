@@ -6,7 +6,7 @@
 
 #include <KokkosSparse_CrsMatrix.hpp>
 
-#include <latko/operators/block_crs.hpp>
+#include <latko/operators/block/block_crs.hpp>
 #include <latko/operators/block_views.hpp>
 
 namespace latko {

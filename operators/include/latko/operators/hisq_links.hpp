@@ -2,7 +2,7 @@
 
 #include <latko/core/gauge_field.hpp>
 #include <latko/operators/link_smearing.hpp>
-#include <latko/operators/unitarizer.hpp>
+#include <latko/operators/smearing/unitarizer.hpp>
 
 namespace latko {
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include <latko/comms/split_grid.hpp>
-#include <latko/core/detail/scratch.hpp>
+#include <latko/core/detail/lattice/scratch.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/vector_ops.hpp>
 

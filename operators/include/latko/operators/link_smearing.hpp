@@ -2,7 +2,7 @@
 // the way it came. Each step out has both signs.
 #pragma once
 
-#include <latko/operators/detail/margins.hpp>
+#include <latko/operators/detail/gauge/margins.hpp>
 
 namespace latko {
 

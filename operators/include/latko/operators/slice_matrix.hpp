@@ -1,6 +1,6 @@
 #pragma once
 
-#include <latko/operators/epilogue.hpp>
+#include <latko/operators/hop/epilogue.hpp>
 #include <latko/operators/linear_operator.hpp>
 
 namespace latko {

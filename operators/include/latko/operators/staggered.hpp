@@ -1,7 +1,7 @@
 #pragma once
 
 #include <latko/operators/even_odd_operator.hpp>
-#include <latko/operators/staggered_hop.hpp>
+#include <latko/operators/staggered/staggered_hop.hpp>
 
 namespace latko {
 

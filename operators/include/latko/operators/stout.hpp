@@ -1,6 +1,6 @@
 #pragma once
 
-#include <latko/operators/detail/margins.hpp>
+#include <latko/operators/detail/gauge/margins.hpp>
 
 namespace latko {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <latko/operators/even_odd_operator.hpp>
-#include <latko/operators/hop_options.hpp>
+#include <latko/operators/hop/hop_options.hpp>
 
 namespace latko {
 

@@ -11,7 +11,7 @@
 #include <latko/core/geometry.hpp>
 #include <latko/core/precision.hpp>
 #include <latko/hmc/gauge_action.hpp>
-#include <latko/operators/hop_options.hpp>
+#include <latko/operators/hop/hop_options.hpp>
 
 namespace latko {
 

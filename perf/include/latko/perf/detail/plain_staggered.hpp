@@ -2,7 +2,7 @@
 #pragma once
 
 #include <latko/operators/link_smearing.hpp>
-#include <latko/operators/staggered_hop.hpp>
+#include <latko/operators/staggered/staggered_hop.hpp>
 
 namespace latko::detail {
 

@@ -1,0 +1,123 @@
+#include <CLI/CLI.hpp>
+
+#include <latko/io/detail/staged_file.hpp>
+#include <latko/io/fingerprint.hpp>
+
+#include "options/gauge_file_options.hpp"
+#include "options/option_values.hpp"
+
+namespace latko::cli {
+namespace {
+
+using detail::FileKind;
+using detail::require;
+
+struct Options : GaugeFileOptions {
+  std::string out;
+  std::string format;
+  std::optional<std::string> precision;
+  bool overwrite = false;
+};
+
+/// Rank 0 writes the header, so its view of the files is the one that counts.
+bool on_first_rank(const Communicator& world, bool holds) {
+  return world.any(world.rank() == 0 && holds);
+}
+
+/// Whether OUT is what an earlier conversion of the same file has left.
+bool is_earlier_result(const Options& options, const GaugeFile& file) {
+  try {
+    const GaugeFile old =
+        read_gauge_file(options.out, file.gauge.geometry().communicator(), options.geometry);
+    const std::string trajectory = old.metadata.value_of(kTrajectoryKey);
+    return old.format == options.format && old.unread.empty() &&
+           old.attachments.lists ==
+               (old.format == "hdf5" ? file.attachments.lists : old.attachments.lists) &&
+           (trajectory.empty() || trajectory == "0" ||
+            trajectory == file.metadata.value_of(kTrajectoryKey)) &&
+           Fingerprint(old.gauge).matches(Fingerprint(file.gauge));
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+void check_nothing_is_lost(const Options& options, const GaugeFile& file) {
+  const Communicator& world = file.gauge.geometry().communicator();
+  const FileKind old = detail::kind_of_lattice_file(options.out);
+  if (on_first_rank(world, detail::is_same_file(options.path, options.out))) {
+    require(file.unread.empty(), "'", options.out, "' also holds ", file.unread,
+            "; name another output, or give --overwrite to lose that");
+  } else if (on_first_rank(world, old != FileKind::nothing)) {
+    require(is_earlier_result(options, file), "'", options.out, "' already holds ", describe(old),
+            "; convert takes one input and one output, and replaces this only with --overwrite");
+  }
+}
+
+/// What a file says beside its links.
+struct Extras {
+  GaugeMetadata metadata;
+  GaugeAttachments attachments;
+  std::vector<std::string> warnings;
+};
+
+/// Those that the format cannot hold.
+std::string left_behind(const Extras& extras, const GaugeFile& written) {
+  std::string names;
+  const auto add = [&](const std::string& name) { names += (names.empty() ? "" : ", ") + name; };
+  for (const auto& entry : extras.metadata.keys) {
+    if (written.metadata.keys.count(entry.first) == 0) add(entry.first);
+  }
+  if (written.format != "ildg" && !extras.metadata.records.empty()) add("its own LIME records");
+  if (written.format != "hdf5" &&
+      extras.attachments.texts.size() + extras.attachments.lists.size() > 0)
+    add("its own HDF5 attributes and datasets");
+  return names;
+}
+
+/// The field's memory is free again when it returns.
+Extras rewrite(const Options& options, const Communicator& world) {
+  std::optional<Precision> precision;
+  if (options.precision) precision = precision_names().at(*options.precision);
+  check_gauge_format(options.format, options.colors.value_or(3), precision);
+  const bool is_checkpoint =
+      options.format == "hdf5" &&
+      on_first_rank(world, detail::kind_of_lattice_file(options.path) == FileKind::checkpoint);
+  const FileKind kind = is_checkpoint ? FileKind::checkpoint : FileKind::gauge;
+  { const detail::StagedFile trial(options.out, world, detail::Output::of_lattice(kind)); }
+
+  const GaugeFile file = options.load(world);
+  if (!options.overwrite) check_nothing_is_lost(options, file);
+  if (options.format == "hdf5") {
+    write_gauge_hdf5(options.out, file.gauge, file.attachments, file.metadata);
+  } else {
+    write_gauge(options.out, file.gauge, options.format, precision, file.metadata);
+  }
+  return {file.metadata, file.attachments, file.warnings};
+}
+
+Report convert(const Options& options, const Communicator& world) {
+  const Extras extras = rewrite(options, world);
+  const GaugeFile written = read_gauge_file(options.out, world, options.geometry);
+  Report report = describe(written);
+  report.notes = extras.warnings;
+  if (const std::string names = left_behind(extras, written); !names.empty())
+    report.notes.push_back("the format " + options.format + " has no place for " + names);
+  return report;
+}
+
+}  // namespace
+
+Command define_convert(CLI::App& app) {
+  const auto options = std::make_shared<Options>();
+  options->add_to(app);
+  app.add_option("OUT", options->out, "The file to write")->required();
+  app.add_option("--format", options->format, "The format to write")
+      ->required()
+      ->transform(one_of(gauge_formats()));
+  app.add_option("--precision", options->precision, "Default: the highest that the format has")
+      ->transform(one_of({"double", "single"}));
+  app.add_flag("--overwrite", options->overwrite, "Replace OUT even if it holds another field");
+  return [options](const Communicator& world) { return convert(*options, world); };
+}
+
+}  // namespace latko::cli

@@ -1,0 +1,186 @@
+#include <iostream>
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include <latko/core/detail/report/text.hpp>
+#include <latko/hmc/run.hpp>
+#include <latko/io/detail/file_kind.hpp>
+
+#include "options/lattice_options.hpp"
+#include "progress_line.hpp"
+#include "run_file.hpp"
+#include "stop_signals.hpp"
+
+namespace latko::cli {
+namespace {
+
+struct Options {
+  std::string path;
+  bool resume = false;
+  bool overwrite = false;
+  std::optional<int> trajectories;
+  GeometryOptions geometry;
+};
+
+std::string as_duration(double seconds) {
+  const auto whole = static_cast<std::int64_t>(seconds);
+  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+/// A line on standard error for each trajectory and note, and on a terminal one for the current
+/// step.
+class Log {
+ public:
+  Log(const RunSettings& settings, const Communicator& world)
+      : settings_(settings), is_first_rank_(world.rank() == 0), line_(world) {}
+
+  void step(int done) {
+    if (line_.is_due()) line_.show(fmt::format("step {}{}", done + 1, left_));
+  }
+
+  void trajectory(const Trajectory& trajectory) {
+    const double each = watch_.seconds() / ++made_;
+    left_ =
+        fmt::format("  {} left", as_duration(each * (settings_.trajectories - trajectory.number)));
+    const char* verdict = trajectory.accepted ? "accepted" : "rejected";
+    print(fmt::format("trajectory {} of {}  dH {:+.3e}  {}  plaquette {:.8f}{}", trajectory.number,
+                      settings_.trajectories, trajectory.dh,
+                      trajectory.is_warm_up ? "warm-up " : verdict, trajectory.plaquette, left_));
+  }
+
+  void note(const std::string& text) {
+    notes.push_back(text);
+    print("note: " + detail::printable(text));
+  }
+
+  std::vector<std::string> notes;
+
+ private:
+  void print(const std::string& text) {
+    line_.show({});
+    if (is_first_rank_) std::cerr << text + "\n";
+  }
+
+  const RunSettings& settings_;
+  bool is_first_rank_;
+  ProgressLine line_;
+  Stopwatch watch_;
+  int made_ = 0;
+  std::string left_;
+};
+
+void add_estimate(Report& report, const char* key, const char* name, const Estimate& estimate) {
+  report.json[key] = {{"mean", estimate.mean},
+                      {"error", estimate.error},
+                      {"autocorrelation_time", estimate.autocorrelation_time}};
+  if (std::isnan(estimate.error)) return;
+  report.text += fmt::format("{:12}{:.7g} +- {:.2g}, autocorrelation time {:.1f}\n", name,
+                             estimate.mean, estimate.error, estimate.autocorrelation_time);
+}
+
+void add_terms(Report& report, const std::vector<Term>& terms, double seconds) {
+  std::size_t width = 0;
+  for (const Term& term : terms) width = std::max(width, term.name.size());
+  report.text +=
+      fmt::format("\n{:{}}    seconds  share   forces  force size   iterations\n", "term", width);
+  for (const Term& term : terms) {
+    const double size = term.force_sizes > 0 ? term.force_size_sum / term.force_sizes : 0;
+    report.json["terms"].push_back({{"name", term.name},
+                                    {"seconds", term.seconds},
+                                    {"forces", term.forces},
+                                    {"force_size", size},
+                                    {"iterations", term.action->iterations()}});
+    report.text +=
+        fmt::format("{:{}}{:11.3f}{:6.0f}%{:9}{:12.4g}{:13}\n", term.name, width, term.seconds,
+                    100 * term.seconds / seconds, term.forces, size, term.action->iterations());
+  }
+}
+
+Report describe(const RunSettings& settings, const RunResult& result, double seconds) {
+  const auto made = static_cast<int>(result.history.size());
+  Report report;
+  report.json["metadata"] = result.metadata.keys;
+  report.json["start"] = settings.start;
+  report.json["seed"] = settings.seed;
+  for (const auto& [key, value] : result.metadata.keys)
+    report.text += fmt::format("{} = {}\n", key, detail::printable(value));
+  report.text += fmt::format(
+      "\n{} SU({}) field: {} trajectories, {} of them in this run of {}; the last {} are "
+      "averaged\n\n",
+      to_text(settings.size), settings.colors, made, made - result.resumed_at, as_duration(seconds),
+      result.averaged);
+  report.json["averaged"] = result.averaged;
+  add_estimate(report, "plaquette", "plaquette", result.plaquette);
+  add_estimate(report, "exp_minus_dh", "exp(-dH)", result.exp_minus_dh);
+  report.json["acceptance"] = result.acceptance;
+  if (result.averaged > 0)
+    report.text += fmt::format("acceptance  {:.1f}%\n", 100 * result.acceptance);
+  report.json["stopped"] = result.was_stopped;
+  add_terms(report, result.terms, seconds);
+  report.json["history"] = Json::array();
+  for (const Trajectory& entry : result.history)
+    report.json["history"].push_back({{"trajectory", entry.number},
+                                      {"dh", entry.dh},
+                                      {"plaquette", entry.plaquette},
+                                      {"accepted", entry.accepted},
+                                      {"warmup", entry.is_warm_up},
+                                      {"steps", entry.steps}});
+  for (const Stage& stage : result.stages)
+    report.json["stages"].push_back({{"first", stage.first}, {"algorithm", stage.algorithm}});
+  if (!result.why_stuck.empty()) report.status = kNotConverged;
+  report.error = result.why_stuck;
+  return report;
+}
+
+Report run(const Options& options, const Communicator& world) {
+  RunSettings settings = read_run_file(options.path, world);
+  settings.trajectories = options.trajectories.value_or(settings.trajectories);
+  detail::require(settings.trajectories > 0,
+                  "give the number of trajectories in the table [run], or with --trajectories");
+  world.agree([&] {
+    if (!settings.checkpoint.empty())
+      detail::require_apart(settings.checkpoint, options.path, "run file");
+  });
+  catch_stop_signals();
+
+  Log log(settings, world);
+  RunOptions how{OldCheckpoint::refuse, options.geometry};
+  if (options.resume) how.old_checkpoint = OldCheckpoint::resume;
+  if (options.overwrite) how.old_checkpoint = OldCheckpoint::overwrite;
+  how.callbacks.proceed = [&](int step) {
+    log.step(step);
+    return !is_stop_requested();
+  };
+  how.callbacks.on_note = [&](const std::string& text) { log.note(text); };
+  how.on_trajectory = [&](const Trajectory& trajectory) { log.trajectory(trajectory); };
+  const Stopwatch watch;
+  const RunResult result = run_hmc(settings, world, how);
+  if (result.was_stopped) {
+    log.note(fmt::format("stopped by a signal after trajectory {}; {}", result.history.size(),
+                         settings.checkpoint.empty() ? "the run file names no checkpoint"
+                                                     : "continue with --resume"));
+  }
+  Report report = describe(settings, result, watch.seconds());
+  report.json["notes"] = log.notes;
+  return report;
+}
+
+}  // namespace
+
+Command define_hmc(CLI::App& app) {
+  const auto options = std::make_shared<Options>();
+  app.add_option("RUN", options->path, "The run file, in TOML")->required();
+  auto* resume =
+      app.add_flag("--resume", options->resume, "Continue from the checkpoint, if there is one");
+  app.add_flag("--overwrite", options->overwrite,
+               "Start again: replace the checkpoint, and remove the configurations")
+      ->excludes(resume);
+  app.add_option("--trajectories", options->trajectories,
+                 "The total to reach (default: the run file's)")
+      ->check(CLI::Range(1, 100000000));
+  add_geometry_options(app, options->geometry);
+  return [options](const Communicator& world) { return run(*options, world); };
+}
+
+}  // namespace latko::cli

@@ -1,0 +1,55 @@
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include <latko/core/detail/report/text.hpp>
+#include <latko/io/plaquette.hpp>
+
+#include "options/gauge_file_options.hpp"
+
+namespace latko::cli {
+
+void GaugeFileOptions::add_to(CLI::App& app) {
+  app.add_option("FILE", path, "The gauge file")->required();
+  add_coordinate_option(app, "--size", size, "The lattice, if the file does not state it");
+  app.add_option("--colors", colors, "N of SU(N), if the file does not state it")
+      ->check(CLI::IsMember({2, 3}));
+  add_geometry_options(app, geometry);
+}
+
+GaugeFile GaugeFileOptions::load(const Communicator& world) const {
+  GaugeFile file = read_gauge_file(path, world, geometry, {size, colors});
+  check_stated_shape(file.gauge, size, colors);
+  return file;
+}
+
+Report describe(const GaugeFile& file) {
+  const GaugeField& gauge = file.gauge;
+  const char* boundary = file.boundary == StoredBoundary::periodic ? "periodic"
+                         : file.boundary == StoredBoundary::open   ? "open"
+                                                                   : "antiperiodic";
+  const double mean_plaquette = plaquette(gauge);
+  const double mean_trace = link_trace(gauge);
+  const char* checksum = file.has_checksum ? "ok" : "absent";
+  Report report;
+  report.json = {{"format", file.format},    {"size", to_json(gauge.geometry().size())},
+                 {"colors", gauge.colors()}, {"plaquette", mean_plaquette},
+                 {"link_trace", mean_trace}, {"checksum", checksum},
+                 {"boundary", boundary},     {"metadata", file.metadata.keys}};
+  report.notes = file.warnings;
+  report.text = fmt::format(
+      "format      {}\nsize        {}\ncolours     {}\nplaquette   {:.15f}\n"
+      "link trace  {:.15f}\nchecksum    {}\nboundary    {}\n",
+      file.format, to_text(gauge.geometry().size()), gauge.colors(), mean_plaquette, mean_trace,
+      checksum, boundary);
+  for (const auto& [key, value] : file.metadata.keys)
+    report.text += fmt::format("{} = {}\n", key, detail::printable(value));
+  return report;
+}
+
+Command define_inspect(CLI::App& app) {
+  const auto options = std::make_shared<GaugeFileOptions>();
+  options->add_to(app);
+  return [options](const Communicator& world) { return describe(options->load(world)); };
+}
+
+}  // namespace latko::cli

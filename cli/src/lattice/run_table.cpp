@@ -1,0 +1,234 @@
+#include "run_table.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+// toml++ 3.3 asserts things that bad input makes false, and then handles that input. With NDEBUG,
+// Clang would take them as promises.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_cast<void>(0)
+// HIP defines this, and toml++ asks for the attribute of that name.
+#undef __noinline__
+#include <toml++/toml.h>
+
+#include <latko/core/detail/report/text.hpp>
+#include <latko/core/error.hpp>
+
+namespace latko::cli {
+namespace {
+
+using detail::concat;
+using detail::lower_case;
+using Names = RunTable::Names;
+
+// toml++ 3.3 has undefined behaviour on letters beyond ASCII outside strings. So it gets each such
+// byte as a mark and two digits, and its texts are turned back.
+constexpr char kMark = '`';
+
+std::string as_ascii(std::string_view text) {
+  if (text.substr(0, 3) == "\xEF\xBB\xBF") text.remove_prefix(3);
+  std::string ascii;
+  for (const char letter : text) {
+    const unsigned byte = static_cast<unsigned char>(letter);
+    ascii += byte > 127 || letter == kMark ? concat(kMark, std::hex, byte) : std::string(1, letter);
+  }
+  return ascii;
+}
+
+std::string from_ascii(std::string_view ascii) {
+  std::string text;
+  for (std::size_t i = 0; i < ascii.size(); ++i) {
+    unsigned char byte = ascii[i];
+    if (byte == kMark && i + 2 < ascii.size()) {
+      std::from_chars(&ascii[i + 1], &ascii[i + 1] + 2, byte, 16);
+      i += 2;
+    }
+    text += static_cast<char>(byte);
+  }
+  return text;
+}
+
+[[noreturn]] void refuse_at(const toml::source_region& place, const std::string& why) {
+  throw InputError(place.begin.line > 0 ? concat("line ", place.begin.line, ": ", why) : why);
+}
+
+/// Levenshtein's.
+std::size_t distance(const std::string& a, const std::string& b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j)
+      diagonal = std::exchange(
+          row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
+  }
+  return row.back();
+}
+
+std::string suggest(const std::string& wrong, const Names& valid) {
+  const auto is_nearer = [&](const std::string& a, const std::string& b) {
+    return distance(wrong, a) < distance(wrong, b);
+  };
+  std::string all;
+  for (const std::string& name : valid) all += (all.empty() ? "" : ", ") + name;
+  return concat("; did you mean '", *std::min_element(valid.begin(), valid.end(), is_nearer),
+                "'? The choices are ", all);
+}
+
+std::optional<double> as_real(const toml::node& node) {
+  if (const auto* whole = node.as_integer()) return static_cast<double>(whole->get());
+  const auto* real = node.as_floating_point();
+  return real != nullptr && std::isfinite(real->get()) ? std::optional(real->get()) : std::nullopt;
+}
+
+}  // namespace
+
+struct RunTable::Node {
+  std::shared_ptr<const toml::table> file;
+  const toml::table* table;  // null if it is missing
+  std::string name;
+
+  const toml::node* find(const std::string& key) const {
+    if (table == nullptr) return nullptr;
+    for (const auto& [own, value] : *table) {
+      if (lower_case(own.str()) == key) return &value;
+    }
+    return nullptr;
+  }
+
+  static std::shared_ptr<const Node> parse(const std::string& text) {
+    try {
+      const auto file = std::make_shared<const toml::table>(toml::parse(as_ascii(text)));
+      return std::make_shared<const Node>(Node{file, file.get(), "a run file"});
+    } catch (const toml::parse_error& error) {
+      const bool saw_mark = error.description().find(kMark) != std::string_view::npos;
+      refuse_at(error.source(),
+                concat("it is not valid TOML: ",
+                       saw_mark ? "it has a special character outside quotes, such as an accent, a "
+                                  "curly quote or a non-breaking space"
+                                : error.description()));
+    }
+  }
+};
+
+RunTable::RunTable(const std::string& text, const Names& tables)
+    : RunTable(Node::parse(text), tables) {}
+
+RunTable::RunTable(std::shared_ptr<const Node> node, const Names& keys) : node_(std::move(node)) {
+  if (node_->table == nullptr) return;
+  for (const auto& [own, value] : *node_->table) {
+    const std::string key = lower_case(own.str());
+    if (std::count(keys.begin(), keys.end(), key) == 0)
+      refuse_at(value.source(), concat(node_->name, " has no key '", from_ascii(own.str()), "'",
+                                       suggest(key, keys)));
+    if (node_->find(key) != &value) refuse_at(value.source(), concat("'", key, "' is given twice"));
+  }
+}
+
+RunTable RunTable::table(const std::string& name, const Names& keys) const {
+  const toml::node* value = node_->find(name);
+  if (value != nullptr && !value->is_table())
+    refuse(name, concat("'", name, "' must be one table, written [", name, "]"));
+  return {std::make_shared<const Node>(
+              Node{node_->file, value == nullptr ? nullptr : value->as_table(), "[" + name + "]"}),
+          keys};
+}
+
+std::vector<RunTable> RunTable::tables(const std::string& name, const Names& keys) const {
+  const toml::node* value = node_->find(name);
+  if (value == nullptr) return {};
+  if (!value->is_array_of_tables())
+    refuse(name, concat("each '", name, "' must be written [[", name, "]]"));
+  std::vector<RunTable> all;
+  for (const toml::node& entry : *value->as_array())
+    all.push_back(
+        {std::make_shared<const Node>(Node{node_->file, entry.as_table(), "[[" + name + "]]"}),
+         keys});
+  return all;
+}
+
+bool RunTable::has(const std::string& key) const { return node_->find(key) != nullptr; }
+
+void RunTable::refuse(const std::string& key, const std::string& why) const {
+  const toml::node* place = has(key) ? node_->find(key) : node_->table;
+  refuse_at(place == nullptr ? toml::source_region{} : place->source(), why);
+}
+
+template <class Value>
+Value RunTable::instead_of(const std::string& key, const std::optional<Value>& usual) const {
+  if (!usual) refuse(key, concat(node_->name, " needs the key '", key, "'"));
+  return *usual;
+}
+
+double RunTable::real(const std::string& key, std::optional<double> usual) const {
+  if (!has(key)) return instead_of(key, usual);
+  const std::optional<double> value = as_real(*node_->find(key));
+  if (!value) refuse(key, concat("'", key, "' must be a finite number, without quotes"));
+  return *value;
+}
+
+double RunTable::positive(const std::string& key, std::optional<double> usual) const {
+  const double value = real(key, usual);
+  if (value <= 0) refuse(key, concat("'", key, "' must be positive, not ", value));
+  return value;
+}
+
+std::int64_t RunTable::integer(const std::string& key, std::int64_t least, std::int64_t most,
+                               std::optional<std::int64_t> usual) const {
+  if (!has(key)) return instead_of(key, usual);
+  const auto* value = node_->find(key)->as_integer();
+  if (value == nullptr || value->get() < least || value->get() > most)
+    refuse(key, concat("'", key, "' must be a whole number from ", least, " to ", most));
+  return value->get();
+}
+
+std::string RunTable::text(const std::string& key, const std::optional<std::string>& usual) const {
+  if (!has(key)) return instead_of(key, usual);
+  const auto* value = node_->find(key)->as_string();
+  if (value == nullptr || value->get().empty() || value->get().find('\0') != std::string::npos)
+    refuse(key, concat("'", key, "' must be a text in quotes"));
+  return from_ascii(value->get());
+}
+
+std::string RunTable::word(const std::string& key, const Names& words,
+                           const std::optional<std::string>& usual) const {
+  std::string value = lower_case(text(key, usual));
+  if (std::count(words.begin(), words.end(), value) == 0)
+    refuse(key, concat("'", key, "' cannot be '", value, "'", suggest(value, words)));
+  return value;
+}
+
+std::vector<double> RunTable::reals(const std::string& key) const {
+  if (!has(key)) return {};
+  const toml::array* list = node_->find(key)->as_array();
+  if (list == nullptr) return {real(key)};
+  std::vector<double> values;
+  for (const toml::node& entry : *list) {
+    const std::optional<double> value = as_real(entry);
+    if (!value) refuse(key, concat("'", key, "' must be a list of finite numbers"));
+    values.push_back(*value);
+  }
+  return values;
+}
+
+Coordinate RunTable::coordinate(const std::string& key) const {
+  if (!has(key)) return instead_of<Coordinate>(key, std::nullopt);
+  std::string written;
+  if (const toml::array* list = node_->find(key)->as_array()) {
+    for (const toml::node& entry : *list)
+      written += (written.empty() ? "" : ",") +
+                 (entry.is_integer() ? concat(entry.as_integer()->get()) : "?");
+  } else {
+    written = node_->find(key)->value_or(std::string());
+  }
+  try {
+    return parse_coordinate(key, written);
+  } catch (const InputError&) {
+    refuse(key, concat("'", key, "' must be four whole numbers, as in [8, 8, 8, 16]"));
+  }
+}
+
+}  // namespace latko::cli

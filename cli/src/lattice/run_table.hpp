@@ -1,0 +1,71 @@
+// A table of a TOML run file. Keys and keywords may be in any letter case. Every error names its
+// line.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <latko/core/lattice/coordinate.hpp>
+
+namespace latko::cli {
+
+class RunTable {
+ public:
+  using Names = std::vector<std::string>;
+
+  /// The whole file, whose keys must be among `tables`.
+  RunTable(const std::string& text, const Names& tables);
+
+  /// A table whose keys must be among `keys`. One that is missing is empty.
+  RunTable table(const std::string& name, const Names& keys) const;
+  /// The same for any number of [[name]].
+  std::vector<RunTable> tables(const std::string& name, const Names& keys) const;
+
+  bool has(const std::string& key) const;
+
+  // Without a default, the key must be there.
+  double real(const std::string& key, std::optional<double> usual = std::nullopt) const;
+  double positive(const std::string& key, std::optional<double> usual = std::nullopt) const;
+  std::int64_t integer(const std::string& key, std::int64_t least, std::int64_t most,
+                       std::optional<std::int64_t> usual) const;
+  int count(const std::string& key, int least, int most,
+            std::optional<int> usual = std::nullopt) const {
+    return static_cast<int>(integer(key, least, most, usual));
+  }
+  std::string text(const std::string& key,
+                   const std::optional<std::string>& usual = std::nullopt) const;
+  /// One of `words`.
+  std::string word(const std::string& key, const Names& words,
+                   const std::optional<std::string>& usual = std::nullopt) const;
+  /// A list, or a single number.
+  std::vector<double> reals(const std::string& key) const;
+  /// A list of four integers, or a text like "8x8x8x16".
+  Coordinate coordinate(const std::string& key) const;
+
+  template <class Value>
+  Value choice(const std::string& key, const std::map<std::string, Value>& values,
+               const std::optional<std::string>& usual = std::nullopt) const {
+    Names words;
+    words.reserve(values.size());
+    for (const auto& entry : values) words.push_back(entry.first);
+    return values.at(word(key, words, usual));
+  }
+
+  /// Throws an InputError at the key's line, or else at the table's.
+  [[noreturn]] void refuse(const std::string& key, const std::string& why) const;
+
+ private:
+  struct Node;
+  RunTable(std::shared_ptr<const Node> node, const Names& keys);
+
+  /// The default of a key that is missing.
+  template <class Value>
+  Value instead_of(const std::string& key, const std::optional<Value>& usual) const;
+
+  std::shared_ptr<const Node> node_;
+};
+
+}  // namespace latko::cli

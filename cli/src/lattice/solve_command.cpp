@@ -1,0 +1,235 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include <latko/core/profiler.hpp>
+#include <latko/io/detail/file_kind.hpp>
+#include <latko/operators/staggered.hpp>
+#include <latko/solvers/multi_mass.hpp>
+
+#include "options/deflation_options.hpp"
+#include "options/option_values.hpp"
+#include "options/solve_options.hpp"
+#include "progress_line.hpp"
+#include "solve_report.hpp"
+
+namespace latko::cli {
+namespace {
+
+struct Options {
+  GaugeOptions gauge;
+  ActionOptions action;
+  SourceOptions sources;
+  DeflationOptions deflation;
+  SolveOptions solve;
+  std::string solver = "cg";
+  std::optional<std::string> sloppy;
+  std::optional<std::string> split;
+  std::optional<std::string> out;
+
+  SolveOptions for_solver() const {
+    SolveOptions options = solve;
+    options.method = solver == "cg" ? Krylov::cg : Krylov::bicgstab;
+    if (sloppy) options.sloppy = precision_names().at(*sloppy);
+    if (split) options.split = SplitChoice::parse("--split", *split);
+    return options;
+  }
+
+  /// Refuses an output that is another file of the command.
+  void check_files() const {
+    const auto keep_apart = [](const auto& output, const std::optional<std::string>& input,
+                               const char* role) {
+      if (output && input) detail::require_apart(*output, *input, role);
+    };
+    for (const std::optional<std::string>& output : {out, deflation.path()}) {
+      keep_apart(output, gauge.path(), "gauge field");
+      keep_apart(output, sources.path(), "source");
+    }
+    keep_apart(out, deflation.path(), "file of eigenvectors");
+  }
+};
+
+/// A Solver, or for --masses a MultiMassSolver.
+class AnySolver {
+ public:
+  AnySolver(EvenOddOperator& dirac, const Scalars& masses, int sources,
+            const SolveOptions& options) {
+    if (masses.empty()) {
+      one_.emplace(dirac, sources, options);
+    } else {
+      several_.emplace(dynamic_cast<MultiMassOperator&>(dirac), masses, sources, options);
+    }
+  }
+
+  std::vector<Solution> solve(const Field<double>& sources) {
+    return one_ ? std::vector{one_->solve(sources)} : several_->solve(sources);
+  }
+  int batch() const { return one_ ? one_->batch() : several_->batch(); }
+  const SolverReport& report() const { return one_ ? one_->report() : several_->report(); }
+
+ private:
+  std::optional<Solver> one_;
+  std::optional<MultiMassSolver> several_;
+};
+
+/// The masses of a source follow each other.
+void write_batch(SpinorWriter& file, const std::vector<Solution>& solutions, Phase& output) {
+  const Stopwatch writing;
+  for (int v = 0; v < solutions[0].x.vectors(); ++v) {
+    for (const Solution& solution : solutions) file.write(solution.x.vector(v));
+  }
+  output = {output.seconds + writing.seconds(), output.calls + 1};
+}
+
+void add_masses(Report& report, const std::vector<Totals>& by_mass, const Scalars& masses) {
+  for (std::size_t i = 0; i < masses.size(); ++i) {
+    Json entry{{"mass", masses[i]}};
+    entry.update(by_mass[i].to_json());
+    report.json["masses"].push_back(entry);
+  }
+}
+
+Report run(const Options& options, const Communicator& world) {
+  options.action.check();
+  world.agree([&] { options.check_files(); });
+  SolveOptions settings = options.for_solver();
+  check_solve_options(settings);
+  const Scalars& masses = options.action.masses();
+  detail::require(masses.empty() || (options.solver == "cg" && !options.deflation.is_given()),
+                  "--masses uses multi-shift CG; leave out --solver, --deflate and --eigenvectors");
+  const int mass_count = std::max(1, static_cast<int>(masses.size()));
+  const Stopwatch watch;
+  GaugeOrigin origin;
+  const auto dirac = [&] {
+    const Region region("make the operator");
+    return options.action.make(options.gauge.load(world, origin));
+  }();
+  const Geometry& geometry = dirac->geometry();
+  const Sources sources(options.sources, *dirac, options.gauge.seed());
+  std::optional<SpinorWriter> file;
+  if (options.out) {
+    file.emplace(*options.out, geometry, dirac->physical_shape(sources.count() * mass_count),
+                 Notes{{"kind", "propagator"},
+                       {"gauge", origin.text},
+                       {"action", options.action.describe()},
+                       {"source", sources.describe()}});
+    if (!masses.empty()) file->write("masses", masses);
+  }
+  synchronize();
+  const double loading_seconds = watch.seconds();
+
+  std::vector<std::string> notes;
+  settings.deflation = options.deflation.provide(
+      *dirac, {{"gauge", origin.text}, {"action", options.action.describe()}}, notes);
+  const Phase eigenvectors =
+      settings.deflation ? Phase{watch.seconds() - loading_seconds, 1} : Phase{};
+
+  ProgressLine line(world);
+  std::vector<Totals> by_mass(mass_count, {Scalars(geometry.size()[kTime], 0.0)});
+  settings.on_progress = [&](const SolveProgress& progress) {
+    if (!line.is_due()) return;
+    line.show(fmt::format("{} of {} sources done; iteration {}, residual {:.1e}",
+                          by_mass[0].iterations.size(), sources.count(), progress.iteration,
+                          progress.residual));
+  };
+  AnySolver solver(*dirac, masses, sources.count(), settings);
+  const Field<double> source_set(geometry, dirac->physical_shape(solver.batch()), "sources");
+  Phase output;
+  const KernelProfile before = profile().all_kernels;
+  for (int first = 0; first < sources.count(); first += solver.batch()) {
+    const Field<double> batch =
+        source_set.subset(0, std::min(solver.batch(), sources.count() - first));
+    sources.fill(batch, first);
+    const std::vector<Solution> solutions = solver.solve(batch);
+    for (int i = 0; i < mass_count; ++i) by_mass[i].add(solutions[i]);
+    if (file) write_batch(*file, solutions, output);
+  }
+  const Totals totals = overall(by_mass);
+  if (file && totals.converged) file->commit();
+  if (file && !totals.converged)
+    notes.emplace_back("the propagator was not written, as it misses the tolerance");
+
+  SolverReport work = solver.report();
+  work.setup.seconds += loading_seconds;
+  notes.insert(notes.end(), work.notes.begin(), work.notes.end());
+  const double gflops =
+      world.sum(profile().all_kernels.flops - before.flops) / work.solve.seconds / 1e9;
+  const double gbs =
+      world.sum(profile().all_kernels.bytes - before.bytes) / work.solve.seconds / 1e9;
+
+  Report report;
+  report.notes = notes;
+  notes.insert(notes.begin(), origin.warnings.begin(), origin.warnings.end());
+  report.json = totals.to_json();
+  report.json.update(Json{{"action", options.action.describe()},
+                          {"source", sources.describe()},
+                          {"sloppy", name_of(work.sloppy)},
+                          {"reliable_updates", work.reliable_updates},
+                          {"batch", solver.batch()},
+                          {"gflops", gflops},
+                          {"gbs", gbs},
+                          {"ranks", to_json(geometry.ranks())},
+                          {"split", to_json(work.split_grid)},
+                          {"halo_path", name_of(geometry.halo_path())},
+                          {"notes", notes}});
+  add_masses(report, by_mass, masses);
+  if (const auto* hisq = dynamic_cast<const Hisq*>(dirac.get()))
+    report.json["svd_fallbacks"] = hisq->svd_fallbacks();
+  if (settings.deflation) report.json["eigenvalues"] = settings.deflation->values;
+  report.text =
+      fmt::format("{}\nsource: {}\nranks {}, split {}\n\n", options.action.describe(),
+                  sources.describe(), to_text(geometry.ranks()), to_text(work.split_grid));
+  origin.add_to(report);
+  report.text += pion_table(by_mass, masses);
+  add_phases(report,
+             {{"setup", work.setup},
+              {"eigenvectors", eigenvectors},
+              {"split", work.split},
+              {"solve", work.solve},
+              {"join", work.join},
+              {"output", output}},
+             watch.seconds());
+  report.text += fmt::format(
+      "\n{} sources, up to {} iterations in {} precision, true residual {:.2e}\n"
+      "solved at {:.1f} GFLOP/s and {:.1f} GB/s\n",
+      sources.count(), totals.most_iterations(), name_of(work.sloppy), totals.residual, gflops,
+      gbs);
+  if (!totals.converged) explain_failure(report, totals, settings);
+  return report;
+}
+
+}  // namespace
+
+Command define_solve(CLI::App& app) {
+  const auto options = std::make_shared<Options>();
+  SolveOptions& solve = options->solve;
+  options->gauge.add_to(app);
+  options->action.add_to(app);
+  options->sources.add_to(app);
+  app.add_option("--solver", options->solver, "The Krylov method")
+      ->transform(one_of({"cg", "bicgstab"}))
+      ->capture_default_str();
+  app.add_option("--tol", solve.tolerance, "The true residual to reach")->capture_default_str();
+  app.add_flag("--global-residual", solve.global_residual,
+               "Stop at --tol, even where far time slices are still wrong");
+  app.add_option("--max-iterations", solve.max_iterations, "The limit for each source")
+      ->capture_default_str();
+  app.add_option("--sloppy", options->sloppy,
+                 "The precision of the iterations (default: single; with --masses below --tol "
+                 "1e-6, double)")
+      ->transform(one_of(precision_names()));
+  app.add_option("--reliable-delta", solve.reliable_delta,
+                 "Recompute the residual each time it has fallen by this factor")
+      ->capture_default_str();
+  app.add_option("--batch", solve.batch,
+                 "Sources solved at once (default: as many as fit in memory)");
+  app.add_option("--split", options->split, "Regroup the ranks into sub-grids, or 'auto'")
+      ->type_name("X,Y,Z,T");
+  options->deflation.add_to(app);
+  app.add_option("--out", options->out, "Write the propagator to this HDF5 file")
+      ->type_name("FILE");
+  return [options](const Communicator& world) { return run(*options, world); };
+}
+
+}  // namespace latko::cli

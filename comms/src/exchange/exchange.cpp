@@ -1,0 +1,155 @@
+#include <latko/comms/detail/exchange/exchange.hpp>
+
+#include <algorithm>
+#include <utility>
+
+#include <latko/core/config.hpp>
+#include <latko/core/detail/runtime/mpi_wait.hpp>
+#include <latko/core/profile.hpp>
+
+namespace latko::detail {
+namespace {
+
+// MPI counts in ints, so longer messages travel in pieces.
+constexpr std::size_t kLongestPiece = std::size_t{1} << 30U;
+
+}  // namespace
+
+std::size_t total_bytes(const std::vector<Message>& messages) {
+  std::size_t bytes = 0;
+  for (const Message& message : messages) bytes += message.bytes;
+  return bytes;
+}
+
+Exchange::Exchange(Communicator communicator, HaloPath path)
+    : communicator_(std::move(communicator)), staged_(path == HaloPath::staged) {}
+
+void Exchange::plan(const std::vector<Message>& sends, const std::vector<Message>& receives,
+                    std::size_t capacity) {
+  sends_ = sends;
+  receives_ = receives;
+  const auto grow = [&](Buffer& buffer, std::size_t bytes, Memory memory) {
+    if (buffer.bytes() >= bytes) return;
+    buffer = {};
+    buffer = Buffer(communicator_, "exchange buffer", bytes, memory);
+  };
+  const std::size_t sent = std::max(capacity, total_bytes(sends));
+  const std::size_t received = std::max(capacity, total_bytes(receives));
+  grow(buffers_.send, sent, Memory::device);
+  // A vector load of the last few values may reach past the last message.
+  grow(buffers_.receive, received + kVectorBytes, Memory::device);
+  if (staged_) {
+    grow(buffers_.host_send, sent, Memory::pinned_host);
+    grow(buffers_.host_receive, received, Memory::pinned_host);
+  }
+}
+
+void Exchange::plan(const std::vector<Message>& sends, const std::vector<Message>& receives,
+                    const ExchangeBuffers& buffers) {
+  sends_ = sends;
+  receives_ = receives;
+  buffers_ = buffers;
+}
+
+bool Exchange::uses_mpi(const Message& message) const {
+  return message.peer != communicator_.rank() || (staged_ && communicator_.size() == 1);
+}
+
+bool Exchange::any_uses_mpi(const std::vector<Message>& messages) const {
+  return std::any_of(messages.begin(), messages.end(),
+                     [&](const Message& message) { return uses_mpi(message); });
+}
+
+void Exchange::copy_to_self() const {
+  const std::byte* source = buffers_.send.data();
+  std::byte* target = buffers_.receive.data();
+  auto receive = receives_.begin();
+  for (auto send = sends_.begin(); send != sends_.end();) {
+    if (uses_mpi(*send)) {
+      source += send++->bytes;
+      continue;
+    }
+    while (uses_mpi(*receive)) target += receive++->bytes;
+    // Messages that are adjacent on both sides make one copy.
+    std::size_t bytes = 0;
+    for (; send != sends_.end() && !uses_mpi(*send) && !uses_mpi(*receive); ++send, ++receive) {
+      bytes += send->bytes;
+    }
+    queue_.copy(Route::device_to_device, target, source, bytes);
+    source += bytes;
+    target += bytes;
+  }
+}
+
+void Exchange::stage(Route route, const Buffer& target, const Buffer& source,
+                     const std::vector<Message>& messages) const {
+  std::size_t start = 0;
+  std::size_t end = 0;
+  const auto copy_run = [&] {
+    queue_.copy(route, target.data() + start, source.data() + start, end - start);
+  };
+  for (const Message& message : messages) {
+    if (!uses_mpi(message)) {
+      copy_run();
+      start = end + message.bytes;
+    }
+    end += message.bytes;
+  }
+  copy_run();
+}
+
+void Exchange::post() {
+  const auto for_each_piece = [&](const std::vector<Message>& messages, std::byte* data,
+                                  const auto& call) {
+    for (const Message& message : messages) {
+      for (std::size_t done = 0; uses_mpi(message) && done < message.bytes; done += kLongestPiece) {
+        const auto bytes = static_cast<int>(std::min(kLongestPiece, message.bytes - done));
+        call(data + done, bytes, message.peer, &requests_.emplace_back());
+      }
+      data += message.bytes;
+    }
+  };
+  MPI_Comm handle = communicator_.handle();
+  for_each_piece(receives_, (staged_ ? buffers_.host_receive : buffers_.receive).data(),
+                 [&](std::byte* data, int bytes, int peer, MPI_Request* request) {
+                   check_mpi(MPI_Irecv(data, bytes, MPI_BYTE, peer, 0, handle, request),
+                             "MPI_Irecv");
+                 });
+  for_each_piece(sends_, (staged_ ? buffers_.host_send : buffers_.send).data(),
+                 [&](std::byte* data, int bytes, int peer, MPI_Request* request) {
+                   check_mpi(MPI_Isend(data, bytes, MPI_BYTE, peer, 0, handle, request),
+                             "MPI_Isend");
+                   ++mutable_profile().messages.count;
+                   mutable_profile().messages.bytes += bytes;
+                 });
+}
+
+void Exchange::start() {
+  queue_.follow_kernels();
+  if (staged_) stage(Route::device_to_host, buffers_.host_send, buffers_.send, sends_);
+  copy_to_self();
+  // A CPU kernel occupies the thread that launches it, so messages must be on their way first.
+  if (!kOnGpu) post();
+}
+
+void Exchange::finish() {
+  if (kOnGpu && (any_uses_mpi(sends_) || any_uses_mpi(receives_))) {
+    // MPI knows nothing of streams. After this wait the send buffer is filled and the last reader
+    // of the receive buffer is done, while the overlapping kernels are still running.
+    queue_.wait();
+    post();
+  }
+  if (!requests_.empty()) {
+    const MpiWait wait;
+    const Stopwatch watch;
+    check_mpi(
+        MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
+        "a halo exchange");
+    mutable_profile().messages.seconds += watch.seconds();
+    requests_.clear();
+  }
+  if (staged_) stage(Route::host_to_device, buffers_.receive, buffers_.host_receive, receives_);
+  queue_.precede_kernels();
+}
+
+}  // namespace latko::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <latko/core/block_layout.hpp>
+#include <latko/core/detail/block/workspace.hpp>
+
+namespace latko::detail {
+
+/// Arrays with an entry for each block row, or each block column.
+struct AxisView {
+  const int* size;
+  const int* owner;
+  const int* size_class;
+  const std::int64_t* start;  ///< the first row of each, and then the order
+};
+
+/// A BlockAxis that has been checked and completed, on the host and on the device.
+class Axis {
+ public:
+  /// Flops are counted for each triple of size classes. A class is one size, unless there are more
+  /// sizes than this.
+  static constexpr int kMostClasses = 32;
+
+  /// Shares `axis` among `parts` owners, of which this rank is `own_part`.
+  Axis(const Workspace& device, BlockAxis axis, int parts, int own_part);
+
+  const BlockAxis& blocks() const { return axis_; }
+  int count() const { return static_cast<int>(axis_.sizes.size()); }
+  int own_count() const { return own_count_; }
+  const std::vector<std::int64_t>& starts() const { return starts_; }
+  /// The largest size in each class, in rising order.
+  const std::vector<int>& class_sizes() const { return class_sizes_; }
+  int largest() const { return class_sizes_.empty() ? 0 : class_sizes_.back(); }
+
+  AxisView view(const Workspace& space) const;
+
+ private:
+  void classify();
+
+  BlockAxis axis_;
+  std::vector<int> classes_;
+  std::vector<std::int64_t> starts_;
+  std::vector<int> class_sizes_;
+  int own_count_ = 0;
+  Pooled<int> device_sizes_;
+  Pooled<int> device_owners_;
+  Pooled<int> device_classes_;
+  Pooled<std::int64_t> device_starts_;
+};
+
+}  // namespace latko::detail

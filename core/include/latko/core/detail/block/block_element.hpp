@@ -1,0 +1,50 @@
+// The elements of block-sparse matrices, inside kernels.
+#pragma once
+
+#include <Kokkos_Complex.hpp>
+
+#include <latko/core/detail/block/block_values.hpp>
+
+namespace latko::detail {
+
+/// Has the bytes of T, and arithmetic that works on every back end.
+template <class T>
+using Element = std::conditional_t<kIsComplex<T>, Kokkos::complex<double>, T>;
+
+template <class T>
+Element<T>* elements(T* values) {
+  return reinterpret_cast<Element<T>*>(values);
+}
+template <class T>
+const Element<T>* elements(const T* values) {
+  return reinterpret_cast<const Element<T>*>(values);
+}
+
+template <class E>
+LATKO_INLINE Kokkos::complex<double> as_complex(const E& value) {
+  if constexpr (std::is_floating_point_v<E>) {
+    return {value, 0.0};
+  } else {
+    return value;
+  }
+}
+
+template <class E>
+LATKO_INLINE E conjugated(const E& value) {
+  if constexpr (std::is_floating_point_v<E>) {
+    return value;
+  } else {
+    return Kokkos::conj(value);
+  }
+}
+
+template <class E>
+LATKO_INLINE double squared_modulus(const E& value) {
+  if constexpr (std::is_floating_point_v<E>) {
+    return static_cast<double>(value) * value;
+  } else {
+    return value.real() * value.real() + value.imag() * value.imag();
+  }
+}
+
+}  // namespace latko::detail

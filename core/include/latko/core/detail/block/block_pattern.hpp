@@ -1,0 +1,97 @@
+// Which blocks a rank holds. Nothing here is collective.
+#pragma once
+
+#include <optional>
+
+#include <latko/core/block/block_view.hpp>
+#include <latko/core/detail/block/block_axis.hpp>
+
+namespace latko::detail {
+
+/// Blocks in any order, whose values lie end to end.
+struct BlockListView {
+  std::int64_t blocks;
+  const int* row;
+  const int* column;
+  const std::int64_t* offset;
+
+  /// The same blocks, at their places in the transpose.
+  BlockListView mirrored() const { return {blocks, column, row, offset}; }
+};
+
+struct Totals {
+  std::int64_t blocks = 0;
+  std::int64_t values = 0;
+};
+
+/// What a pattern is a pattern in.
+struct Frame {
+  Workspace space;
+  BlockLayout::SharedAxis rows;
+  BlockLayout::SharedAxis columns;
+
+  Frame mirrored() const { return {space, columns, rows}; }
+};
+
+inline Frame frame_of(const BlockLayout& layout, const Workspace& space) {
+  return {space, layout.row_axis(), layout.column_axis()};
+}
+
+/// The arrays of a BlockPatternView. They never change, so copies share them.
+struct Pattern : Frame, Totals {
+  Pooled<std::int64_t> row_start = {};
+  Pooled<int> row = {};
+  Pooled<int> column = {};
+  Pooled<std::int64_t> offset = {};
+
+  BlockPatternView view() const {
+    return {blocks,
+            row_start.data(),
+            row.data(),
+            column.data(),
+            offset.data(),
+            rows->view(space).size,
+            columns->view(space).size};
+  }
+  BlockListView list() const { return {blocks, row.data(), column.data(), offset.data()}; }
+  bool is(const Pattern& other) const { return offset.data() == other.offset.data(); }
+};
+
+/// Some blocks of another pattern.
+struct Selection {
+  Pattern pattern;
+  Pooled<std::int64_t> source;  ///< the index of each in the other
+};
+
+/// Items grouped by a key, in no fixed order within a group.
+struct Buckets {
+  Pooled<std::int64_t> start;  ///< of each key's group, and then the count
+  Pooled<std::int64_t> item;
+};
+
+/// Replaces `count` numbers by the sums of those before each, and puts the total after them.
+void sum_up(const Workspace& space, std::int64_t* numbers, std::int64_t count);
+void set_zero_bytes(const Workspace& space, void* data, std::size_t bytes);
+Buckets bucket(const Workspace& space, const int* key, std::int64_t count, int keys);
+
+/// Where the values of these blocks start, and then their number.
+Pooled<std::int64_t> offsets_of(const Frame& frame, const int* row, const int* column,
+                                std::int64_t blocks);
+
+Pattern empty_pattern(const Frame& frame);
+
+/// Sorts the blocks, and takes those that repeat once. If the totals are known, nothing is copied
+/// to the host.
+Pattern pattern_of(const Frame& frame, const BlockListView& list,
+                   const std::optional<Totals>& known = std::nullopt);
+
+/// It is `a` itself if that has all blocks of `b`.
+Pattern united(const Pattern& a, const Pattern& b);
+bool have_same_blocks(const Pattern& a, const Pattern& b);
+
+/// The blocks whose flag is 1 rather than 0. There is room for one more flag, and all are lost.
+Selection select_flagged(const Pattern& pattern, std::int64_t* flags);
+
+Pattern copy_in(const Workspace& space, const Pattern& pattern);
+
+}  // namespace latko::detail

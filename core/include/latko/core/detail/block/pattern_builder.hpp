@@ -1,0 +1,228 @@
+// Makes patterns on the device. A team collects the columns of a row in a bitmap of its own, which
+// sorts them and drops repeats. The memory depends on the number of columns, and not on how often
+// each is marked.
+#pragma once
+
+#include <climits>
+
+#include <latko/core/detail/block/block_pattern.hpp>
+#include <latko/core/detail/block/team.hpp>
+
+namespace latko::detail {
+
+/// One member's handle on its team's bitmap. A second level has a bit for each word of the first,
+/// so that reading it out skips what is empty. It is all zeros between rows.
+class ColumnSet {
+ public:
+  using Word = unsigned long long;
+  static constexpr int kBits = 64;
+  static constexpr int kColumnsOfTop = kBits * kBits;
+
+  LATKO_INLINE static int tops_for(int columns) { return columns / kColumnsOfTop + 1; }
+  LATKO_INLINE static std::int64_t words_for(int columns) {
+    // Whole cache lines, which CPU threads then do not share.
+    return std::int64_t{tops_for(columns)} * kBits + std::int64_t{tops_for(columns) + 15} / 16 * 16;
+  }
+
+  LATKO_INLINE ColumnSet(Word* words, int columns)
+      : words_(words), tops_(words + std::int64_t{tops_for(columns)} * kBits) {}
+
+  LATKO_INLINE bool contains(int column) const {
+    return (read(words_ + word_of(column)) & bit_of(column)) != 0;
+  }
+
+  LATKO_INLINE void mark(int column) {
+    if (kInGpuCode && contains(column)) return;
+    const int word = word_of(column);
+    set(words_ + word, bit_of(column));
+    set(tops_ + word_of(word), bit_of(word));
+    first_ = least(first_, word);
+    last_ = last_ < word ? word : last_;
+  }
+
+  /// Empties the set, and returns its size. Lists the columns in order, unless `out` is null.
+  LATKO_INLINE int drain(int member, int* out) {
+    team_barrier();
+    const auto lower = [](int a, int b) { return least(a, b); };
+    const int last = -team_fold(-last_, member, lower);
+    int count = 0;
+    for (int base = word_of(team_fold(first_, member, lower)); base * kBits <= last;
+         base += kTeamSize) {
+      // Each member reads a word of the second level, and then they share out the words it names.
+      const Word used = (base + member) * kBits <= last ? read(tops_ + base + member) : 0;
+      if (used != 0) tops_[base + member] = 0;
+      const int end = running_sum(count_bits(used), member);
+      const int words = team_take(end, kTeamSize - 1);
+      for (int wanted = member; wanted - member < words; wanted += kTeamSize) {
+        int owner = 0;
+        for (int step = kTeamSize / 2; step > 0; step /= 2)
+          owner += team_take(end, owner + step - 1) <= wanted ? step : 0;
+        const int index = (base + owner) * kBits +
+                          nth_highest_bit(team_take(used, owner), team_take(end, owner) - wanted);
+        count += drain_words(index, wanted < words, member, out == nullptr ? out : out + count);
+      }
+    }
+    team_barrier();
+    return count;
+  }
+
+ private:
+  LATKO_INLINE static int word_of(int index) { return index >> 6; }
+  LATKO_INLINE static Word bit_of(int index) { return Word{1} << (index & (kBits - 1)); }
+
+  /// On a GPU, past the cache that atomics do not update.
+  LATKO_INLINE static Word read(const Word* word) {
+    return kInGpuCode ? *static_cast<const volatile Word*>(word) : *word;
+  }
+
+  LATKO_INLINE static void set(Word* word, Word bits) {
+    if constexpr (kInGpuCode) {
+      Kokkos::atomic_fetch_or(word, bits);
+    } else {
+      *word |= bits;
+    }
+  }
+
+  /// Of the values of the members up to this one.
+  LATKO_INLINE static int running_sum(int value, int member) {
+    for (int distance = 1; distance < kTeamSize; distance *= 2) {
+      const int before = team_take(value, (member - distance) & (kTeamSize - 1));
+      if (member >= distance) value += before;
+    }
+    return value;
+  }
+
+  /// The position of a set bit, counting those from 1 at the top.
+  LATKO_INLINE static int nth_highest_bit(Word word, int n) {
+    int position = 0;
+    for (int step = kBits / 2; step > 0; step /= 2)
+      position += count_bits(word >> (position + step)) >= n ? step : 0;
+    return position;
+  }
+
+  /// Each member takes one word.
+  LATKO_INLINE int drain_words(int index, bool is_used, int member, int* out) const {
+    Word word = is_used ? read(words_ + index) : 0;
+    if (is_used) words_[index] = 0;
+    const int end = running_sum(count_bits(word), member);
+    for (; out != nullptr && word != 0; word &= word - 1)
+      out[end - count_bits(word)] = index * kBits + lowest_bit(word);
+    return team_take(end, kTeamSize - 1);
+  }
+
+  Word* words_;
+  Word* tops_;
+  int first_ = INT_MAX / 2;
+  int last_ = -1;
+};
+
+/// Who marks the columns of a row.
+struct RowTeam {
+  int row;
+  int team;
+  int member;
+  bool is_first_pass;
+};
+
+template <class Source>
+struct CollectColumns {
+  Source source;
+  ColumnSet::Word* bitmaps;
+  int teams;
+  int rows;
+  int columns;
+  std::int64_t* row_start;
+  // Null in the first pass, which counts:
+  int* row;
+  int* column;
+
+  LATKO_INLINE void operator()(std::int64_t team, int member) const {
+    for (auto i = static_cast<int>(team); i < rows; i += teams) {
+      ColumnSet set(bitmaps + team * ColumnSet::words_for(columns), columns);
+      source(set, RowTeam{i, static_cast<int>(team), member, row == nullptr});
+      const int count = set.drain(member, row == nullptr ? nullptr : column + row_start[i]);
+      if (row == nullptr) {
+        if (member == 0) row_start[i] = count;
+        continue;
+      }
+      for (int k = member; k < count; k += kTeamSize) row[row_start[i] + k] = i;
+    }
+  }
+};
+
+/// The number of teams that `build_pattern` uses.
+int row_teams(const Frame& frame);
+
+/// Gives a pattern whose `row_start` is complete its other arrays, unfilled.
+void allocate_blocks(Pattern& pattern, const std::optional<Totals>& known);
+/// Adds the offsets to a pattern whose rows and columns are filled.
+void complete_pattern(Pattern& pattern, const std::optional<Totals>& known);
+
+/// `source(set, row_team)` marks the columns of a row. It is called twice for each.
+template <class Source>
+Pattern build_pattern(const KernelInfo& kernel, const Frame& frame, const Source& source,
+                      const std::optional<Totals>& known = std::nullopt) {
+  const Workspace& space = frame.space;
+  const int rows = frame.rows->count();
+  const int columns = frame.columns->count();
+  const int teams = row_teams(frame);
+  const std::int64_t words = teams * ColumnSet::words_for(columns);
+  const auto bitmaps = space.array<ColumnSet::Word>("row bitmaps", words);
+  set_zero_bytes(space, bitmaps.data(), words * sizeof(ColumnSet::Word));
+
+  Pattern pattern{frame, {}, space.array<std::int64_t>("row starts", rows + 1)};
+  CollectColumns<Source> collect{source,  bitmaps.data(),           teams,   rows,
+                                 columns, pattern.row_start.data(), nullptr, nullptr};
+  launch_teams(space, kernel, teams, collect);
+  sum_up(space, pattern.row_start.data(), rows);
+  allocate_blocks(pattern, known);
+  collect.row = pattern.row.data();
+  collect.column = pattern.column.data();
+  launch_teams(space, kernel, teams, collect);
+  complete_pattern(pattern, known);
+  return pattern;
+}
+
+LATKO_INLINE void mark_row(ColumnSet& set, const BlockPatternView& pattern, const RowTeam& at) {
+  const std::int64_t end = pattern.row_start[at.row + 1];
+  for (std::int64_t b = pattern.row_start[at.row] + at.member; b < end; b += kTeamSize)
+    set.mark(pattern.column[b]);
+}
+
+template <class Predicate>
+struct NoteAny {
+  Predicate holds;
+  std::int64_t* found;
+
+  LATKO_INLINE void operator()(std::int64_t i) const {
+    if (holds(i)) *found = i + 1;
+  }
+};
+
+/// One of the numbers below `count` for which the predicate holds, or −1.
+template <class Predicate>
+std::int64_t find_any(const Workspace& space, std::int64_t count, const Predicate& holds) {
+  const auto found = space.array<std::int64_t>("found", 1);
+  set_zero_bytes(space, found.data(), sizeof(std::int64_t));
+  launch_in(space, {"check input"}, count, NoteAny<Predicate>{holds, found.data()});
+  return space.fetch(found.data(), 1)[0] - 1;
+}
+
+template <class Predicate>
+struct SetFlags {
+  Predicate holds;
+  std::int64_t* flag;
+
+  LATKO_INLINE void operator()(std::int64_t i) const { flag[i] = holds(i) ? 1 : 0; }
+};
+
+/// The blocks b for which `keep(b)` is true.
+template <class Predicate>
+Selection select_blocks(const Pattern& pattern, const Predicate& keep) {
+  const auto flags = pattern.space.array<std::int64_t>("block flags", pattern.blocks + 1);
+  launch_in(pattern.space, {"flag blocks"}, pattern.blocks,
+            SetFlags<Predicate>{keep, flags.data()});
+  return select_flagged(pattern, flags.data());
+}
+
+}  // namespace latko::detail

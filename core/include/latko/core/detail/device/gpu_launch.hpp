@@ -1,0 +1,71 @@
+// Starts a functor on Kokkos's stream, with one thread for each item.
+//
+// Kokkos's policies wrap a functor in loops over the grid. The compiler then keeps the functor's
+// members in registers across those loops, which costs a stencil up to 14% on an H100.
+#pragma once
+
+#include <cstdint>
+
+#include <latko/core/device/macros.hpp>
+
+namespace latko::detail {
+
+struct GpuGroup {
+  int threads;
+  int shared_bytes = 0;
+};
+
+/// Tells a Kokkos tool of a launch, as parallel_for would.
+class ToolNotice {
+ public:
+  explicit ToolNotice(const char* label);
+  ToolNotice(const ToolNotice&) = delete;
+  ToolNotice& operator=(const ToolNotice&) = delete;
+  ~ToolNotice();
+
+ private:
+  bool has_tool_;
+  std::uint64_t id_ = 0;
+};
+
+/// Leaves the L1 cache all of a multiprocessor's fast memory that `shared_bytes` do not need.
+void divide_fast_memory(const void* kernel, int shared_bytes);
+void* kernel_stream();
+
+#if defined(__CUDACC__) || defined(__HIP__)
+
+template <int MostThreads, int ResidentGroups, class Functor>
+__global__ void __launch_bounds__(MostThreads, ResidentGroups)
+    for_each_item(const Functor functor, int items) {
+  const auto item = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (item < items) functor(item);
+}
+
+#endif
+
+template <int MostThreads, int ResidentGroups, class Functor>
+void start_on_gpu([[maybe_unused]] const char* label, [[maybe_unused]] int items,
+                  [[maybe_unused]] const GpuGroup& group, [[maybe_unused]] const Functor& functor) {
+#if defined(__CUDACC__) || defined(__HIP__)
+#if defined(__HIP__)
+  using Stream = hipStream_t;
+#else
+  using Stream = cudaStream_t;
+#endif
+  const auto kernel = for_each_item<MostThreads, ResidentGroups, Functor>;
+  static int divided_for = -1;
+  const int shared_bytes = group.shared_bytes * (MostThreads * ResidentGroups / group.threads);
+  if (shared_bytes != divided_for)
+    divide_fast_memory(reinterpret_cast<const void*>(kernel), shared_bytes);
+  divided_for = shared_bytes;
+  const ToolNotice notice(label);
+  const int groups = (items - 1) / group.threads + 1;
+  // clang-format off
+  kernel<<<groups, group.threads, group.shared_bytes, static_cast<Stream>(kernel_stream())>>>(functor, items);
+  // clang-format on
+#else
+  static_assert(sizeof(Functor) == 0, "a file that launches kernels must link Kokkos::kokkos");
+#endif
+}
+
+}  // namespace latko::detail

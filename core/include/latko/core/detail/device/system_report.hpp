@@ -1,0 +1,40 @@
+// How every report names its machine and build.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <latko/core/config.hpp>
+#include <latko/core/device/system_info.hpp>
+#include <latko/core/error.hpp>
+
+namespace latko::detail {
+
+/// Pairs of what and which.
+inline std::vector<std::vector<std::string>> system_rows(const SystemInfo& system, int ranks) {
+  return {{"latko", concat(kVersion, " for ", kBackend)},
+          {"CPU", system.cpu},
+          {"device", system.device},
+          {"ranks", concat(ranks, ", each with ", system.threads, " thread(s)")},
+          {"built with",
+           concat(system.compiler, ", Kokkos ", system.kokkos_version, ", ", system.mpi_version)},
+          {"GPU toolkit", concat(system.toolkit, "; driver: ", system.driver)}};
+}
+
+/// Json is a type of nlohmann's.
+template <class Json>
+Json system_json(const SystemInfo& system, int ranks) {
+  return {{"version", kVersion},
+          {"backend", kBackend},
+          {"cpu", system.cpu},
+          {"device", system.device},
+          {"compiler", system.compiler},
+          {"kokkos_version", system.kokkos_version},
+          {"mpi_version", system.mpi_version},
+          {"toolkit", system.toolkit},
+          {"driver", system.driver},
+          {"ranks", ranks},
+          {"threads", system.threads}};
+}
+
+}  // namespace latko::detail

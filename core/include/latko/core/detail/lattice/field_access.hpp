@@ -1,0 +1,173 @@
+// How kernels read and write fields, whatever the layout.
+//
+// A field has `members` site objects on every site: the vectors of a set, the slices of a fifth
+// dimension, or the directions of a gauge field. They lie side by side within a tile.
+//
+//   GPU  [tile of 32 cells][member][pack][cell][real within the pack]
+//   CPU  [cell][part of the lanes][member][real][lane]
+//
+// Packs are 16 bytes, so that each load is wide and coalesced; what is left of a site object
+// follows in packs of 8 and 4 bytes.
+#pragma once
+
+#include <cstddef>
+
+#include <latko/core/detail/lattice/site_layout.hpp>
+#include <latko/core/detail/lattice/storage.hpp>
+
+namespace latko::detail {
+
+inline constexpr int kPackBytes = 16;
+inline constexpr int kCacheLineBytes = 64;
+
+template <class T, int N>
+struct alignas(N * sizeof(T)) Pack {
+  T values[N];
+};
+
+/// The length of the pack that holds real `index` of `reals`. Packs start at multiples of it.
+template <class T>
+LATKO_INLINE constexpr int pack_length(int index, int reals) {
+  int length = kPackBytes / static_cast<int>(sizeof(T));
+  while (index >= reals / length * length) length /= 2;
+  return length;
+}
+
+/// Whether a kernel will want the data again. Those read once should not push others out of cache.
+enum class Reuse { likely, none };
+
+/// A level of a CPU's cache, numbered as __builtin_prefetch wants it.
+enum class Cache { second = 2, first = 3 };
+
+template <Reuse Hint, class P>
+LATKO_INLINE P read_pack(const P* source) {
+#if defined(__CUDA_ARCH__)
+  if constexpr (Hint == Reuse::none && sizeof(P) >= sizeof(int2)) {
+    using Bits = std::conditional_t<sizeof(P) == sizeof(int4), int4, int2>;
+    const Bits bits = __ldcs(reinterpret_cast<const Bits*>(source));
+    P pack;
+    memcpy(&pack, &bits, sizeof pack);
+    return pack;
+  }
+#endif
+  return *source;
+}
+
+template <Reuse Hint, int First = 0, class Word, int Words>
+LATKO_INLINE void read_packs(const Word* tile, int cell, Array<Word, Words>& record) {
+  if constexpr (First < Words) {
+    constexpr int kLength = pack_length<Word>(First, Words);
+    const auto* packs = reinterpret_cast<const Pack<Word, kLength>*>(tile + First * kTileCells);
+    const auto pack = read_pack<Hint>(packs + cell);
+    LATKO_UNROLL
+    for (int i = 0; i < kLength; ++i) record[First + i] = pack.values[i];
+    read_packs<Hint, First + kLength>(tile, cell, record);
+  }
+}
+
+template <int First = 0, class Word, int Words>
+LATKO_INLINE void write_packs(Word* tile, int cell, const Array<Word, Words>& record) {
+  if constexpr (First < Words) {
+    constexpr int kLength = pack_length<Word>(First, Words);
+    Pack<Word, kLength> pack;
+    LATKO_UNROLL
+    for (int i = 0; i < kLength; ++i) pack.values[i] = record[First + i];
+    reinterpret_cast<Pack<Word, kLength>*>(tile + First * kTileCells)[cell] = pack;
+    write_packs<First + kLength>(tile, cell, record);
+  }
+}
+
+/// The lane type of a Value may be of any precision, and narrower than the field's, down to a
+/// scalar.
+template <class T>
+struct FieldAccess {
+  using Word = WordOf<T>;
+  static constexpr int kWidth = kNativeWidth<RealOf<T>>;
+
+  Word* data;
+  int first_cell;
+  int members;
+  int parts;
+  int reals;
+
+  template <class Value, Reuse Hint = Reuse::likely>
+  LATKO_INLINE Value load(const Site& site, int member) const {
+    static_assert(kWidthOf<LaneOf<Value>> <= kWidth);
+    const Word* source = block(site, member, kRealsOf<Value>);
+    if constexpr (kOnGpu) {
+      Record<T, Value> record;
+      read_packs<Hint>(source, site.cell & (kTileCells - 1), record);
+      return decode<T, Value>(record);
+    } else {
+      return load_strided<T, Value>(source, kWidth);
+    }
+  }
+
+  template <class Value>
+  LATKO_INLINE void store(const Site& site, int member, const Value& value) const {
+    static_assert(kWidthOf<LaneOf<Value>> <= kWidth);
+    Word* target = block(site, member, kRealsOf<Value>);
+    if constexpr (kOnGpu) {
+      write_packs(target, site.cell & (kTileCells - 1), encode<T>(value));
+    } else {
+      store_strided<T>(target, kWidth, value);
+    }
+  }
+
+  /// A site object of k chunks, each a whole number of packs, is laid out like k members.
+  LATKO_INLINE FieldAccess in_chunks(int chunk_reals) const {
+    return {data, first_cell, members * (reals / chunk_reals), parts, chunk_reals};
+  }
+
+  /// `member` may run past this site into the next. It is for a CPU.
+  template <int Reals, Cache Level>
+  LATKO_INLINE void prefetch([[maybe_unused]] const Site& site, [[maybe_unused]] int member) const {
+    if constexpr (!kOnGpu) {
+      const auto* start = reinterpret_cast<const char*>(block(site, member, Reals));
+      constexpr auto kBytes = static_cast<int>(bytes_for<T>(Reals)) * kWidth;
+      LATKO_UNROLL
+      for (int i = 0; i < kBytes; i += kCacheLineBytes)
+        __builtin_prefetch(start + i, 0, static_cast<int>(Level));
+    }
+  }
+
+  /// Has a GPU bring `count` members of a tile into its L2 cache. All of the tile's threads call
+  /// it.
+  template <int Reals>
+  LATKO_INLINE void prefetch_tile([[maybe_unused]] const Site& site, [[maybe_unused]] int member,
+                                  [[maybe_unused]] int count) const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    const int bytes = count * static_cast<int>(bytes_for<T>(Reals)) * kTileCells;
+    if ((threadIdx.x & (kTileCells - 1)) == 0) {
+      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(block(site, member, Reals)),
+                   "r"(bytes)
+                   : "memory");
+    }
+#endif
+  }
+
+  /// One real of one site, for kernels that move data without knowing what it is.
+  LATKO_INLINE Word& element(const Site& site, int member, int index) const {
+    static_assert(std::is_floating_point_v<T>);
+    if constexpr (kOnGpu) {
+      const int length = pack_length<T>(index, reals);
+      const int within = index & (length - 1);
+      const int cell = site.cell & (kTileCells - 1);
+      return block(site, member, reals)[(index - within) * kTileCells + cell * length + within];
+    } else {
+      return block(site, member, reals)[index * kWidth];
+    }
+  }
+
+  LATKO_INLINE Word* block(const Site& site, int member, int reals_per_site) const {
+    const auto lane = static_cast<unsigned>(site.lane);
+    auto tile = static_cast<unsigned>(site.cell - first_cell) / kTileCells;
+    if constexpr (kWidth < kMaxLanes) tile = tile * parts + lane / kWidth;
+    const std::size_t index = tile * members + member;
+    return data +
+           index * static_cast<unsigned>(words_for<T>(reals_per_site) * kTileCells * kWidth) +
+           lane % kWidth;
+  }
+};
+
+}  // namespace latko::detail

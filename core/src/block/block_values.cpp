@@ -1,0 +1,141 @@
+#include <latko/core/detail/block/block_element.hpp>
+#include <latko/core/detail/block/pattern_builder.hpp>
+
+namespace latko::detail {
+namespace {
+
+template <class E>
+struct ScatterBlocks {
+  BlockPatternView to;
+  E* target;
+  BlockListView list;
+  const E* values;
+  E factor;
+  Transpose op;
+  bool adds;
+
+  LATKO_INLINE void put(E& place, const E& value) const {
+    place = adds ? place + factor * value : factor * value;
+  }
+
+  LATKO_INLINE void operator()(std::int64_t block, int member) const {
+    const std::int64_t found = to.find(list.row[block], list.column[block]);
+    if (found < 0) return;
+    E* out = target + to.offset[found];
+    const E* in = values + list.offset[block];
+    const int m = to.row_size[list.row[block]];
+    const int n = to.column_size[list.column[block]];
+    if (op == Transpose::no) {
+      for (int i = member; i < m * n; i += kTeamSize) put(out[i], in[i]);
+      return;
+    }
+    for (int i = member; i < m * n; i += kTeamSize) {
+      const E value = in[i / m + i % m * n];
+      put(out[i], op == Transpose::conjugate ? conjugated(value) : value);
+    }
+  }
+};
+
+template <class E>
+struct BlockNorm {
+  const std::int64_t* offset;
+  const E* values;
+  double* norm;
+
+  LATKO_INLINE void operator()(std::int64_t block, int member) const {
+    // Several sums at once hide the latency of a GPU's loads, and of a CPU's additions.
+    constexpr int kSums = 4;
+    const E* value = values + offset[block];
+    const auto count = static_cast<int>(offset[block + 1] - offset[block]);
+    double sums[kSums] = {};
+    int i = member;
+    for (; i + (kSums - 1) * kTeamSize < count; i += kSums * kTeamSize) {
+      LATKO_UNROLL
+      for (int k = 0; k < kSums; ++k) sums[k] += squared_modulus(value[i + k * kTeamSize]);
+    }
+    for (; i < count; i += kTeamSize) sums[0] += squared_modulus(value[i]);
+    const double sum = team_sum((sums[0] + sums[1]) + (sums[2] + sums[3]), member);
+    if (member == 0) norm[block] = std::sqrt(sum);
+  }
+};
+
+/// A block that holds a NaN stays.
+struct IsLarge {
+  const double* norm;
+  double threshold;
+  LATKO_INLINE bool operator()(std::int64_t block) const { return !(norm[block] < threshold); }
+};
+
+template <class T>
+double bytes_of(const LocalMatrix<T>& matrix) {
+  return static_cast<double>(matrix.pattern.values) * sizeof(T);
+}
+
+}  // namespace
+
+template <class T>
+void scatter(const LocalMatrix<T>& target, const BlockListView& list, const T* values,
+             const Scatter<T>& how) {
+  launch_teams(target.pattern.space, {"scatter blocks", 0, 2 * bytes_of(target)}, list.blocks,
+               ScatterBlocks<Element<T>>{target.pattern.view(), elements(target.values.data()),
+                                         list, elements(values), how.factor, how.op, how.adds});
+}
+
+template <class T>
+void gather(T* target, const BlockListView& list, const std::int64_t* source,
+            const LocalMatrix<T>& matrix) {
+  Element<T>* const out = elements(target);
+  const Element<T>* const in = elements(matrix.values.data());
+  const std::int64_t* const to = list.offset;
+  const std::int64_t* const from = matrix.pattern.offset.data();
+  const double share =
+      static_cast<double>(list.blocks) / std::max(1.0, static_cast<double>(matrix.pattern.blocks));
+  launch_teams(
+      matrix.pattern.space, {"gather blocks", 0, 2 * share * bytes_of(matrix)}, list.blocks,
+      LATKO_LAMBDA(std::int64_t block, int member) {
+        const std::int64_t end = to[block + 1];
+        const std::int64_t shift = from[source[block]] - to[block];
+        LATKO_UNROLL_BY(4)
+        for (std::int64_t i = to[block] + member; i < end; i += kTeamSize) out[i] = in[i + shift];
+      });
+}
+
+template <class T>
+void scale_values(const LocalMatrix<T>& target, Factor<T> factor, const LocalMatrix<T>& source) {
+  Element<T>* const out = elements(target.values.data());
+  const Element<T>* const in = elements(source.values.data());
+  const Element<T> scale = factor;
+  const std::int64_t count = target.pattern.values;
+  launch_in(
+      target.pattern.space, {"scale blocks", static_cast<double>(count), 2 * bytes_of(target)},
+      count, LATKO_LAMBDA(std::int64_t i) { out[i] = scale * in[i]; });
+}
+
+template <class T>
+Pooled<double> block_norms(const LocalMatrix<T>& matrix) {
+  const Pattern& pattern = matrix.pattern;
+  auto norms = pattern.space.array<double>("block norms", pattern.blocks);
+  launch_teams(
+      pattern.space, {"block norms", 2 * static_cast<double>(pattern.values), bytes_of(matrix)},
+      pattern.blocks,
+      BlockNorm<Element<T>>{pattern.offset.data(), elements(matrix.values.data()), norms.data()});
+  return norms;
+}
+
+template <class T>
+LocalMatrix<T> filtered(const LocalMatrix<T>& matrix, double threshold) {
+  const Pooled<double> norms = block_norms(matrix);
+  return part_of(matrix, select_blocks(matrix.pattern, IsLarge{norms.data(), threshold}));
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
+#define LATKO_INSTANTIATE(T)                                                                       \
+  template void scatter(const LocalMatrix<T>&, const BlockListView&, const T*, const Scatter<T>&); \
+  template void gather(T*, const BlockListView&, const std::int64_t*, const LocalMatrix<T>&);      \
+  template void scale_values(const LocalMatrix<T>&, Factor<T>, const LocalMatrix<T>&);             \
+  template Pooled<double> block_norms(const LocalMatrix<T>&);                                      \
+  template LocalMatrix<T> filtered(const LocalMatrix<T>&, double);
+// NOLINTEND(bugprone-macro-parentheses)
+LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
+
+}  // namespace latko::detail

@@ -1,0 +1,100 @@
+#include <latko/core/detail/device/buffer.hpp>
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include <latko/core/error.hpp>
+#include <latko/core/launch.hpp>
+#include <latko/core/profile.hpp>
+
+namespace latko::detail {
+namespace {
+
+struct alignas(16) Word {
+  std::uint64_t low;
+  std::uint64_t high;
+};
+
+template <class Space>
+struct Allocation {
+  Communicator keeps_kokkos_alive;
+  Kokkos::View<Word*, Space> view;
+  std::int64_t counted_bytes;
+
+  Allocation(Communicator communicator, const std::string& label, std::size_t words, bool counted)
+      : keeps_kokkos_alive(std::move(communicator)),
+        view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), words),
+        counted_bytes(counted ? static_cast<std::int64_t>(words * sizeof(Word)) : 0) {
+    Profile& counters = mutable_profile();
+    ++counters.allocations;
+    counters.device_bytes += counted_bytes;
+    counters.peak_device_bytes = std::max(counters.peak_device_bytes, counters.device_bytes);
+  }
+  Allocation(const Allocation&) = delete;
+  Allocation& operator=(const Allocation&) = delete;
+  ~Allocation() { mutable_profile().device_bytes -= counted_bytes; }
+};
+
+template <class Space>
+std::shared_ptr<void> allocate(const Communicator& communicator, const std::string& label,
+                               std::size_t words, bool counted) {
+  const auto allocation = std::make_shared<Allocation<Space>>(communicator, label, words, counted);
+  return {allocation, allocation->view.data()};
+}
+
+/// Linux grants more memory than it has and kills the process that touches it, so ask first.
+bool exceeds_host_memory(std::size_t bytes) {
+  const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return bytes + static_cast<std::size_t>(profile().device_bytes) > installed;
+}
+
+/// Stencils stride through memory, and would otherwise miss the TLB at nearly every step.
+void request_huge_pages(void* data, std::size_t bytes) {
+  constexpr std::size_t kHugePage = std::size_t{2} << 20U;
+  if (std::align(kHugePage, kHugePage, data, bytes) != nullptr) {
+    madvise(data, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
+}
+
+/// By a kernel, so that on a CPU each page lands near the thread that will use it.
+void zero_words(Word* data, std::size_t words) {
+  constexpr std::size_t kMostPerLaunch = std::size_t{1} << 30U;
+  for (std::size_t first = 0; first < words; first += kMostPerLaunch) {
+    const std::size_t count = std::min(kMostPerLaunch, words - first);
+    launch(
+        {"clear", 0, static_cast<double>(count * sizeof(Word))}, static_cast<int>(count),
+        LATKO_LAMBDA(int i) { data[first + i] = Word{}; });
+  }
+}
+
+}  // namespace
+
+Buffer::Buffer(const Communicator& communicator, const std::string& label, std::size_t bytes,
+               Memory memory)
+    : bytes_(bytes) {
+  const std::size_t words = (bytes + sizeof(Word) - 1) / sizeof(Word);
+  const bool on_device = memory == Memory::device;
+  communicator.agree([&] {
+    try {
+      if (!kOnGpu && exceeds_host_memory(bytes)) throw std::bad_alloc();
+      data_ = on_device ? allocate<DeviceSpace>(communicator, label, words, true)
+                        : allocate<PinnedSpace>(communicator, label, words, false);
+    } catch (const std::exception&) {
+      throw InputError(concat("out of memory: '", label, "' needs ", bytes / 1000000,
+                              " MB on top of the ", profile().device_bytes / 1000000,
+                              " MB in use; use more ranks or a smaller problem"));
+    }
+  });
+  if (!kOnGpu) request_huge_pages(data_.get(), bytes);
+  if (on_device) {
+    zero_words(data<Word>(), words);
+  } else if (bytes > 0) {
+    std::memset(data_.get(), 0, bytes);
+  }
+}
+
+}  // namespace latko::detail

@@ -1,0 +1,25 @@
+#include <latko/core/detail/device/gpu_launch.hpp>
+
+#include <latko/core/detail/device/kokkos_compat.hpp>
+
+#include "device_api.hpp"
+
+namespace latko::detail {
+
+ToolNotice::ToolNotice(const char* label) : has_tool_(Kokkos::Profiling::profileLibraryLoaded()) {
+  if (!has_tool_) return;
+  Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(ExecutionSpace()),
+                                  &id_);
+}
+
+ToolNotice::~ToolNotice() {
+  if (has_tool_) Kokkos::Tools::endParallelFor(id_);
+}
+
+void divide_fast_memory(const void* kernel, int shared_bytes) {
+  device::reserve_shared_memory(kernel, shared_bytes);
+}
+
+void* kernel_stream() { return device::kernel_stream(); }
+
+}  // namespace latko::detail

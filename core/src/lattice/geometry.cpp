@@ -1,0 +1,89 @@
+#include <latko/core/geometry.hpp>
+
+#include <latko/core/detail/device/reduction.hpp>
+#include <latko/core/error.hpp>
+#include <latko/core/lattice/process_grid.hpp>
+
+namespace latko {
+namespace {
+
+using detail::require;
+
+// Kernels index a rank's sites with ints.
+constexpr std::int64_t kLargestLocalVolume = std::int64_t{1} << 30;
+
+}  // namespace
+
+struct Geometry::State {
+  Communicator communicator;
+  std::shared_ptr<detail::Reduction> reduction;
+  Coordinate size{};
+  Coordinate ranks{};
+  Coordinate origin{};
+  Array<bool, kDimensions> has_halo{};
+  HaloPath halo_path{};
+  detail::SiteLayout layout{};
+
+  void set_local_size(const Coordinate& extent) {
+    require(volume_of(extent) <= kLargestLocalVolume, "a block of ", extent, " is more than the ",
+            kLargestLocalVolume, " sites one rank can hold, and its SU(3) links alone would need ",
+            static_cast<double>(volume_of(extent)) * 576e-9, " GB; use more ranks");
+    layout = detail::make_site_layout(extent, has_halo);
+  }
+};
+
+Geometry::Geometry(const Communicator& communicator, const Coordinate& size,
+                   const GeometryOptions& options) {
+  State state{communicator, std::make_shared<detail::Reduction>(communicator), size};
+  state.ranks = options.ranks ? *options.ranks : choose_process_grid(size, communicator.size());
+  check_process_grid(size, state.ranks, communicator.size());
+  state.halo_path = detail::resolve_path(options.halo_path, communicator);
+
+  const Coordinate block = coordinate_of(communicator.rank(), state.ranks);
+  Coordinate extent{};
+  for (int mu = 0; mu < kDimensions; ++mu) {
+    extent[mu] = size[mu] / state.ranks[mu];
+    state.origin[mu] = block[mu] * extent[mu];
+    state.has_halo[mu] = state.ranks[mu] > 1 || options.force_halo[mu];
+  }
+  state.set_local_size(extent);
+  state_ = std::make_shared<const State>(std::move(state));
+}
+
+const Communicator& Geometry::communicator() const { return state_->communicator; }
+const Coordinate& Geometry::size() const { return state_->size; }
+const Coordinate& Geometry::ranks() const { return state_->ranks; }
+const Coordinate& Geometry::local_size() const { return state_->layout.extent; }
+const Coordinate& Geometry::origin() const { return state_->origin; }
+bool Geometry::has_halo(int mu) const { return state_->has_halo[mu]; }
+HaloPath Geometry::halo_path() const { return state_->halo_path; }
+const detail::SiteLayout& Geometry::layout() const { return state_->layout; }
+detail::Reduction& Geometry::reduction() const { return *state_->reduction; }
+
+int Geometry::neighbor_rank(int mu, int steps) const {
+  const Coordinate block = coordinate_of(communicator().rank(), ranks());
+  return static_cast<int>(index_of(shifted(block, mu, steps, ranks()), ranks()));
+}
+
+Geometry Geometry::padded(const Coordinate& margin) const {
+  State state = *state_;
+  Coordinate extent = local_size();
+  for (int mu = 0; mu < kDimensions; ++mu) {
+    state.has_halo[mu] = false;
+    state.origin[mu] -= margin[mu];
+    extent[mu] += 2 * margin[mu];
+    // Only a multiple of four can be shared among lanes.
+    if (kMaxLanes > 1 && margin[mu] > 0) extent[mu] += extent[mu] % 4;
+  }
+  state.set_local_size(extent);
+  return Geometry(std::make_shared<const State>(std::move(state)));
+}
+
+bool Geometry::operator==(const Geometry& other) const {
+  return state_ == other.state_ ||
+         (communicator().handle() == other.communicator().handle() && size() == other.size() &&
+          local_size() == other.local_size() && layout().sub_extent == other.layout().sub_extent &&
+          origin() == other.origin());
+}
+
+}  // namespace latko

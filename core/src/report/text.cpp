@@ -1,0 +1,136 @@
+#include <latko/core/detail/report/text.hpp>
+
+#include <cxxabi.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <memory>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace latko::detail {
+namespace {
+
+std::string demangled(const std::string& name) {
+  // Short words such as "x" are mangled names too. Those of classes and lambdas start like this.
+  const std::size_t start = name.rfind('*', 0) == 0 ? 1 : 0;
+  if (name.find_first_of("NZ123456789", start) != start) return name;
+  int status = 0;
+  const std::unique_ptr<char, void (*)(void*)> plain(
+      abi::__cxa_demangle(name.c_str() + start, nullptr, nullptr, &status), std::free);
+  return plain ? plain.get() : name;
+}
+
+std::string without_arguments(const std::string& name) {
+  std::string kept;
+  int depth = 0;
+  for (const char c : name) {
+    if (c == '<' || c == '(') ++depth;
+    if (depth == 0) kept += c;
+    if ((c == '>' || c == ')') && depth > 0) --depth;
+  }
+  // An anonymous namespace leaves its colons behind.
+  for (auto at = kept.find("::::"); at != std::string::npos; at = kept.find("::::"))
+    kept.erase(at, 2);
+  kept.erase(0, kept.find_first_not_of(':'));
+  return kept.empty() ? name : kept;
+}
+
+std::vector<std::size_t> character_starts(const std::string& utf8) {
+  std::vector<std::size_t> starts;
+  for (std::size_t i = 0; i < utf8.size(); ++i) {
+    if ((static_cast<unsigned char>(utf8[i]) & 0xC0U) != 0x80U) starts.push_back(i);
+  }
+  return starts;
+}
+
+std::string with_unit(double value, std::initializer_list<const char*> units) {
+  const auto* unit = units.begin();
+  for (; std::abs(value) >= 999.5 && unit + 1 != units.end(); ++unit) value /= 1000;
+  return value >= 999.5 ? fmt::format("{:.0f} {}", value, *unit)
+                        : fmt::format("{:.3g} {}", value, *unit);
+}
+
+std::string shifted_letters(std::string_view text, char from, char to) {
+  std::string result(text);
+  for (char& c : result) c = c >= from && c <= from + 25 ? static_cast<char>(c - from + to) : c;
+  return result;
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  using Json = nlohmann::json;
+  std::string clean(text);
+  std::replace_if(
+      clean.begin(), clean.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  if (std::all_of(clean.begin(), clean.end(), [](unsigned char c) { return c < 0x80; }))
+    return clean;
+  return Json::parse(Json(clean).dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+std::string escape_markup(std::string_view text) {
+  std::string escaped;
+  for (const char c : printable(text)) {
+    if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
+      escaped += c;
+    } else {
+      escaped += fmt::format("&#{};", int{c});
+    }
+  }
+  return escaped;
+}
+
+std::string shortened(std::string_view text, std::size_t most) {
+  std::string clean = printable(text);
+  const std::vector<std::size_t> starts = character_starts(clean);
+  if (starts.size() <= most) return clean;
+  const std::size_t tail = (most - 1) / 2;
+  return clean.substr(0, starts[most - 1 - tail]) + "…" +
+         clean.substr(starts[starts.size() - tail]);
+}
+
+std::string short_kernel_name(const std::string& label) {
+  constexpr std::size_t kMostCharacters = 60;
+  // A work tag follows the functor after a slash.
+  const std::size_t slash = std::min(label.find('/'), label.size());
+  const std::string functor = label.substr(0, slash);
+  const std::string type = demangled(functor);
+  if (type == functor && label.size() <= kMostCharacters) return printable(label);
+  std::string name = without_arguments(type);
+  if (slash < label.size()) name += "/" + without_arguments(demangled(label.substr(slash + 1)));
+  return shortened(name, kMostCharacters);
+}
+
+std::string seconds_text(double seconds) {
+  return seconds == 0 ? "0" : with_unit(1e9 * seconds, {"ns", "us", "ms", "s"});
+}
+
+std::string bytes_text(double bytes) { return with_unit(bytes, {"B", "kB", "MB", "GB", "TB"}); }
+
+std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size_t left_columns) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], character_starts(row[i]).size());
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string gap(widths[i] - character_starts(row[i]).size(), ' ');
+      line += "  " + (i < left_columns ? row[i] + gap : gap + row[i]);
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+    if (!line.empty()) text += line + '\n';
+  }
+  return text;
+}
+
+std::string lower_case(std::string_view text) { return shifted_letters(text, 'A', 'a'); }
+std::string upper_case(std::string_view text) { return shifted_letters(text, 'a', 'A'); }
+
+}  // namespace latko::detail

@@ -1,0 +1,143 @@
+#include <latko/hmc/markov_chain.hpp>
+
+#include <cmath>
+
+#include <latko/core/error.hpp>
+#include <latko/core/profiler.hpp>
+#include <latko/core/vector_ops.hpp>
+#include <latko/io/plaquette.hpp>
+#include <latko/operators/gauge/momenta.hpp>
+
+#include "terms/term_timer.hpp"
+
+namespace latko {
+namespace {
+
+// Each trajectory has a key of its own. The stride is odd and large, so that chains with small
+// seeds never share one.
+constexpr std::uint64_t kSeedStride = 0x9E3779B97F4A7C15;
+constexpr std::uint32_t kMomentumStream = 0;
+constexpr std::uint32_t kMetropolisStream = 4;
+
+constexpr int kMostRefinement = 64;
+
+std::uint64_t seed_of(std::uint64_t key, int number) { return key + kSeedStride * number; }
+
+/// The last step of SplitMix64. It keeps 0.
+std::uint64_t mixed(std::uint64_t bits) {
+  bits = (bits ^ bits >> 30U) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ bits >> 27U) * 0x94D049BB133111EB;
+  return bits ^ bits >> 31U;
+}
+
+/// 0 for the unit field. It drops the last digits, which depend on the ranks and the back end.
+std::uint64_t hash_of(const GaugeField& gauge) {
+  const auto digits = [](double mean) { return std::llround((1 - mean) * 0x1p30); };
+  return mixed(mixed(digits(plaquette(gauge))) + digits(link_trace(gauge)));
+}
+
+}  // namespace
+
+bool passes_metropolis(std::uint64_t key, const Trajectory& trajectory) {
+  return random_uniform({seed_of(key, trajectory.number), kMetropolisStream}) <=
+         std::exp(-trajectory.dh);
+}
+
+MarkovChain::MarkovChain(const GaugeField& gauge, MolecularDynamics dynamics, std::uint64_t seed)
+    : MarkovChain(gauge, std::move(dynamics), seed + hash_of(gauge), {}) {}
+
+MarkovChain::MarkovChain(GaugeField gauge, MolecularDynamics dynamics, std::uint64_t key,
+                         std::vector<Trajectory> history)
+    : gauge_(std::move(gauge)),
+      dynamics_(std::move(dynamics)),
+      key_(key),
+      history_(std::move(history)),
+      momenta_(gauge_.geometry(), gauge_.links().shape(), "momenta"),
+      saved_(gauge_.geometry(), gauge_.links().shape(), "saved links"),
+      loops_(gauge_.geometry()) {}
+
+double MarkovChain::energy() {
+  double sum = kinetic_energy(momenta_);
+  for (Term& term : dynamics_.terms())
+    detail::charge(term, [&] { sum += term.action->action(gauge_); });
+  return sum;
+}
+
+std::optional<double> MarkovChain::propose(std::uint64_t seed, const ChainCallbacks& callbacks) {
+  draw_momenta(momenta_, {seed, kMomentumStream});
+  RandomKey key{seed};
+  for (Term& term : dynamics_.terms()) {
+    key.stream += ActionTerm::kStreams;
+    detail::charge(term, [&] { term.action->refresh(gauge_, key); });
+  }
+  const double start = energy();
+  if (!dynamics_.integrate(gauge_, momenta_, callbacks.proceed)) return std::nullopt;
+  reunitarize(gauge_);
+  return energy() - start;
+}
+
+bool MarkovChain::must_repeat(int number, const ChainCallbacks& callbacks) {
+  bool repeat = false;
+  for (Term& term : dynamics_.terms()) {
+    const std::string note = term.action->review();
+    if (note.empty()) continue;
+    repeat = true;
+    if (callbacks.on_note)
+      callbacks.on_note(
+          detail::concat("trajectory ", number, " is repeated: for ", term.name, ", ", note));
+  }
+  return repeat;
+}
+
+void MarkovChain::undo() { copy(gauge_.links(), saved_); }
+
+bool MarkovChain::integrate(Trajectory& trajectory, const ChainCallbacks& callbacks) {
+  const int number = trajectory.number;
+  for (const int usual = trajectory.steps;; undo()) {
+    dynamics_.set_steps(trajectory.steps);
+    const std::optional<double> dh = propose(seed_of(key_, number), callbacks);
+    if (!dh) return false;
+    trajectory.dh = *dh;
+    const bool is_wild = trajectory.is_warm_up && !(*dh <= largest_warm_up_dh);
+    if (is_wild && trajectory.steps < kMostRefinement * usual) {
+      trajectory.steps *= 2;
+      // The terms forget the spectra that they saw on the way.
+      for (Term& term : dynamics_.terms()) term.action->restore(term.action->state());
+      if (callbacks.on_note)
+        callbacks.on_note(detail::concat("trajectory ", number, " is repeated with ",
+                                         trajectory.steps, " steps: its dH of ", *dh,
+                                         " is too large for a warm-up"));
+    } else if (is_wild || !std::isfinite(*dh)) {
+      throw ConvergenceError(detail::concat("trajectory ", number, " has a dH of ", *dh, " with ",
+                                            trajectory.steps, " steps; take more steps"));
+    } else if (!must_repeat(number, callbacks)) {
+      return true;
+    }
+  }
+}
+
+std::optional<Trajectory> MarkovChain::advance(bool is_warm_up, const ChainCallbacks& callbacks) {
+  const Region region("trajectory");
+  const int steps = dynamics_.steps();
+  Trajectory trajectory{static_cast<int>(history_.size()) + 1, 0, 0, false, is_warm_up, steps};
+  copy(saved_, gauge_.links());
+  bool is_finished = false;
+  try {
+    is_finished = integrate(trajectory, callbacks);
+    for (Term& term : dynamics_.terms()) {
+      if (is_finished && is_warm_up) term.action->adapt();
+    }
+  } catch (...) {
+    dynamics_.set_steps(steps);
+    undo();
+    throw;
+  }
+  dynamics_.set_steps(steps);
+  trajectory.accepted = is_finished && (is_warm_up || passes_metropolis(key_, trajectory));
+  if (!trajectory.accepted) undo();
+  if (!is_finished) return std::nullopt;
+  trajectory.plaquette = loops_.means(gauge_, {1}).plaquette;
+  return history_.emplace_back(trajectory);
+}
+
+}  // namespace latko

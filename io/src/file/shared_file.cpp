@@ -1,0 +1,79 @@
+#include "shared_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include <latko/core/detail/report/paths.hpp>
+#include <latko/core/error.hpp>
+
+namespace latko::detail {
+namespace {
+
+/// Calls `move(offset, done, bytes, status)` in parts that an int can count, and checks that each
+/// is whole.
+template <class Move>
+void in_parts(const char* activity, std::uint64_t offset, std::size_t bytes, const Move& move) {
+  constexpr std::size_t kLongestPart = std::size_t{1} << 30U;
+  for (std::size_t done = 0; done < bytes; done += kLongestPart) {
+    const auto part = static_cast<int>(std::min(kLongestPart, bytes - done));
+    MPI_Status status{};
+    const std::uint64_t at = offset + done;
+    int moved = 0;
+    if (move(static_cast<MPI_Offset>(at), done, part, &status) == MPI_SUCCESS)
+      MPI_Get_count(&status, MPI_BYTE, &moved);
+    require(moved == part, activity, " failed at byte ", at);
+  }
+}
+
+}  // namespace
+
+SharedFile::SharedFile(const std::filesystem::path& path, Mode mode) {
+  const int descriptor = open(path.c_str(), mode == Mode::read ? O_RDONLY : O_RDWR);
+  check_system(descriptor >= 0);
+  // MPI takes what stands before a colon for a file system, and some releases overrun a buffer with
+  // a long name. The descriptor's own name has neither trouble.
+  const std::string alias = concat("/proc/self/fd/", descriptor);
+  const int status =
+      MPI_File_open(MPI_COMM_SELF, access(alias.c_str(), F_OK) == 0 ? alias.c_str() : path.c_str(),
+                    mode == Mode::read ? MPI_MODE_RDONLY : MPI_MODE_RDWR, MPI_INFO_NULL, &file_);
+  descriptor_ = descriptor;
+  if (status != MPI_SUCCESS) close(descriptor);
+  check_mpi(status, "MPI_File_open");
+  MPI_File_set_errhandler(file_, MPI_ERRORS_RETURN);
+}
+
+SharedFile::~SharedFile() {
+  MPI_File_close(&file_);
+  close(descriptor_);
+}
+
+void SharedFile::read(std::uint64_t offset, void* target, std::size_t bytes) const {
+  in_parts("reading", offset, bytes,
+           [&](MPI_Offset at, std::size_t done, int part, MPI_Status* status) {
+             return MPI_File_read_at(file_, at, static_cast<char*>(target) + done, part, MPI_BYTE,
+                                     status);
+           });
+}
+
+void SharedFile::write(std::uint64_t offset, const void* source, std::size_t bytes) const {
+  in_parts("writing", offset, bytes,
+           [&](MPI_Offset at, std::size_t done, int part, MPI_Status* status) {
+             return MPI_File_write_at(file_, at, static_cast<const char*>(source) + done, part,
+                                      MPI_BYTE, status);
+           });
+}
+
+void SharedFile::sync() const { check_mpi(MPI_File_sync(file_), "MPI_File_sync"); }
+
+void reserve_file(const std::filesystem::path& path, std::uint64_t bytes) {
+  const int descriptor = open(path.c_str(), O_WRONLY);
+  const int failure =
+      descriptor >= 0 && fallocate(descriptor, 0, 0, static_cast<off_t>(bytes)) == 0 ? 0 : errno;
+  if (descriptor >= 0) close(descriptor);
+  require(failure == 0 || failure == EOPNOTSUPP, std::generic_category().message(failure));
+}
+
+}  // namespace latko::detail

@@ -1,0 +1,22 @@
+// Moves links between a file and a field. Each rank takes its own part, a piece at a time. All is
+// collective.
+#pragma once
+
+#include <latko/core/gauge_field.hpp>
+#include <latko/io/detail/staged_file.hpp>
+
+#include "gauge/formats/gauge_header.hpp"
+
+namespace latko::detail {
+
+/// A field to read into. Throws, before it allocates, if reading and checking it would not fit in
+/// memory.
+GaugeField field_for_file(const Communicator& communicator, const Coordinate& size, int colors,
+                          const GeometryOptions& options);
+
+// Both return the checksum of the links.
+Checksum read_links(const GaugeField& gauge, const std::filesystem::path& path,
+                    const LinkData& data);
+Checksum write_links(const StagedFile& staged, const GaugeField& gauge, const LinkData& data);
+
+}  // namespace latko::detail

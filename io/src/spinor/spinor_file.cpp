@@ -1,0 +1,177 @@
+#include <latko/io/spinor_file.hpp>
+
+#include <latko/core/error.hpp>
+#include <latko/core/lattice/host_copy.hpp>
+#include <latko/core/profiler.hpp>
+#include <latko/io/detail/staged_file.hpp>
+
+#include "file/checksum.hpp"
+#include "file/hdf5_file.hpp"
+#include "file/input_file.hpp"
+#include "file/signatures.hpp"
+
+namespace latko {
+namespace {
+
+using detail::Element;
+using detail::Extents;
+using detail::Hdf5File;
+using detail::require;
+
+constexpr std::int64_t kFormatVersion = 1;
+constexpr const char* kVersionName = "latko_spinors_version";
+constexpr const char* kSpinors = "spinors";
+constexpr const char* kChecksums = "checksums";
+constexpr const char* kParity = "parity";
+
+/// vector, t, z, y, x, slice (if there are several), spin, colour
+Extents in_file_order(int vector, const Coordinate& site, const FieldShape& shape, bool is_extent) {
+  const Coordinate x = detail::as_stored(site, shape.parity);
+  std::vector<int> list{vector, x[3], x[2], x[1], x[0]};
+  if (shape.slices > 1) list.push_back(is_extent ? shape.slices : 0);
+  const int spins = shape.reals == staggered_shape().reals ? 1 : kSpins;
+  list.push_back(is_extent ? spins : 0);
+  list.push_back(is_extent ? shape.reals / (2 * spins) : 0);
+  return {list.begin(), list.end()};
+}
+
+std::string as_text(const Extents& extents) {
+  std::string text;
+  for (const auto extent : extents) text += detail::concat(text.empty() ? "(" : ", ", extent);
+  return text + ")";
+}
+
+FieldShape read_shape(const Hdf5File& file, const Geometry& geometry) {
+  file.check_version(kVersionName, kFormatVersion);
+  const Extents extents = file.extents(kSpinors);
+  require(!extents.empty(), "it has no dataset '", kSpinors, "'");
+  const std::int64_t parity = file.integer(kParity).value_or(-1);
+  require(parity >= -1 && parity <= 1, "its attribute 'parity' is neither 0 nor 1");
+
+  const auto small = [](std::uint64_t n) { return n < (1U << 24U) ? static_cast<int>(n) : 0; };
+  FieldShape shape = spinor_shape(small(extents.back()), small(extents.front()),
+                                  parity < 0 ? Parity::all : static_cast<Parity>(parity));
+  if (extents.size() > 1 && extents[extents.size() - 2] == 1) shape.reals = staggered_shape().reals;
+  if (extents.size() == 8) shape.slices = small(extents[5]);
+  require(shape.reals > 0 && shape.vectors > 0 &&
+              extents == in_file_order(shape.vectors, geometry.size(), shape, true),
+          "its spinors have the shape ", as_text(extents),
+          ", which is not (vector, t, z, y, x, spin, colour) for the lattice ", geometry.size());
+  return shape;
+}
+
+}  // namespace
+
+SpinorWriter::SpinorWriter(const std::filesystem::path& path, const Geometry& geometry,
+                           const FieldShape& shape, const Notes& notes)
+    : file_(std::make_shared<detail::StagedFile>(
+          path, geometry.communicator(),
+          detail::Output::of_lattice(
+              detail::kind_of_spinors(notes.count("kind") > 0 ? notes.at("kind") : "")))),
+      geometry_(geometry),
+      shape_(shape) {
+  const bool is_dirac = shape.reals > 0 && shape.reals % (2 * kSpins) == 0;
+  require((is_dirac || shape.reals == staggered_shape().reals) && shape.vectors > 0,
+          "a spinor file needs a set of spinors or staggered fields");
+  file_->write_on(0, [&](const std::filesystem::path& temporary) {
+    Hdf5File file(temporary, Hdf5File::Mode::create);
+    file.set_integer(kVersionName, kFormatVersion);
+    if (shape.parity != Parity::all) file.set_integer(kParity, static_cast<int>(shape.parity));
+    for (const auto& [name, text] : notes) file.set_text(name, text);
+    file.create(kSpinors, Element::complex,
+                in_file_order(shape.vectors, geometry.size(), shape, true));
+    file.close();
+  });
+}
+
+void SpinorWriter::write(const Field<double>& vectors) {
+  const Region region("write spinors", RegionKind::files);
+  for (int v = 0; v < vectors.vectors(); ++v) {
+    const auto index = static_cast<int>(checksums_.size());
+    require(index < shape_.vectors, "the file was made for only ", shape_.vectors, " vectors");
+    detail::require_shape("a spinor file", vectors.vector(v), geometry_,
+                          {shape_.reals, 1, shape_.parity, shape_.slices});
+    const std::vector<double> block = copy_to_host(vectors.vector(v));
+    detail::write_in_turns(*file_, geometry_.communicator(), kSpinors,
+                           in_file_order(index, geometry_.origin(), shape_, false),
+                           in_file_order(1, geometry_.local_size(), shape_, true), block);
+    checksums_.push_back(detail::checksum(block, geometry_, shape_.parity));
+  }
+}
+
+namespace {
+
+template <class T>
+void add_list(const detail::StagedFile& staged, const std::string& name, Element element,
+              const std::vector<T>& values) {
+  staged.write_on(0, [&](const std::filesystem::path& temporary) {
+    Hdf5File file(temporary, Hdf5File::Mode::update);
+    file.add_list(name, element, values.size(), values.data());
+    file.close();
+  });
+}
+
+}  // namespace
+
+void SpinorWriter::write(const std::string& name, const Scalars& values) const {
+  add_list(*file_, name, Element::real, values);
+}
+
+void SpinorWriter::commit() const {
+  const Region region("write spinors", RegionKind::files);
+  require(static_cast<int>(checksums_.size()) == shape_.vectors, "only ", checksums_.size(),
+          " of the file's ", shape_.vectors, " vectors were written");
+  add_list(*file_, kChecksums, Element::unsigned64, checksums_);
+  file_->commit();
+}
+
+template <class Action>
+void SpinorReader::naming_the_file(const Action& action) const {
+  detail::naming_the_file(path_, [&] { geometry_.communicator().agree(action); });
+}
+
+SpinorReader::SpinorReader(std::filesystem::path path, Geometry geometry)
+    : path_(std::move(path)), geometry_(std::move(geometry)) {
+  detail::naming_the_file(path_,
+                          [&] { detail::require_one_file(geometry_.communicator(), path_); });
+  naming_the_file([&] {
+    const std::string start = detail::InputFile(path_).part(0, detail::kSignatureBytes);
+    const detail::FileKind kind = detail::kind_of_lattice_file(path_);
+    require(kind != detail::FileKind::gauge && kind != detail::FileKind::checkpoint, "it holds ",
+            describe(kind), ", not spinors");
+    detail::refuse_unless(detail::FileKind::hdf5, start);
+    const Hdf5File file(path_, Hdf5File::Mode::read);
+    shape_ = read_shape(file, geometry_);
+    if (file.extents(kChecksums).empty()) return;
+    checksums_.resize(shape_.vectors);
+    file.read(kChecksums, Element::unsigned64, {0}, {checksums_.size()}, checksums_.data());
+  });
+}
+
+void SpinorReader::read(const Field<double>& vectors, int first) const {
+  const Region region("read spinors", RegionKind::files);
+  naming_the_file([&] {
+    require(first >= 0 && vectors.vectors() <= shape_.vectors - first, "it has ", shape_.vectors,
+            " vector(s), but ", first + vectors.vectors(), " are needed");
+    detail::require_shape("reading it", vectors, geometry_,
+                          {shape_.reals, vectors.vectors(), shape_.parity, shape_.slices});
+  });
+  std::vector<double> block;
+  for (int v = 0; v < vectors.vectors(); ++v) {
+    naming_the_file([&] {
+      block.resize(static_cast<std::size_t>(vectors.vector(v).local_reals()));
+      Hdf5File(path_, Hdf5File::Mode::read)
+          .read(kSpinors, Element::complex,
+                in_file_order(first + v, geometry_.origin(), shape_, false),
+                in_file_order(1, geometry_.local_size(), shape_, true), block.data());
+    });
+    const std::uint64_t sum = detail::checksum(block, geometry_, shape_.parity);
+    naming_the_file([&] {
+      require(checksums_.empty() || sum == checksums_[first + v], "it is damaged: vector ",
+              first + v, " fails its checksum; if you edited it, delete its dataset 'checksums'");
+    });
+    copy_from_host(vectors.vector(v), block);
+  }
+}
+
+}  // namespace latko

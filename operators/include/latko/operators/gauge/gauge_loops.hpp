@@ -1,0 +1,32 @@
+#pragma once
+
+#include <latko/operators/detail/gauge/margins.hpp>
+
+namespace latko {
+
+/// A number for each kind of Wilson loop.
+struct Loops {
+  double plaquette = 0;  ///< 6 on a site
+  double rectangle = 0;  ///< the 12 of 1×2 steps
+  double twisted = 0;  ///< the 16 with the steps μ, ±ν, ±ρ, −μ, ∓ν, ∓ρ, for μ < ν < ρ
+};
+
+inline constexpr Loops kLoopsOnSite{6, 12, 16};
+
+/// Sums of Wilson loops and their derivative. It allocates only on its first calls.
+class GaugeLoops {
+ public:
+  explicit GaugeLoops(const Geometry& geometry) : margins_(geometry, 2) {}
+
+  /// The mean of Re tr / N over the loops of each kind whose entry in `wanted` is not zero.
+  Loops means(const GaugeField& gauge, const Loops& wanted = kLoopsOnSite);
+
+  /// Adds to the target the derivative of Σ weight × Re tr / N, summed over all loops.
+  void add_derivative(const ForceTarget& target, const GaugeField& gauge, const Loops& weights);
+
+ private:
+  detail::Margins margins_;
+  detail::Scratch<double> staples_;
+};
+
+}  // namespace latko

@@ -1,0 +1,38 @@
+// The derivatives of hopping terms with respect to their links; see force_target.hpp. Each
+// allocates only on its first calls.
+#pragma once
+
+#include <latko/operators/detail/gauge/margins.hpp>
+#include <latko/operators/hop/hop_options.hpp>
+
+namespace latko {
+
+class WilsonHopDerivative {
+ public:
+  WilsonHopDerivative(const Geometry& geometry, const HopOptions& options)
+      : options_(options), margins_(geometry, 1) {}
+
+  /// That of Re y† H x, with H as in wilson_hop.hpp, summed over two sets on all sites.
+  void add(const ForceTarget& target, const GaugeField& gauge, const Field<double>& y,
+           const Field<double>& x);
+
+ private:
+  HopOptions options_;
+  detail::Margins margins_;
+};
+
+class StaggeredHopDerivative {
+ public:
+  StaggeredHopDerivative(const Geometry& geometry, const BoundaryPhases& boundary)
+      : boundary_(boundary), margins_(geometry, 3) {}
+
+  /// That of −x_e† D² x_e, with D as in staggered_hop.hpp, with respect to the links of 1 or 3
+  /// steps. x is a set whose odd sites hold D x_e.
+  void add(const ForceTarget& target, int steps, const Field<double>& x);
+
+ private:
+  BoundaryPhases boundary_;
+  detail::Margins margins_;
+};
+
+}  // namespace latko

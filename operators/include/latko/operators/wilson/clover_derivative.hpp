@@ -1,0 +1,32 @@
+#pragma once
+
+#include <latko/operators/detail/gauge/margins.hpp>
+#include <latko/operators/gauge/representation.hpp>
+
+namespace latko {
+
+/// Collects functions of the clover term A, as the Hermitian field Ā for which δS = Σ tr(Ā δA), and
+/// takes them all back to the links at once; see force_target.hpp.
+class CloverDerivative {
+ public:
+  CloverDerivative(const Geometry& geometry, int colors, double csw, Representation rep);
+
+  /// Adds weight × Re y† A x, for two single spinors on all sites.
+  void add_product(double weight, const Field<double>& y, const Field<double>& x);
+
+  /// Adds weight × Σ log |det A| over the sites of `inverse`, which holds A⁻¹.
+  void add_log_determinant(double weight, const Field<double>& inverse);
+
+  /// Hands what was collected to the target, and starts afresh.
+  void flush(const ForceTarget& target, const GaugeField& gauge);
+
+ private:
+  int colors_;  // of the fermions
+  double csw_;
+  Representation rep_;
+  Field<double> clover_bar_;
+  Field<double> leaves_bar_;
+  detail::Margins margins_;
+};
+
+}  // namespace latko

@@ -1,0 +1,42 @@
+// The site-diagonal part of the Wilson-clover operator,
+//
+//     A(x) = 4 + m − (csw / 2) Σ_{μ<ν} γ_μ γ_ν F_μν(x)        F_μν = (C_μν − C_μν†) / 8,
+//
+// where C_μν is the sum of the four plaquettes around x. It is a Hermitian block of size n = 2 N
+// for each chirality, with the index spin × N + colour. A field holds the two blocks in 2 n² reals,
+// each row after row: the complex entries left of the diagonal, then the real one on it.
+#pragma once
+
+#include <latko/operators/detail/gauge/margins.hpp>
+#include <latko/operators/gauge/representation.hpp>
+
+namespace latko {
+
+/// Makes the term again and again, and allocates only on its first call.
+class CloverBuilder {
+ public:
+  CloverBuilder(const Geometry& geometry, double mass, double csw, Representation rep);
+
+  void fill(const Field<double>& clover, const GaugeField& gauge);
+
+ private:
+  double mass_;
+  double csw_;
+  Representation rep_;
+  detail::Margins margins_;
+};
+
+Field<double> make_clover_term(const GaugeField& gauge, double mass, double csw,
+                               Representation rep = Representation::fundamental);
+
+/// The inverse on the sites of `clover`. Throws if there is none.
+Field<double> invert_clover_term(const Field<double>& clover);
+
+/// The same in an existing field, without the check. Returns Σ log |det A| over those sites.
+double invert_clover_term(const Field<double>& inverse, const Field<double>& clover);
+
+/// out = A in on the sites of `out`, which may be `in` itself.
+void apply_clover_term(const Field<double>& out, const Field<double>& clover,
+                       const Field<double>& in);
+
+}  // namespace latko

@@ -1,0 +1,172 @@
+#include "product_pattern.hpp"
+
+#include <latko/core/detail/block/pattern_builder.hpp>
+
+namespace latko::detail {
+namespace {
+
+using Count = unsigned long long;
+
+/// Adds to a table, but holds back what goes to one entry in a run. On a CPU each team has a table
+/// of its own.
+class Tally {
+ public:
+  LATKO_INLINE explicit Tally(Count* table) : table_(table) {}
+
+  LATKO_INLINE void add(int entry, Count amount) {
+    if (entry != entry_) flush();
+    entry_ = entry;
+    held_ += amount;
+  }
+
+  LATKO_INLINE void flush() {
+    if (held_ == 0) return;
+    if constexpr (kInGpuCode) {
+      Kokkos::atomic_fetch_add(table_ + entry_, held_);
+    } else {
+      table_[entry_] += held_;
+    }
+    held_ = 0;
+  }
+
+ private:
+  Count* table_;
+  int entry_ = 0;
+  Count held_ = 0;
+};
+
+struct ProductColumns {
+  BlockPatternView left;
+  BlockPatternView right;
+  BlockPatternView start;
+  const double* left_norm;
+  const double* right_norm;
+  const double* threshold;
+  bool keep;
+  const int* m_class;
+  const int* k_class;
+  const int* n_class;
+  int k_classes;
+  int n_classes;
+  Count* tables;
+  int table_count;
+  int table_stride;
+
+  /// A block of A, and the row of B that it meets.
+  struct Meeting {
+    std::int64_t begin;
+    std::int64_t end;
+    double norm;
+    int inner_class;
+    int inner_size;
+
+    LATKO_INLINE Meeting of_member(int member) const {
+      return {team_take(begin, member), team_take(end, member), team_take(norm, member),
+              team_take(inner_class, member), team_take(inner_size, member)};
+    }
+  };
+
+  template <bool Counts>
+  LATKO_INLINE void mark_row_of(const Meeting& meeting, ColumnSet& set, Tally& tally,
+                                const RowTeam& at) const {
+    const bool filters = threshold != nullptr;
+    const double limit = filters ? threshold[at.row] : 0;
+    const int entries = (m_class[at.row] * k_classes + meeting.inner_class) * n_classes;
+    const Count area = static_cast<Count>(left.row_size[at.row]) * meeting.inner_size;
+    for (std::int64_t b = meeting.begin + at.member; b < meeting.end; b += kTeamSize) {
+      const int j = right.column[b];
+      if (filters && is_negligible(meeting.norm, right_norm[b], limit)) continue;
+      if (keep && !set.contains(j)) continue;
+      set.mark(j);
+      if constexpr (Counts) tally.add(entries + n_class[j], area * right.column_size[j]);
+    }
+  }
+
+  template <bool Counts>
+  LATKO_INLINE void mark_products(ColumnSet& set, const RowTeam& at) const {
+    Tally tally(tables + std::int64_t{at.team % table_count} * table_stride);
+    const std::int64_t row_end = left.row_start[at.row + 1];
+    // The members look up a meeting each, so that they wait for the memory together.
+    for (std::int64_t first = left.row_start[at.row]; first < row_end; first += kTeamSize) {
+      const std::int64_t a = least(first + at.member, row_end - 1);
+      const int k = left.column[a];
+      const Meeting own{right.row_start[k], right.row_start[k + 1],
+                        threshold != nullptr ? left_norm[a] : 0, k_class[k], left.column_size[k]};
+      for (int m = 0; m < kTeamSize && first + m < row_end; ++m)
+        mark_row_of<Counts>(own.of_member(m), set, tally, at);
+    }
+    tally.flush();
+  }
+
+  LATKO_INLINE void operator()(ColumnSet& set, const RowTeam& at) const {
+    mark_row(set, start, at);
+    team_barrier();
+    if (at.is_first_pass) {
+      mark_products<true>(set, at);
+    } else if (!keep) {
+      mark_products<false>(set, at);
+    }
+  }
+};
+
+Pooled<double> row_thresholds(const Pattern& left, double filter) {
+  auto thresholds = left.space.array<double>("row thresholds", left.rows->count());
+  double* const threshold = thresholds.data();
+  const std::int64_t* const start = left.row_start.data();
+  launch_in(
+      left.space, {"row thresholds"}, left.rows->count(), LATKO_LAMBDA(std::int64_t i) {
+        const std::int64_t blocks = start[i + 1] - start[i];
+        threshold[i] = blocks > 0 ? filter / static_cast<double>(blocks) : 0;
+      });
+  return thresholds;
+}
+
+std::vector<double> add_tables(const Workspace& space, Count* tables, int count, int stride,
+                               int entries) {
+  launch_teams(
+      space, {"add tables"}, entries, LATKO_LAMBDA(std::int64_t entry, int member) {
+        Count sum = 0;
+        for (int i = member; i < count; i += kTeamSize)
+          sum += tables[std::int64_t{i} * stride + entry];
+        sum = team_sum(sum, member);
+        if (member == 0) tables[entry] = sum;
+      });
+  const std::vector<Count> sums = space.fetch(tables, entries);
+  return {sums.begin(), sums.end()};
+}
+
+int classes_of(const BlockLayout::SharedAxis& axis) {
+  return static_cast<int>(axis->class_sizes().size());
+}
+
+}  // namespace
+
+ProductPattern product_pattern(const NormedPattern& left, const NormedPattern& right,
+                               const Pattern& start, double filter, bool keep) {
+  const Workspace& space = start.space;
+  const BlockLayout::SharedAxis& inner = left.pattern.columns;
+  const int entries = classes_of(start.rows) * classes_of(inner) * classes_of(start.columns);
+  const int stride = entries / 16 * 16 + 16;
+  constexpr int kMostOnGpu = 1 << 20U;
+  const int count =
+      space.is_gpu() ? std::min(row_teams(start), kMostOnGpu / stride) : row_teams(start);
+  const auto tables = space.array<Count>("flop tables", std::int64_t{count} * stride);
+  set_zero_bytes(space, tables.data(), sizeof(Count) * count * stride);
+
+  const Pooled<double> thresholds =
+      left.norms.data() == nullptr ? Pooled<double>{} : row_thresholds(left.pattern, filter);
+  const int block_bytes = left.norms.data() == nullptr ? sizeof(int) : sizeof(int) + sizeof(double);
+  const double bytes =
+      static_cast<double>(left.pattern.blocks + right.pattern.blocks) * block_bytes;
+  const Pattern pattern = build_pattern(
+      {"block symbolic", 0, bytes}, start,
+      ProductColumns{left.pattern.view(), right.pattern.view(), start.view(), left.norms.data(),
+                     right.norms.data(), thresholds.data(), keep,
+                     start.rows->view(space).size_class, inner->view(space).size_class,
+                     start.columns->view(space).size_class, classes_of(inner),
+                     classes_of(start.columns), tables.data(), count, stride});
+  return {pattern.blocks == start.blocks ? start : pattern, thresholds,
+          add_tables(space, tables.data(), count, stride, entries)};
+}
+
+}  // namespace latko::detail

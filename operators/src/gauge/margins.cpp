@@ -1,0 +1,50 @@
+#include <latko/operators/detail/gauge/margins.hpp>
+
+#include <latko/core/vector_ops.hpp>
+
+namespace latko::detail {
+
+Margins::Margins(const Geometry& geometry, int depth)
+    : inner_(geometry),
+      depth_(depth),
+      margin_(PaddedField::margin_for(geometry, depth)),
+      padded_(has_margin() ? geometry.padded(margin_) : geometry) {}
+
+Field<double> Margins::pad(std::size_t slot, const Field<double>& field) {
+  require_shape("a stencil", field, inner_,
+                {field.shape().reals, field.vectors(), Parity::all, field.shape().slices});
+  if (!has_margin()) return field;
+  if (slots_.size() <= slot) slots_.resize(slot + 1);
+  std::optional<PaddedField>& held = slots_[slot];
+  const auto fits = [&](const FieldShape& shape) {
+    return shape.reals == field.shape().reals && shape.vectors == field.vectors() &&
+           shape.slices == field.shape().slices;
+  };
+  if (held && fits(held->field().shape())) {
+    held->refresh(field);
+  } else {
+    held.emplace(field, depth_);
+  }
+  return held->field();
+}
+
+void Margins::compute(const Field<double>& out,
+                      const std::function<void(const Field<double>&)>& kernel) {
+  if (!has_margin()) return kernel(out);
+  const Field<double> result = result_.get(padded_, out.shape());
+  kernel(result);
+  slots_.at(0).value().remove_margin(out, result);
+}
+
+void Margins::collect(const ForceTarget& target,
+                      const std::function<void(const ForceTarget&)>& kernels) {
+  if (!has_margin()) return kernels(target);
+  const Field<double> derivative = derivative_.like(target.field);
+  compute(derivative, [&](const Field<double>& sum) {
+    set_zero(sum);
+    kernels(ForceTarget::add_to(sum));
+  });
+  deposit(target, derivative);
+}
+
+}  // namespace latko::detail

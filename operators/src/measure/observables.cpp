@@ -1,0 +1,125 @@
+#include <latko/operators/observables.hpp>
+
+#include <latko/comms/detail/exchange/exchange.hpp>
+#include <latko/core/detail/lattice/site_loop.hpp>
+#include <latko/operators/detail/gauge/margins.hpp>
+
+#include "gauge/force_sink.hpp"
+#include "gauge/path_walker.hpp"
+
+namespace latko {
+namespace {
+
+using detail::Work;
+using V = Lanes<double>;
+
+/// A member is a plane of x and another axis, with the plane normal to it.
+template <int N>
+struct SumFieldStrength {
+  detail::SiteLayout layout;
+  detail::FieldAccess<double> links;
+  detail::Interior interior;
+
+  LATKO_INLINE Array<V, 2> operator()(const Work& work) const {
+    detail::PathWalker<N> walker(layout, links, work.site);
+    Array<ColorMatrix<V, N>, 2> f{};
+    for (int dual = 0; dual < 2; ++dual) {
+      // The cyclic order of y, z and t gives each pair its sign.
+      const int mu = dual == 0 ? 0 : (work.member + 1) % 3 + 1;
+      const int nu = (work.member + 2 * dual) % 3 + 1;
+      for (int leaf = 0; leaf < 4; ++leaf)
+        add_scaled(f[dual], broadcast<V>(1.0 / 8), walker.leaf(mu, nu, leaf));
+      add_scaled(f[dual], broadcast<V>(-1), adjoint(f[dual]));
+    }
+    return {interior.mask(real_dot(f[0], f[1]), layout, work.site),
+            interior.mask(real_dot(f, f), layout, work.site)};
+  }
+};
+
+/// The products of the links along the rank's time lines.
+template <int N>
+struct MultiplyLines {
+  detail::SiteLayout layout;
+  detail::FieldAccess<double> links;
+  ColorMatrix<double, N>* lines;
+
+  LATKO_INLINE void operator()(int item) const {
+    Coordinate x = coordinate_of(item, layout.extent);
+    auto product = links.load<ColorMatrix<double, N>>(layout.site_at(x), kTime);
+    for (x[kTime] = 1; x[kTime] < layout.extent[kTime]; ++x[kTime])
+      product = product * links.load<ColorMatrix<double, N>>(layout.site_at(x), kTime);
+    lines[item] = product;
+  }
+};
+
+/// Joins the lines of all ranks along time, starting with this rank's own. A trace does not mind.
+template <int N>
+struct TraceLines {
+  detail::SiteLayout layout;
+  const ColorMatrix<double, N>* lines;
+  int count;
+  int pieces;
+
+  LATKO_INLINE Array<double, 2> operator()(const Work& work) const {
+    const Coordinate x = layout.coordinate(work.site);
+    if (x[kTime] != 0) return {};
+    const ColorMatrix<double, N>* line = lines + index_of(x, layout.extent);
+    auto product = *line;
+    for (int piece = 1; piece < pieces; ++piece) product = product * *(line += count);
+    return {trace(product).re, trace(product).im};
+  }
+};
+
+template <int N>
+Array<double, 2> sum_polyakov_loops(const Field<double>& links) {
+  using Link = ColorMatrix<double, N>;
+  const Geometry& geometry = links.geometry();
+  const int pieces = geometry.ranks()[kTime];
+  const auto count = static_cast<int>(geometry.local_volume() / geometry.local_size()[kTime]);
+  std::vector<detail::Message> sends;
+  std::vector<detail::Message> receives;
+  for (int piece = 0; piece < pieces; ++piece) {
+    sends.push_back({geometry.neighbor_rank(kTime, -piece), count * sizeof(Link)});
+    receives.push_back({geometry.neighbor_rank(kTime, piece), count * sizeof(Link)});
+  }
+  detail::Exchange exchange(geometry.communicator(), geometry.halo_path());
+  exchange.plan(sends, receives);
+  for (int piece = 0; piece < pieces; ++piece) {
+    launch({"time lines", links.local_reals() * N, links.local_bytes() / kDimensions}, count,
+           MultiplyLines<N>{geometry.layout(), links.access(),
+                            exchange.send_buffer<Link>() + std::ptrdiff_t{piece} * count});
+  }
+  exchange.start();
+  exchange.finish();
+  return detail::sum_over_sites<double, 2>(
+      geometry.reduction(), {"polyakov", 0, 1.0 * pieces * count * sizeof(Link)},
+      {geometry.layout(), Parity::all},
+      TraceLines<N>{geometry.layout(), exchange.receive_buffer<Link>(), count, pieces});
+}
+
+}  // namespace
+
+std::complex<double> polyakov_loop(const GaugeField& gauge) {
+  const Geometry& geometry = gauge.geometry();
+  const auto sums = detail::with_colors(
+      gauge.colors(), [&](auto n) { return sum_polyakov_loops<n>(gauge.links()); });
+  const std::int64_t lines = geometry.volume() / geometry.local_size()[kTime];
+  return std::complex<double>(sums[0], sums[1]) / static_cast<double>(lines * gauge.colors());
+}
+
+FieldStrengthSums field_strength_sums(const GaugeField& gauge) {
+  detail::Margins margins(gauge.geometry(), 1);
+  const Field<double> u = margins.pad(0, gauge.links());
+  detail::SiteRange range = detail::stencil_range(u, u.local_bytes());
+  range.members = 3;
+  const auto sums = detail::with_colors(gauge.colors(), [&](auto n) {
+    return detail::sum_over_sites<V, 2>(
+        u.geometry().reduction(),
+        {"field strength", range.sites() * 72 * detail::product_flops(n), u.local_bytes()}, range,
+        SumFieldStrength<n>{u.geometry().layout(), u.access(), margins.interior()});
+  });
+  // For anti-Hermitian matrices, −tr(A B) is their real product.
+  return {sums[0] / (4 * M_PI * M_PI), sums[1] / static_cast<double>(gauge.geometry().volume())};
+}
+
+}  // namespace latko

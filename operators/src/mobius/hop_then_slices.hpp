@@ -1,0 +1,61 @@
+// A hop and a SliceMatrix in one kernel, so that the field between them never reaches memory.
+//
+// On a GPU a group of threads has a tile of sites, with a warp for each slice, and holds that field
+// in shared memory. On a CPU one thread does the same in turn, on its stack.
+#pragma once
+
+#include <latko/core/detail/lattice/site_loop.hpp>
+
+#include "slice_kernel.hpp"
+#include "wilson/wilson_hop_launch.hpp"
+
+namespace latko::detail {
+
+template <class T, class Stencil>
+struct HopThenSlices {
+  using V = typename Stencil::V;
+  using Real = RealOf<T>;
+  using Full = typename Stencil::Full;
+  using Slices = MultiplySlices<T, std::is_same_v<T, Half> ? 1 : 6>;
+
+  // With these a thread has 80 registers, and two groups of 12 slices take turns.
+  static constexpr int kMostThreads = 768;
+
+  Stencil stencil;
+  Slices slices;
+  FastDivisor workers;  // for each vector
+
+  GpuGroup group() const {
+    return {workers.divisor() * kTileCells,
+            static_cast<int>(slices.rows * kTileCells * sizeof(Full))};
+  }
+
+  /// Threads beyond the last site only keep the others company.
+  LATKO_INLINE V operator()(Work work, bool exists) const {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+    extern __shared__ Pack<char, kPackBytes> memory[];
+#else
+    Full memory[kMostFusedSlices];
+#endif
+    const FieldAccess<Real> between{reinterpret_cast<Real*>(memory), 0, slices.rows, 1,
+                                    kRealsOf<Full>};
+    const Site place{work.position & (kTileCells - 1), 0};
+    int vector = work.member;
+    const int worker = workers.divide(vector);
+    for (int s = worker; exists && s < slices.rows; ++s) {
+      work.member = vector * slices.rows + s;
+      between.store(place, s, stencil(work));
+      if (kOnGpu) break;
+    }
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+    __syncthreads();
+#endif
+    V norm{};
+    LATKO_UNROLL_BY(1)
+    for (int item = worker; exists && item < slices.items_of_vector(); item += workers.divisor())
+      norm += slices.multiply(work.site, item, between.in_chunks(Slices::kReals), place, vector);
+    return norm;
+  }
+};
+
+}  // namespace latko::detail

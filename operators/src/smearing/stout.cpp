@@ -1,0 +1,158 @@
+#include <latko/operators/stout.hpp>
+
+#include <latko/core/detail/lattice/site_loop.hpp>
+#include <latko/core/vector_ops.hpp>
+#include <latko/operators/gauge/gauge_loops.hpp>
+#include <latko/operators/gauge/momenta.hpp>
+
+#include "gauge/exponential.hpp"
+#include "gauge/force_sink.hpp"
+#include "smearing_passes.hpp"
+
+namespace latko {
+namespace {
+
+using detail::FieldAccess;
+using detail::require;
+using V = Lanes<double>;
+
+constexpr double kMostSteps = 1e6;
+
+template <int N>
+struct StoutStep {
+  using Link = ColorMatrix<V, N>;
+  FieldAccess<double> out;
+  FieldAccess<double> links;
+  FieldAccess<double> staples;
+  double rho;
+
+  LATKO_INLINE void operator()(const detail::Work& work) const {
+    const Link u = links.load<Link>(work.site, work.member);
+    const Link c = scaled(broadcast<V>(rho), staples.load<Link>(work.site, work.member));
+    out.store(work.site, work.member,
+              detail::exponential(traceless_antihermitian(c * adjoint(u))) * u);
+  }
+};
+
+/// Replaces the staples by their derivative, and `bar` by the share of the link itself.
+template <int N>
+struct StoutBackward {
+  using Link = ColorMatrix<V, N>;
+  FieldAccess<double> bar;
+  FieldAccess<double> links;
+  FieldAccess<double> staples;
+  double rho;
+
+  LATKO_INLINE void operator()(const detail::Work& work) const {
+    const auto at = [&](const FieldAccess<double>& field) {
+      return field.load<Link>(work.site, work.member);
+    };
+    const Link x =
+        scaled(broadcast<V>(rho), traceless_antihermitian(at(staples) * adjoint(at(links))));
+    const Link lambda = scaled(
+        broadcast<V>(rho),
+        traceless_antihermitian(detail::exponential_backward(x, at(bar) * adjoint(at(links)))));
+    Link own = adjoint(detail::exponential(x)) * at(bar);
+    add_product(own, adjoint(lambda), at(staples));
+    staples.store(work.site, work.member, lambda * at(links));
+    bar.store(work.site, work.member, own);
+  }
+};
+
+void check(const StoutParameters& parameters) {
+  require(parameters.steps >= 0 && parameters.steps <= kMostSteps,
+          "the number of stout steps must be from 0 to ", kMostSteps, ", not ", parameters.steps);
+  require(std::isfinite(parameters.rho), "the stout parameter rho is not a finite number");
+}
+
+}  // namespace
+
+StoutLinks::StoutLinks(const Geometry& geometry, int colors, const StoutParameters& parameters)
+    : rho_(parameters.rho), margins_(geometry, 1) {
+  check(parameters);
+  for (int step = 0; step < parameters.steps; ++step) levels_.emplace_back(geometry, colors);
+  if (levels_.empty()) return;
+  levels_.insert(levels_.begin(), levels_.front());
+  staples_ = Field<double>(geometry, link_shape(colors), "staples");
+}
+
+void StoutLinks::sum_staples(const Field<double>& padded) {
+  margins_.compute(staples_,
+                   [&](const Field<double>& out) { detail::plaquette_pass().run(out, {padded}); });
+}
+
+GaugeField StoutLinks::update(const GaugeField& gauge) {
+  if (levels_.empty()) return gauge;
+  levels_[0] = gauge;
+  for (std::size_t level = 1; level < levels_.size(); ++level) {
+    const Field<double>& u = levels_[level - 1].links();
+    sum_staples(margins_.pad(0, u));
+    detail::with_colors(gauge.colors(), [&](auto n) {
+      detail::for_each_site<V>(
+          {"stout", 50 * u.local_reals(), 3 * u.local_bytes()}, u.sites(),
+          StoutStep<n>{levels_[level].links().access(), u.access(), staples_.access(), rho_});
+    });
+  }
+  return levels_.back();
+}
+
+void StoutLinks::backward(const ForceTarget& target,
+                          const std::function<void(const ForceTarget&)>& derivative) {
+  if (levels_.empty()) return derivative(target);
+  const Field<double> bar = bar_.like(staples_);
+  set_zero(bar);
+  derivative(ForceTarget::add_to(bar));
+  for (std::size_t level = levels_.size() - 1; level > 0; --level) {
+    const Field<double>& u = levels_[level - 1].links();
+    const Field<double> padded = margins_.pad(0, u);
+    sum_staples(padded);
+    detail::with_colors(levels_[0].colors(), [&](auto n) {
+      detail::for_each_site<V>({"stout backward", 240 * n * u.local_reals(), 5 * u.local_bytes()},
+                               u.sites(),
+                               StoutBackward<n>{bar.access(), u.access(), staples_.access(), rho_});
+    });
+    const Field<double> staples_bar = margins_.pad(1, staples_);
+    margins_.collect(ForceTarget::add_to(bar), [&](const ForceTarget& sum) {
+      detail::plaquette_pass()
+          .backward("staple force", 0, kDimensions, 1)
+          .run(sum, {padded, staples_bar});
+    });
+  }
+  deposit(target, bar);
+}
+
+void stout_smear(const GaugeField& gauge, const StoutParameters& parameters) {
+  check(parameters);
+  if (parameters.steps == 0) return;
+  StoutLinks one_step(gauge.geometry(), gauge.colors(), {1, parameters.rho});
+  for (int step = 0; step < parameters.steps; ++step)
+    copy(gauge.links(), one_step.update(gauge).links());
+}
+
+double wilson_flow(const GaugeField& gauge, double time, double step) {
+  require(time >= 0 && std::isfinite(time),
+          "the flow time must be a number that is not negative, not ", time);
+  require(step > 0 && time <= kMostSteps * step,
+          "the flow step must be positive and at least a millionth of the flow time, not ", step);
+  // A time that is a multiple of the step must not gain one by rounding.
+  const int steps = static_cast<int>(std::ceil(time / step * (1 - 1e-12)));
+  if (steps == 0) return step;
+  // The fastest mode of the flow decays at the rate 16, and the scheme damps a mode only while
+  // rate × step is under 2.51. Beyond that it grows, long before the action is seen to rise.
+  if (16 * time / steps > 2.51) return wilson_flow(gauge, time, kUsualFlowStep);
+  GaugeLoops loops(gauge.geometry());
+  const Field<double> exponent(gauge.geometry(), gauge.links().shape(), "flow exponent");
+  // Each stage's exponent is a multiple of the last one, plus one of Z.
+  constexpr double kStages[3][2] = {{0, 1.0 / 4}, {-17.0 / 9, 8.0 / 9}, {-1, 3.0 / 4}};
+  for (int i = 0; i < steps; ++i) {
+    for (const auto& [of_last, of_z] : kStages) {
+      axpby(exponent, 0, exponent, of_last);
+      loops.add_derivative(ForceTarget::kick(exponent, of_z * time / steps, gauge), gauge,
+                           {-1.0 * gauge.colors()});
+      move_links(gauge, exponent, 1);
+    }
+  }
+  return time / steps;
+}
+
+}  // namespace latko

@@ -1,0 +1,141 @@
+#include <latko/operators/staggered.hpp>
+
+#include <cmath>
+
+#include <latko/operators/hisq_links.hpp>
+#include <latko/operators/hop/boundary.hpp>
+
+#include "hop/schur_family.hpp"
+
+namespace latko {
+namespace {
+
+using detail::require;
+
+template <class T>
+struct StaggeredSchur {
+  StaggeredHop<T> hop;
+  double mass;
+  detail::Scratch<T> other = {};
+
+  static StaggeredSchur from(const StaggeredSchur<double>& exact) {
+    return {StaggeredHop<T>::from(exact.hop), exact.mass};
+  }
+
+  static StaggeredSchur from(const StaggeredSchur& exact, const SplitGrid& grid) {
+    return {StaggeredHop<T>::from(exact.hop, grid), exact.mass};
+  }
+
+  void update(const StaggeredSchur<double>& exact) { hop.update(exact.hop); }
+
+  double local_bytes() const { return hop.local_bytes(); }
+
+  void run(Scalars* dots, const Field<T>& out, const Field<T>& in, Dagger /*hermitian*/) {
+    const Field<T> middle = other.opposite_to(in);
+    hop.apply(middle, in);
+    hop.apply(out, middle, {-1, &in, 4 * mass * mass, dots}, EpilogueSum::dot_with_addend);
+  }
+};
+
+double checked(double mass) {
+  require(std::isfinite(mass), "the mass is not a finite number");
+  return mass;
+}
+
+HopOptions checked(const HopOptions& hop) {
+  check_boundary(hop.boundary);
+  return hop;
+}
+
+double inverse_diagonal(double mass) {
+  require(mass != 0, "at a mass of 0 the staggered operator has no even-odd form");
+  return 1 / (2 * mass);
+}
+
+const Field<double>& su3_links(const GaugeField& gauge) {
+  require(gauge.colors() == 3, "staggered fermions are for SU(3), but the gauge field is SU(",
+          gauge.colors(), ")");
+  return gauge.links();
+}
+
+}  // namespace
+
+struct Staggered::State {
+  detail::SchurFamily<StaggeredSchur, detail::SchurKind::positive> family;
+
+  State(const StaggeredLinks& links, const StaggeredParameters& parameters)
+      : family({StaggeredHop<double>(links, checked(parameters.hop)), checked(parameters.mass)}) {}
+};
+
+Staggered::Staggered(const GaugeField& gauge, const StaggeredParameters& parameters)
+    : Staggered(StaggeredLinks{su3_links(gauge)}, parameters) {}
+
+Staggered::Staggered(const StaggeredLinks& links, const StaggeredParameters& parameters)
+    : state_(std::make_shared<State>(links, parameters)) {}
+
+const Geometry& Staggered::geometry() const { return state_->family.exact.hop.geometry(); }
+
+MixedOperator& Staggered::schur() { return state_->family; }
+
+StaggeredHop<double>& Staggered::hop() { return state_->family.exact.hop; }
+
+void Staggered::update(const StaggeredLinks& links) {
+  hop().update(links);
+  state_->family.update_lower_precisions();
+}
+
+double Staggered::halo_thickness() const { return state_->family.exact.hop.reach(); }
+
+void Staggered::apply(const Field<double>& out, const Field<double>& in, Dagger dagger) {
+  apply_at(state_->family.exact.mass, out, in, dagger);
+}
+
+void Staggered::apply_at(double mass, const Field<double>& out, const Field<double>& in,
+                         Dagger dagger) {
+  require(!out.overlaps(in), "the staggered operator cannot work in place: give it another output");
+  for (const Parity parity : {Parity::even, Parity::odd}) {
+    const Field<double> same = in.checkerboard(parity);
+    state_->family.exact.hop.apply(out.checkerboard(parity), in.checkerboard(opposite(parity)),
+                                   {dagger == Dagger::yes ? -1.0 : 1.0, &same, 2 * mass});
+  }
+}
+
+double Staggered::shift_for(double mass) const {
+  const double own = state_->family.exact.mass;
+  return 4 * (checked(mass) - own) * (mass + own);
+}
+
+void Staggered::reduce_source(const Field<double>& b) {
+  StaggeredSchur<double>& exact = state_->family.exact;
+  const Field<double> odd = b.odd();
+  exact.hop.apply(odd, b.even(), {-inverse_diagonal(exact.mass), &odd});
+}
+
+void Staggered::reconstruct(const Field<double>& x, const Field<double>& z,
+                            const Field<double>& b) {
+  StaggeredSchur<double>& exact = state_->family.exact;
+  const double inverse = inverse_diagonal(exact.mass);
+  axpby(x.odd(), 2 * exact.mass, z, 1);
+  const Field<double> even = b.even();
+  exact.hop.apply(x.even(), x.odd(), {-inverse, &even, inverse});
+}
+
+/// What is kept of HisqLinks, whose work fields are gone before the operator's links are made.
+struct Hisq::Smeared {
+  StaggeredLinks links;
+  std::int64_t svd_fallbacks;
+
+  static Smeared of(const GaugeField& gauge, double naik_epsilon) {
+    const HisqLinks all(gauge, naik_epsilon);
+    return {{all.fat(), all.long_links()}, all.svd_fallbacks()};
+  }
+};
+
+Hisq::Hisq(const GaugeField& gauge, const HisqParameters& parameters)
+    : Hisq(Smeared::of(gauge, parameters.naik_epsilon), parameters) {}
+
+Hisq::Hisq(const Smeared& smeared, const HisqParameters& parameters)
+    : Staggered(smeared.links, {parameters.mass, parameters.hop}),
+      svd_fallbacks_(smeared.svd_fallbacks) {}
+
+}  // namespace latko

@@ -1,0 +1,153 @@
+// The sum over the eight neighbours of a site, for every back end, precision and link format.
+#pragma once
+
+#include <latko/core/detail/lattice/site_range.hpp>
+
+#include "block/complete_here.hpp"
+#include "spin_projection.hpp"
+#include "wilson_hop_launch.hpp"
+
+namespace latko::detail {
+
+/// Ghosts is FaceAccess<T> on the boundary, and NoGhosts in the interior.
+template <class T, class Format, class Ghosts>
+struct WilsonStencil {
+  using V = Lanes<RealOf<T>>;
+  static constexpr int kColors = Format::kColors;
+  using Full = Spinor<V, kColors>;
+  using Projected = HalfSpinor<V, kColors>;
+  using Part = Spinor<V, kColors / Format::kParts>;
+
+  HopArguments<T> args;
+  Ghosts ghosts;
+
+  LATKO_INLINE Part operator()(const Work& work, int part = 0) const {
+    // A thread in half precision has too little to load to keep the memory busy by itself.
+    if (std::is_same_v<T, Half> && work.member == 0)
+      args.links.template prefetch_tile<Format::kReals>(work.site, 0, kDirections);
+    Part sum{};
+    add_direction<0>(sum, work, part, args.layout.position(work.site.cell));
+    return sum;
+  }
+
+  template <int Direction>
+  LATKO_INLINE void add_direction(Part& sum, const Work& work, int part,
+                                  const CellPosition& position) const {
+    // One with large links has no registers for those of the next direction.
+    if constexpr (Format::kParts > 1 && Direction + 1 < kDirections) {
+      Format::in_parts(args.links)
+          .template prefetch_tile<Format::kReals / Format::kParts>(
+              work.site, (Direction + 1) * Format::kParts + part, 1);
+    }
+    const Step step = args.layout.step(position, Direction);
+    const V sign = broadcast<V>(Direction % 2 == 0 ? args.forward_sign : -args.forward_sign);
+    Projected half = projected_neighbor<Direction>(work, position, step, sign);
+    auto u = Format::template load<V>(args.links, work.site, Direction, part);
+    if constexpr (Format::kRebuildsLastRow) {
+      supply_factor<Direction>(u[kColors - 1], work.site, step);
+    } else if constexpr (Format::kIsReal) {
+      supply_factor<Direction>(half[0], work.site, step);
+      supply_factor<Direction>(half[1], work.site, step);
+    }
+    if (part == 0) prefetch<Direction>(work, step);
+    add_expanded<Direction / 2>(sum, sign, 0, u * half[0]);
+    add_expanded<Direction / 2>(sum, sign, 1, u * half[1]);
+    complete_here(sum);
+    if constexpr (Direction + 1 < kDirections) {
+      // Always true, but the branch keeps the compiler from loading far ahead and spilling.
+      if (Format::kParts == 1 || args.links.members > Direction + 1)
+        add_direction<Direction + 1>(sum, work, part, position);
+    }
+  }
+
+  template <int Direction>
+  LATKO_INLINE Projected projected_neighbor(const Work& work,
+                                            [[maybe_unused]] const CellPosition& position,
+                                            const Step& step, const V& sign) const {
+    constexpr int kMu = Direction / 2;
+    const SiteLayout& layout = args.layout;
+    [[maybe_unused]] bool has_ghosts = false;
+    bool has_locals = true;
+    if constexpr (!std::is_same_v<Ghosts, NoGhosts>) {
+      has_ghosts = step.wraps && ghosts.faces.has_halo[kMu];
+      has_locals = !has_ghosts || !ghosts.template is_whole<V>(layout, kMu);
+    }
+    Projected half{};
+    if (has_locals) {
+      const Site site = layout.neighbor<V>(work.site, step, Direction);
+      half = project<kMu>(args.in.template load<Full>(site, work.member), sign);
+      layout.align_lanes(half, work.site, step, Direction);
+    }
+    if constexpr (!std::is_same_v<Ghosts, NoGhosts>) {
+      if (has_ghosts) {
+        ghosts.load(half, layout,
+                    {Direction, layout.face_index(position, kMu), work.site.lane, work.member});
+      }
+    }
+    return half;
+  }
+
+  /// See HopLinks::missing_factor. A GPU multiplies by 1 elsewhere: a branch would keep it from
+  /// starting the loads of the next direction early.
+  template <int Direction>
+  LATKO_INLINE void supply_factor(ColorVector<V, kColors>& x, const Site& site,
+                                  const Step& step) const {
+    if (!kOnGpu && !step.wraps) return;
+    const auto& missing = args.missing_factor[Direction];
+    const auto leaves = args.layout.template leaves<V>(site, step, Direction);
+    const Complex<V> factor{leaves ? broadcast<V>(missing.re) : broadcast<V>(1),
+                            leaves ? broadcast<V>(missing.im) : V{}};
+    x = factor * x;
+  }
+
+  /// A CPU's own prefetcher cannot follow this many streams. What the next work item needs lies
+  /// just behind what this one reads, and asking for a little in each direction spreads the load.
+  template <int Direction>
+  LATKO_INLINE void prefetch(const Work& work, const Step& step) const {
+    if (work.member == 0) {
+      args.links.template prefetch<Format::kReals, Cache::second>(work.site,
+                                                                  Direction + kDirections);
+    }
+    constexpr int kReals = kRealsOf<Full>;
+    if constexpr (Direction >= 4) {
+      const Site site = args.layout.template neighbor<V>(work.site, step, Direction);
+      args.in.template prefetch<kReals, Cache::first>(site, work.member + 1);
+    } else if constexpr (Direction == 2) {
+      args.output.out.template prefetch<kReals, Cache::first>(work.site, work.member);
+    } else if constexpr (Direction == 1) {
+      if (args.output.has_addend())
+        args.output.addend.template prefetch<kReals, Cache::first>(work.site, work.member);
+    }
+  }
+};
+
+/// Projects the cells on the rank's surface into the send buffer.
+template <class T, int N>
+struct PackFaces {
+  using V = Lanes<RealOf<T>>;
+
+  SiteLayout layout;
+  FieldAccess<T> in;
+  FaceAccess<T> send;
+  RealOf<T> forward_sign;
+
+  LATKO_INLINE void operator()(const Work& work) const {
+    pack<0>(work, in.template load<Spinor<V, N>>(work.site, work.member));
+  }
+
+  template <int Direction>
+  LATKO_INLINE void pack(const Work& work, const Spinor<V, N>& psi) const {
+    if constexpr (Direction + 1 < kDirections) {
+      if (work.position >= send.faces.first_position[Direction + 1]) {
+        pack<Direction + 1>(work, psi);
+        return;
+      }
+    }
+    const V sign = broadcast<V>(Direction % 2 == 0 ? forward_sign : -forward_sign);
+    const int cell = work.position - send.faces.first_position[Direction];
+    send.store(layout, {Direction, cell, work.site.lane, work.member},
+               project<Direction / 2>(psi, sign));
+  }
+};
+
+}  // namespace latko::detail

@@ -1,0 +1,96 @@
+#include <latko/operators/wilson/wilson_hop.hpp>
+
+#include "bench_cases.hpp"
+#include "bench_gauge.hpp"
+
+namespace latko::detail {
+namespace {
+
+constexpr double kRoundingErrorsAllowed = 20;
+
+void check_error(const char* name, double error, double limit) {
+  if (!(error < limit))
+    throw Error(concat("the kernel of '", name, "' differs from the plain one by ", error));
+}
+
+}  // namespace
+
+BenchProblem::BenchProblem(const Communicator& communicator, BenchSettings chosen, int usual_extent,
+                           int slices)
+    : settings(std::move(chosen)),
+      gauge(bench_gauge(communicator, settings, usual_extent)),
+      slices_(slices) {
+  settings.colors = gauge.colors();
+}
+
+FieldShape BenchProblem::shape(Parity parity) const {
+  return {spinor_shape(dimension_of(settings.rep, settings.colors)).reals, settings.rhs.value_or(1),
+          parity, slices_};
+}
+
+Field<double> BenchProblem::noise(const FieldShape& shape, std::uint64_t seed) const {
+  Field<double> field(geometry(), shape, "noise");
+  fill_gaussian(field, {seed});
+  return field;
+}
+
+int BenchProblem::wilson_recon(Precision precision, Recon recon) const {
+  return with_precision(precision, [&](auto stored) {
+    return WilsonHop<decltype(stored)>(gauge, hop_options(recon)).reals_per_link();
+  });
+}
+
+std::vector<Precision> BenchProblem::precisions() const {
+  if (!settings.precisions.empty()) return settings.precisions;
+  std::vector<Precision> usual{Precision::float64, Precision::float32};
+  if (settings.colors == 3 && settings.rep == Representation::fundamental)
+    usual.push_back(Precision::fixed16);
+  return usual;
+}
+
+BenchResult BenchProblem::result(const char* name, Precision precision, int recon,
+                                 const Timing& timing, double error) const {
+  check_error(name, error, kRoundingErrorsAllowed * epsilon_of(precision));
+  BenchResult entry = describe(name, precision, recon, timing);
+  const double sites =
+      static_cast<double>(geometry().volume()) / 2 * settings.rhs.value_or(1) * slices_;
+  entry.details.insert(entry.details.begin(),
+                       {{"error", error}, {"ns_per_site", 1e9 * timing.seconds / sites}});
+  return entry;
+}
+
+BenchResult BenchProblem::link_result(const char* name, const Timing& timing, double error,
+                                      double limit) const {
+  check_error(name, error, limit);
+  BenchResult entry = describe(name, Precision::float64, gauge.links().shape().reals, timing);
+  entry.details.insert(
+      entry.details.begin(),
+      {{"error", error},
+       {"ns_per_site", 1e9 * timing.seconds / static_cast<double>(geometry().volume())}});
+  return entry;
+}
+
+BenchResult BenchProblem::describe(const char* name, Precision precision, int recon,
+                                   const Timing& timing) const {
+  const bool is_adjoint = settings.rep == Representation::adjoint;
+  const int rhs = settings.rhs.value_or(1);
+
+  BenchResult result{name,
+                     {{"size", geometry().size()},
+                      {"precision", name_of(precision)},
+                      {"recon", std::int64_t{recon}},
+                      {"rhs", std::int64_t{rhs}},
+                      {"colors", std::int64_t{settings.colors}},
+                      {"rep", is_adjoint ? "adjoint" : "fundamental"},
+                      {"gauge", settings.gauge},
+                      {"ranks", geometry().ranks()}},
+                     timing.seconds,
+                     timing.flops,
+                     timing.bytes,
+                     {{"messages_per_rank", timing.messages_per_rank},
+                      {"message_bytes_per_rank", timing.message_bytes_per_rank}}};
+  if (slices_ > 1) result.parameters.emplace_back("ls", std::int64_t{slices_});
+  return result;
+}
+
+}  // namespace latko::detail
