@@ -28,8 +28,6 @@ add_executable(
   src/performance/sweep_command.cpp
   src/performance/sweep_plan.cpp
   src/performance/sweep_plots.cpp
-  src/performance/target_rows.cpp
-  src/performance/targets_command.cpp
   src/watched_command.cpp)
 latko_configure(latko_cli)
 target_include_directories(latko_cli PRIVATE src)

@@ -52,6 +52,5 @@ Command define_density(CLI::App& app);
 Command define_bench(CLI::App& app);
 HostCommand define_compare(CLI::App& app);
 HostCommand define_sweep(CLI::App& app);
-HostCommand define_targets(CLI::App& app);
 
 }  // namespace latko::cli

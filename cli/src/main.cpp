@@ -121,7 +121,6 @@ int run(const Job& job, int argc, char** argv) {
   add("bench", "Check and time kernels", define_bench);
   add("compare", "Set benchmarks of machines or builds side by side", define_compare);
   add("sweep", "Run a program over a range of values, and plot its times", define_sweep);
-  add("targets", "Measure the speeds that latko must reach", define_targets);
 
   try {
     parse_as_typed(app, argc, argv);

@@ -186,24 +186,6 @@ TEST(Bench, LeavesTheCeilingsOutOfThePeakMemory) {
   EXPECT_NEAR(peak("8,8,8,16") / peak("8,8,8,8"), 2, 0.2);
 }
 
-TEST(Targets, AreSetBesideTheirMustsEvenIfARunFails) {
-  const TemporaryFolder folder;
-  const Arguments out{"--out", folder / "a b", "--json"};
-  const Outcome outcome =
-      run_latko(Arguments{"targets", "memory of", "split-grid", "--launcher", "false"} + out);
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "'false 2 latko bench split-grid --json' ended",
-                      outcome.err);
-  const Json rows = Json::parse(outcome.out)["targets"];
-  ASSERT_EQ(rows.size(), 2);
-  EXPECT_GT(rows[0]["figure"], 1);
-  EXPECT_DOUBLE_EQ(rows[0]["ratio"], 1.3 / rows[0]["figure"].get<double>());
-  EXPECT_EQ(rows[0]["met"], true);
-  EXPECT_EQ(rows[1]["figure"], nullptr);
-  EXPECT_EQ(rows[1]["met"], nullptr);
-  EXPECT_EQ(run_latko(Arguments{"targets", "nothing"} + out).status, 2);
-}
-
 TEST(Bench, RunsOnAFileAsItIsOrRepeated) {
   const Arguments command{"bench", "unitarize", "--gauge", shipped("su3_a.nersc")};
   EXPECT_EQ(run_for_json(command)["results"][0]["parameters"]["size"], Json({4, 6, 8, 12}));
