@@ -109,10 +109,6 @@ latko_status latko_gauge_read_into(latko_gauge* gauge, const char* path) {
     const Geometry& geometry = own.geometry();
     const GaugeFile file = read_periodic_gauge(not_null(path, "path"), geometry.communicator(),
                                                {geometry.ranks()}, {geometry.size(), own.colors()});
-    require(file.gauge.geometry().size() == geometry.size() && file.gauge.colors() == own.colors(),
-            "'", path, "' holds an SU(", file.gauge.colors(), ") field of ",
-            file.gauge.geometry().size(), ", not an SU(", own.colors(), ") field of ",
-            geometry.size());
     copy(own.links(), file.gauge.links());
     gauge->is_usable = true;
     gauge->metadata = file.metadata;

@@ -17,9 +17,7 @@ void GaugeFileOptions::add_to(CLI::App& app) {
 }
 
 GaugeFile GaugeFileOptions::load(const Communicator& world) const {
-  GaugeFile file = read_gauge_file(path, world, geometry, {size, colors});
-  check_stated_shape(file.gauge, size, colors);
-  return file;
+  return read_gauge_file(path, world, geometry, {size, colors});
 }
 
 Report describe(const GaugeFile& file) {

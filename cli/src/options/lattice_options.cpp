@@ -120,8 +120,6 @@ GaugeField GaugeOptions::load(const Communicator& communicator, GaugeOrigin& ori
         "", false};
   }();
   const GaugeField& gauge = file.gauge;
-  check_stated_shape(gauge, size_, colors_);
-
   const double mean_plaquette = plaquette(gauge);
   std::string name = source_ == "random" ? fmt::format("random, of seed {}", seed_) : source_;
   origin.json = {{"source", name},
@@ -140,15 +138,6 @@ GaugeField GaugeOptions::load(const Communicator& communicator, GaugeOrigin& ori
                                               name, mean_plaquette));
   origin.warnings = file.warnings;
   return gauge;
-}
-
-void check_stated_shape(const GaugeField& gauge, const std::optional<Coordinate>& size,
-                        const std::optional<int>& colors) {
-  const Coordinate& actual = gauge.geometry().size();
-  require(size.value_or(actual) == actual, "the file holds a lattice of ", actual,
-          ", not the one of --size; leave that option out");
-  require(colors.value_or(gauge.colors()) == gauge.colors(), "the file holds an SU(",
-          gauge.colors(), ") field, not the one of --colors; leave that option out");
 }
 
 }  // namespace latko::cli

@@ -27,10 +27,6 @@ const std::map<std::string, Recon>& recon_names();
 const std::map<std::string, Precision>& precision_names();
 const std::map<std::string, Representation>& representation_names();
 
-/// Throws if a field that was read contradicts --size or --colors.
-void check_stated_shape(const GaugeField& gauge, const std::optional<Coordinate>& size,
-                        const std::optional<int>& colors);
-
 /// The keyword, if the text is one in any letter case and no file has that name. Else the text.
 std::string keyword_or_path(const std::string& text, std::initializer_list<const char*> keywords);
 

@@ -161,10 +161,6 @@ class Run {
     const GaugeFile file = read_periodic_gauge(settings_.start, ranks_, options_.geometry,
                                                {settings_.size, settings_.colors});
     const GaugeField& gauge = file.gauge;
-    require(gauge.geometry().size() == settings_.size && gauge.colors() == settings_.colors, "'",
-            settings_.start, "' holds an SU(", gauge.colors(), ") field of ",
-            gauge.geometry().size(), ", but the run is for SU(", settings_.colors, ") and ",
-            settings_.size);
     for (const std::string& warning : file.warnings) note(warning);
     reunitarize(gauge);
     // The label counts too, as the links of a job that rejected everything are those of its start.

@@ -36,6 +36,14 @@ GaugeFile read_raw(const std::filesystem::path& path, const GaugeHeader& header,
           header.warnings};
 }
 
+void check_shape(const GaugeField& gauge, const GaugeHints& hints) {
+  const Coordinate& size = gauge.geometry().size();
+  require(hints.size.value_or(size) == size, "it holds a lattice of ", size, ", not ",
+          hints.size.value_or(size), " as was asked for");
+  require(hints.colors.value_or(gauge.colors()) == gauge.colors(), "it holds an SU(",
+          gauge.colors(), ") field, not SU(", hints.colors.value_or(0), ") as was asked for");
+}
+
 void check_plaquette(const GaugeField& gauge, const GaugeHeader& header) {
   if (!header.plaquette) return;
   const double measured = plaquette(gauge);
@@ -60,6 +68,7 @@ GaugeFile read_gauge_file(const std::filesystem::path& path, const Communicator&
     });
     GaugeFile file = header ? read_raw(path, *header, communicator, options)
                             : detail::read_gauge_hdf5(path, communicator, options);
+    check_shape(file.gauge, hints);
     const detail::LinkSurvey survey(file.gauge);
     survey.check();
     file.boundary = survey.boundary();

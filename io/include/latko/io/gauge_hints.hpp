@@ -6,7 +6,8 @@
 
 namespace latko {
 
-/// For a gauge file that does not state these. What a file states goes first.
+/// The shape that a gauge file is expected to have. It stands in for what a file does not state,
+/// and a file of another shape is refused.
 struct GaugeHints {
   std::optional<Coordinate> size = std::nullopt;
   std::optional<int> colors = std::nullopt;

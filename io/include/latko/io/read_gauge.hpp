@@ -47,10 +47,7 @@ GaugeField read_gauge(const std::filesystem::path& path, const Communicator& com
 template <int Colors>
 GaugeField read_gauge(const std::filesystem::path& path, const Communicator& communicator,
                       const GeometryOptions& options = {}) {
-  GaugeField gauge = read_gauge(path, communicator, options);
-  detail::require(gauge.colors() == Colors, "'", path.string(), "' holds an SU(", gauge.colors(),
-                  ") field, not SU(", Colors, ")");
-  return gauge;
+  return read_gauge(path, communicator, options, {std::nullopt, Colors});
 }
 
 }  // namespace latko
