@@ -1,7 +1,10 @@
 latko_add_library(
   operators KERNELS
   USES latko::comms
-  SOURCES src/wilson/clover_derivative.cpp
+  SOURCES src/action/action.cpp
+          src/action/action_keys.cpp
+          src/action/make_dirac.cpp
+          src/wilson/clover_derivative.cpp
           src/wilson/clover_term.cpp
           src/gauge/force_target.cpp
           src/gauge/gauge_loops.cpp

@@ -1,0 +1,156 @@
+// The table of an action's keys.
+
+#include <latko/operators/action.hpp>
+#include <latko/operators/hop/boundary.hpp>
+#include <latko/operators/mobius.hpp>
+#include <latko/operators/slice_matrix.hpp>
+#include <latko/operators/smearing/unitarizer.hpp>
+#include <latko/operators/wilson.hpp>
+
+namespace latko {
+namespace {
+
+using detail::require;
+using Type = ActionKey::Type;
+using Names = std::vector<std::string>;
+
+/// Lets an entry name the members in which it is unusual.
+struct Key : ActionKey {
+  Key(const char* key, Type kind, ActionValue value, const char* meaning)
+      : ActionKey{key, kind, std::move(value), meaning} {}
+
+  template <class T>
+  Key& set(T ActionKey::*member, std::decay_t<T> value) {
+    this->*member = std::move(value);
+    return *this;
+  }
+  Key& one_of(Names choices) { return set(&Key::words, std::move(choices)); }
+  Key& within(int low, int high) { return set(&Key::least, low).set(&Key::most, high); }
+  Key& only_for(Names names) { return set(&Key::actions, std::move(names)); }
+  Key& required() { return set(&Key::is_required, true); }
+  Key& for_hmc() { return set(&Key::is_for_hmc, true); }
+  Key& tuning() { return set(&Key::is_physics, false); }
+  Key& checked_by(decltype(check) function) { return set(&Key::check, function); }
+  Key& sets(const char* key, decltype(convert) function) {
+    return set(&Key::alias_of, key).set(&Key::convert, function);
+  }
+};
+
+ActionValue mass_of(const ActionValue& kappa) { return mass_from_kappa(kappa.numbers[0]); }
+
+ActionValue theta_of(const ActionValue& boundary) {
+  const Scalars& signs = boundary.numbers;
+  check_boundary({signs[0], signs[1], signs[2], signs[3]});
+  Scalars theta;
+  for (const double sign : signs) theta.push_back(sign < 0 ? 1 : 0);
+  return theta;
+}
+
+void check_rep(const Action& action) {
+  require(!action.is_staggered() || action.word("rep") == "fundamental",
+          "staggered fermions are for fundamental SU(3)");
+}
+
+void check_hasenbusch(const Action& action) {
+  constexpr std::size_t kMostMasses = 32;
+  require(action.list("hasenbusch").size() <= kMostMasses, "there may be up to ", kMostMasses,
+          " Hasenbusch masses");
+  double lighter = action.real("mass");
+  for (const double mass : action.list("hasenbusch")) {
+    require(mass > lighter, "each Hasenbusch mass must be above the one before, but ", mass,
+            " follows ", lighter);
+    lighter = mass;
+  }
+}
+
+void check_tolerance(double tolerance) {
+  require(tolerance > 0 && tolerance < 1, "a tolerance must lie between 0 and 1, not ", tolerance);
+}
+
+}  // namespace
+
+// Checkpoints store the keys in this order, so a new one may go anywhere but none may move.
+const std::vector<ActionKey>& action_keys() {
+  constexpr MobiusParameters kMobius{};
+  static const std::vector<ActionKey> keys{
+      Key("action", Type::word, "wilson", "The fermion action")
+          .one_of({"wilson", "clover", "mobius", "staggered", "hisq"}),
+      Key("flavors", Type::integer, 2, "Dirac flavours").within(1, 64).for_hmc(),
+      Key("mass", Type::real, 0, "The bare quark mass m").required(),
+      Key("kappa", Type::real, {}, "Sets the mass through kappa = 1 / (2 m + 8)")
+          .only_for({"wilson", "clover"})
+          .sets("mass", mass_of),
+      Key("rep", Type::word, "fundamental", "The fermions' representation")
+          .one_of(words_in(representation_names()))
+          .checked_by(check_rep),
+      Key("stout_steps", Type::integer, 0, "Stout steps on the links that the fermions see")
+          .within(0, 100),
+      Key("stout_rho", Type::real, StoutParameters{}.rho, "The weight of each staple in those")
+          .set(&Key::needs, "stout_steps"),
+      Key("csw", Type::real, 0, "The clover coefficient").only_for({"clover"}).required(),
+      Key("naik_epsilon", Type::real, 0, "HISQ's correction to the Naik term").only_for({"hisq"}),
+      Key("ls", Type::integer, kMobius.ls, "The extent of Mobius's fifth dimension")
+          .within(2, kMostSlices)
+          .only_for({"mobius"}),
+      Key("m5", Type::real, kMobius.m5, "The domain-wall height")
+          .only_for({"mobius"})
+          .checked_by([](const Action& action) { check_domain_wall_height(action.real("m5")); }),
+      Key("b5", Type::real, kMobius.b5, "Mobius's b; Shamir's is 1").only_for({"mobius"}),
+      Key("c5", Type::real, kMobius.c5, "Mobius's c; Shamir's is 0").only_for({"mobius"}),
+      Key("theta", Type::list, {0, 0, 0, 1}, "The boundary phases exp(i pi theta)"),
+      Key("boundary", Type::list, {1, 1, 1, -1}, "The boundary phases, each 1 or -1")
+          .sets("theta", theta_of),
+      Key("recon", Type::word, "auto", "Reals stored for an SU(3) link")
+          .one_of(words_in(recon_names()))
+          .tuning(),
+      Key("hasenbusch", Type::list, {}, "Heavier masses, in rising order")
+          .for_hmc()
+          .tuning()
+          .checked_by(check_hasenbusch),
+      Key("force_tol", Type::real, 1e-7, "Of a force's solves and rational approximations")
+          .for_hmc()
+          .tuning()
+          .checked_by([](const Action& action) { check_tolerance(action.real("force_tol")); }),
+      Key("action_tol", Type::real, 1e-10, "The same for the action and the refresh")
+          .for_hmc()
+          .tuning()
+          .checked_by([](const Action& action) { check_tolerance(action.real("action_tol")); }),
+      Key("substeps", Type::integer, 1, "Steps for each outer step")
+          .within(1, 1000000)
+          .for_hmc()
+          .tuning(),
+      Key("sloppy", Type::word, "single", "The precision of the iterations")
+          .one_of({"double", "single"})
+          .for_hmc()
+          .tuning(),
+      Key("force_filter", Type::real, kUsualForceFilter, "The filter of HISQ's force; 0 for none")
+          .only_for({"hisq"})
+          .for_hmc()
+          .tuning()
+          .checked_by([](const Action& action) {
+            require(action.real("force_filter") >= 0, "the force filter must not be negative");
+          })};
+  return keys;
+}
+
+const std::map<std::string, Representation>& representation_names() {
+  static const std::map<std::string, Representation> names{
+      {"fundamental", Representation::fundamental}, {"adjoint", Representation::adjoint}};
+  return names;
+}
+
+const std::map<std::string, Recon>& recon_names() {
+  static const std::map<std::string, Recon> names{{"auto", Recon::automatic},
+                                                  {"18", Recon::whole},
+                                                  {"13", Recon::two_rows_and_phase},
+                                                  {"12", Recon::two_rows}};
+  return names;
+}
+
+const std::map<std::string, Precision>& precision_names() {
+  static const std::map<std::string, Precision> names{
+      {"double", Precision::float64}, {"single", Precision::float32}, {"half", Precision::fixed16}};
+  return names;
+}
+
+}  // namespace latko
