@@ -1,8 +1,8 @@
 find_package(CLI11 REQUIRED)
-find_path(TOMLPLUSPLUS_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 add_executable(
   latko_cli
+  src/options/action_options.cpp
   src/performance/bench_command.cpp
   src/performance/bench_file.cpp
   src/performance/child_process.cpp
@@ -19,10 +19,8 @@ add_executable(
   src/options/matrix_options.cpp
   src/lattice/measure_command.cpp
   src/options/option_values.cpp
-  src/lattice/run_file.cpp
-  src/lattice/run_table.cpp
   src/lattice/solve_command.cpp
-  src/options/solve_options.cpp
+  src/options/source_options.cpp
   src/lattice/solve_report.cpp
   src/lattice/stop_signals.cpp
   src/performance/sweep_command.cpp
@@ -35,7 +33,6 @@ set_target_properties(latko_cli PROPERTIES OUTPUT_NAME latko)
 latko_set_run_path(latko_cli ${CMAKE_INSTALL_BINDIR})
 target_link_libraries(latko_cli PRIVATE latko::latko latko::perf CLI11::CLI11 fmt::fmt-header-only
                                         nlohmann_json::nlohmann_json)
-target_include_directories(latko_cli SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 # Option parsing gains nothing from optimisation, which would double its build time.
 target_compile_options(latko_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 install(TARGETS latko_cli)

@@ -13,7 +13,12 @@ latko_add_library(
           src/dynamics/molecular_dynamics.cpp
           src/terms/pseudofermion.cpp
           src/run/run.cpp
+          src/run/run_file.cpp
           src/run/run_settings.cpp
+          src/run/run_table.cpp
           src/terms/staggered_term.cpp
           src/run/statistics.cpp
           src/terms/wilson_term.cpp)
+target_include_directories(latko_hmc SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
+# Parsing gains nothing from optimisation, which would double its build time.
+set_source_files_properties(src/run/run_table.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -25,6 +25,7 @@ add_executable(
   io/nersc_test.cpp
   io/plaquette_test.cpp
   io/spinor_file_test.cpp
+  operators/action/action_test.cpp
   operators/wilson/clover_test.cpp
   operators/smearing/hisq_links_test.cpp
   operators/mobius/mobius_test.cpp
@@ -83,6 +84,7 @@ add_executable(
   latko_cli_tests
   cli/program.cpp
   cli/bad_input_test.cpp
+  cli/lattice/action_test.cpp
   cli/lattice/chain_safety_test.cpp
   cli/performance/compare_test.cpp
   cli/lattice/convert_test.cpp
@@ -103,7 +105,7 @@ target_compile_features(latko_cli_tests PRIVATE cxx_std_17)
 # fuzz/run links these with libFuzzer.
 add_library(latko_fuzz_targets OBJECT fuzz/parsers.cpp)
 latko_configure(latko_fuzz_targets)
-target_include_directories(latko_fuzz_targets PRIVATE ../io/src ../cli/src)
+target_include_directories(latko_fuzz_targets PRIVATE ../io/src)
 target_link_libraries(latko_fuzz_targets PRIVATE latko::latko)
 
 foreach(target latko_tests latko_block_tests latko_profiler_tests latko_cli_tests)

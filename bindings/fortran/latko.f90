@@ -44,10 +44,11 @@ module latko
   end type
 
   type, bind(c) :: latko_dirac_options
-    integer(c_size_t) :: size = 104
+    integer(c_size_t) :: size = 112
     integer(c_int) :: action = 0, adjoint = 0, periodic_time = 0, ls = 0
     real(c_double) :: mass = 0, csw = 0, m5 = 0, b5 = 0, c5 = 0, naik_epsilon = 0
     real(c_double) :: twist(4) = 0
+    type(c_ptr) :: keys = c_null_ptr ! c_loc of a variable that holds a latko_text
   end type
 
   type, bind(c) :: latko_solve_options

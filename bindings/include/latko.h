@@ -146,6 +146,9 @@ typedef struct {
   double b5, c5; /* 1.5 and 0.5 if both are 0 */
   double naik_epsilon;
   double twist[4]; /* a fermion also gains exp(i twist[mu]) across the boundary */
+  /* Any keys of docs/actions.md, which go before the members above, or NULL. They are written as in
+   * a run file, with commas: "stout_steps = 2, theta = [0, 0, 0.5, 1], hasenbusch = [0.2, 0.5]" */
+  const char* keys;
 } latko_dirac_options;
 
 /* An operator keeps its own copy of the links, which only `update` changes. */

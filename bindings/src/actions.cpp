@@ -20,7 +20,7 @@ struct latko_action : Handle {
 
 namespace {
 
-// So that one seed can serve the momenta and an action.
+// The momenta draw from a stream beyond an action's, so that one seed can serve both.
 constexpr std::uint32_t kMomentaStream = ActionTerm::kStreams;
 
 const GaugeField& links_for(const latko_action* action, const latko_gauge* gauge) {
@@ -64,10 +64,7 @@ latko_status latko_gauge_action_create(latko_action** action, const latko_gauge*
                {GaugeActionKind::wilson, GaugeActionKind::symanzik, GaugeActionKind::iwasaki,
                 GaugeActionKind::one_loop_symanzik}),
         given.beta, or_default(given.u0, 1.0), given.flavors};
-    require(parameters.kind != GaugeActionKind::one_loop_symanzik || links.colors() == 3,
-            "LATKO_ONE_LOOP_SYMANZIK is for SU(3)");
-    require(parameters.kind == GaugeActionKind::one_loop_symanzik || parameters.u0 == 1,
-            "u0 is for LATKO_ONE_LOOP_SYMANZIK");
+    check_gauge_action(parameters, links.colors());
     return new latko_action{{latko_action::kType},
                             std::make_unique<GaugeAction>(links.geometry(), parameters),
                             links.geometry(),
@@ -81,13 +78,15 @@ latko_status latko_fermion_action_create(latko_action** action, const latko_gaug
   return created(__func__, action, [&] {
     const latko_fermion_action_options given = read_options(options);
     const GaugeField& links = links_of(gauge);
-    FermionParameters fermion = fermion_of(dirac);
-    fermion.flavors = or_default(given.flavors, fermion.flavors);
-    require(given.stout_steps != 0 || given.stout_rho == 0, "stout_rho needs stout_steps");
-    fermion.stout = {given.stout_steps, or_default(given.stout_rho, fermion.stout.rho)};
-    fermion.force_tolerance = or_default(given.force_tolerance, fermion.force_tolerance);
-    fermion.action_tolerance = or_default(given.action_tolerance, fermion.action_tolerance);
-    fermion.force_filter = std::max(0.0, or_default(given.force_filter, fermion.force_filter));
+    ActionValues values = values_of(dirac);
+    add_members(values, {{"flavors", given.flavors},
+                         {"stout_steps", given.stout_steps},
+                         {"stout_rho", given.stout_rho},
+                         {"force_tol", given.force_tolerance},
+                         {"action_tol", given.action_tolerance}});
+    if (given.force_filter != 0 && values["action"].word == "hisq")
+      values.emplace("force_filter", std::max(0.0, given.force_filter));
+    const Action fermion(values);
     return new latko_action{{latko_action::kType},
                             make_fermion_action(links, {fermion}),
                             links.geometry(),

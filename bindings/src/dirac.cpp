@@ -1,87 +1,49 @@
 // Dirac operators and HISQ links.
 
+#include <latko/hmc/run_file.hpp>
 #include <latko/operators/staggered.hpp>
-#include <latko/operators/wilson.hpp>
 
 #include "lattice_handles.hpp"
 
 using namespace latko;
 using namespace latko::detail;
 
-FermionParameters latko::detail::fermion_of(const latko_dirac_options* given) {
-  const latko_dirac_options options = read_options(given);
-  FermionParameters fermion;
-  fermion.kind = choice("action", options.action,
-                        {FermionKind::wilson, FermionKind::clover, FermionKind::mobius,
-                         FermionKind::staggered, FermionKind::hisq});
-  require(options.csw == 0 || options.action == LATKO_CLOVER, "csw is for LATKO_CLOVER");
-  require(options.csw != 0 || options.action != LATKO_CLOVER,
-          "LATKO_CLOVER needs a csw; without one, take LATKO_WILSON");
-  require(options.naik_epsilon == 0 || options.action == LATKO_HISQ,
-          "naik_epsilon is for LATKO_HISQ");
-  require((options.ls == 0 && options.m5 == 0 && options.b5 == 0 && options.c5 == 0) ||
-              options.action == LATKO_MOBIUS,
-          "ls, m5, b5 and c5 are for LATKO_MOBIUS");
-  fermion.mass = options.mass;
-  fermion.csw = options.csw;
-  fermion.ls = or_default(options.ls, fermion.ls);
-  fermion.m5 = or_default(options.m5, fermion.m5);
-  if (options.b5 != 0 || options.c5 != 0) {
-    fermion.b5 = options.b5;
-    fermion.c5 = options.c5;
+void latko::detail::add_members(ActionValues& values,
+                                std::initializer_list<std::pair<const char*, double>> members) {
+  for (const auto& [key, member] : members) {
+    if (member != 0) values.emplace(key, member);
   }
-  fermion.naik_epsilon = options.naik_epsilon;
-  if (options.adjoint != 0) fermion.hop.rep = Representation::adjoint;
-  if (options.periodic_time != 0) fermion.hop.boundary[kTime] = 1;
+}
+
+ActionValues latko::detail::values_of(const latko_dirac_options* given) {
+  const latko_dirac_options options = read_options(given);
+  ActionValues values = options.keys == nullptr ? ActionValues{} : parse_action_keys(options.keys);
+  values.emplace("action", choice("action", options.action,
+                                  {"wilson", "clover", "mobius", "staggered", "hisq"}));
+  if (options.adjoint != 0) values.emplace("rep", "adjoint");
+  if (values.count("kappa") == 0) values.emplace("mass", options.mass);
+  add_members(values, {{"csw", options.csw},
+                       {"ls", options.ls},
+                       {"m5", options.m5},
+                       {"naik_epsilon", options.naik_epsilon}});
+  if (options.b5 != 0 || options.c5 != 0) values.insert({{"b5", options.b5}, {"c5", options.c5}});
+  Scalars theta{0, 0, 0, options.periodic_time != 0 ? 0.0 : 1.0};
   for (int mu = 0; mu < kDimensions; ++mu) {
     require(std::isfinite(options.twist[mu]), "a twist is not a finite number");
-    fermion.hop.boundary[mu] *= std::polar(1.0, options.twist[mu]);
+    theta[mu] += options.twist[mu] / M_PI;
   }
-  return fermion;
+  if (values.count("boundary") == 0) values.emplace("theta", theta);
+  return values;
 }
-
-namespace {
-
-/// `update(dirac, gauge)` gives it new links.
-template <class Operator, class Parameters, class Update>
-latko_dirac* make(const GaugeField& gauge, const Parameters& parameters, Update update) {
-  auto dirac = std::make_unique<Operator>(gauge, parameters);
-  auto bound = [&held = *dirac, update](const GaugeField& links) mutable { update(held, links); };
-  return new latko_dirac{{latko_dirac::kType}, std::move(dirac), bound};
-}
-
-latko_dirac* make_dirac(const GaugeField& gauge, const FermionParameters& p) {
-  const auto update = [](WilsonTypeOperator& dirac, const GaugeField& links) {
-    dirac.update(links);
-  };
-  if (p.kind == FermionKind::mobius)
-    return make<Mobius>(gauge, MobiusParameters{p.mass, p.ls, p.m5, p.b5, p.c5, p.hop}, update);
-  if (!p.is_staggered()) return make<Wilson>(gauge, WilsonParameters{p.mass, p.csw, p.hop}, update);
-  if (p.kind == FermionKind::staggered) {
-    return make<Staggered>(
-        gauge, StaggeredParameters{p.mass, p.hop},
-        [](Staggered& dirac, const GaugeField& links) { dirac.update({links.links()}); });
-  }
-  // The smearing's work fields are large, so only an operator that is updated keeps them.
-  return make<Hisq>(gauge, HisqParameters{p.mass, p.naik_epsilon, p.hop},
-                    [epsilon = p.naik_epsilon, smeared = std::shared_ptr<HisqLinks>()](
-                        Hisq& dirac, const GaugeField& links) mutable {
-                      require_shape("an operator's update", links.links(), dirac.geometry(),
-                                    link_shape(3));
-                      if (smeared) {
-                        smeared->update(links);
-                      } else {
-                        smeared = std::make_shared<HisqLinks>(links, epsilon);
-                      }
-                      dirac.update({smeared->fat(), smeared->long_links()});
-                    });
-}
-
-}  // namespace
 
 latko_status latko_dirac_create(latko_dirac** dirac, const latko_gauge* gauge,
                                 const latko_dirac_options* options) {
-  return created(__func__, dirac, [&] { return make_dirac(links_of(gauge), fermion_of(options)); });
+  return created(__func__, dirac, [&] {
+    const Action action(values_of(options));
+    std::unique_ptr<EvenOddOperator> made = make_dirac(links_of(gauge), action);
+    auto update = make_updater(*made, action);
+    return new latko_dirac{{latko_dirac::kType}, std::move(made), std::move(update)};
+  });
 }
 
 latko_status latko_dirac_update(latko_dirac* dirac, const latko_gauge* gauge) {
@@ -102,12 +64,13 @@ latko_status latko_dirac_create_from_links(latko_dirac** dirac, const latko_fiel
                                            const latko_field* long_links,
                                            const latko_dirac_options* options) {
   return created(__func__, dirac, [&] {
-    const FermionParameters fermion = fermion_of(options);
+    const Action action(values_of(options));
+    require(action.stout().steps == 0, "the application's links cannot be smeared");
     StaggeredLinks links{field_of(fat, "fat")};
     if (long_links != nullptr) links.three_hop = field_of(long_links, "long_links");
     return new latko_dirac{
         {latko_dirac::kType},
-        std::make_unique<Staggered>(links, StaggeredParameters{fermion.mass, fermion.hop}),
+        std::make_unique<Staggered>(links, StaggeredParameters{action.real("mass"), action.hop()}),
         nullptr};
   });
 }

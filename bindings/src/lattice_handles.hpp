@@ -29,7 +29,12 @@ struct KeptSolver {
   }
 };
 
-FermionParameters fermion_of(const latko_dirac_options* given);
+/// The keys of an action that the options give.
+ActionValues values_of(const latko_dirac_options* given);
+
+/// Adds the members that are not zero, which in C stands for the default.
+void add_members(ActionValues& values,
+                 std::initializer_list<std::pair<const char*, double>> members);
 
 }  // namespace latko::detail
 

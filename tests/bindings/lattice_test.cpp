@@ -3,6 +3,7 @@
 #include <latko/core/profile.hpp>
 #include <latko/io/read_gauge.hpp>
 #include <latko/operators/propagator.hpp>
+#include <latko/operators/stout.hpp>
 #include <latko/operators/wilson.hpp>
 
 #include "bindings/handles.hpp"
@@ -128,6 +129,43 @@ TEST_F(CLattice, AppliesTheOperatorOfTheSameParameters) {
   const FieldHandle out = field(LATKO_SPINORS, 2);
   ok(latko_dirac_apply(out.get(), dirac.get(), handle_for(in).get(), 1));
   EXPECT_LT(difference(out, handle_for(expected)), 1e-15);
+}
+
+TEST_F(CLattice, TakesTheKeysOfARunFileAndSmearsOnEachUpdate) {
+  latko_dirac_options options = fermion(LATKO_WILSON, 0);
+  options.keys =
+      "action = 'clover', kappa = 0.125, csw = 1.3, stout_steps = 2, theta = [0, 0.5, 0, 1]";
+  const auto unit = LATKO_MADE(gauge, lattice.get(), 3);
+  const auto dirac = LATKO_MADE(dirac, unit.get(), &options);
+  ok(latko_dirac_update(dirac.get(), gauge.get()));
+  const Field<double> in = random_field(twin.geometry(), spinor_shape(3), 1);
+  const Field<double> expected(twin.geometry(), in.shape());
+  stout_smear(twin, {2, 0.1});
+  Wilson(twin, {0, 1.3, {{1, Number(0, 1), 1, -1}}}).apply(expected, in, Dagger::no);
+  const FieldHandle out = field(LATKO_SPINORS);
+  ok(latko_dirac_apply(out.get(), dirac.get(), handle_for(in).get(), 0));
+  EXPECT_LT(difference(out, handle_for(expected)), 1e-15);
+
+  EXPECT_BAD_INPUT(latko_dirac_update(dirac.get(), LATKO_MADE(gauge, lattice.get(), 2).get()),
+                   "not made for an SU(2) field");
+  latko_dirac* none = nullptr;
+  options.keys = "thetta = [0, 0, 0, 1]";
+  EXPECT_BAD_INPUT(latko_dirac_create(&none, gauge.get(), &options), "did you mean 'theta'?");
+  options.size = offsetof(latko_dirac_options, keys);
+  EXPECT_NE(LATKO_MADE(dirac, gauge.get(), &options), nullptr);
+}
+
+// Each pseudofermion is drawn with an action of one for each complex component.
+TEST_F(CLattice, GivesEachHasenbuschMassAPseudofermion) {
+  latko_dirac_options quark = fermion(LATKO_WILSON, 1);
+  quark.keys = "hasenbusch = [2, 3]";
+  const auto action =
+      made(latko_fermion_action_create, latko_action_destroy, gauge.get(), &quark, nullptr);
+  ok(latko_action_refresh(action.get(), gauge.get(), 2));
+  double value = 0;
+  ok(latko_action_value(&value, action.get(), gauge.get()));
+  const double components = 3 * 6 * 2304;
+  EXPECT_NEAR(value, components, 4 * std::sqrt(components));
 }
 
 TEST_F(CLattice, SolvesOnSubGridsWithResidentFieldsAndFollowsAnUpdate) {
@@ -311,10 +349,11 @@ TEST_F(CLattice, NamesTheCauseOfEachRefusal) {
   options = fermion(LATKO_WILSON, 0.1);
   const auto dirac = LATKO_MADE(dirac, gauge.get(), &options);
   options.csw = 1;
-  EXPECT_BAD_INPUT(latko_dirac_create(&none, gauge.get(), &options), "for LATKO_CLOVER");
+  EXPECT_BAD_INPUT(latko_dirac_create(&none, gauge.get(), &options),
+                   "'csw' is for the action clover");
   options.action = LATKO_CLOVER;
   options.csw = 0;
-  EXPECT_BAD_INPUT(latko_dirac_create(&none, gauge.get(), &options), "needs a csw");
+  EXPECT_BAD_INPUT(latko_dirac_create(&none, gauge.get(), &options), "clover needs 'csw'");
   options = fermion(LATKO_MOBIUS, 0.1);
   options.m5 = -1.8;
   EXPECT_BAD_INPUT(latko_dirac_create(&none, gauge.get(), &options), "QUDA's m5");

@@ -42,6 +42,7 @@ contains
     type(latko_solve_report) :: report
     integer(c_int) :: extent(4)
     complex(c_double), allocatable :: psi(:, :)
+    character(80, kind=c_char), target :: keys
     call check(latko_context_create(context, MPI_COMM_WORLD))
     call check(latko_lattice_create(lattice, context, [4, 4, 6, 8]))
     call check(latko_lattice_block(extent=extent, lattice=lattice))
@@ -56,6 +57,13 @@ contains
     if (report%iterations < 1 .or. report%sub_grids /= 1) error stop 'the report is wrong'
     if (latko_solve(field, report, gauge, field) /= LATKO_BAD_INPUT) error stop 'a gauge field solved'
     if (index(latko_last_error(), 'not a latko_dirac') == 0) error stop 'the message is wrong'
+    call latko_dirac_destroy(dirac)
+
+    keys = latko_text('mass = 0.5, theta = [0, 0, 0, 0], stout_steps = 1')
+    call check(latko_dirac_create(dirac, gauge, latko_dirac_options(keys=c_loc(keys))))
+    call check(latko_solve(field, report, dirac, field, latko_solve_options(tolerance=1d-12)))
+    call check(latko_field_store(psi, 2*size(psi, kind=c_int64_t), field))
+    if (.not. maxval(abs(psi - (8d0, 16d0))) < 1d-9) error stop 'the keys were not taken'
     call latko_context_destroy(context)
     call latko_lattice_destroy(lattice)
     call latko_gauge_destroy(gauge)

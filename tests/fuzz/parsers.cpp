@@ -4,8 +4,9 @@
 #include <cstdlib>
 #include <map>
 
+#include <latko/hmc/run_file.hpp>
+
 #include "gauge/formats/gauge_header.hpp"
-#include "lattice/run_file.hpp"
 #include "matrix/matrix_market_parser.hpp"
 
 namespace latko::detail {
@@ -44,7 +45,7 @@ void fuzz_matrix_market(const std::string& content) {
 }
 
 void fuzz_run_file(const std::string& content) {
-  promise(!label_of(cli::parse_run_file(content)).physics.empty());
+  promise(!label_of(parse_run_file(content)).physics.empty());
 }
 
 void fuzz_coordinate(const std::string& content) {

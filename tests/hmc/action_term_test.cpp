@@ -2,7 +2,7 @@
 
 #include <latko/hmc/detail/fermion_term.hpp>
 #include <latko/operators/gauge/momenta.hpp>
-#include <latko/operators/staggered.hpp>
+#include <latko/operators/smearing/unitarizer.hpp>
 #include <latko/perf/detail/force_check.hpp>
 
 #include "hmc/terms.hpp"
@@ -59,8 +59,8 @@ TEST_P(Forces, HoldOnEveryLayout) {
   const GaugeField gauge = weak_random_gauge(geometry, 3, 0.25, {1});
   for (const TermCase& term :
        {TermCase{"gauge", 3, {}, GaugeActionKind::one_loop_symanzik},
-        TermCase{"clover", 3, {Fermion(FermionKind::clover, 2, 8).smeared(1).twisted()}},
-        TermCase{"hisq", 3, {Fermion(FermionKind::hisq, 4, 8).twisted()}}}) {
+        TermCase{"clover", 3, {Fermion("clover", 2, 8).smeared(1).twisted()}},
+        TermCase{"hisq", 3, {Fermion("hisq", 4, 8).twisted()}}}) {
     EXPECT_LT(force_error(*term.make(gauge), gauge), 1e-7) << term;
   }
 }
@@ -105,21 +105,16 @@ double log_determinant(const Field<double>& model,
 }
 
 /// The logarithm of the weight that the manual promises, from the operator on the whole lattice.
-double promised_weight(const GaugeField& thin, const FermionParameters& p) {
-  const GaugeField gauge(thin.geometry(), thin.colors());
-  copy(gauge.links(), thin.links());
-  stout_smear(gauge, p.stout);
-  const auto of = [&](EvenOddOperator&& dirac) {
-    return p.flavors * log_determinant({gauge.geometry(), dirac.shape(1)},
-                                       [&](const auto& out, const auto& in) {
-                                         dirac.apply(out, in, Dagger::no);
-                                       });
+double promised_weight(const GaugeField& gauge, const Action& fermion) {
+  const auto of = [&](const Action& action) {
+    const auto dirac = make_dirac(gauge, action);
+    return fermion.real("flavors") * log_determinant({gauge.geometry(), dirac->shape(1)},
+                                                     [&](const auto& out, const auto& in) {
+                                                       dirac->apply(out, in, Dagger::no);
+                                                     });
   };
-  if (p.kind == FermionKind::staggered) return of(Staggered(gauge, {p.mass, p.hop})) / 4;
-  if (p.kind == FermionKind::hisq) return of(Hisq(gauge, {p.mass, p.naik_epsilon, p.hop})) / 4;
-  if (p.kind != FermionKind::mobius) return of(Wilson(gauge, {p.mass, p.csw, p.hop}));
-  return of(Mobius(gauge, {p.mass, p.ls, p.m5, p.b5, p.c5, p.hop})) -
-         of(Mobius(gauge, {1, p.ls, p.m5, p.b5, p.c5, p.hop}));
+  if (fermion.is_staggered()) return of(fermion) / 4;
+  return of(fermion) - (fermion.name() == "mobius" ? of(fermion.with({{"mass", 1}})) : 0);
 }
 
 class EveryFermion : public testing::TestWithParam<TermCase> {
@@ -144,7 +139,7 @@ TEST_P(EveryFermion, HasTheWeightOfItsDeterminant) {
   for (const double spread : {0.4, 0.2}) {
     const GaugeField gauge = weak_random_gauge(geometry, GetParam().colors, spread, {1});
     promised.push_back(0);
-    for (const FermionParameters& fermion : GetParam().fermions)
+    for (const Action& fermion : GetParam().fermions)
       promised.back() += promised_weight(gauge, fermion);
     term.refresh(gauge, {3});
     actual.push_back(-term.action(gauge));

@@ -139,8 +139,8 @@ INSTANTIATE_TEST_SUITE_P(Terms, Chains, testing::ValuesIn(fermion_cases()),
 TEST_P(Chains, StartColdAndThenNeitherAllocateNorCopyAField) {
   if (world().size() > 1) GTEST_SKIP() << "for one rank";
   TermCase heavy = GetParam();
-  for (FermionParameters& fermion : heavy.fermions)
-    fermion.force_tolerance = fermion.action_tolerance = 1e-5;
+  for (Action& fermion : heavy.fermions)
+    fermion = fermion.with({{"force_tol", 1e-5}, {"action_tol", 1e-5}});
   std::vector<double> bytes_per_copy;
   for (const int extent : {2, 4}) {
     const Geometry geometry(alone(), {4, extent, 2, 4},
@@ -162,7 +162,7 @@ TEST_P(Chains, StartColdAndThenNeitherAllocateNorCopyAField) {
 }
 
 TEST(Chain, RepeatsATrajectoryWhoseSpectrumLeftTheRange) {
-  const TermCase one{"", 2, {Fermion(FermionKind::wilson, 1, 0)}};
+  const TermCase one{"", 2, {Fermion("wilson", 1, 0)}};
   MarkovChain chain = chain_of(one, random_gauge(small_geometry(), 2, {1}));
   chain.advance(true);
   ActionTerm& term = *chain.terms()[1].action;

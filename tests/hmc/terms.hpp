@@ -10,7 +10,7 @@ namespace latko::test {
 struct TermCase {
   std::string name;
   int colors;
-  std::vector<FermionParameters> fermions;  ///< none for a gauge action
+  std::vector<Action> fermions;  ///< none for a gauge action
   GaugeActionKind gauge = GaugeActionKind::wilson;
 
   std::shared_ptr<ActionTerm> make(const GaugeField& links) const {
@@ -24,59 +24,52 @@ inline std::ostream& operator<<(std::ostream& out, const TermCase& term) {
   return out << term.name;
 }
 
-struct Fermion : FermionParameters {
-  Fermion(FermionKind action, int count, double bare_mass, const Scalars& heavier = {})
-      : FermionParameters{action, count, bare_mass, heavier} {
-    csw = action == FermionKind::clover ? 1.3 : 0;
-    ls = 2;
-    m5 = 0.7;
-    force_tolerance = action_tolerance = 1e-12;
-    force_filter = 0;
-    sloppy = Precision::float64;
+/// With tight tolerances and no filter, so that its force is exact.
+struct Fermion : Action {
+  Fermion(const char* action, int flavors, double mass, const Scalars& heavier = {})
+      : Action({{"flavors", flavors},
+                {"mass", mass},
+                {"hasenbusch", heavier},
+                {"force_tol", 1e-12},
+                {"action_tol", 1e-12},
+                {"sloppy", "double"}}) {
+    const std::map<std::string, ActionValues> own{{"clover", {{"csw", 1.3}}},
+                                                  {"mobius", {{"ls", 2}, {"m5", 0.7}}},
+                                                  {"hisq", {{"force_filter", 0}}}};
+    ActionValues values = own.count(action) > 0 ? own.at(action) : ActionValues{};
+    values["action"] = action;
+    change(values);
   }
 
-  Fermion adjoint() {
-    hop.rep = Representation::adjoint;
+  Fermion change(const ActionValues& values) {
+    Action::operator=(with(values));
     return *this;
   }
-  Fermion smeared(int steps) {
-    stout = {steps, 0.12};
-    return *this;
-  }
-  Fermion twisted() {
-    hop.boundary = {Number(0, 1), 1.0, Number(0.8, -0.6), -1.0};
-    return *this;
-  }
-  Fermion in_single() {
-    sloppy = Precision::float32;
-    return *this;
-  }
-  Fermion with_epsilon(double epsilon) {
-    naik_epsilon = epsilon;
-    return *this;
-  }
+  Fermion adjoint() { return change({{"rep", "adjoint"}}); }
+  Fermion smeared(int steps) { return change({{"stout_steps", steps}, {"stout_rho", 0.12}}); }
+  Fermion twisted() { return change({{"theta", {0.5, 0, -0.2, 1}}}); }
+  Fermion in_single() { return change({{"sloppy", "single"}}); }
+  Fermion with_epsilon(double epsilon) { return change({{"naik_epsilon", epsilon}}); }
 };
 
 inline std::vector<TermCase> fermion_cases() {
-  using Kind = FermionKind;
-  return {
-      {"WilsonTwo", 3, {Fermion(Kind::wilson, 2, 0.5).twisted().in_single()}},
-      {"WilsonThreeHasenbuschStout", 2, {Fermion(Kind::wilson, 3, 0.3, {1}).smeared(2)}},
-      {"WilsonAdjointOne", 2, {Fermion(Kind::wilson, 1, 0.5).adjoint().twisted()}},
-      {"CloverOneStout", 3, {Fermion(Kind::clover, 1, 1).smeared(1).in_single()}},
-      {"CloverTwoHasenbusch", 2, {Fermion(Kind::clover, 2, 0.6, {1, 2})}},
-      {"CloverAdjointSu2", 2, {Fermion(Kind::clover, 2, 1).adjoint()}},
-      {"CloverAdjointSu3", 3, {Fermion(Kind::clover, 2, 3).adjoint()}},
-      {"MobiusTwo", 3, {Fermion(Kind::mobius, 2, 0.3).in_single()}},
-      {"MobiusOne", 2, {Fermion(Kind::mobius, 1, 0.3)}},
-      {"StaggeredFourHasenbusch", 3, {Fermion(Kind::staggered, 4, 0.5, {0.8}).twisted()}},
-      {"StaggeredTwoPlusFiveStout",
-       3,
-       {Fermion(Kind::staggered, 2, 0.5).smeared(1), Fermion(Kind::staggered, 5, 0.7).smeared(1)}},
-      {"HisqTwoPlusOnePlusOne",
-       3,
-       {Fermion(Kind::hisq, 2, 0.5, {0.9}).in_single(), Fermion(Kind::hisq, 1, 0.7).in_single(),
-        Fermion(Kind::hisq, 1, 1).with_epsilon(-0.3).in_single()}}};
+  return {{"WilsonTwo", 3, {Fermion("wilson", 2, 0.5).twisted().in_single()}},
+          {"WilsonThreeHasenbuschStout", 2, {Fermion("wilson", 3, 0.3, {1}).smeared(2)}},
+          {"WilsonAdjointOne", 2, {Fermion("wilson", 1, 0.5).adjoint().twisted()}},
+          {"CloverOneStout", 3, {Fermion("clover", 1, 1).smeared(1).in_single()}},
+          {"CloverTwoHasenbusch", 2, {Fermion("clover", 2, 0.6, {1, 2})}},
+          {"CloverAdjointSu2", 2, {Fermion("clover", 2, 1).adjoint().twisted()}},
+          {"CloverAdjointSu3", 3, {Fermion("clover", 2, 3).adjoint()}},
+          {"MobiusTwo", 3, {Fermion("mobius", 2, 0.3).in_single()}},
+          {"MobiusOne", 2, {Fermion("mobius", 1, 0.3).twisted()}},
+          {"StaggeredFourHasenbusch", 3, {Fermion("staggered", 4, 0.5, {0.8}).twisted()}},
+          {"StaggeredTwoPlusFiveStout",
+           3,
+           {Fermion("staggered", 2, 0.5).smeared(1), Fermion("staggered", 5, 0.7).smeared(1)}},
+          {"HisqTwoPlusOnePlusOne",
+           3,
+           {Fermion("hisq", 2, 0.5, {0.9}).in_single(), Fermion("hisq", 1, 0.7).in_single(),
+            Fermion("hisq", 1, 1).with_epsilon(-0.3).in_single()}}};
 }
 
 inline std::vector<TermCase> term_cases() {

@@ -5,11 +5,11 @@
 
 #include <latko/core/detail/report/text.hpp>
 #include <latko/hmc/run.hpp>
+#include <latko/hmc/run_file.hpp>
 #include <latko/io/detail/file_kind.hpp>
 
 #include "options/lattice_options.hpp"
 #include "progress_line.hpp"
-#include "run_file.hpp"
 #include "stop_signals.hpp"
 
 namespace latko::cli {

@@ -8,9 +8,10 @@
 #include <latko/operators/staggered.hpp>
 #include <latko/solvers/multi_mass.hpp>
 
+#include "options/action_options.hpp"
 #include "options/deflation_options.hpp"
 #include "options/option_values.hpp"
-#include "options/solve_options.hpp"
+#include "options/source_options.hpp"
 #include "progress_line.hpp"
 #include "solve_report.hpp"
 
@@ -91,7 +92,8 @@ void add_masses(Report& report, const std::vector<Totals>& by_mass, const Scalar
 }
 
 Report run(const Options& options, const Communicator& world) {
-  options.action.check();
+  const Action action = options.action.checked();
+  const std::string action_text = describe(action, options.action.masses());
   world.agree([&] { options.check_files(); });
   SolveOptions settings = options.for_solver();
   check_solve_options(settings);
@@ -103,7 +105,7 @@ Report run(const Options& options, const Communicator& world) {
   GaugeOrigin origin;
   const auto dirac = [&] {
     const Region region("make the operator");
-    return options.action.make(options.gauge.load(world, origin));
+    return make_dirac(options.gauge.load(world, origin), action);
   }();
   const Geometry& geometry = dirac->geometry();
   const Sources sources(options.sources, *dirac, options.gauge.seed());
@@ -112,7 +114,7 @@ Report run(const Options& options, const Communicator& world) {
     file.emplace(*options.out, geometry, dirac->physical_shape(sources.count() * mass_count),
                  Notes{{"kind", "propagator"},
                        {"gauge", origin.text},
-                       {"action", options.action.describe()},
+                       {"action", action_text},
                        {"source", sources.describe()}});
     if (!masses.empty()) file->write("masses", masses);
   }
@@ -120,8 +122,8 @@ Report run(const Options& options, const Communicator& world) {
   const double loading_seconds = watch.seconds();
 
   std::vector<std::string> notes;
-  settings.deflation = options.deflation.provide(
-      *dirac, {{"gauge", origin.text}, {"action", options.action.describe()}}, notes);
+  settings.deflation =
+      options.deflation.provide(*dirac, {{"gauge", origin.text}, {"action", action_text}}, notes);
   const Phase eigenvectors =
       settings.deflation ? Phase{watch.seconds() - loading_seconds, 1} : Phase{};
 
@@ -162,7 +164,7 @@ Report run(const Options& options, const Communicator& world) {
   report.notes = notes;
   notes.insert(notes.begin(), origin.warnings.begin(), origin.warnings.end());
   report.json = totals.to_json();
-  report.json.update(Json{{"action", options.action.describe()},
+  report.json.update(Json{{"action", action_text},
                           {"source", sources.describe()},
                           {"sloppy", name_of(work.sloppy)},
                           {"reliable_updates", work.reliable_updates},
@@ -178,8 +180,8 @@ Report run(const Options& options, const Communicator& world) {
     report.json["svd_fallbacks"] = hisq->svd_fallbacks();
   if (settings.deflation) report.json["eigenvalues"] = settings.deflation->values;
   report.text =
-      fmt::format("{}\nsource: {}\nranks {}, split {}\n\n", options.action.describe(),
-                  sources.describe(), to_text(geometry.ranks()), to_text(work.split_grid));
+      fmt::format("{}\nsource: {}\nranks {}, split {}\n\n", action_text, sources.describe(),
+                  to_text(geometry.ranks()), to_text(work.split_grid));
   origin.add_to(report);
   report.text += pion_table(by_mass, masses);
   add_phases(report,

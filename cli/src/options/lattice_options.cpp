@@ -55,26 +55,6 @@ void add_geometry_options(CLI::App& app, GeometryOptions& options) {
       ->type_name("AXES");
 }
 
-const std::map<std::string, Recon>& recon_names() {
-  static const std::map<std::string, Recon> names{{"auto", Recon::automatic},
-                                                  {"18", Recon::whole},
-                                                  {"13", Recon::two_rows_and_phase},
-                                                  {"12", Recon::two_rows}};
-  return names;
-}
-
-const std::map<std::string, Precision>& precision_names() {
-  static const std::map<std::string, Precision> names{
-      {"double", Precision::float64}, {"single", Precision::float32}, {"half", Precision::fixed16}};
-  return names;
-}
-
-const std::map<std::string, Representation>& representation_names() {
-  static const std::map<std::string, Representation> names{
-      {"fundamental", Representation::fundamental}, {"adjoint", Representation::adjoint}};
-  return names;
-}
-
 void GaugeOptions::add_to(CLI::App& app) {
   app.add_option("--gauge", source_, "A gauge file, or 'unit' or 'random' with --size")
       ->transform([](const std::string& text) {
@@ -137,6 +117,7 @@ GaugeField GaugeOptions::load(const Communicator& communicator, GaugeOrigin& ori
                                               to_text(gauge.geometry().size()), gauge.colors(),
                                               name, mean_plaquette));
   origin.warnings = file.warnings;
+  origin.metadata = file.metadata;
   return gauge;
 }
 

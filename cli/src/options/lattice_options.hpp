@@ -1,13 +1,12 @@
 // The options that lattice commands share.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <latko/io/read_gauge.hpp>
-#include <latko/operators/hop/hop_options.hpp>
+#include <latko/operators/action.hpp>
 
 #include "command.hpp"
 
@@ -22,11 +21,6 @@ void add_coordinate_option(CLI::App& app, const std::string& name,
 /// --ranks, --halo-path and --force-halo.
 void add_geometry_options(CLI::App& app, GeometryOptions& options);
 
-// The values of options.
-const std::map<std::string, Recon>& recon_names();
-const std::map<std::string, Precision>& precision_names();
-const std::map<std::string, Representation>& representation_names();
-
 /// The keyword, if the text is one in any letter case and no file has that name. Else the text.
 std::string keyword_or_path(const std::string& text, std::initializer_list<const char*> keywords);
 
@@ -35,6 +29,7 @@ struct GaugeOrigin {
   Json json;
   std::string text;
   std::vector<std::string> warnings = {};
+  GaugeMetadata metadata = {};
 
   /// Puts it at the head of the report.
   void add_to(Report& report) const;

@@ -11,10 +11,10 @@
 #include <latko/core/profiler.hpp>
 #include <latko/hmc/run_settings.hpp>
 #include <latko/io/detail/staged_file.hpp>
-#include <latko/operators/slice_matrix.hpp>
 #include <latko/perf/benchmark.hpp>
 
 #include "bench_file.hpp"
+#include "options/action_options.hpp"
 #include "options/lattice_options.hpp"
 #include "options/option_values.hpp"
 #include "progress_line.hpp"
@@ -31,7 +31,6 @@ struct Options {
   std::vector<std::string> gauge_actions;
   BenchSettings settings;
   std::string csv;
-  std::string rep = "fundamental";
 };
 
 Json to_json(const BenchValues& values) {
@@ -101,7 +100,6 @@ Report bench(const Options& options, const Communicator& world) {
     table.emplace(options.csv, world, detail::Output{detail::FileKind::unknown});
   }
   BenchSettings settings = options.settings;
-  settings.rep = representation_names().at(options.rep);
   for (const auto& name : options.precisions)
     settings.precisions.push_back(precision_names().at(name));
   for (const auto& name : options.gauge_actions)
@@ -206,12 +204,9 @@ Command define_bench(CLI::App& app) {
   app.add_option("--rhs", settings.rhs,
                  "Right-hand sides treated at once (default: 1; 8 for split-grid)")
       ->check(CLI::Range(1, 1 << 24));
-  app.add_option("--ls", settings.ls, "The extent of the fifth dimension")
-      ->check(CLI::Range(2, kMostSlices))
-      ->capture_default_str();
-  app.add_option("--rep", options->rep, "The fermions' representation")
-      ->transform(one_of(representation_names()))
-      ->capture_default_str();
+  for (const char* key :
+       {"ls", "rep", "stout_steps", "stout_rho", "theta", "boundary", "hasenbusch"})
+    add_action_option(app, action_key(key), settings.fermions);
   add_coordinate_option(app, "--split", settings.split,
                         "The layout of split-grid (default: each that is possible)");
   app.add_option("--colors", settings.colors, "N of SU(N)")

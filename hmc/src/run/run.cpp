@@ -253,7 +253,7 @@ RunResult run_hmc(const RunSettings& settings, const Communicator& communicator,
   require(settings.checkpoint_every > 0 && settings.save_every > 0,
           "the intervals of checkpoints and configurations must be positive");
   check_gauge_format(settings.save_format, settings.colors);
-  for (const FermionSettings& fermion : settings.fermions) check_fermion(fermion, settings.colors);
+  for (const Action& fermion : settings.fermions) check_fermion(fermion, settings.colors);
   return Run(settings, communicator, options).complete();
 }
 

@@ -15,36 +15,36 @@ std::string exactly(double value) {
   return {text, std::to_chars(std::begin(text), std::end(text), value).ptr};
 }
 
+std::string text_of(const ActionKey& key, const ActionValue& value) {
+  if (key.type == ActionKey::Type::integer) return concat(static_cast<int>(value.numbers[0]));
+  std::string text = value.word;
+  for (const double number : value.numbers) text += (text.empty() ? "" : ", ") + exactly(number);
+  return key.type == ActionKey::Type::list ? "[" + text + "]" : text;
+}
+
 // Checkpoints store these lines and compare them, so a line that a release has written must stay as
-// it is. A new parameter gets a line only where it differs from what was done without it.
-void add_fermion(ChainLabel& label, const std::string& block, const FermionSettings& fermion) {
-  const auto line = [&](const char* key, const auto& value) {
-    return concat(block, key, " = ", value, "\n");
-  };
-  label.physics +=
-      line("action", name_in(fermion_names(), fermion.kind)) + line("flavors", fermion.flavors) +
-      line("mass", exactly(fermion.mass)) +
-      line("rep", fermion.hop.rep == Representation::adjoint ? "adjoint" : "fundamental") +
-      line("stout_steps", fermion.stout.steps);
-  if (fermion.stout.steps > 0) label.physics += line("stout_rho", exactly(fermion.stout.rho));
-  if (fermion.kind == FermionKind::clover) label.physics += line("csw", exactly(fermion.csw));
-  if (fermion.kind == FermionKind::hisq)
-    label.physics += line("naik_epsilon", exactly(fermion.naik_epsilon));
-  if (fermion.kind == FermionKind::mobius)
-    label.physics += line("ls", fermion.ls) + line("m5", exactly(fermion.m5)) +
-                     line("b5", exactly(fermion.b5)) + line("c5", exactly(fermion.c5));
-  for (int mu = 0; mu < kDimensions; ++mu) {
-    const std::complex<double> phase = fermion.hop.boundary[mu];
-    if (phase != kAntiperiodicTime[mu])
-      label.physics += line("boundary", concat(kAxisNames[mu], ' ', exactly(phase.real()), ' ',
-                                               exactly(phase.imag())));
+// it is. Any other key gets a line only where it differs from its default.
+void add_fermion(ChainLabel& label, const std::string& table, const Action& fermion) {
+  constexpr std::string_view kAlwaysWritten =
+      " action flavors mass rep stout_steps stout_rho csw naik_epsilon ls m5 b5 c5 hasenbusch "
+      "force_tol action_tol substeps ";
+  for (const ActionKey& key : action_keys()) {
+    const ActionValue& value = fermion.value(key.name);
+    if (!fermion.uses(key) || key.name == "theta") continue;
+    if (value == key.usual && kAlwaysWritten.find(' ' + key.name + ' ') == std::string::npos)
+      continue;
+    (key.is_physics ? label.physics : label.algorithm) +=
+        concat(table, key.name, " = ", text_of(key, value), "\n");
   }
-  std::string masses;
-  for (const double mass : fermion.hasenbusch)
-    masses += (masses.empty() ? "" : ", ") + exactly(mass);
-  label.algorithm +=
-      line("hasenbusch", "[" + masses + "]") + line("force_tol", exactly(fermion.force_tolerance)) +
-      line("action_tol", exactly(fermion.action_tolerance)) + line("substeps", fermion.substeps);
+  // A complex phase is stored by its angle, as its sine and cosine may round differently elsewhere.
+  const BoundaryPhases phases = fermion.hop().boundary;
+  for (int mu = 0; mu < kDimensions; ++mu) {
+    if (phases[mu] == kAntiperiodicTime[mu]) continue;
+    label.physics += phases[mu].imag() == 0 ? concat(table, "boundary = ", kAxisNames[mu], ' ',
+                                                     phases[mu].real(), " 0\n")
+                                            : concat(table, "theta = ", kAxisNames[mu], ' ',
+                                                     exactly(fermion.list("theta")[mu]), "\n");
+  }
 }
 
 }  // namespace
@@ -55,15 +55,6 @@ const std::map<std::string, GaugeActionKind>& gauge_action_names() {
       {"symanzik", GaugeActionKind::symanzik},
       {"iwasaki", GaugeActionKind::iwasaki},
       {"one-loop-symanzik", GaugeActionKind::one_loop_symanzik}};
-  return names;
-}
-
-const std::map<std::string, FermionKind>& fermion_names() {
-  static const std::map<std::string, FermionKind> names{{"wilson", FermionKind::wilson},
-                                                        {"clover", FermionKind::clover},
-                                                        {"mobius", FermionKind::mobius},
-                                                        {"staggered", FermionKind::staggered},
-                                                        {"hisq", FermionKind::hisq}};
   return names;
 }
 
@@ -125,15 +116,15 @@ int usual_steps(const Coordinate& size) {
 }
 
 MolecularDynamics make_dynamics(const RunSettings& settings, const GaugeField& gauge) {
-  detail::require(settings.gauge.kind != GaugeActionKind::one_loop_symanzik || gauge.colors() == 3,
-                  "the one-loop Symanzik action is for SU(3)");
+  check_gauge_action(settings.gauge, gauge.colors());
   GaugeActionParameters parameters = settings.gauge;
   parameters.flavors = 0;
-  std::vector<std::vector<FermionSettings>> groups;
-  for (const FermionSettings& fermion : settings.fermions) {
-    parameters.flavors += fermion.flavors;
+  std::vector<std::vector<Action>> groups;
+  for (const Action& fermion : settings.fermions) {
+    parameters.flavors += fermion.integer("flavors");
     const auto group = std::find_if(groups.begin(), groups.end(), [&](const auto& members) {
-      return share_links(members[0], fermion) && members[0].substeps == fermion.substeps;
+      return share_links(members[0], fermion) &&
+             members[0].value("substeps") == fermion.value("substeps");
     });
     (group == groups.end() ? groups.emplace_back() : *group).push_back(fermion);
   }
@@ -142,12 +133,11 @@ MolecularDynamics make_dynamics(const RunSettings& settings, const GaugeField& g
   dynamics.add({name_in(gauge_action_names(), parameters.kind) + " gauge",
                 std::make_shared<GaugeAction>(gauge.geometry(), parameters), settings.gauge_steps});
   for (const auto& members : groups) {
-    std::string name = name_in(fermion_names(), members[0].kind);
-    for (const FermionSettings& fermion : members)
-      name +=
-          concat(&fermion == members.data() ? " " : " + ", fermion.flavors, " at ", fermion.mass);
-    dynamics.add(
-        {name, make_fermion_action(gauge, {members.begin(), members.end()}), members[0].substeps});
+    std::string name = members[0].name();
+    for (const Action& fermion : members)
+      name += concat(&fermion == members.data() ? " " : " + ", fermion.integer("flavors"), " at ",
+                     fermion.real("mass"));
+    dynamics.add({name, make_fermion_action(gauge, members), members[0].integer("substeps")});
   }
   return dynamics;
 }

@@ -1,54 +1,38 @@
 #include <latko/hmc/fermion_action.hpp>
 
 #include <latko/hmc/detail/fermion_term.hpp>
-#include <latko/operators/hop/boundary.hpp>
 
 namespace latko {
 
+using detail::concat;
 using detail::require;
 
-void check_fermion(const FermionParameters& parameters, int colors) {
-  constexpr std::size_t kMostMasses = 32;
-  require(parameters.flavors >= 1 && parameters.flavors <= kMostFlavors,
-          "the number of flavours must be from 1 to ", kMostFlavors, ", not ", parameters.flavors);
-  require(std::isfinite(parameters.mass), "the mass is not a finite number");
-  require(parameters.kind == FermionKind::clover || parameters.csw == 0,
-          "csw is for clover fermions");
-  require(parameters.kind == FermionKind::hisq || parameters.naik_epsilon == 0,
-          "the Naik epsilon is for HISQ fermions");
-  require(parameters.naik_epsilon > -1, "the Naik epsilon must be above -1");
-  for (const double tolerance : {parameters.force_tolerance, parameters.action_tolerance})
-    require(tolerance > 0 && tolerance < 1, "a tolerance must lie between 0 and 1, not ",
-            tolerance);
-  require(parameters.hasenbusch.size() <= kMostMasses, "there may be up to ", kMostMasses,
-          " Hasenbusch masses");
-  double heaviest = parameters.mass;
-  for (const double mass : parameters.hasenbusch) {
-    require(mass > heaviest && std::isfinite(mass),
-            "each Hasenbusch mass must be above the one before, but ", mass, " follows ", heaviest);
-    heaviest = mass;
+void check_fermion(const Action& fermion, int colors) {
+  const double mass = fermion.real("mass");
+  if (fermion.is_staggered() && colors != 3)
+    throw KeyError("action", "staggered fermions are for fundamental SU(3)");
+  if (fermion.is_staggered() && mass <= 0)
+    throw KeyError("mass", concat("the mass of staggered fermions must be positive, not ", mass));
+  if (fermion.real("naik_epsilon") <= -1)
+    throw KeyError("naik_epsilon", "the Naik epsilon must be above -1");
+  const Scalars& heavier = fermion.list("hasenbusch");
+  if (fermion.name() == "mobius" && (heavier.empty() ? mass : heavier.back()) >= 1) {
+    throw KeyError(mass >= 1 ? "mass" : "hasenbusch",
+                   "the masses of Möbius fermions must be below the Pauli-Villars mass of 1");
   }
-  require(parameters.kind != FermionKind::mobius || heaviest < 1,
-          "the masses of Möbius fermions must be below the Pauli-Villars mass of 1");
-  if (parameters.kind == FermionKind::mobius) check_domain_wall_height(parameters.m5);
-  check_boundary(parameters.hop.boundary);
-  if (!parameters.is_staggered()) return;
-  require(colors == 3 && parameters.hop.rep == Representation::fundamental,
-          "staggered fermions are for fundamental SU(3)");
-  require(parameters.mass > 0, "the mass of staggered fermions must be positive, not ",
-          parameters.mass);
 }
 
-bool share_links(const FermionParameters& a, const FermionParameters& b) {
-  return a.is_staggered() && a.kind == b.kind && a.stout.steps == b.stout.steps &&
-         (a.stout.steps == 0 || a.stout.rho == b.stout.rho) && a.force_filter == b.force_filter &&
-         a.hop.boundary == b.hop.boundary && a.hop.recon == b.hop.recon && a.sloppy == b.sloppy;
+bool share_links(const Action& a, const Action& b) {
+  const auto keys = {"action", "stout_steps", "stout_rho", "force_filter", "recon", "sloppy"};
+  return a.is_staggered() && a.hop().boundary == b.hop().boundary &&
+         std::all_of(keys.begin(), keys.end(),
+                     [&](const char* key) { return a.value(key) == b.value(key); });
 }
 
 std::unique_ptr<ActionTerm> make_fermion_action(const GaugeField& gauge,
-                                                const std::vector<FermionParameters>& fermions) {
+                                                const std::vector<Action>& fermions) {
   require(!fermions.empty(), "a fermion action needs a fermion");
-  for (const FermionParameters& fermion : fermions) {
+  for (const Action& fermion : fermions) {
     check_fermion(fermion, gauge.colors());
     require(fermions.size() == 1 || share_links(fermion, fermions[0]),
             "only staggered fermions that smear alike can be in one term");

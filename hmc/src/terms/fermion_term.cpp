@@ -5,9 +5,9 @@
 namespace latko::detail {
 
 void FermionTerm::add_determinant(const PowerBase& light, FactoredMatrix* heavy, double power,
-                                  const FermionParameters& parameters) {
+                                  const Action& fermion) {
   for (int whole = 0; whole < power; ++whole)
-    pseudofermions_.emplace_back(light, heavy, std::min(power - whole, 1.0), parameters);
+    pseudofermions_.emplace_back(light, heavy, std::min(power - whole, 1.0), fermion);
 }
 
 void FermionTerm::refresh(const GaugeField& gauge, const RandomKey& key) {

@@ -2,9 +2,16 @@
 
 #include <cmath>
 
-#include <latko/core/error.hpp>
+#include <latko/operators/action.hpp>
 
 namespace latko {
+
+void check_gauge_action(const GaugeActionParameters& parameters, int colors) {
+  const bool is_one_loop = parameters.kind == GaugeActionKind::one_loop_symanzik;
+  if (is_one_loop && colors != 3) throw KeyError("action", "one-loop-symanzik is for SU(3)");
+  if (!is_one_loop && parameters.u0 != 1)
+    throw KeyError("u0", "'u0' is for the action one-loop-symanzik");
+}
 
 Loops loop_weights(const GaugeActionParameters& parameters) {
   const double beta = parameters.beta;

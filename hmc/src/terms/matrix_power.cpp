@@ -30,12 +30,12 @@ bool differ(double a, double b, double slack) { return a > slack * b || b > slac
 }  // namespace
 
 MatrixPower::MatrixPower(const PowerBase& base, double power, double refresh_power,
-                         const FermionParameters& parameters)
+                         const Action& fermion)
     : base_(base),
       power_(power),
       refresh_power_(refresh_power),
-      force_tolerance_(parameters.force_tolerance),
-      action_tolerance_(parameters.action_tolerance) {
+      force_tolerance_(fermion.real("force_tol")),
+      action_tolerance_(fermion.real("action_tol")) {
   if (!is_exact()) return;
   const Rational inverse{0, {1.0}, {0.0}};
   rationals_.fill(base.gap == 0 ? inverse : inverse.of_ratio(base.gap));
@@ -64,7 +64,7 @@ void MatrixPower::apply(Use use, const Field<double>& out, const Field<double>& 
   }
   const Rational& r = rational(use);
   solve(in, r.shifts, use == Use::force ? force_tolerance_ : action_tolerance_);
-  // A force need not be exact, and a zero source has seen nothing.
+  // Only the action and the refresh need the range to hold, and a zero source gives no spectrum.
   if (!is_exact() && use != Use::force && last_spectrum().high > base_.shift)
     seen_ = united(seen_, last_spectrum());
   copy(out, in);

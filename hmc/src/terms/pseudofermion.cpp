@@ -3,15 +3,15 @@
 namespace latko::detail {
 
 Pseudofermion::Pseudofermion(const PowerBase& light, FactoredMatrix* heavy, double power,
-                             const FermionParameters& parameters)
+                             const Action& fermion)
     : heavy_(heavy),
-      tolerance_(parameters.action_tolerance),
+      tolerance_(fermion.real("action_tol")),
       phi_(light.matrix->make_vector()),
       chi_(light.matrix->make_vector()),
       psi_(light.matrix->make_vector()) {
-  powers_.emplace_back(light, -power, power / 2, parameters);
+  powers_.emplace_back(light, -power, power / 2, fermion);
   if (heavy != nullptr && power < 1)
-    powers_.emplace_back(PowerBase{heavy}, power / 2, -power / 2, parameters);
+    powers_.emplace_back(PowerBase{heavy}, power / 2, -power / 2, fermion);
 }
 
 void Pseudofermion::refresh(const RandomKey& key) {

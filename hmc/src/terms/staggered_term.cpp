@@ -13,8 +13,8 @@
 namespace latko::detail {
 namespace {
 
-/// Where the derivatives of all masses go. They wait in a set, and share their passes over the
-/// links.
+/// Collects the solutions of all masses in a set, so that their outer products share each pass over
+/// the links.
 class Collector {
  public:
   Collector(const Geometry& geometry, const BoundaryPhases& boundary)
@@ -24,7 +24,7 @@ class Collector {
   /// With HISQ links, the derivative with respect to F, L and W; else that with respect to U.
   void start(std::vector<ForceTarget> targets) { targets_ = std::move(targets); }
 
-  /// Of weight × x† K x.
+  /// Adds the derivative of weight × x† K x.
   void add(StaggeredHop<double>& hop, double epsilon, double weight, const Field<double>& x) {
     const double sign = weight < 0 ? -1 : 1;
     if (count_ == kSetSize || epsilon != epsilon_ || sign != sign_) flush();
@@ -64,12 +64,11 @@ class Collector {
 /// K at the least mass of those with one Naik epsilon.
 class StaggeredMatrix : public FermionMatrix {
  public:
-  StaggeredMatrix(const StaggeredLinks& links, const FermionParameters& lightest,
-                  Collector& collector)
-      : FermionMatrix(links.one_hop.geometry(), staggered_shape(1, Parity::even), lightest.sloppy),
-        dirac(links, {lightest.mass, lightest.hop}),
-        mass_(lightest.mass),
-        epsilon_(lightest.naik_epsilon),
+  StaggeredMatrix(const StaggeredLinks& links, const Action& lightest, Collector& collector)
+      : FermionMatrix(links.one_hop.geometry(), staggered_shape(1, Parity::even), lightest),
+        dirac(links, {lightest.real("mass"), lightest.hop()}),
+        mass_(lightest.real("mass")),
+        epsilon_(lightest.real("naik_epsilon")),
         collector_(collector) {}
 
   MixedOperator& k() override { return dirac.schur(); }
@@ -96,41 +95,43 @@ class StaggeredMatrix : public FermionMatrix {
 
 class StaggeredTerm : public FermionTerm {
  public:
-  StaggeredTerm(const GaugeField& gauge, const std::vector<FermionParameters>& fermions)
-      : FermionTerm(gauge, fermions[0].stout),
-        filter_(fermions[0].force_filter),
-        collector_(gauge.geometry(), fermions[0].hop.boundary) {
-    if (fermions[0].kind == FermionKind::hisq) {
+  StaggeredTerm(const GaugeField& gauge, const std::vector<Action>& fermions)
+      : FermionTerm(gauge, fermions[0].stout()),
+        filter_(fermions[0].real("force_filter")),
+        collector_(gauge.geometry(), fermions[0].hop().boundary) {
+    if (fermions[0].name() == "hisq") {
       hisq_.emplace(gauge);
       for (Field<double>& field : work_)
         field = Field<double>(gauge.geometry(), link_shape(3), "link derivative");
     }
-    for (const FermionParameters& fermion : fermions) {
-      StaggeredMatrix*& matrix = matrices_[fermion.naik_epsilon];
+    for (const Action& fermion : fermions) {
+      const double epsilon = fermion.real("naik_epsilon");
+      const double power = fermion.real("flavors") / 4;
+      StaggeredMatrix*& matrix = matrices_[epsilon];
       if (matrix == nullptr)
-        matrix = add_matrix<StaggeredMatrix>(links_for(gauge, fermion.naik_epsilon),
+        matrix = add_matrix<StaggeredMatrix>(links_for(gauge, epsilon),
                                              lightest_like(fermion, fermions), collector_);
-      double shift = matrix->dirac.shift_for(fermion.mass);
-      for (const double heavier : fermion.hasenbusch) {
+      double shift = matrix->dirac.shift_for(fermion.real("mass"));
+      for (const double heavier : fermion.list("hasenbusch")) {
         const double next = matrix->dirac.shift_for(heavier);
-        add_determinant({matrix, shift, next - shift}, nullptr, fermion.flavors / 4.0, fermion);
+        add_determinant({matrix, shift, next - shift}, nullptr, power, fermion);
         shift = next;
       }
-      add_determinant({matrix, shift}, nullptr, fermion.flavors / 4.0, fermion);
+      add_determinant({matrix, shift}, nullptr, power, fermion);
     }
   }
 
  private:
-  static FermionParameters lightest_like(FermionParameters fermion,
-                                         const std::vector<FermionParameters>& all) {
-    for (const FermionParameters& other : all) {
-      if (other.naik_epsilon == fermion.naik_epsilon)
-        fermion.mass = std::min(fermion.mass, other.mass);
+  static Action lightest_like(Action fermion, const std::vector<Action>& all) {
+    for (const Action& other : all) {
+      if (other.real("naik_epsilon") == fermion.real("naik_epsilon") &&
+          other.real("mass") < fermion.real("mass"))
+        fermion = other;
     }
     return fermion;
   }
 
-  /// With an epsilon they are in the work fields.
+  /// The operator's links for a Naik epsilon. Unless that is 0, they are in the work fields.
   StaggeredLinks links_for(const GaugeField& links, double epsilon) {
     if (!hisq_) return {links.links()};
     if (epsilon == 0) return {hisq_->fat(), hisq_->long_links()};
@@ -169,7 +170,7 @@ class StaggeredTerm : public FermionTerm {
 }  // namespace
 
 std::unique_ptr<FermionTerm> make_staggered_term(const GaugeField& gauge,
-                                                 const std::vector<FermionParameters>& fermions) {
+                                                 const std::vector<Action>& fermions) {
   return std::make_unique<StaggeredTerm>(gauge, fermions);
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 constexpr double kPauliVillarsMass = 1;
 
-/// Where the derivatives of all masses go.
+/// Collects the derivatives of all masses.
 struct Collector {
   WilsonHopDerivative hop;
   std::optional<CloverDerivative> clover = std::nullopt;
@@ -25,12 +25,13 @@ struct Collector {
 
 class WilsonMatrix : public FactoredMatrix {
  public:
-  WilsonMatrix(std::unique_ptr<WilsonTypeOperator> dirac, Precision sloppy, Collector& collector)
-      : FactoredMatrix(dirac->geometry(), dirac->schur_shape(1), sloppy),
-        dirac_(std::move(dirac)),
+  WilsonMatrix(std::unique_ptr<EvenOddOperator> made, const Action& fermion, Collector& collector)
+      : FactoredMatrix(made->geometry(), made->schur_shape(1), fermion),
+        dirac_(std::move(made)),
         normal_(dirac_->schur()),
         collector_(collector) {}
 
+  WilsonTypeOperator& dirac() { return dynamic_cast<WilsonTypeOperator&>(*dirac_); }
   MixedOperator& k() override { return normal_; }
   LinearOperator<double>& m() override { return dirac_->schur(); }
 
@@ -40,52 +41,45 @@ class WilsonMatrix : public FactoredMatrix {
     const Field<double> whole_x = collector_.x.like(whole_y);
     copy(whole_y.odd(), y);
     copy(whole_x.odd(), x);
-    dirac_->extend(whole_y, whole_x);
+    dirac().extend(whole_y, whole_x);
     collector_.hop.add(collector_.target->times(-weight / 2), *collector_.links, whole_y, whole_x);
     if (collector_.clover) collector_.clover->add_product(weight, whole_y, whole_x);
   }
 
  private:
-  std::unique_ptr<WilsonTypeOperator> dirac_;
+  std::unique_ptr<EvenOddOperator> dirac_;
   MixedNormalOperator normal_;
   Collector& collector_;
 };
 
 class WilsonTerm : public FermionTerm {
  public:
-  WilsonTerm(const GaugeField& gauge, const FermionParameters& parameters)
-      : FermionTerm(gauge, parameters.stout),
-        flavors_(parameters.flavors),
-        collector_{{gauge.geometry(), parameters.hop}} {
-    const bool is_mobius = parameters.kind == FermionKind::mobius;
-    Scalars masses = parameters.hasenbusch;
-    masses.insert(masses.begin(), parameters.mass);
+  WilsonTerm(const GaugeField& gauge, const Action& fermion)
+      : FermionTerm(gauge, fermion.stout()),
+        flavors_(fermion.real("flavors")),
+        collector_{{gauge.geometry(), fermion.hop()}} {
+    const bool is_mobius = fermion.name() == "mobius";
+    Scalars masses = fermion.list("hasenbusch");
+    masses.insert(masses.begin(), fermion.real("mass"));
     if (is_mobius) masses.push_back(kPauliVillarsMass);
-    std::vector<WilsonMatrix*> matrices;
     for (const double mass : masses) {
-      std::unique_ptr<WilsonTypeOperator> dirac = make_operator(gauge, parameters, mass);
-      operators_.push_back(dirac.get());
-      matrices.push_back(add_matrix<WilsonMatrix>(std::move(dirac), parameters.sloppy, collector_));
+      // The term smears once for all masses, and gives the result to each operator.
+      const Action one =
+          fermion.with({{"mass", mass}, {"hasenbusch", Scalars{}}, {"stout_steps", 0}});
+      matrices_.push_back(add_matrix<WilsonMatrix>(make_dirac(gauge, one), fermion, collector_));
     }
-    if (!is_mobius) matrices.push_back(nullptr);
-    for (std::size_t i = 0; i + 1 < matrices.size(); ++i)
-      add_determinant({matrices[i]}, matrices[i + 1], flavors_ / 2, parameters);
-    if (parameters.csw == 0) return;
-    clover_ = &dynamic_cast<const Wilson&>(*operators_[0]);
-    collector_.clover.emplace(gauge.geometry(), gauge.colors(), parameters.csw, parameters.hop.rep);
+    for (std::size_t i = 0; i + 1 < matrices_.size(); ++i)
+      add_determinant({matrices_[i]}, matrices_[i + 1], flavors_ / 2, fermion);
+    if (!is_mobius) add_determinant({matrices_.back()}, nullptr, flavors_ / 2, fermion);
+    const double csw = fermion.real("csw");
+    if (csw == 0) return;
+    clover_ = &dynamic_cast<const Wilson&>(matrices_[0]->dirac());
+    collector_.clover.emplace(gauge.geometry(), gauge.colors(), csw, fermion.hop().rep);
   }
 
  private:
-  static std::unique_ptr<WilsonTypeOperator> make_operator(const GaugeField& gauge,
-                                                           const FermionParameters& p,
-                                                           double mass) {
-    if (p.kind == FermionKind::mobius)
-      return std::make_unique<Mobius>(gauge, MobiusParameters{mass, p.ls, p.m5, p.b5, p.c5, p.hop});
-    return std::make_unique<Wilson>(gauge, WilsonParameters{mass, p.csw, p.hop});
-  }
-
   void update(const GaugeField& links) override {
-    for (WilsonTypeOperator* dirac : operators_) dirac->update(links);
+    for (WilsonMatrix* matrix : matrices_) matrix->dirac().update(links);
   }
 
   double local_action() const override {
@@ -104,15 +98,14 @@ class WilsonTerm : public FermionTerm {
 
   double flavors_;
   Collector collector_;
-  std::vector<WilsonTypeOperator*> operators_;
-  const Wilson* clover_ = nullptr;  // the lightest operator, if it has a clover term
+  std::vector<WilsonMatrix*> matrices_;  // by rising mass
+  const Wilson* clover_ = nullptr;       // the lightest operator, if it has a clover term
 };
 
 }  // namespace
 
-std::unique_ptr<FermionTerm> make_wilson_term(const GaugeField& gauge,
-                                              const FermionParameters& parameters) {
-  return std::make_unique<WilsonTerm>(gauge, parameters);
+std::unique_ptr<FermionTerm> make_wilson_term(const GaugeField& gauge, const Action& fermion) {
+  return std::make_unique<WilsonTerm>(gauge, fermion);
 }
 
 }  // namespace latko::detail

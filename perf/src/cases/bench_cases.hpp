@@ -34,6 +34,17 @@ inline constexpr int kUsualExtent = kOnGpu ? 32 : 24;
 inline constexpr int kUsualMobiusExtent = kOnGpu ? 24 : 16;
 inline constexpr int kUsualLinkExtent = kOnGpu ? 24 : 16;
 
+/// A case's own keys, with those of the settings that its action has.
+Action bench_action(const BenchSettings& settings, const ActionValues& own);
+
+/// Adds the keys that are not at their defaults, so that a result tells what was timed.
+void add_parameters(BenchResult& result, const Action& action,
+                    std::initializer_list<const char*> keys);
+
+inline int mobius_slices(const BenchSettings& settings) {
+  return bench_action(settings, {{"action", "mobius"}, {"mass", 0}}).integer("ls");
+}
+
 /// The lattice and the fields of a case.
 class BenchProblem {
  public:
@@ -42,13 +53,16 @@ class BenchProblem {
 
   BenchSettings settings;
 
-  GaugeField gauge;
+  GaugeField gauge;  ///< after any stout smearing
 
   const Geometry& geometry() const { return gauge.geometry(); }
-  HopOptions hop_options(Recon recon) const { return {kAntiperiodicTime, recon, settings.rep}; }
-  MobiusParameters mobius(Recon recon) const {
-    return {0.01, slices_, 1.8, 1.5, 0.5, hop_options(recon)};
+  HopOptions hop_options(Recon recon) const { return {hop_.boundary, recon, hop_.rep}; }
+  /// Whether the links are 3 × 3 matrices of the fundamental representation.
+  bool is_fundamental_su3() const {
+    return gauge.colors() == 3 && hop_.rep == Representation::fundamental;
   }
+  /// For an operator on `gauge`, so without stout steps.
+  Action action(const ActionValues& own, Recon recon) const;
   FieldShape shape(Parity parity) const;
   Field<double> noise(Parity parity, std::uint64_t seed) const {
     return noise(shape(parity), seed);
@@ -88,6 +102,7 @@ class BenchProblem {
   std::vector<Precision> precisions() const;
 
   int slices_;
+  HopOptions hop_;
 };
 
 template <class T>

@@ -30,7 +30,7 @@ struct HisqProblem : BenchProblem {
 
   Field<double> plain_hop(const Field<double>& in) const {
     Field<double> out(geometry(), in.shape(), "expected");
-    plain_staggered_hop(out, in, links, kAntiperiodicTime);
+    plain_staggered_hop(out, in, links, hop_options(Recon::automatic).boundary);
     return out;
   }
 };

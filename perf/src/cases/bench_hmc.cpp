@@ -11,14 +11,11 @@ namespace {
 
 constexpr int kUsualHmcExtent = kOnGpu ? 24 : 8;
 
-MarkovChain make_chain(const BenchProblem& problem) {
+MarkovChain make_chain(const BenchProblem& problem, const Action& fermion) {
   RunSettings settings;
   const int colors = problem.gauge.colors();
   const auto& kinds = problem.settings.gauge_actions;
   settings.gauge = {kinds.empty() ? GaugeActionKind::wilson : kinds[0], colors == 2 ? 2.3 : 5.6};
-  FermionSettings fermion;
-  fermion.mass = -0.2;
-  fermion.hop = problem.hop_options(Recon::automatic);
   settings.fermions = {fermion};
   settings.md = {Integrator::omelyan, 0.25, 5};
   settings.gauge_steps = 2;
@@ -45,8 +42,14 @@ double timing_overhead(const Communicator& communicator) {
 
 std::vector<BenchResult> bench_hmc(const Communicator& communicator,
                                    const BenchSettings& settings) {
-  const BenchProblem problem(communicator, settings, kUsualHmcExtent, 1);
-  MarkovChain chain = make_chain(problem);
+  Action fermion = bench_action(settings, {{"mass", -0.2}});
+  if (const auto masses = settings.fermions.find("hasenbusch"); masses != settings.fermions.end())
+    fermion = fermion.with({*masses});
+  // Here the smearing is part of what is timed, so the problem keeps its thin links.
+  BenchSettings thin = settings;
+  thin.fermions["stout_steps"] = 0;
+  const BenchProblem problem(communicator, thin, kUsualHmcExtent, 1);
+  MarkovChain chain = make_chain(problem, fermion);
   chain.advance(true);
   const Profile before = profile();
   const Interval interval(communicator);
@@ -55,7 +58,7 @@ std::vector<BenchResult> bench_hmc(const Communicator& communicator,
   const Profile after = profile();
 
   // The same trajectory again, with a wait around each kernel.
-  MarkovChain twin = make_chain(problem);
+  MarkovChain twin = make_chain(problem, fermion);
   twin.advance(true);
   set_profile_timing(true);
   const double start = profile().all_kernels.seconds;
@@ -73,6 +76,7 @@ std::vector<BenchResult> bench_hmc(const Communicator& communicator,
   BenchResult result =
       problem.describe("hmc", Precision::float32,
                        problem.wilson_recon(Precision::float32, Recon::automatic), timing);
+  add_parameters(result, fermion, {"stout_steps", "stout_rho", "hasenbusch"});
   result.details.insert(
       result.details.begin(),
       {{"dh", dh},

@@ -42,14 +42,13 @@ std::vector<BenchResult> bench_wilson(const Communicator& communicator,
                                       const BenchSettings& settings) {
   const BenchProblem problem(communicator, settings, kUsualExtent, 1);
   std::vector<Recon> recons{Recon::whole};
-  if (problem.gauge.colors() == 3 && settings.rep == Representation::fundamental)
-    recons.push_back(Recon::two_rows);
+  if (problem.is_fundamental_su3()) recons.push_back(Recon::two_rows);
   return time_hops("wilson", problem, recons);
 }
 
 std::vector<BenchResult> bench_mobius(const Communicator& communicator,
                                       const BenchSettings& settings) {
-  return time_hops("mobius", {communicator, settings, kUsualMobiusExtent, settings.ls},
+  return time_hops("mobius", {communicator, settings, kUsualMobiusExtent, mobius_slices(settings)},
                    {Recon::automatic});
 }
 

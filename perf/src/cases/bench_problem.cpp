@@ -15,16 +15,44 @@ void check_error(const char* name, double error, double limit) {
 
 }  // namespace
 
+Action bench_action(const BenchSettings& settings, const ActionValues& own) {
+  const Action plain(own);
+  ActionValues chosen;
+  for (const auto& [name, value] : settings.fermions) {
+    const ActionKey& key = action_key(name);
+    if (plain.takes(key) && !key.is_for_hmc && own.count(name) == 0) chosen[name] = value;
+  }
+  return plain.with(chosen);
+}
+
+void add_parameters(BenchResult& result, const Action& action,
+                    std::initializer_list<const char*> keys) {
+  for (const char* key : keys) {
+    if (action.value(key) == action_key(key).usual) continue;
+    std::string text;
+    for (const double number : action.list(key)) text += concat(text.empty() ? "" : ",", number);
+    result.parameters.emplace_back(key, text);
+  }
+}
+
 BenchProblem::BenchProblem(const Communicator& communicator, BenchSettings chosen, int usual_extent,
                            int slices)
     : settings(std::move(chosen)),
       gauge(bench_gauge(communicator, settings, usual_extent)),
       slices_(slices) {
   settings.colors = gauge.colors();
+  const Action wilson = bench_action(settings, {{"mass", 0}});
+  hop_ = wilson.hop();
+  stout_smear(gauge, wilson.stout());
+}
+
+Action BenchProblem::action(const ActionValues& own, Recon recon) const {
+  return bench_action(settings, own)
+      .with({{"stout_steps", 0}, {"recon", name_in(recon_names(), recon)}});
 }
 
 FieldShape BenchProblem::shape(Parity parity) const {
-  return {spinor_shape(dimension_of(settings.rep, settings.colors)).reals, settings.rhs.value_or(1),
+  return {spinor_shape(dimension_of(hop_.rep, settings.colors)).reals, settings.rhs.value_or(1),
           parity, slices_};
 }
 
@@ -43,8 +71,7 @@ int BenchProblem::wilson_recon(Precision precision, Recon recon) const {
 std::vector<Precision> BenchProblem::precisions() const {
   if (!settings.precisions.empty()) return settings.precisions;
   std::vector<Precision> usual{Precision::float64, Precision::float32};
-  if (settings.colors == 3 && settings.rep == Representation::fundamental)
-    usual.push_back(Precision::fixed16);
+  if (is_fundamental_su3()) usual.push_back(Precision::fixed16);
   return usual;
 }
 
@@ -72,7 +99,6 @@ BenchResult BenchProblem::link_result(const char* name, const Timing& timing, do
 
 BenchResult BenchProblem::describe(const char* name, Precision precision, int recon,
                                    const Timing& timing) const {
-  const bool is_adjoint = settings.rep == Representation::adjoint;
   const int rhs = settings.rhs.value_or(1);
 
   BenchResult result{name,
@@ -81,7 +107,7 @@ BenchResult BenchProblem::describe(const char* name, Precision precision, int re
                       {"recon", std::int64_t{recon}},
                       {"rhs", std::int64_t{rhs}},
                       {"colors", std::int64_t{settings.colors}},
-                      {"rep", is_adjoint ? "adjoint" : "fundamental"},
+                      {"rep", name_in(representation_names(), hop_.rep)},
                       {"gauge", settings.gauge},
                       {"ranks", geometry().ranks()}},
                      timing.seconds,
@@ -90,6 +116,8 @@ BenchResult BenchProblem::describe(const char* name, Precision precision, int re
                      {{"messages_per_rank", timing.messages_per_rank},
                       {"message_bytes_per_rank", timing.message_bytes_per_rank}}};
   if (slices_ > 1) result.parameters.emplace_back("ls", std::int64_t{slices_});
+  add_parameters(result, bench_action(settings, {{"mass", 0}}),
+                 {"stout_steps", "stout_rho", "theta"});
   return result;
 }
 

@@ -6,7 +6,6 @@
 
 #include <latko/core/device/kernel_info.hpp>
 #include <latko/core/profiler.hpp>
-#include <latko/operators/wilson.hpp>
 #include <latko/operators/wilson/wilson_hop.hpp>
 #include <latko/solvers/solve.hpp>
 
@@ -73,9 +72,9 @@ std::vector<BenchResult> bench_profiler(const Communicator& communicator,
                                         const BenchSettings& settings) {
   require(!Profiler::is_running(), "the case 'profiler' cannot be profiled itself");
   const BenchProblem problem(communicator, settings, kUsualProfilerExtent, 1);
-  Wilson dirac(problem.gauge, {0.1, 0, problem.hop_options(Recon::automatic)});
+  const auto dirac = make_dirac(problem.gauge, problem.action({{"mass", 0.1}}, Recon::automatic));
   const Field<double> source = problem.noise(Parity::all, 1);
-  Solver solver(dirac, source.vectors(), {1e-8});
+  Solver solver(*dirac, source.vectors(), {1e-8});
   const auto solve = [&] {
     if (!solver.solve(source).converged) throw Error("the solve of 'profiler' did not converge");
   };

@@ -8,15 +8,24 @@
 namespace latko::detail {
 namespace {
 
+void apply_plain(const Field<double>& out, const Field<double>& in, const GaugeField& gauge,
+                 const Action& action) {
+  const double mass = action.real("mass");
+  if (action.name() != "mobius")
+    return plain_dirac(out, in, gauge, WilsonParameters{mass, action.real("csw"), action.hop()});
+  plain_dirac(out, in, gauge,
+              MobiusParameters{mass, action.integer("ls"), action.real("m5"), action.real("b5"),
+                               action.real("c5"), action.hop()});
+}
+
 /// M z by the plain D: with no source, D applied to the x that z stands for is M z on the odd
 /// sites, and zero on the even ones.
-template <class Parameters>
-Field<double> plain_schur(EvenOddOperator& dirac, const BenchProblem& problem,
-                          const Parameters& parameters, const Field<double>& z) {
+Field<double> plain_schur(EvenOddOperator& dirac, const BenchProblem& problem, const Action& action,
+                          const Field<double>& z) {
   const Field<double> x(problem.geometry(), problem.shape(Parity::all), "solution");
   const Field<double> product(problem.geometry(), x.shape(), "product");
   dirac.reconstruct(x, copy_of<double>(z), product);
-  plain_dirac(product, x, problem.gauge, parameters);
+  apply_plain(product, x, problem.gauge, action);
   if (!(norm2(product.even())[0] < 1e-26 * norm2(z)[0]))
     throw Error("the even sites are not eliminated");
   return copy_of<double>(product.odd());
@@ -43,10 +52,11 @@ std::vector<BenchResult> bench_clover_schur(const Communicator& communicator,
   Field<double> expected;
   return problem.for_each_variant({Recon::automatic}, [&](auto stored, Recon recon) {
     using T = decltype(stored);
-    const WilsonParameters parameters{0.1, 1.5, problem.hop_options(recon)};
-    Wilson dirac(problem.gauge, parameters);
-    if (expected.empty()) expected = plain_schur(dirac, problem, parameters, z);
-    LinearOperator<T>& m = operator_in<T>(dirac.schur());
+    const Action action =
+        problem.action({{"action", "clover"}, {"mass", 0.1}, {"csw", 1.5}}, recon);
+    const auto dirac = make_dirac(problem.gauge, action);
+    if (expected.empty()) expected = plain_schur(*dirac, problem, action, z);
+    LinearOperator<T>& m = operator_in<T>(dirac->schur());
     const Field<T> in = copy_of<T>(z);
     const double error = error_of_normal(m, in, expected);
     const Field<T> out(z.geometry(), z.shape(), "output");
@@ -63,16 +73,17 @@ namespace {
 template <class Time>
 std::vector<BenchResult> with_mobius(const char* name, const Communicator& communicator,
                                      const BenchSettings& settings, const Time& time) {
-  const BenchProblem problem(communicator, settings, kUsualMobiusExtent, settings.ls);
+  const BenchProblem problem(communicator, settings, kUsualMobiusExtent, mobius_slices(settings));
   const Field<double> z = problem.noise(Parity::odd, 2);
   Field<double> expected;
   return problem.for_each_variant({Recon::automatic}, [&](auto stored, Recon recon) {
     using T = decltype(stored);
-    Mobius dirac(problem.gauge, problem.mobius(recon));
-    if (expected.empty()) expected = plain_schur(dirac, problem, problem.mobius(recon), z);
-    const double error = error_of_normal(operator_in<T>(dirac.schur()), copy_of<T>(z), expected);
+    const Action action = problem.action({{"action", "mobius"}, {"mass", 0.01}}, recon);
+    const auto dirac = make_dirac(problem.gauge, action);
+    if (expected.empty()) expected = plain_schur(*dirac, problem, action, z);
+    const double error = error_of_normal(operator_in<T>(dirac->schur()), copy_of<T>(z), expected);
     return problem.result(name, kPrecisionOf<T>, problem.wilson_recon(kPrecisionOf<T>, recon),
-                          time(stored, dirac.schur(), z), error);
+                          time(stored, dirac->schur(), z), error);
   });
 }
 

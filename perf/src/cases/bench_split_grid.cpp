@@ -25,15 +25,15 @@ struct Run {
 /// From making the solver on, so with the sub-grids' set-up and the move of the links.
 Run run_solver(const BenchProblem& problem, const Field<double>& sources, const Coordinate& split) {
   const auto& recons = problem.settings.recons;
-  MobiusParameters parameters = problem.mobius(recons.empty() ? Recon::automatic : recons[0]);
-  parameters.mass = kMass;
-  Mobius dirac(problem.gauge, parameters);
+  const Recon recon = recons.empty() ? Recon::automatic : recons[0];
+  const auto dirac =
+      make_dirac(problem.gauge, problem.action({{"action", "mobius"}, {"mass", kMass}}, recon));
   SolveOptions options{kTolerance};
   options.sloppy =
       problem.settings.precisions.empty() ? Precision::fixed16 : problem.settings.precisions[0];
   options.split = {split};
   const Interval interval(problem.geometry().communicator());
-  Solver solver(dirac, sources.vectors(), options);
+  Solver solver(*dirac, sources.vectors(), options);
   Solution solution = solver.solve(sources);
   const Timing timing = interval.per_call(1);
   if (!solution.converged) throw Error("a solve of the split-grid benchmark did not converge");
@@ -50,7 +50,7 @@ std::vector<BenchResult> bench_split_grid(const Communicator& communicator,
           "use --split");
   BenchSettings chosen = settings;
   chosen.rhs = settings.rhs.value_or(kUsualSources);
-  const BenchProblem problem(communicator, chosen, kUsualSplitExtent, settings.ls);
+  const BenchProblem problem(communicator, chosen, kUsualSplitExtent, mobius_slices(settings));
   FieldShape shape = problem.shape(Parity::all);
   shape.slices = 1;
   const Field<double> sources(problem.geometry(), shape, "sources");

@@ -97,6 +97,26 @@ TEST_F(Hmc, GuardsItsCheckpoint) {
   }
 }
 
+TEST_F(Hmc, KeepsItsBoundaryPhasesInTheCheckpoint) {
+  const std::string original = text;
+  const auto with = [&](const std::string& line) {
+    text = replaced(original, "mass = 0.4", "mass = 0.4\n" + line);
+  };
+  const Json usual = run_for_json(command({"--trajectories", "1"}));
+  for (const char* same : {"theta = [0, 2, 0, -1]", "boundary = [1, 1, 1, -1]"}) {
+    with(same);
+    EXPECT_TRUE(run_for_json(command({"--resume", "--trajectories", "1"}))["notes"].empty());
+  }
+  with("boundary = [1, 1, 1, 1]");
+  expect_refusal({"--resume"}, "the run has 'fermion[1].boundary = t 1 0'");
+  with("theta = [0.3, 0, 0, 1]");
+  expect_refusal({"--resume"}, "the run has 'fermion[1].theta = x 0.3'");
+  const Json twisted = run_for_json(command({"--overwrite", "--trajectories", "1"}));
+  EXPECT_NE(twisted["history"][0]["dh"], usual["history"][0]["dh"]);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "theta x 0.3",
+                      twisted["metadata"]["ACTION_FERMION_1"].get<std::string>());
+}
+
 TEST_F(Hmc, ContinuesACheckpointOfFormatVersion1) {
   std::filesystem::copy_file(source_path("tests/cli/stored/checkpoint-version-1.h5"), checkpoint);
   const Json resumed = run_for_json(command({"--resume"}));
@@ -154,6 +174,11 @@ TEST_F(Hmc, RefusesABadRunFileWithItsLine) {
       {"mass = 0.4", "mass = 0.4\ncsw = 1", "line 16: 'csw' is for the action clover"},
       {"\"wilson\"\nflavors = 1\nmass = 0.4", "'mobius'\nflavors = 1\nmass = 0.4\nm5 = -1.8",
        "line 16: M5 must be positive"},
+      {"mass = 0.4", "mass = 0.4\ntheta = [0, 1]", "line 16: 'theta' takes 4 number(s), not 2"},
+      {"mass = 0.4", "mass = 0.4\nboundary = [0, 0, 0, 1]", "line 16: the boundary phase along x"},
+      {"mass = 0.4", "mass = 0.4\nkappa = 0.1", "line 16: give 'mass' or 'kappa', not both"},
+      {"mass = 0.4", "", "line 12: the action wilson needs 'mass' or 'kappa'"},
+      {"flavors = 1", "", "line 12: [[fermion]] needs the key 'flavors'"},
       {"[[fermion]]", "[fermion]", "must be written [[fermion]]"},
       {"version = 1", "version = 2", "use a newer latko"}};
   for (const Arguments& fault : faults) {

@@ -15,6 +15,9 @@ struct GaugeActionParameters {
   int flavors = 0;  ///< of HISQ quarks
 };
 
+/// Throws a KeyError for a parameter that does not suit the action, or SU(colors).
+void check_gauge_action(const GaugeActionParameters& parameters, int colors);
+
 /// The weight of each loop in S = Σ weight × (1 − Re tr / N). docs/conventions.md has the formulas.
 Loops loop_weights(const GaugeActionParameters& parameters);
 

@@ -1,7 +1,6 @@
 // What a run file says. docs/hmc.md explains each key.
 #pragma once
 
-#include <algorithm>
 #include <map>
 
 #include <latko/hmc/checkpoint.hpp>
@@ -10,10 +9,6 @@
 
 namespace latko {
 
-struct FermionSettings : FermionParameters {
-  int substeps = 1;
-};
-
 struct RunSettings {
   Coordinate size{};
   int colors = 3;
@@ -21,7 +16,7 @@ struct RunSettings {
   std::uint64_t seed = 1;
 
   GaugeActionParameters gauge;  ///< its flavours are taken from the fermions
-  std::vector<FermionSettings> fermions;
+  std::vector<Action> fermions;
   MdParameters md;  ///< with 0 steps, a run takes the checkpoint's, or else `usual_steps`
   int gauge_steps = 1;
 
@@ -46,15 +41,7 @@ int usual_steps(const Coordinate& size);
 
 // The words for these, in run files and labels.
 const std::map<std::string, GaugeActionKind>& gauge_action_names();
-const std::map<std::string, FermionKind>& fermion_names();
 const std::map<std::string, Integrator>& integrator_names();
-
-template <class Value>
-std::string name_in(const std::map<std::string, Value>& names, Value value) {
-  return std::find_if(names.begin(), names.end(),
-                      [&](const auto& entry) { return entry.second == value; })
-      ->first;
-}
 
 ChainLabel label_of(const RunSettings& settings);
 

@@ -23,8 +23,8 @@ class Latko(CMakePackage):
     depends_on("fmt", type="build")
     depends_on("nlohmann-json", type="build")
     depends_on("random123", type="build")
+    depends_on("tomlplusplus", type="build")
     depends_on("cli11", type="build", when="+program")
-    depends_on("tomlplusplus", type="build", when="+program")
 
     depends_on("kokkos@3.4:")
     depends_on("kokkos-kernels", when="+kernels")

@@ -11,7 +11,7 @@
 #include <latko/core/geometry.hpp>
 #include <latko/core/precision.hpp>
 #include <latko/hmc/gauge_action.hpp>
-#include <latko/operators/hop/hop_options.hpp>
+#include <latko/operators/action.hpp>
 
 namespace latko {
 
@@ -42,9 +42,10 @@ struct BenchSettings {
   std::vector<Recon> recons;
   std::vector<GaugeActionKind> gauge_actions;
   std::optional<int> rhs;
-  int ls = 12;
   int colors = 3;
-  Representation rep = Representation::fundamental;
+  /// Keys of the fermions, such as `rep`, `ls`, `theta` or `stout_steps`. A case takes those that
+  /// its action has. It sets the action and the mass itself, and takes `recon` from the list above.
+  ActionValues fermions;
   /// Of the split-grid case. By default, it tries each number of sub-grids.
   std::optional<Coordinate> split;
   BlockBenchSettings block;

@@ -5,8 +5,8 @@
 
 namespace latko::detail {
 
-/// A positive matrix K of the gauge field, whose determinant is a power of a Dirac operator's. The
-/// derivatives that it is asked for go wherever its term is collecting them.
+/// A positive matrix K of the gauge field, whose determinant is a power of a Dirac operator's. It
+/// adds derivatives to the collector of the term that owns it.
 class FermionMatrix {
  public:
   virtual ~FermionMatrix() = default;
@@ -17,7 +17,7 @@ class FermionMatrix {
   /// Gaussian noise with the covariance K + shift. It uses one stream.
   virtual void draw(const Field<double>& out, double shift, const RandomKey& key) = 0;
 
-  /// Of weight × x† K x.
+  /// Adds the derivative of weight × x† K x.
   virtual void add_derivative(double weight, const Field<double>& x) = 0;
 
   /// x[i] = (K + shifts[i])⁻¹ b. Throws a ConvergenceError if it misses the tolerance.
@@ -25,13 +25,15 @@ class FermionMatrix {
              double tolerance);
 
   virtual MixedOperator& k() = 0;
-  /// As seen by the last solve.
+  /// The ends of the spectrum of K, as estimated by the last solve.
   Spectrum spectrum() const { return solver_.value().spectrum(); }
   std::int64_t iterations() const { return iterations_; }
 
  protected:
-  FermionMatrix(Geometry geometry, const FieldShape& shape, Precision sloppy)
-      : geometry_(std::move(geometry)), shape_(shape), sloppy_(sloppy) {}
+  FermionMatrix(Geometry geometry, const FieldShape& shape, const Action& fermion)
+      : geometry_(std::move(geometry)),
+        shape_(shape),
+        sloppy_(precision_names().at(fermion.word("sloppy"))) {}
 
  private:
   Geometry geometry_;
@@ -46,11 +48,11 @@ class FactoredMatrix : public FermionMatrix {
  public:
   virtual LinearOperator<double>& m() = 0;
 
-  /// Of weight × Re y† M x.
+  /// Adds the derivative of weight × Re y† M x.
   virtual void add_factor_derivative(double weight, const Field<double>& y,
                                      const Field<double>& x) = 0;
 
-  /// Of weight × Re y† K x.
+  /// Adds the derivative of weight × Re y† K x.
   void add_mixed_derivative(double weight, const Field<double>& y, const Field<double>& x);
 
   void add_derivative(double weight, const Field<double>& x) override {
@@ -62,7 +64,7 @@ class FactoredMatrix : public FermionMatrix {
   using FermionMatrix::FermionMatrix;
 
  private:
-  /// Of weight × Re (M y)† M x, by way of the second M alone.
+  /// Adds the derivative of weight × Re (M y)† M x, with M y held fixed.
   void add_through(double weight, const Field<double>& y, const Field<double>& x);
 
   Scratch<double> work_;

@@ -30,7 +30,7 @@ class FermionTerm : public ActionTerm {
   FermionTerm(const GaugeField& gauge, const StoutParameters& stout)
       : stout_(gauge.geometry(), gauge.colors(), stout) {}
 
-  /// Takes over a matrix.
+  /// Makes a matrix that the term owns.
   template <class Matrix, class... Arguments>
   Matrix* add_matrix(Arguments&&... arguments) {
     auto matrix = std::make_unique<Matrix>(std::forward<Arguments>(arguments)...);
@@ -41,14 +41,14 @@ class FermionTerm : public ActionTerm {
 
   /// Adds a pseudofermion for each whole unit of the power, and one for what is left.
   void add_determinant(const PowerBase& light, FactoredMatrix* heavy, double power,
-                       const FermionParameters& parameters);
+                       const Action& fermion);
 
   /// Brings the matrices up to date with the smeared links.
   virtual void update(const GaugeField& links) = 0;
   /// The part of the action without pseudofermions.
   virtual double local_action() const { return 0; }
-  /// Calls `of_matrices`, and sees that the derivatives which that asks the matrices for, and its
-  /// own, reach the target.
+  /// Calls `of_matrices`, in which the matrices collect derivatives. Adds those and the derivative
+  /// of `local_action` to the target.
   virtual void add_derivative(const ForceTarget& target, const GaugeField& links,
                               const std::function<void()>& of_matrices) = 0;
 
@@ -61,9 +61,8 @@ class FermionTerm : public ActionTerm {
   std::vector<Pseudofermion> pseudofermions_;
 };
 
-std::unique_ptr<FermionTerm> make_wilson_term(const GaugeField& gauge,
-                                              const FermionParameters& parameters);
+std::unique_ptr<FermionTerm> make_wilson_term(const GaugeField& gauge, const Action& fermion);
 std::unique_ptr<FermionTerm> make_staggered_term(const GaugeField& gauge,
-                                                 const std::vector<FermionParameters>& fermions);
+                                                 const std::vector<Action>& fermions);
 
 }  // namespace latko::detail

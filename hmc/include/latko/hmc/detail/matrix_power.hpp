@@ -22,8 +22,7 @@ class MatrixPower {
   enum class Use { action, force, refresh };
 
   /// A power of −1 is exact, and has no refresh.
-  MatrixPower(const PowerBase& base, double power, double refresh_power,
-              const FermionParameters& parameters);
+  MatrixPower(const PowerBase& base, double power, double refresh_power, const Action& fermion);
 
   bool is_exact() const { return power_ == -1; }
   const PowerBase& base() const { return base_; }

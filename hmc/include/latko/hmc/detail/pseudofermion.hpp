@@ -11,8 +11,7 @@ class Pseudofermion {
  public:
   static constexpr std::uint32_t kStreams = 2;
 
-  Pseudofermion(const PowerBase& light, FactoredMatrix* heavy, double power,
-                const FermionParameters& parameters);
+  Pseudofermion(const PowerBase& light, FactoredMatrix* heavy, double power, const Action& fermion);
 
   void refresh(const RandomKey& key);
   double action();

@@ -17,11 +17,9 @@
 #include <latko/core/detail/report/text.hpp>
 #include <latko/core/error.hpp>
 
-namespace latko::cli {
+namespace latko::detail {
 namespace {
 
-using detail::concat;
-using detail::lower_case;
 using Names = RunTable::Names;
 
 // toml++ 3.3 has undefined behaviour on letters beyond ASCII outside strings. So it gets each such
@@ -55,7 +53,7 @@ std::string from_ascii(std::string_view ascii) {
   throw InputError(place.begin.line > 0 ? concat("line ", place.begin.line, ": ", why) : why);
 }
 
-/// Levenshtein's.
+/// The edit distance.
 std::size_t distance(const std::string& a, const std::string& b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -100,6 +98,10 @@ struct RunTable::Node {
   }
 
   static std::shared_ptr<const Node> parse(const std::string& text) {
+    // Each dot can nest a table, and the parser recurses without a limit on that.
+    constexpr int kMostDots = 4096;
+    require(std::count(text.begin(), text.end(), '.') <= kMostDots, "it has more than ", kMostDots,
+            " dots, which no run file has");
     try {
       const auto file = std::make_shared<const toml::table>(toml::parse(as_ascii(text)));
       return std::make_shared<const Node>(Node{file, file.get(), "a run file"});
@@ -157,14 +159,19 @@ void RunTable::refuse(const std::string& key, const std::string& why) const {
   refuse_at(place == nullptr ? toml::source_region{} : place->source(), why);
 }
 
-template <class Value>
-Value RunTable::instead_of(const std::string& key, const std::optional<Value>& usual) const {
-  if (!usual) refuse(key, concat(node_->name, " needs the key '", key, "'"));
-  return *usual;
+void RunTable::require_key(const std::string& key) const {
+  if (!has(key)) refuse(key, concat(node_->name, " needs the key '", key, "'"));
+}
+
+void RunTable::checked(const std::function<void()>& check) const try {
+  check();
+} catch (const KeyError& error) {
+  refuse(error.key, error.what());
 }
 
 double RunTable::real(const std::string& key, std::optional<double> usual) const {
-  if (!has(key)) return instead_of(key, usual);
+  if (usual && !has(key)) return *usual;
+  require_key(key);
   const std::optional<double> value = as_real(*node_->find(key));
   if (!value) refuse(key, concat("'", key, "' must be a finite number, without quotes"));
   return *value;
@@ -178,7 +185,8 @@ double RunTable::positive(const std::string& key, std::optional<double> usual) c
 
 std::int64_t RunTable::integer(const std::string& key, std::int64_t least, std::int64_t most,
                                std::optional<std::int64_t> usual) const {
-  if (!has(key)) return instead_of(key, usual);
+  if (usual && !has(key)) return *usual;
+  require_key(key);
   const auto* value = node_->find(key)->as_integer();
   if (value == nullptr || value->get() < least || value->get() > most)
     refuse(key, concat("'", key, "' must be a whole number from ", least, " to ", most));
@@ -186,7 +194,8 @@ std::int64_t RunTable::integer(const std::string& key, std::int64_t least, std::
 }
 
 std::string RunTable::text(const std::string& key, const std::optional<std::string>& usual) const {
-  if (!has(key)) return instead_of(key, usual);
+  if (usual && !has(key)) return *usual;
+  require_key(key);
   const auto* value = node_->find(key)->as_string();
   if (value == nullptr || value->get().empty() || value->get().find('\0') != std::string::npos)
     refuse(key, concat("'", key, "' must be a text in quotes"));
@@ -202,7 +211,7 @@ std::string RunTable::word(const std::string& key, const Names& words,
 }
 
 std::vector<double> RunTable::reals(const std::string& key) const {
-  if (!has(key)) return {};
+  require_key(key);
   const toml::array* list = node_->find(key)->as_array();
   if (list == nullptr) return {real(key)};
   std::vector<double> values;
@@ -215,7 +224,7 @@ std::vector<double> RunTable::reals(const std::string& key) const {
 }
 
 Coordinate RunTable::coordinate(const std::string& key) const {
-  if (!has(key)) return instead_of<Coordinate>(key, std::nullopt);
+  require_key(key);
   std::string written;
   if (const toml::array* list = node_->find(key)->as_array()) {
     for (const toml::node& entry : *list)
@@ -231,4 +240,4 @@ Coordinate RunTable::coordinate(const std::string& key) const {
   }
 }
 
-}  // namespace latko::cli
+}  // namespace latko::detail

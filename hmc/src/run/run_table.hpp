@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include <latko/core/lattice/coordinate.hpp>
+#include <latko/operators/action.hpp>
 
-namespace latko::cli {
+namespace latko::detail {
 
 class RunTable {
  public:
@@ -25,6 +25,7 @@ class RunTable {
   std::vector<RunTable> tables(const std::string& name, const Names& keys) const;
 
   bool has(const std::string& key) const;
+  void require_key(const std::string& key) const;
 
   // Without a default, the key must be there.
   double real(const std::string& key, std::optional<double> usual = std::nullopt) const;
@@ -48,24 +49,19 @@ class RunTable {
   template <class Value>
   Value choice(const std::string& key, const std::map<std::string, Value>& values,
                const std::optional<std::string>& usual = std::nullopt) const {
-    Names words;
-    words.reserve(values.size());
-    for (const auto& entry : values) words.push_back(entry.first);
-    return values.at(word(key, words, usual));
+    return values.at(word(key, words_in(values), usual));
   }
 
   /// Throws an InputError at the key's line, or else at the table's.
   [[noreturn]] void refuse(const std::string& key, const std::string& why) const;
+  /// Runs the check, and adds the line to a KeyError that it throws.
+  void checked(const std::function<void()>& check) const;
 
  private:
   struct Node;
   RunTable(std::shared_ptr<const Node> node, const Names& keys);
 
-  /// The default of a key that is missing.
-  template <class Value>
-  Value instead_of(const std::string& key, const std::optional<Value>& usual) const;
-
   std::shared_ptr<const Node> node_;
 };
 
-}  // namespace latko::cli
+}  // namespace latko::detail

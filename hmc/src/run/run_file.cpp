@@ -1,4 +1,4 @@
-#include "run_file.hpp"
+#include <latko/hmc/run_file.hpp>
 
 #include <fstream>
 #include <limits>
@@ -6,22 +6,19 @@
 #include <latko/core/detail/report/text.hpp>
 #include <latko/core/detail/runtime/broadcast_text.hpp>
 #include <latko/io/write_gauge.hpp>
-#include <latko/operators/slice_matrix.hpp>
-#include <latko/operators/wilson.hpp>
 
-#include "options/lattice_options.hpp"
 #include "run_table.hpp"
 
-namespace latko::cli {
+namespace latko {
 namespace {
 
 using detail::concat;
 using detail::require;
+using detail::RunTable;
 
 constexpr int kFormatVersion = 1;
 constexpr std::size_t kLongestFile = std::size_t{1} << 20U;
 constexpr std::size_t kLongestLabel = 200;
-constexpr int kMostDots = 4096;
 constexpr int kMostSteps = 1000000;
 constexpr int kMostTrajectories = 100000000;
 
@@ -59,65 +56,34 @@ void read_gauge_action(RunSettings& settings, const RunTable& file) {
   gauge.beta = table.real("beta");
   if (gauge.beta < 0) table.refuse("beta", "'beta' must not be negative");
   gauge.u0 = table.positive("u0", gauge.u0);
-  const bool is_one_loop = gauge.kind == GaugeActionKind::one_loop_symanzik;
-  if (!is_one_loop && gauge.u0 != 1) table.refuse("u0", "'u0' is for the action one-loop-symanzik");
-  if (is_one_loop && settings.colors != 3) table.refuse("action", "one-loop-symanzik is for SU(3)");
+  table.checked([&] { check_gauge_action(gauge, settings.colors); });
 }
 
-void check_keys_fit(const RunTable& table, FermionKind kind) {
-  const auto only_if = [&](bool fits, const RunTable::Names& keys, const char* actions) {
-    for (const std::string& key : keys) {
-      if (!fits && table.has(key)) table.refuse(key, concat("'", key, "' is for ", actions));
-    }
-  };
-  only_if(kind == FermionKind::wilson || kind == FermionKind::clover, {"kappa"},
-          "the actions wilson and clover; give 'mass'");
-  only_if(kind == FermionKind::clover, {"csw"}, "the action clover");
-  only_if(kind == FermionKind::mobius, {"ls", "m5", "b5", "c5"}, "the action mobius");
-  only_if(kind == FermionKind::hisq, {"naik_epsilon"}, "the action hisq");
-  only_if(table.has("stout_steps"), {"stout_rho"}, "smearing; give 'stout_steps' too");
-  if (table.has("mass") && table.has("kappa"))
-    table.refuse("kappa", "give 'mass' or 'kappa', not both");
+RunTable::Names fermion_keys() {
+  RunTable::Names names;
+  for (const ActionKey& key : action_keys()) names.push_back(key.name);
+  return names;
 }
 
-FermionSettings read_fermion(const RunTable& table, int colors) {
-  FermionSettings fermion;
-  // The library's check runs after each key, so that its complaint gets that key's line.
-  const auto check = [&](const char* key) {
-    try {
-      check_fermion(fermion, colors);
-    } catch (const InputError& error) {
-      table.refuse(key, error.what());
-    }
-  };
-  fermion.kind = table.choice("action", fermion_names());
-  check_keys_fit(table, fermion.kind);
-  fermion.mass = 0.5;
-  check("action");
-  fermion.hop.rep = table.choice("rep", representation_names(), "fundamental");
-  check("rep");
-  fermion.flavors = table.count("flavors", 1, kMostFlavors);
-  fermion.mass = table.has("kappa") ? mass_from_kappa(table.positive("kappa")) : table.real("mass");
-  check(table.has("kappa") ? "kappa" : "mass");
-  fermion.hasenbusch = table.reals("hasenbusch");
-  check("hasenbusch");
-  fermion.naik_epsilon = table.real("naik_epsilon", 0);
-  check("naik_epsilon");
-  fermion.force_tolerance = table.real("force_tol", fermion.force_tolerance);
-  check("force_tol");
-  fermion.action_tolerance = table.real("action_tol", fermion.action_tolerance);
-  check("action_tol");
+ActionValues read_values(const RunTable& table) {
+  using Type = ActionKey::Type;
+  ActionValues values;
+  for (const ActionKey& key : action_keys()) {
+    const std::string& name = key.name;
+    if (!table.has(name)) continue;
+    if (key.type == Type::word) values[name] = table.word(name, key.words);
+    if (key.type == Type::integer) values[name] = table.count(name, key.least, key.most);
+    if (key.type == Type::real) values[name] = table.real(name);
+    if (key.type == Type::list) values[name] = table.reals(name);
+  }
+  return values;
+}
 
-  if (fermion.kind == FermionKind::clover) fermion.csw = table.real("csw");
-  fermion.ls = table.count("ls", 2, kMostSlices, fermion.ls);
-  fermion.m5 = table.real("m5", fermion.m5);
-  check("m5");
-  fermion.b5 = table.real("b5", fermion.b5);
-  fermion.c5 = table.real("c5", fermion.c5);
-  fermion.stout = {table.count("stout_steps", 0, 100, 0),
-                   table.real("stout_rho", fermion.stout.rho)};
-  fermion.substeps = table.count("substeps", 1, kMostSteps, 1);
-  return fermion;
+void read_fermion(RunSettings& settings, const RunTable& table) {
+  // Elsewhere these have defaults, but the physics of a long run should not rest on those.
+  for (const char* key : {"action", "flavors"}) table.require_key(key);
+  const ActionValues values = read_values(table);
+  table.checked([&] { check_fermion(settings.fermions.emplace_back(values), settings.colors); });
 }
 
 void read_dynamics(RunSettings& settings, const RunTable& file) {
@@ -153,9 +119,6 @@ void read_run(RunSettings& settings, const RunTable& file) {
 }  // namespace
 
 RunSettings parse_run_file(const std::string& text) {
-  // Each dot can nest a table, and the parser recurses without a limit on that.
-  require(std::count(text.begin(), text.end(), '.') <= kMostDots, "it has more than ", kMostDots,
-          " dots, which no run file has");
   const RunTable file(text, {"version", "lattice", "gauge", "fermion", "md", "run"});
   if (file.count("version", 1, kMostSteps, kFormatVersion) > kFormatVersion)
     file.refuse("version", concat("this latko reads run files up to version ", kFormatVersion,
@@ -163,14 +126,16 @@ RunSettings parse_run_file(const std::string& text) {
   RunSettings settings;
   read_lattice(settings, file);
   read_gauge_action(settings, file);
-  for (const RunTable& table :
-       file.tables("fermion", {"action", "flavors", "mass", "kappa", "rep", "csw", "ls", "m5", "b5",
-                               "c5", "naik_epsilon", "hasenbusch", "stout_steps", "stout_rho",
-                               "force_tol", "action_tol", "substeps"}))
-    settings.fermions.push_back(read_fermion(table, settings.colors));
+  for (const RunTable& table : file.tables("fermion", fermion_keys()))
+    read_fermion(settings, table);
   read_dynamics(settings, file);
   read_run(settings, file);
   return settings;
+}
+
+ActionValues parse_action_keys(const std::string& text) {
+  const RunTable line("fermion = {" + text + "}", {"fermion"});
+  return read_values(line.table("fermion", fermion_keys()));
 }
 
 RunSettings read_run_file(const std::string& path, const Communicator& world) {
@@ -186,4 +151,4 @@ RunSettings read_run_file(const std::string& path, const Communicator& world) {
   }
 }
 
-}  // namespace latko::cli
+}  // namespace latko

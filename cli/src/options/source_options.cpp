@@ -1,0 +1,73 @@
+#include "source_options.hpp"
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include <latko/core/detail/report/text.hpp>
+#include <latko/core/random.hpp>
+#include <latko/operators/propagator.hpp>
+
+namespace latko::cli {
+namespace {
+
+using detail::require;
+
+// A random gauge field of the same seed draws from the streams below.
+constexpr std::uint32_t kFirstNoiseStream = 1024;
+
+}  // namespace
+
+void SourceOptions::add_to(CLI::App& app) {
+  app.add_option("--source", kind, "point, wall, noise, or an HDF5 file of spinors")
+      ->transform([](const std::string& text) {
+        return keyword_or_path(text, {"point", "wall", "noise"});
+      })
+      ->capture_default_str();
+  add_coordinate_option(app, "--position", position,
+                        "Where a point source is, or a wall's time (default: the origin)");
+  app.add_option("--sources", count,
+                 "How many (default: one for each spin and colour, or all in the file)")
+      ->check(CLI::Range(1, 1 << 24));
+}
+
+std::optional<std::string> SourceOptions::path() const {
+  return kind == "point" || kind == "wall" || kind == "noise" ? std::nullopt : std::optional(kind);
+}
+
+Sources::Sources(SourceOptions options, const EvenOddOperator& dirac, std::uint64_t seed)
+    : options_(std::move(options)), seed_(seed), count_(dirac.shape(1).reals / 2) {
+  const std::string& kind = options_.kind;
+  if (kind == "point" || kind == "wall") {
+    require(options_.count.value_or(count_) <= count_, "there are only ", count_, " ", kind,
+            " sources, one for each spin and colour; for more, use --source noise or a file");
+  } else {
+    require(!options_.position, "--position is for point and wall sources");
+    if (kind != "noise") {
+      count_ = file_.emplace(kind, dirac.geometry()).shape().vectors;
+      require(options_.count.value_or(count_) <= count_, "'", kind, "' holds only ", count_,
+              " source(s)");
+    }
+  }
+  count_ = options_.count.value_or(count_);
+}
+
+void Sources::fill(const Field<double>& batch, int first) const {
+  const Coordinate position = options_.position.value_or(Coordinate{});
+  if (file_) {
+    file_->read(batch, first);
+  } else if (options_.kind == "point") {
+    set_point_sources(batch, position, first);
+  } else if (options_.kind == "wall") {
+    set_wall_sources(batch, position[kTime], first);
+  } else {
+    fill_z2_noise(batch, {seed_, kFirstNoiseStream + first});
+  }
+}
+
+std::string Sources::describe() const {
+  if (file_) return "file " + detail::printable(options_.kind);
+  if (options_.kind == "noise") return fmt::format("noise of seed {}", seed_);
+  return options_.kind + " at " + to_text(options_.position.value_or(Coordinate{}));
+}
+
+}  // namespace latko::cli
