@@ -9,6 +9,7 @@ add_executable(
   src/performance/compare_command.cpp
   src/lattice/convert_command.cpp
   src/options/deflation_options.cpp
+  src/lattice/gauge_output.cpp
   src/lattice/hmc_command.cpp
   src/performance/info_command.cpp
   src/lattice/inspect_command.cpp

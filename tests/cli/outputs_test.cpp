@@ -85,6 +85,24 @@ TEST_F(Outputs, OfConvertReplaceAnotherFieldOnlyIfTold) {
   expect_kept(longer, {"convert", longer, longer, "--format", "nersc"}, "4 bytes after the links");
 }
 
+TEST_F(Outputs, OfMeasureReplaceAnotherFieldOnlyIfTold) {
+  const auto smear = [&](const std::string& out, const char* steps) {
+    return Arguments{"measure", "--gauge", field, "--stout-steps", steps, "--out", out};
+  };
+  const Arguments overwrite{"--overwrite"};
+  expect_kept(field, smear(field, "1") + overwrite, "is also the gauge field");
+  expect_kept(matrix, smear(matrix, "1") + overwrite, "it holds a matrix");
+  const std::string out = folder / "smeared";
+  run_for_json(smear(out, "1"));
+  run_for_json(smear(out, "1"));
+  expect_kept(out, smear(out, "2"), "give --overwrite");
+  run_for_json(smear(out, "2") + overwrite + Arguments{"--format", "nersc"});
+  EXPECT_EQ(run_for_json({"inspect", out})["format"], "nersc");
+  expect_refusal(
+      {"measure", "--gauge", shipped("su2_a.nersc"), "--out", folder / "x", "--format", "milc"},
+      "holds only SU(3)");
+}
+
 TEST_F(Outputs, KeepMetadataModeAndSymbolicLinks) {
   const fs::perms mode = fs::perms::owner_read | fs::perms::owner_write | fs::perms::group_read;
   fs::permissions(field, mode);

@@ -1,8 +1,8 @@
 #include <CLI/CLI.hpp>
 
 #include <latko/io/detail/staged_file.hpp>
-#include <latko/io/fingerprint.hpp>
 
+#include "gauge_output.hpp"
 #include "options/gauge_file_options.hpp"
 #include "options/option_values.hpp"
 
@@ -19,28 +19,6 @@ struct Options : GaugeFileOptions {
   bool overwrite = false;
 };
 
-/// Rank 0 writes the header, so its view of the files is the one that counts.
-bool on_first_rank(const Communicator& world, bool holds) {
-  return world.any(world.rank() == 0 && holds);
-}
-
-/// Whether OUT is what an earlier conversion of the same file has left.
-bool is_earlier_result(const Options& options, const GaugeFile& file) {
-  try {
-    const GaugeFile old =
-        read_gauge_file(options.out, file.gauge.geometry().communicator(), options.geometry);
-    const std::string trajectory = old.metadata.value_of(kTrajectoryKey);
-    return old.format == options.format && old.unread.empty() &&
-           old.attachments.lists ==
-               (old.format == "hdf5" ? file.attachments.lists : old.attachments.lists) &&
-           (trajectory.empty() || trajectory == "0" ||
-            trajectory == file.metadata.value_of(kTrajectoryKey)) &&
-           Fingerprint(old.gauge).matches(Fingerprint(file.gauge));
-  } catch (const InputError&) {
-    return false;
-  }
-}
-
 void check_nothing_is_lost(const Options& options, const GaugeFile& file) {
   const Communicator& world = file.gauge.geometry().communicator();
   const FileKind old = detail::kind_of_lattice_file(options.out);
@@ -48,7 +26,8 @@ void check_nothing_is_lost(const Options& options, const GaugeFile& file) {
     require(file.unread.empty(), "'", options.out, "' also holds ", file.unread,
             "; name another output, or give --overwrite to lose that");
   } else if (on_first_rank(world, old != FileKind::nothing)) {
-    require(is_earlier_result(options, file), "'", options.out, "' already holds ", describe(old),
+    require(is_earlier_result(options.out, options.format, file, options.geometry), "'",
+            options.out, "' already holds ", describe(old),
             "; convert takes one input and one output, and replaces this only with --overwrite");
   }
 }

@@ -11,6 +11,7 @@ inline constexpr const char* kTrajectoryKey = "SEQUENCE_NUMBER";
 inline constexpr const char* kEnsembleIdKey = "ENSEMBLE_ID";
 inline constexpr const char* kEnsembleLabelKey = "ENSEMBLE_LABEL";
 inline constexpr const char* kActionKey = "ACTION";
+inline constexpr const char* kSmearingKey = "SMEARING";
 
 /// Whether it is a word in capitals, and none that a writer takes from the links, such as
 /// PLAQUETTE.
