@@ -278,15 +278,13 @@ void Hdf5File::read(const std::string& dataset, Element element, const Extents& 
                 data));
 }
 
-void write_in_turns(const StagedFile& staged, const Communicator& ranks, const std::string& dataset,
-                    const Extents& start, const Extents& count, const std::vector<double>& block) {
-  for (int rank = 0; rank < ranks.size(); ++rank) {
-    staged.write_on(rank, [&](const std::filesystem::path& temporary) {
-      Hdf5File file(temporary, Hdf5File::Mode::update);
-      file.write(dataset, Element::complex, start, count, block.data());
-      file.close();
-    });
-  }
+void edit_hdf5(const StagedFile& staged, int rank, Hdf5File::Mode mode,
+               const std::function<void(const Hdf5File&)>& work) {
+  staged.write_on(rank, [&](const std::filesystem::path& temporary) {
+    Hdf5File file(temporary, mode);
+    work(file);
+    file.close();
+  });
 }
 
 }  // namespace latko::detail

@@ -66,9 +66,8 @@ class Hdf5File {
   std::int64_t id_ = -1;
 };
 
-/// Each rank writes its block of a complex dataset. They take turns, which works with serial HDF5
-/// too.
-void write_in_turns(const StagedFile& staged, const Communicator& ranks, const std::string& dataset,
-                    const Extents& start, const Extents& count, const std::vector<double>& block);
+/// On one rank, opens the staged file, lets `work` change it, and closes it. Collective.
+void edit_hdf5(const StagedFile& staged, int rank, Hdf5File::Mode mode,
+               const std::function<void(const Hdf5File&)>& work);
 
 }  // namespace latko::detail

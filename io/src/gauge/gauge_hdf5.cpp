@@ -107,26 +107,22 @@ void write_gauge_hdf5(const std::filesystem::path& path, const GaugeField& gauge
   texts.insert(metadata.keys.begin(), metadata.keys.end());
   detail::LinkData data{geometry.size(), native_encoding(gauge.colors()), 0,
                         detail::ChecksumKind::hdf5};
-  staged.write_on(0, [&](const std::filesystem::path& temporary) {
-    Hdf5File file(temporary, Hdf5File::Mode::create);
+  edit_hdf5(staged, 0, Hdf5File::Mode::create, [&](const Hdf5File& file) {
     file.set_integer(kVersionName, kFormatVersion);
     for (const auto& [name, text] : texts) file.set_text(name, text);
     for (const auto& [name, values] : attachments.lists)
       file.add_list(name, Element::real, values.size(), values.data());
-    file.close();
-    Hdf5File stored(temporary, Hdf5File::Mode::update);
+  });
+  edit_hdf5(staged, 0, Hdf5File::Mode::update, [&](const Hdf5File& file) {
     data.offset =
-        stored.allocate(kLinks, Element::complex, in_file_order(geometry.size(), gauge.colors()));
-    stored.close();
+        file.allocate(kLinks, Element::complex, in_file_order(geometry.size(), gauge.colors()));
   });
   // The ranks fill the dataset all at once and past the library, which works with serial HDF5 too.
   data.offset = geometry.communicator().sum(data.offset);
   const std::uint64_t checksums[] = {write_links(staged, gauge, data)[0],
                                      checksum_of(texts, attachments.lists)};
-  staged.write_on(0, [&](const std::filesystem::path& temporary) {
-    Hdf5File file(temporary, Hdf5File::Mode::update);
+  edit_hdf5(staged, 0, Hdf5File::Mode::update, [&](const Hdf5File& file) {
     file.add_list(kChecksums, Element::unsigned64, 2, checksums);
-    file.close();
   });
   staged.commit();
 }

@@ -7,12 +7,6 @@
 namespace latko::detail {
 namespace {
 
-Field<double> copy_of_links(const Field<double>& links) {
-  Field<double> result(links.geometry(), links.shape(), "paired links");
-  copy(result, links);
-  return result;
-}
-
 /// Fills the even sites of `target` from those of a separate field.
 void move_even_links(const Field<double>& target, const Field<double>& source, bool pairs) {
   const PaddedField padded(source, 2);
@@ -38,11 +32,13 @@ void move_even_links(const Field<double>& target, const Field<double>& source, b
 }  // namespace
 
 Field<double> paired_copy(const Field<double>& links) {
-  Field<double> paired = copy_of_links(links);
+  Field<double> paired = copy_of<double>(links, "paired links");
   move_even_links(paired, links, true);
   return paired;
 }
 
-void unpair(const Field<double>& links) { move_even_links(links, copy_of_links(links), false); }
+void unpair(const Field<double>& links) {
+  move_even_links(links, copy_of<double>(links, "paired links"), false);
+}
 
 }  // namespace latko::detail

@@ -73,14 +73,12 @@ SpinorWriter::SpinorWriter(const std::filesystem::path& path, const Geometry& ge
   const bool is_dirac = shape.reals > 0 && shape.reals % (2 * kSpins) == 0;
   require((is_dirac || shape.reals == staggered_shape().reals) && shape.vectors > 0,
           "a spinor file needs a set of spinors or staggered fields");
-  file_->write_on(0, [&](const std::filesystem::path& temporary) {
-    Hdf5File file(temporary, Hdf5File::Mode::create);
+  edit_hdf5(*file_, 0, Hdf5File::Mode::create, [&](const Hdf5File& file) {
     file.set_integer(kVersionName, kFormatVersion);
     if (shape.parity != Parity::all) file.set_integer(kParity, static_cast<int>(shape.parity));
     for (const auto& [name, text] : notes) file.set_text(name, text);
     file.create(kSpinors, Element::complex,
                 in_file_order(shape.vectors, geometry.size(), shape, true));
-    file.close();
   });
 }
 
@@ -92,36 +90,31 @@ void SpinorWriter::write(const Field<double>& vectors) {
     detail::require_shape("a spinor file", vectors.vector(v), geometry_,
                           {shape_.reals, 1, shape_.parity, shape_.slices});
     const std::vector<double> block = copy_to_host(vectors.vector(v));
-    detail::write_in_turns(*file_, geometry_.communicator(), kSpinors,
-                           in_file_order(index, geometry_.origin(), shape_, false),
-                           in_file_order(1, geometry_.local_size(), shape_, true), block);
+    // The ranks take turns, which works with serial HDF5 too.
+    for (int rank = 0; rank < geometry_.communicator().size(); ++rank) {
+      edit_hdf5(*file_, rank, Hdf5File::Mode::update, [&](const Hdf5File& file) {
+        file.write(kSpinors, Element::complex,
+                   in_file_order(index, geometry_.origin(), shape_, false),
+                   in_file_order(1, geometry_.local_size(), shape_, true), block.data());
+      });
+    }
     checksums_.push_back(detail::checksum(block, geometry_, shape_.parity));
   }
 }
 
-namespace {
-
-template <class T>
-void add_list(const detail::StagedFile& staged, const std::string& name, Element element,
-              const std::vector<T>& values) {
-  staged.write_on(0, [&](const std::filesystem::path& temporary) {
-    Hdf5File file(temporary, Hdf5File::Mode::update);
-    file.add_list(name, element, values.size(), values.data());
-    file.close();
-  });
-}
-
-}  // namespace
-
 void SpinorWriter::write(const std::string& name, const Scalars& values) const {
-  add_list(*file_, name, Element::real, values);
+  edit_hdf5(*file_, 0, Hdf5File::Mode::update, [&](const Hdf5File& file) {
+    file.add_list(name, Element::real, values.size(), values.data());
+  });
 }
 
 void SpinorWriter::commit() const {
   const Region region("write spinors", RegionKind::files);
   require(static_cast<int>(checksums_.size()) == shape_.vectors, "only ", checksums_.size(),
           " of the file's ", shape_.vectors, " vectors were written");
-  add_list(*file_, kChecksums, Element::unsigned64, checksums_);
+  edit_hdf5(*file_, 0, Hdf5File::Mode::update, [&](const Hdf5File& file) {
+    file.add_list(kChecksums, Element::unsigned64, checksums_.size(), checksums_.data());
+  });
   file_->commit();
 }
 
