@@ -10,4 +10,6 @@ latko_add_library(
   USES latko::bindings_base latko::io_block latko::solvers_block
   SOURCES src/matrices.cpp)
 
-install(FILES fortran/latko.f90 TYPE INCLUDE)
+include(${PROJECT_SOURCE_DIR}/cmake/ExpandLoops.cmake)
+latko_expand_loops(${CMAKE_CURRENT_SOURCE_DIR}/fortran/latko.f90.in ${CMAKE_CURRENT_BINARY_DIR}/latko.f90)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/latko.f90 TYPE INCLUDE)

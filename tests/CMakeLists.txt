@@ -161,7 +161,7 @@ latko_add_test(tarball ${package_test}/tarball.cmake)
 # It builds latko once more, so it runs only with ctest -C full.
 latko_add_test(fetch-content ${package_test}/fetch.cmake CONFIGURATIONS full)
 set_property(TEST fetch-content PROPERTY TIMEOUT 2400)
-latko_add_test(documents ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P
+latko_add_test(documents ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR} -P
                ${CMAKE_CURRENT_SOURCE_DIR}/documents.cmake)
 
 if(TARGET latko::fortran)

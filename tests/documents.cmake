@@ -37,7 +37,7 @@ if(count EQUAL 0)
 endif()
 
 file(READ ${SOURCE}/bindings/include/latko.h header)
-file(READ ${SOURCE}/bindings/fortran/latko.f90 module)
+file(READ ${BUILD}/bindings/latko.f90 module)
 string(REGEX MATCHALL "latko_[a-z_]+\\(|LATKO_[A-Z_]+ = [0-9]+" names "${header}")
 foreach(name ${names})
   string(REPLACE "latko_context_create_f(" "latko_context_create_f" name "${name}")
