@@ -254,7 +254,7 @@ latko_status latko_fermion_force(latko_field* momenta, double step, latko_action
                                  latko_field* const x[]);
 void latko_action_destroy(latko_action* action);
 
-/* Draws them from exp(-H). */
+/* Draws momenta from exp(-H). */
 latko_status latko_momenta_draw(latko_field* momenta, uint64_t seed);
 /* U = exp(step P) U */
 latko_status latko_gauge_move(latko_gauge* gauge, const latko_field* momenta, double step);
@@ -330,7 +330,7 @@ latko_status latko_multiply(latko_matrix* c, latko_multiply_report* report, doub
                             const latko_multiply_options* options);
 /* A = alpha A + beta B */
 latko_status latko_matrix_add(latko_matrix* a, double alpha, const latko_matrix* b, double beta);
-/* Frobenius's. */
+/* The Frobenius norm. */
 latko_status latko_matrix_norm(double* norm, const latko_matrix* matrix);
 /* Its real and imaginary part. */
 latko_status latko_matrix_trace(double trace[2], const latko_matrix* matrix);

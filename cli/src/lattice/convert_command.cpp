@@ -39,7 +39,7 @@ struct Extras {
   std::vector<std::string> warnings;
 };
 
-/// Those that the format cannot hold.
+/// The names of the extras that the written format cannot hold.
 std::string left_behind(const Extras& extras, const GaugeFile& written) {
   std::string names;
   const auto add = [&](const std::string& name) { names += (names.empty() ? "" : ", ") + name; };

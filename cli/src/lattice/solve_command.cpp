@@ -74,7 +74,7 @@ class AnySolver {
   std::optional<MultiMassSolver> several_;
 };
 
-/// The masses of a source follow each other.
+/// The file holds all masses of one source before those of the next.
 void write_batch(SpinorWriter& file, const std::vector<Solution>& solutions, Phase& output) {
   const Stopwatch writing;
   for (int v = 0; v < solutions[0].x.vectors(); ++v) {

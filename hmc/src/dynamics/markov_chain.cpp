@@ -23,7 +23,7 @@ constexpr int kMostRefinement = 64;
 
 std::uint64_t seed_of(std::uint64_t key, int number) { return key + kSeedStride * number; }
 
-/// The last step of SplitMix64. It keeps 0.
+/// The finaliser of SplitMix64, which maps 0 to 0.
 std::uint64_t mixed(std::uint64_t bits) {
   bits = (bits ^ bits >> 30U) * 0xBF58476D1CE4E5B9;
   bits = (bits ^ bits >> 27U) * 0x94D049BB133111EB;
@@ -59,7 +59,7 @@ MarkovChain::MarkovChain(GaugeField gauge, MolecularDynamics dynamics, std::uint
 double MarkovChain::energy() {
   double sum = kinetic_energy(momenta_);
   for (Term& term : dynamics_.terms())
-    detail::charge(term, [&] { sum += term.action->action(gauge_); });
+    detail::time_term(term, [&] { sum += term.action->action(gauge_); });
   return sum;
 }
 
@@ -68,7 +68,7 @@ std::optional<double> MarkovChain::propose(std::uint64_t seed, const ChainCallba
   RandomKey key{seed};
   for (Term& term : dynamics_.terms()) {
     key.stream += ActionTerm::kStreams;
-    detail::charge(term, [&] { term.action->refresh(gauge_, key); });
+    detail::time_term(term, [&] { term.action->refresh(gauge_, key); });
   }
   const double start = energy();
   if (!dynamics_.integrate(gauge_, momenta_, callbacks.proceed)) return std::nullopt;
@@ -98,16 +98,16 @@ bool MarkovChain::integrate(Trajectory& trajectory, const ChainCallbacks& callba
     const std::optional<double> dh = propose(seed_of(key_, number), callbacks);
     if (!dh) return false;
     trajectory.dh = *dh;
-    const bool is_wild = trajectory.is_warm_up && !(*dh <= largest_warm_up_dh);
-    if (is_wild && trajectory.steps < kMostRefinement * usual) {
+    const bool is_unstable = trajectory.is_warm_up && !(*dh <= largest_warm_up_dh);
+    if (is_unstable && trajectory.steps < kMostRefinement * usual) {
       trajectory.steps *= 2;
-      // The terms forget the spectra that they saw on the way.
+      // This resets the spectra seen in the unstable trajectory, which must not widen any range.
       for (Term& term : dynamics_.terms()) term.action->restore(term.action->state());
       if (callbacks.on_note)
         callbacks.on_note(detail::concat("trajectory ", number, " is repeated with ",
                                          trajectory.steps, " steps: its dH of ", *dh,
                                          " is too large for a warm-up"));
-    } else if (is_wild || !std::isfinite(*dh)) {
+    } else if (is_unstable || !std::isfinite(*dh)) {
       throw ConvergenceError(detail::concat("trajectory ", number, " has a dH of ", *dh, " with ",
                                             trajectory.steps, " steps; take more steps"));
     } else if (!must_repeat(number, callbacks)) {

@@ -63,7 +63,7 @@ void MolecularDynamics::advance(std::size_t level, double share) {
     return;
   }
   Level& own = levels_[level];
-  // A product that should be whole must not gain a step by rounding.
+  // The small factor keeps rounding from lifting a whole number of steps to the next one.
   const int steps = static_cast<int>(std::ceil(own.substeps * share * (1 - 1e-12)));
   const double h = time / steps;
   for (int step = 0; step < steps; ++step) {
@@ -99,12 +99,13 @@ void MolecularDynamics::kick(Level& level, const Field<double>& momenta, double 
     if (term.substeps != level.substeps) continue;
     ++term.forces;
     if (level.is_measured) {
-      detail::charge(term, [&] { term.action->force(ForceTarget::kick(momenta, step, at), at); });
+      detail::time_term(term,
+                        [&] { term.action->force(ForceTarget::kick(momenta, step, at), at); });
       continue;
     }
     const Field<double> force = force_.like(momenta);
     set_zero(force);
-    detail::charge(term, [&] { term.action->force(ForceTarget::kick(force, 1, at), at); });
+    detail::time_term(term, [&] { term.action->force(ForceTarget::kick(force, 1, at), at); });
     term.force_size_sum += std::sqrt(at.colors() * mean_link_norm(force));
     ++term.force_sizes;
     axpby(momenta, step, force, 1);

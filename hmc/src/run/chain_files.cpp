@@ -161,7 +161,7 @@ void ChainFiles::check_later_configurations(int done, const std::string& ensembl
     std::from_chars(digits.data(), digits.data() + digits.size(), number);
     if (number <= done) continue;
     const std::string path = concat(settings_.save, '.', digits);
-    // Some formats have no label. Then only making the field again can tell; see `save`.
+    // Some formats have no label. `save` compares such a file with the new field.
     const GaugeFile file = read_gauge_file(path, ranks_, options_.geometry);
     const std::string id = file.metadata.value_of(kEnsembleIdKey);
     if ((!id.empty() && id != ensemble_id) || !(file.gauge.geometry().size() == settings_.size))

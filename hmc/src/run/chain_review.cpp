@@ -12,8 +12,8 @@ struct Streak {
 
   int length = 0;
   double mean_dh = 0;
-  double mean_chance = 0;
-  bool is_whole = false;  // nothing has passed the Metropolis test before it
+  double mean_acceptance = 0;
+  bool none_accepted = false;  // by the Metropolis test, in the whole stage
 
   Streak(const std::vector<Trajectory>& history, int first) {
     auto last = history.rbegin();
@@ -21,14 +21,14 @@ struct Streak {
          ++last) {
       ++length;
       mean_dh += (last->dh - mean_dh) / length;
-      mean_chance += (std::exp(-last->dh) - mean_chance) / length;
+      mean_acceptance += (std::exp(-last->dh) - mean_acceptance) / length;
     }
-    is_whole = last == history.rend() || last->number < first || last->is_warm_up;
+    none_accepted = last == history.rend() || last->number < first || last->is_warm_up;
   }
 
-  /// Whether it is more than bad luck, if at least so many trajectories are asked as evidence.
+  /// Whether chance cannot explain it: `least` rejections with a large ΔH, or very many with any.
   bool is_stuck(int least) const {
-    return (length >= least && mean_chance < 0.01) || length >= (is_whole ? 40 : kLongest);
+    return (length >= least && mean_acceptance < 0.01) || length >= (none_accepted ? 40 : kLongest);
   }
 };
 
@@ -48,7 +48,7 @@ bool is_warming_up(const RunSettings& settings, const std::vector<Trajectory>& h
   return settings.start == "cold" && !has_left_the_cold_start(history);
 }
 
-bool is_hopeless(const std::vector<Trajectory>& history, int first) {
+bool should_give_up(const std::vector<Trajectory>& history, int first) {
   return Streak(history, first).is_stuck(20);
 }
 
@@ -63,15 +63,16 @@ void add_averages(RunResult& result, const RunSettings& settings,
   result.acceptance = NAN;
 
   const Streak streak(history, first);
-  if (streak.is_stuck(streak.is_whole ? 3 : 10)) {
-    if (streak.is_whole) result.acceptance = 0;
-    result.why_stuck = concat(
-        std::setprecision(3), "the chain is stuck: its last ", streak.length,
-        " trajectories were rejected, with a mean dH of ", streak.mean_dh, "; take more than ",
-        history.back().steps, " steps in [md]",
-        streak.is_whole ? ", or if the start is far from equilibrium, start again with a longer "
-                          "warmup in [run]"
-                        : "");
+  if (streak.is_stuck(streak.none_accepted ? 3 : 10)) {
+    if (streak.none_accepted) result.acceptance = 0;
+    result.why_stuck =
+        concat(std::setprecision(3), "the chain is stuck: its last ", streak.length,
+               " trajectories were rejected, with a mean dH of ", streak.mean_dh,
+               "; take more than ", history.back().steps, " steps in [md]",
+               streak.none_accepted
+                   ? ", or if the start is far from equilibrium, start again with a longer "
+                     "warmup in [run]"
+                   : "");
     return;
   }
 
@@ -96,7 +97,7 @@ void add_averages(RunResult& result, const RunSettings& settings,
   }
   result.averaged = static_cast<int>(plaquettes.size());
   result.exp_minus_dh = estimate_mean(weights);
-  // One field, however often it is repeated, is no average.
+  // With nothing accepted, all plaquettes are of one field, and their error would be 0.
   if (std::count(accepted.begin(), accepted.end(), 1.0) > 0)
     result.plaquette = estimate_mean(plaquettes);
 }

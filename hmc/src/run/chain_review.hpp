@@ -9,7 +9,7 @@ namespace latko::detail {
 bool is_warming_up(const RunSettings& settings, const std::vector<Trajectory>& history);
 
 /// Whether the chain should be given up now. `first` is the first trajectory with its settings.
-bool is_hopeless(const std::vector<Trajectory>& history, int first);
+bool should_give_up(const std::vector<Trajectory>& history, int first);
 
 /// Fills in the averages of the last stage, or says why the chain is stuck.
 void add_averages(RunResult& result, const RunSettings& settings,

@@ -58,7 +58,8 @@ class Run {
       }
       start();
     }
-    // On the way from a cold or hot start, ΔH is a share of all the energy that flows in or out.
+    // While a cold or hot start thermalises, ΔH grows with the degrees of freedom, so its limit
+    // does.
     const double degrees = 4.0 * static_cast<double>(volume_of(settings_.size)) *
                            (settings_.colors * settings_.colors - 1);
     if (starts_afresh(settings_))
@@ -68,7 +69,7 @@ class Run {
     try {
       result.was_stopped = !make_trajectories();
     } catch (const std::exception&) {
-      rescue();
+      checkpoint_after_error();
       throw;
     }
     if (written_ != done()) write();
@@ -98,7 +99,7 @@ class Run {
     ChainCallbacks callbacks = options_.callbacks;
     if (callbacks.proceed) {
       callbacks.proceed = [&](int step) {
-        pace_.look();
+        pace_.poll();
         return !ranks_.any(!options_.callbacks.proceed(step));
       };
     }
@@ -113,12 +114,12 @@ class Run {
           pace_.is_due(done(), callbacks.proceed != nullptr, ranks_))
         write();
       if (options_.on_trajectory) options_.on_trajectory(*trajectory);
-      if (detail::is_hopeless(chain_->history(), stages_.back().first)) break;
+      if (detail::should_give_up(chain_->history(), stages_.back().first)) break;
     }
     return true;
   }
 
-  /// They are taken between trajectories, as one that is given up may have changed them.
+  /// Saves the terms' states after each whole trajectory, as an interrupted one may change them.
   void keep_states() {
     states_.clear();
     for (const Term& term : chain_->terms()) states_.push_back(term.action->state());
@@ -139,7 +140,7 @@ class Run {
   }
 
   /// Keeps the finished trajectories of a run that an error ends.
-  void rescue() {
+  void checkpoint_after_error() {
     constexpr double kSecondsToWait = 10;
     if (settings_.checkpoint.empty() || written_ == done()) return;
     if (!detail::do_all_arrive(failing_ranks_.handle(), kSecondsToWait)) return;
@@ -163,7 +164,8 @@ class Run {
     const GaugeField& gauge = file.gauge;
     for (const std::string& warning : file.warnings) note(warning);
     reunitarize(gauge);
-    // The label counts too, as the links of a job that rejected everything are those of its start.
+    // The file's ensemble and trajectory enter the key too. A job that rejected everything ends on
+    // the links that it began with, and the next job must still draw new random numbers.
     const std::string id = file.metadata.value_of(kEnsembleIdKey);
     const std::uint64_t origin =
         id.empty() ? 0 : hash_of(concat(id, ' ', file.metadata.value_of(kTrajectoryKey)));
@@ -233,7 +235,9 @@ class Run {
 
   RunSettings settings_;
   const Communicator& ranks_;
-  Communicator failing_ranks_;  // its barrier cannot meet a sum in which other ranks still wait
+  // A duplicate for the barrier after an error, which must not match a sum that other ranks wait
+  // in.
+  Communicator failing_ranks_;
   const RunOptions& options_;
   detail::ChainFiles files_;
   detail::CheckpointPace pace_;

@@ -7,8 +7,8 @@
 namespace latko {
 
 Estimate estimate_mean(const std::vector<double>& series) {
-  // The slowest mode is taken to be this much slower than the series seems.
-  constexpr double kCaution = 2;
+  // Wolff's S: the assumed ratio of the exponential autocorrelation time to the integrated one.
+  constexpr double kWolffS = 2;
   const auto n = static_cast<double>(series.size());
   const double mean = std::accumulate(series.begin(), series.end(), 0.0) / n;
   if (series.size() < 2) return {mean, NAN, NAN};
@@ -27,7 +27,7 @@ Estimate estimate_mean(const std::vector<double>& series) {
     time += covariance(lag) / variance;
     window = static_cast<double>(lag);
     if (time <= 0.5) break;
-    const double decay = kCaution / std::log((2 * time + 1) / (2 * time - 1));
+    const double decay = kWolffS / std::log((2 * time + 1) / (2 * time - 1));
     if (std::exp(-window / decay) < decay / std::sqrt(window * n)) break;
   }
   // Subtracting the series' own mean has lowered each covariance a little.

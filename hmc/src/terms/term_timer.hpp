@@ -7,7 +7,7 @@ namespace latko::detail {
 
 /// Adds the time of `work` to a term's.
 template <class Work>
-void charge(Term& term, const Work& work) {
+void time_term(Term& term, const Work& work) {
   const Region region(term.name);
   synchronize();
   const Stopwatch watch;

@@ -117,7 +117,7 @@ void write_gauge_hdf5(const std::filesystem::path& path, const GaugeField& gauge
     data.offset =
         file.allocate(kLinks, Element::complex, in_file_order(geometry.size(), gauge.colors()));
   });
-  // The ranks fill the dataset all at once and past the library, which works with serial HDF5 too.
+  // All ranks write the dataset at once through MPI-IO, so serial HDF5 is enough.
   data.offset = geometry.communicator().sum(data.offset);
   const std::uint64_t checksums[] = {write_links(staged, gauge, data)[0],
                                      checksum_of(texts, attachments.lists)};

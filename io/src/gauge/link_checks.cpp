@@ -28,10 +28,10 @@ struct SurveyLinks {
                                                                                           : one;
     };
     const V norm = real_dot(u, u);
-    const V is_stray = is_off(u);
-    if (work.member != kTime || sum_lanes(is_stray) == 0) return {norm, is_stray, V{}, V{}};
-    const V closes = last_slice.mask(is_stray, layout, work.site);
-    return {norm, is_stray, norm == 0 ? closes : V{}, closes * (one - is_off(scaled(-one, u)))};
+    const V is_off_group = is_off(u);
+    if (work.member != kTime || sum_lanes(is_off_group) == 0) return {norm, is_off_group, V{}, V{}};
+    const V closes = last_slice.mask(is_off_group, layout, work.site);
+    return {norm, is_off_group, norm == 0 ? closes : V{}, closes * (one - is_off(scaled(-one, u)))};
   }
 };
 
@@ -51,13 +51,13 @@ LinkSurvey::LinkSurvey(const GaugeField& gauge) : colors_(gauge.colors()) {
   const auto slice = static_cast<double>(geometry.volume()) / times;
   if (sums[2] == slice) boundary_ = StoredBoundary::open;
   if (sums[3] == slice) boundary_ = StoredBoundary::antiperiodic;
-  strays_ = sums[1] - (boundary_ == StoredBoundary::periodic ? 0 : slice);
+  links_off_group_ = sums[1] - (boundary_ == StoredBoundary::periodic ? 0 : slice);
 }
 
 void LinkSurvey::check() const {
   require(is_finite_, "some links are not finite numbers");
-  require(strays_ == 0, static_cast<std::int64_t>(strays_), " of the links are off SU(", colors_,
-          ") by more than ", kLargestDistance);
+  require(links_off_group_ == 0, static_cast<std::int64_t>(links_off_group_),
+          " of the links are off SU(", colors_, ") by more than ", kLargestDistance);
 }
 
 void negate_boundary(const GaugeField& gauge) {

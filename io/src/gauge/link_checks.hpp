@@ -18,7 +18,7 @@ class LinkSurvey {
   int colors_;
   bool is_finite_;
   StoredBoundary boundary_ = StoredBoundary::periodic;
-  double strays_;
+  double links_off_group_;
 };
 
 /// Multiplies the time links of the last slice by −1.

@@ -7,7 +7,7 @@
 namespace latko::detail {
 namespace {
 
-// On a CPU it should stay in cache.
+// On a CPU a piece should fit in cache.
 constexpr double kPieceBytes = kOnGpu ? 16e6 : 1e6;
 
 int cuts(const SiteLayout& layout, int mu) { return layout.extent[mu] / layout.sub_extent[mu]; }
