@@ -186,7 +186,8 @@ TEST_F(GaugeFormats, TakeHintsOnlyForWhatLimeRecordsLeaveOpen) {
   const GaugeFile file = read(bare, {gauge.geometry().size()});
   EXPECT_FALSE(file.has_checksum);
   EXPECT_EQ(largest_difference(file.gauge, gauge), 0);
-  EXPECT_EQ(read(whole, {Coordinate{2, 2, 2, 2}, 3}).gauge.colors(), 2);
+  EXPECT_REFUSED(read(whole, {Coordinate{2, 2, 2, 2}}), "a lattice of 2,4,6,24, not 2,2,2,2");
+  EXPECT_REFUSED(read(whole, {std::nullopt, 3}), "an SU(2) field, not SU(3)");
   EXPECT_REFUSED(read(replaced(whole, "<lx>2<", "<lx>4<")),
                  "the size as both 4,4,6,24 and 2,4,6,24");
   EXPECT_REFUSED(read(replaced(whole, "su2gauge", "u1gauge ")), "its field is 'u1gauge'");
