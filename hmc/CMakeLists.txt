@@ -21,4 +21,4 @@ latko_add_library(
           src/terms/wilson_term.cpp)
 target_include_directories(latko_hmc SYSTEM PRIVATE ${TOMLPLUSPLUS_INCLUDE_DIR})
 # Parsing gains nothing from optimisation, which would double its build time.
-set_source_files_properties(src/run/run_table.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(src/run/run_table.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
