@@ -10,6 +10,7 @@ latko_add_library(
   USES latko::bindings_base latko::io_block latko::solvers_block
   SOURCES src/matrices.cpp)
 
-include(${PROJECT_SOURCE_DIR}/cmake/ExpandLoops.cmake)
-latko_expand_loops(${CMAKE_CURRENT_SOURCE_DIR}/fortran/latko.f90.in ${CMAKE_CURRENT_BINARY_DIR}/latko.f90)
+include(${PROJECT_SOURCE_DIR}/cmake/FortranModule.cmake)
+latko_write_fortran_module(${CMAKE_CURRENT_BINARY_DIR}/latko.f90 ${CMAKE_CURRENT_SOURCE_DIR}/fortran/latko.f90.in
+                           ${CMAKE_CURRENT_SOURCE_DIR}/include/latko.h)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/latko.f90 TYPE INCLUDE)
