@@ -30,7 +30,9 @@ latko_add_library(
           src/device/kernel_info.cpp
           src/profiler/kokkos_watch.cpp
           src/device/memory.cpp
-          src/runtime/profile.cpp
+          src/runtime/observer.cpp
+          src/device/start_device.cpp
+          src/profiler/automatic_profile.cpp
           src/profiler/profiler.cpp
           src/profiler/recorder.cpp
           src/device/reduction.cpp

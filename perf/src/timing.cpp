@@ -4,8 +4,8 @@
 #include <vector>
 
 #include <latko/core/config.hpp>
+#include <latko/core/detail/runtime/observer.hpp>
 #include <latko/core/device/kernel_info.hpp>
-#include <latko/core/profile.hpp>
 #include <latko/core/tuning.hpp>
 
 namespace latko::detail {
@@ -18,7 +18,29 @@ constexpr double kSecondsThatNeedNoWarmUp = 5;
 constexpr double kMostTuningSeconds = 0.5;
 constexpr double kBatchSeconds = kOnGpu ? 0.02 : 0.08;
 
+struct KernelClock : Observer {
+  std::string_view label;
+  Stopwatch watch;
+  double seconds = 0;
+
+  void begin_kernel(const KernelInfo& /*kernel*/) override {
+    synchronize();
+    watch = {};
+  }
+  void end_kernel(const KernelInfo& kernel, bool /*is_tunable*/) override {
+    synchronize();
+    if (label.empty() || label == kernel.label) seconds += watch.seconds();
+  }
+};
+
 }  // namespace
+
+double kernel_seconds(const std::function<void()>& call, std::string_view label) {
+  KernelClock clock;
+  clock.label = label;
+  call();
+  return clock.seconds;
+}
 
 Interval::Interval(Communicator communicator)
     : communicator_(std::move(communicator)), start_(profile()) {
@@ -44,7 +66,7 @@ Timing time_calls(const Communicator& communicator, const std::function<void()>&
     const Interval interval(communicator);
     for (int i = 0; i < calls; ++i) {
       // Else a single kernel would find the end of its own last run in the cache.
-      face_forward();
+      reset_sweep_direction();
       call();
     }
     return interval.per_call(calls);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <string_view>
 
 #include <latko/core/communicator.hpp>
 #include <latko/core/profile.hpp>
@@ -31,5 +32,9 @@ class Interval {
 /// After a warm-up, in which kernels are tuned, times batches of back-to-back calls, and takes the
 /// median batch. Slow calls get fewer batches, and one of many seconds is made once.
 Timing time_calls(const Communicator& communicator, const std::function<void()>& call);
+
+/// The time that this rank's kernels take within a call, with a wait around each. If `label` is not
+/// empty, only those of that name count.
+double kernel_seconds(const std::function<void()>& call, std::string_view label = {});
 
 }  // namespace latko::detail

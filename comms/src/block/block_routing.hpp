@@ -5,7 +5,7 @@
 
 #include <latko/comms/detail/block/block_exchange.hpp>
 #include <latko/core/detail/block/team.hpp>
-#include <latko/core/detail/runtime/mpi_wait.hpp>
+#include <latko/core/detail/runtime/observer.hpp>
 
 namespace latko::detail {
 

@@ -4,8 +4,7 @@
 #include <utility>
 
 #include <latko/core/config.hpp>
-#include <latko/core/detail/runtime/mpi_wait.hpp>
-#include <latko/core/profile.hpp>
+#include <latko/core/detail/runtime/observer.hpp>
 
 namespace latko::detail {
 namespace {
@@ -141,11 +140,10 @@ void Exchange::finish() {
   }
   if (!requests_.empty()) {
     const MpiWait wait;
-    const Stopwatch watch;
     check_mpi(
         MPI_Waitall(static_cast<int>(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE),
         "a halo exchange");
-    mutable_profile().messages.seconds += watch.seconds();
+    mutable_profile().messages.seconds += wait.seconds();
     requests_.clear();
   }
   if (staged_) stage(Route::host_to_device, buffers_.receive, buffers_.host_receive, receives_);

@@ -9,7 +9,7 @@ struct ListedColumns {
   const int* column;
 
   LATKO_INLINE void operator()(ColumnSet& set, const RowTeam& at) const {
-    for (std::int64_t i = start[at.row] + at.member; i < start[at.row + 1]; i += kTeamSize)
+    for (std::int64_t i = start[at.row] + at.lane; i < start[at.row + 1]; i += kTeamSize)
       set.mark(column[item[i]]);
   }
 };

@@ -18,7 +18,7 @@ struct ScatterBlocks {
     place = adds ? place + factor * value : factor * value;
   }
 
-  LATKO_INLINE void operator()(std::int64_t block, int member) const {
+  LATKO_INLINE void operator()(std::int64_t block, int lane) const {
     const std::int64_t found = to.find(list.row[block], list.column[block]);
     if (found < 0) return;
     E* out = target + to.offset[found];
@@ -26,10 +26,10 @@ struct ScatterBlocks {
     const int m = to.row_size[list.row[block]];
     const int n = to.column_size[list.column[block]];
     if (op == Transpose::no) {
-      for (int i = member; i < m * n; i += kTeamSize) put(out[i], in[i]);
+      for (int i = lane; i < m * n; i += kTeamSize) put(out[i], in[i]);
       return;
     }
-    for (int i = member; i < m * n; i += kTeamSize) {
+    for (int i = lane; i < m * n; i += kTeamSize) {
       const E value = in[i / m + i % m * n];
       put(out[i], op == Transpose::conjugate ? conjugated(value) : value);
     }
@@ -42,20 +42,20 @@ struct BlockNorm {
   const E* values;
   double* norm;
 
-  LATKO_INLINE void operator()(std::int64_t block, int member) const {
+  LATKO_INLINE void operator()(std::int64_t block, int lane) const {
     // Several sums at once hide the latency of a GPU's loads, and of a CPU's additions.
     constexpr int kSums = 4;
     const E* value = values + offset[block];
     const auto count = static_cast<int>(offset[block + 1] - offset[block]);
     double sums[kSums] = {};
-    int i = member;
+    int i = lane;
     for (; i + (kSums - 1) * kTeamSize < count; i += kSums * kTeamSize) {
       LATKO_UNROLL
       for (int k = 0; k < kSums; ++k) sums[k] += squared_modulus(value[i + k * kTeamSize]);
     }
     for (; i < count; i += kTeamSize) sums[0] += squared_modulus(value[i]);
-    const double sum = team_sum((sums[0] + sums[1]) + (sums[2] + sums[3]), member);
-    if (member == 0) norm[block] = std::sqrt(sum);
+    const double sum = team_sum((sums[0] + sums[1]) + (sums[2] + sums[3]), lane);
+    if (lane == 0) norm[block] = std::sqrt(sum);
   }
 };
 
@@ -92,11 +92,11 @@ void gather(T* target, const BlockListView& list, const std::int64_t* source,
       static_cast<double>(list.blocks) / std::max(1.0, static_cast<double>(matrix.pattern.blocks));
   launch_teams(
       matrix.pattern.space, {"gather blocks", 0, 2 * share * bytes_of(matrix)}, list.blocks,
-      LATKO_LAMBDA(std::int64_t block, int member) {
+      LATKO_LAMBDA(std::int64_t block, int lane) {
         const std::int64_t end = to[block + 1];
         const std::int64_t shift = from[source[block]] - to[block];
         LATKO_UNROLL_BY(4)
-        for (std::int64_t i = to[block] + member; i < end; i += kTeamSize) out[i] = in[i + shift];
+        for (std::int64_t i = to[block] + lane; i < end; i += kTeamSize) out[i] = in[i + shift];
       });
 }
 

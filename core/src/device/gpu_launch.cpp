@@ -16,7 +16,7 @@ ToolNotice::~ToolNotice() {
   if (has_tool_) Kokkos::Tools::endParallelFor(id_);
 }
 
-void divide_fast_memory(const void* kernel, int shared_bytes) {
+void set_shared_carveout(const void* kernel, int shared_bytes) {
   device::reserve_shared_memory(kernel, shared_bytes);
 }
 

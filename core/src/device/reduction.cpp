@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <atomic>
 
+#include <latko/core/detail/runtime/observer.hpp>
 #include <latko/core/launch.hpp>
 
-#include "profiler/recorder.hpp"
+#include "device_api.hpp"
 
 namespace latko::detail {
 namespace {
@@ -29,8 +30,8 @@ struct AddRows {
   int row_length;
   int branches;
 
-  /// Only the first thread of the tile stores, and all learn whether it was the last.
-  LATKO_INLINE bool hand_in(Branches& row, int branch, int thread, double sum) const {
+  /// Stores a branch's sum. Returns, in every thread of the tile, whether the row is now complete.
+  LATKO_INLINE bool store_branch(Branches& row, int branch, int thread, double sum) const {
     double is_last = 0;
     if (thread == 0) {
       row.sums[branch] = sum;
@@ -53,7 +54,7 @@ struct AddRows {
     for (int i = begin + thread; i < end; i += kTileCells) sum += entries[i];
     sum = sum_over_tile(sum);
     if (branches > 1) {
-      if (!hand_in(rows[row], branch, thread, sum)) return;
+      if (!store_branch(rows[row], branch, thread, sum)) return;
       Kokkos::memory_fence();
       const volatile double* parts = rows[row].sums;
       sum = 0;
@@ -94,17 +95,17 @@ void Reduction::start(int vectors) {
   CopyProfile& copies = mutable_profile().device_to_host;
   ++copies.count;
   copies.bytes += static_cast<std::int64_t>(sizeof(double)) * rows;
-  if (Recorder* recorder = Recorder::current()) recorder->add_sums(sizeof(double) * rows);
+  if (Observer* observer = Observer::current()) observer->add_sums(sizeof(double) * rows);
 }
 
 const double* Reduction::wait() {
-  // Watching the memory is quicker than asking the driver, and does not wait for later kernels.
-  constexpr int kLooksPerQuestion = 4096;
+  // Polling the memory is quicker than querying the driver, and does not wait for later kernels.
+  constexpr int kPollsPerQuery = 4096;
   const volatile std::uint64_t* const bits = host_branches_.data<std::uint64_t>();
   const int awaited = kOnGpu ? rows_ : 0;
   for (int row = 0; row < awaited; ++row) {
-    for (unsigned looks = 1; bits[row] == kNotYet; ++looks) {
-      if (looks % kLooksPerQuestion != 0 || !device::is_idle(device::kernel_stream())) continue;
+    for (unsigned polls = 1; bits[row] == kNotYet; ++polls) {
+      if (polls % kPollsPerQuery != 0 || !device::is_idle(device::kernel_stream())) continue;
       synchronize();  // throws if the device has failed
       break;
     }

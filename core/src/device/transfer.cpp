@@ -1,10 +1,9 @@
 #include <latko/core/detail/device/transfer.hpp>
 
+#include <latko/core/detail/runtime/observer.hpp>
 #include <latko/core/error.hpp>
-#include <latko/core/profile.hpp>
 
 #include "device_api.hpp"
-#include "profiler/recorder.hpp"
 
 namespace latko::detail {
 namespace {
@@ -15,29 +14,16 @@ CopyProfile& counter_of(Route route) {
   return route == Route::host_to_device ? counters.host_to_device : counters.device_to_host;
 }
 
-void recorded_copy(device::Stream stream, Route route, void* target, const void* source,
-                   std::size_t bytes) {
-  Recorder* recorder = Recorder::current();
-  if (recorder != nullptr) recorder->begin_copy(stream);
-  device::copy(stream, target, source, bytes);
-  if (recorder != nullptr) recorder->end_copy(stream, route, bytes);
-}
-
 void counted_copy(device::Stream stream, Route route, void* target, const void* source,
                   std::size_t bytes) {
   if (bytes == 0) return;
   CopyProfile& counter = counter_of(route);
   ++counter.count;
   counter.bytes += static_cast<std::int64_t>(bytes);
-  if (!mutable_profile().timed) {
-    recorded_copy(stream, route, target, source, bytes);
-    return;
-  }
-  device::wait(stream);
-  const Stopwatch watch;
-  recorded_copy(stream, route, target, source, bytes);
-  device::wait(stream);
-  counter.seconds += watch.seconds();
+  Observer* observer = Observer::current();
+  if (observer != nullptr) observer->begin_copy(stream);
+  device::copy(stream, target, source, bytes);
+  if (observer != nullptr) observer->end_copy(stream, route, bytes);
 }
 
 }  // namespace
@@ -71,3 +57,5 @@ void TransferQueue::precede_kernels() const {
 void TransferQueue::wait() const { device::wait(stream_); }
 
 }  // namespace latko::detail
+
+void latko::synchronize() { detail::device::wait(detail::device::kernel_stream()); }

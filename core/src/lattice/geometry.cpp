@@ -1,6 +1,7 @@
 #include <latko/core/geometry.hpp>
 
 #include <latko/core/detail/device/reduction.hpp>
+#include <latko/core/detail/lattice/site_layout.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/lattice/process_grid.hpp>
 

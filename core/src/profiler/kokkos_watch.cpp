@@ -168,36 +168,36 @@ KokkosWatch::KokkosWatch() {
   depth = 0;
   tickets.clear();
   is_watching = true;
-  look_again();
+  resume();
 }
 
 KokkosWatch::~KokkosWatch() {
-  look_away();
+  suspend();
   is_watching = false;
 }
 
-void KokkosWatch::look_away() {
+void KokkosWatch::suspend() {
   if (is_watching) tools::set_callbacks(other_tool);
 }
 
-void KokkosWatch::look_again() {
+void KokkosWatch::resume() {
   if (is_watching) tools::set_callbacks(both_tools);
 }
 
 bool KokkosWatch::push_region(const char* name) {
   const bool is_watched = Recorder::current() != nullptr;
-  if (is_watched) look_away();
+  if (is_watched) suspend();
   const bool has_tool = Kokkos::Profiling::profileLibraryLoaded();
   if (has_tool) Kokkos::Profiling::pushRegion(name);
-  if (is_watched) look_again();
+  if (is_watched) resume();
   return has_tool;
 }
 
 void KokkosWatch::pop_region() {
   const bool is_watched = Recorder::current() != nullptr;
-  if (is_watched) look_away();
+  if (is_watched) suspend();
   Kokkos::Profiling::popRegion();
-  if (is_watched) look_again();
+  if (is_watched) resume();
 }
 
 }  // namespace latko::detail

@@ -12,8 +12,8 @@ class KokkosWatch {
   ~KokkosWatch();
 
   /// Kokkos waits for the device around each callback, so latko's own launches go unwatched.
-  static void look_away();
-  static void look_again();
+  static void suspend();
+  static void resume();
 
   /// Tells only that other tool of a region. Returns whether there is one.
   static bool push_region(const char* name);

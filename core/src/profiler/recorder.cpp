@@ -7,6 +7,7 @@
 
 #include <latko/core/detail/report/text.hpp>
 
+#include "kokkos_watch.hpp"
 #include "profile_report.hpp"
 
 namespace latko::detail {
@@ -172,6 +173,7 @@ LaunchSampler* Recorder::sampler_for(const KernelInfo& kernel) {
 }
 
 void Recorder::begin_kernel(const KernelInfo& kernel) {
+  KokkosWatch::suspend();
   launching_ = kernel_of(kernel.label, false);
   timers_.begin(device::kernel_stream(), sampler_for(kernel));
 }
@@ -183,6 +185,7 @@ void Recorder::end_kernel(const KernelInfo& kernel, bool is_tunable) {
   ++result.total.launches;
   result.total.flops += kernel.flops;
   result.total.bytes += kernel.bytes;
+  KokkosWatch::resume();
 }
 
 void Recorder::add_application_kernel(std::string_view label, double start, double bytes) {
@@ -223,10 +226,9 @@ void Recorder::add_sums(std::size_t bytes) {
   ++nodes_[visits_.back().node].sums;
 }
 
-void Recorder::add_mpi_wait(double start) {
-  const double seconds = now() - start;
+void Recorder::add_mpi_wait(double seconds) {
   nodes_[visits_.back().node].mpi_seconds += seconds;
-  if (visits_.back().is_traced) add_event(Track::mpi, kMpiName, start, seconds);
+  if (visits_.back().is_traced) add_event(Track::mpi, kMpiName, now() - seconds, seconds);
 }
 
 void Recorder::add_device_bytes(double change) {
@@ -281,6 +283,7 @@ TimeSplit Recorder::add_phases(ProfileResult& result, int node, const PhaseResul
 
 ProfileResult Recorder::finish() {
   current_recorder = nullptr;
+  stop_observing();
   leave(visits_.front().ticket);
   ProfileResult result;
   const TimeSplit split = add_phases(result, 0, {"", "", -1});

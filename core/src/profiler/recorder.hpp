@@ -9,6 +9,7 @@
 #include <tuple>
 #include <vector>
 
+#include <latko/core/detail/runtime/observer.hpp>
 #include <latko/core/device/kernel_info.hpp>
 #include <latko/core/profiler/profile_result.hpp>
 
@@ -17,7 +18,7 @@
 
 namespace latko::detail {
 
-class Recorder {
+class Recorder final : public Observer {
  public:
   /// Beyond these, regions count as part of the one around them, and kernels share one entry.
   static constexpr std::size_t kMostRegions = 4096;
@@ -27,7 +28,7 @@ class Recorder {
   Recorder(const std::string& title, std::string trace_region, std::size_t trace_events);
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
-  ~Recorder();
+  ~Recorder() override;
 
   /// Null unless this thread is being watched.
   static Recorder* current();
@@ -40,17 +41,17 @@ class Recorder {
   void leave(std::uint64_t ticket);
 
   // latko's own work is timed on the device.
-  void begin_kernel(const KernelInfo& kernel);
-  void end_kernel(const KernelInfo& kernel, bool is_tunable);
-  void begin_copy(device::Stream stream) { timers_.begin(stream); }
-  void end_copy(device::Stream stream, CopyRoute route, std::size_t bytes);
+  void begin_kernel(const KernelInfo& kernel) override;
+  void end_kernel(const KernelInfo& kernel, bool is_tunable) override;
+  void begin_copy(device::Stream stream) override { timers_.begin(stream); }
+  void end_copy(device::Stream stream, CopyRoute route, std::size_t bytes) override;
+  void add_sums(std::size_t bytes) override;
+  void add_mpi_wait(double seconds) override;
 
-  // These have just ended, and began at `start`.
+  // The application's have just ended, and began at `start`.
   void add_application_kernel(std::string_view label, double start, double bytes = 0);
   void add_copy(CopyRoute route, std::size_t bytes, double start);
-  void add_mpi_wait(double start);
 
-  void add_sums(std::size_t bytes);
   void add_device_bytes(double change);
   void declare_work(std::string_view label, double flops, double bytes);
 

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 
 #include <latko/core/config.hpp>
-#include <latko/core/detail/runtime/mpi_wait.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/profiler.hpp>
 
@@ -71,14 +70,6 @@ void declare_work(const std::string& label, double flops, double bytes) {
   detail::require(flops >= 0 && bytes >= 0, "the work of kernel '", label,
                   "' must not be negative");
   if (Recorder* recorder = Recorder::current()) recorder->declare_work(label, flops, bytes);
-}
-
-detail::MpiWait::MpiWait() {
-  if (const Recorder* recorder = Recorder::current()) start_ = recorder->now();
-}
-
-detail::MpiWait::~MpiWait() {
-  if (Recorder* recorder = Recorder::current()) recorder->add_mpi_wait(start_);
 }
 
 }  // namespace latko

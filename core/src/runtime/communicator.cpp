@@ -7,8 +7,7 @@
 #include <utility>
 
 #include <latko/core/detail/runtime/broadcast_text.hpp>
-#include <latko/core/detail/runtime/mpi_wait.hpp>
-#include <latko/core/device/memory.hpp>
+#include <latko/core/detail/runtime/observer.hpp>
 #include <latko/core/error.hpp>
 
 namespace latko {

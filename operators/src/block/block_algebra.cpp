@@ -16,10 +16,10 @@ struct SumEachBlock {
   Term term;
   Sum* sums;
 
-  LATKO_INLINE void operator()(std::int64_t block, int member) const {
-    const Sum own = term(block, member);
-    const Sum all(team_sum(own.real(), member), team_sum(own.imag(), member));
-    if (member == 0) sums[block] = all;
+  LATKO_INLINE void operator()(std::int64_t block, int lane) const {
+    const Sum own = term(block, lane);
+    const Sum all(team_sum(own.real(), lane), team_sum(own.imag(), lane));
+    if (lane == 0) sums[block] = all;
   }
 };
 
@@ -30,12 +30,11 @@ std::complex<double> add_block_sums(const BlockGrid& grid, const Pattern& patter
   const PartialSums table = grid.reduction().begin(2, 1, rows);
   const std::int64_t* const start = pattern.row_start.data();
   launch_teams(
-      pattern.space, {"sum block rows"}, rows, LATKO_LAMBDA(std::int64_t row, int member) {
+      pattern.space, {"sum block rows"}, rows, LATKO_LAMBDA(std::int64_t row, int lane) {
         Sum own(0, 0);
-        for (std::int64_t b = start[row] + member; b < start[row + 1]; b += kTeamSize)
-          own += sums[b];
-        const Sum all(team_sum(own.real(), member), team_sum(own.imag(), member));
-        if (member != 0) return;
+        for (std::int64_t b = start[row] + lane; b < start[row + 1]; b += kTeamSize) own += sums[b];
+        const Sum all(team_sum(own.real(), lane), team_sum(own.imag(), lane));
+        if (lane != 0) return;
         table.at(0, 0, static_cast<int>(row)) = all.real();
         table.at(1, 0, static_cast<int>(row)) = all.imag();
       });
@@ -43,7 +42,7 @@ std::complex<double> add_block_sums(const BlockGrid& grid, const Pattern& patter
   return {total[0], total[1]};
 }
 
-/// The sum of `term(block, member)` over all members, blocks and ranks.
+/// The sum of `term(block, lane)` over all lanes, blocks and ranks.
 template <class T, class Term>
 BlockSum<T> sum_over_blocks(const KernelInfo& kernel, const BlockMatrix<T>& matrix,
                             const Term& term) {
@@ -88,9 +87,9 @@ template <class E>
 struct TraceTerm {
   PlacedBlocks<E> of;
 
-  LATKO_INLINE Sum operator()(std::int64_t block, int member) const {
+  LATKO_INLINE Sum operator()(std::int64_t block, int lane) const {
     Sum sum(0, 0);
-    for (int r = member; r < of.pattern.row_size[of.pattern.row[block]]; r += kTeamSize) {
+    for (int r = lane; r < of.pattern.row_size[of.pattern.row[block]]; r += kTeamSize) {
       if (const E* value = of.on_diagonal(block, r)) sum += as_complex(*value);
     }
     return sum;
@@ -102,7 +101,7 @@ struct DotTerm {
   PlacedBlocks<E> a;
   PlacedBlocks<E> b;
 
-  LATKO_INLINE Sum operator()(std::int64_t block, int member) const {
+  LATKO_INLINE Sum operator()(std::int64_t block, int lane) const {
     const bool is_same = a.pattern.offset == b.pattern.offset;
     const std::int64_t other =
         is_same ? block : b.pattern.find(a.pattern.row[block], a.pattern.column[block]);
@@ -113,7 +112,7 @@ struct DotTerm {
     using Wide = std::conditional_t<std::is_floating_point_v<E>, double, Sum>;
     Wide sum(0.0);
     LATKO_UNROLL_BY(4)
-    for (int i = member; i < count; i += kTeamSize) sum += conjugated(Wide(x[i])) * Wide(y[i]);
+    for (int i = lane; i < count; i += kTeamSize) sum += conjugated(Wide(x[i])) * Wide(y[i]);
     return as_complex(sum);
   }
 };
@@ -122,8 +121,8 @@ template <class E>
 struct SetDiagonal {
   PlacedBlocks<E> of;
 
-  LATKO_INLINE void operator()(std::int64_t block, int member) const {
-    for (int r = member; r < of.pattern.row_size[of.pattern.row[block]]; r += kTeamSize)
+  LATKO_INLINE void operator()(std::int64_t block, int lane) const {
+    for (int r = lane; r < of.pattern.row_size[of.pattern.row[block]]; r += kTeamSize)
       *of.on_diagonal(block, r) = E(1.0);
   }
 };
@@ -134,10 +133,10 @@ struct GershgorinDiscs {
   PlacedBlocks<E> of;
   double* discs;
 
-  LATKO_INLINE void operator()(std::int64_t row, int member) const {
+  LATKO_INLINE void operator()(std::int64_t row, int lane) const {
     const BlockPatternView& pattern = of.pattern;
     const int m = pattern.row_size[row];
-    for (int r = member; r < m; r += kTeamSize) {
+    for (int r = lane; r < m; r += kTeamSize) {
       double centre = 0;
       double radius = 0;
       for (std::int64_t b = pattern.row_start[row]; b < pattern.row_start[row + 1]; ++b) {

@@ -19,7 +19,7 @@ struct CopyToRows {
   int* column;
   E* out;
 
-  LATKO_INLINE void operator()(std::int64_t block, int member) const {
+  LATKO_INLINE void operator()(std::int64_t block, int lane) const {
     const int i = pattern.row[block];
     const int m = pattern.row_size[i];
     if (m == 0) return;
@@ -27,7 +27,7 @@ struct CopyToRows {
     const std::int64_t width = (pattern.offset[pattern.row_start[i + 1]] - begin) / m;
     const std::int64_t corner = begin + (pattern.offset[block] - begin) / m;
     const int n = pattern.column_size[pattern.column[block]];
-    for (int e = member; e < m * n; e += kTeamSize) {
+    for (int e = lane; e < m * n; e += kTeamSize) {
       const std::int64_t place = corner + e / n * width + e % n;
       column[place] = static_cast<int>(first_column[pattern.column[block]]) + e % n;
       out[place] = values[pattern.offset[block] + e / n + std::int64_t{e % n} * m];
@@ -71,12 +71,12 @@ struct Entries {
 
   LATKO_INLINE void operator()(ColumnSet& set, const RowTeam& at) const {
     const std::int64_t end = row_start[first_row[at.row + 1]];
-    for (std::int64_t e = row_start[first_row[at.row]] + at.member; e < end; e += kTeamSize)
+    for (std::int64_t e = row_start[first_row[at.row]] + at.lane; e < end; e += kTeamSize)
       set.mark(block_of(e));
   }
 };
 
-/// One member takes a whole row, so that repeated entries add in a fixed order.
+/// One lane takes a whole row, so that repeated entries add in a fixed order.
 template <class E>
 struct CopyFromRows {
   Entries entries;
@@ -84,9 +84,9 @@ struct CopyFromRows {
   BlockPatternView pattern;
   E* values;
 
-  LATKO_INLINE void operator()(std::int64_t i, int member) const {
+  LATKO_INLINE void operator()(std::int64_t i, int lane) const {
     const int m = pattern.row_size[i];
-    for (int r = member; r < m; r += kTeamSize) {
+    for (int r = lane; r < m; r += kTeamSize) {
       const std::int64_t* range = entries.row_start + entries.first_row[i] + r;
       for (std::int64_t e = range[0]; e < range[1]; ++e) {
         const int j = entries.block_of(e);

@@ -78,8 +78,7 @@ class CopyCounter {
  public:
   MultiplyReport added_to(MultiplyReport report) const {
     const auto since = [](const CopyProfile& now, const CopyProfile& then) {
-      return CopyProfile{now.count - then.count, now.bytes - then.bytes,
-                         now.seconds - then.seconds};
+      return CopyProfile{now.count - then.count, now.bytes - then.bytes};
     };
     report.host_to_device = since(mutable_profile().host_to_device, in_);
     report.device_to_host = since(mutable_profile().device_to_host, out_);

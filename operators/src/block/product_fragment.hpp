@@ -13,7 +13,7 @@ LATKO_INLINE void prefetch([[maybe_unused]] const void* address) {
 #endif
 }
 
-/// On a CPU it is a vector's worth of one column of C. On a GPU it is 8 × 8, of which a member
+/// On a CPU it is a vector's worth of one column of C. On a GPU it is 8 × 8, of which a lane
 /// holds two neighbours in a row; that is the layout of NVIDIA's FP64 matrix unit, which also takes
 /// four steps of the inner index at once.
 template <class Real>
@@ -29,15 +29,15 @@ struct Fragment {
   static constexpr int kRows = kInGpuCode ? 8 : kWidthOf<V>;
   static constexpr int kColumns = kInGpuCode ? 8 : 1;
   static constexpr int kDepth = kHasMatrixUnit ? 4 : 1;
-  static constexpr int kSums = kInGpuCode ? 2 : 1;             ///< columns of C that a member holds
+  static constexpr int kSums = kInGpuCode ? 2 : 1;             ///< columns of C that a lane holds
   static constexpr int kFactors = kHasMatrixUnit ? 1 : kSums;  ///< columns of B that it loads
 
-  // A member's place: the row in A and C, the inner index in A and B, the columns in C and in B.
-  LATKO_INLINE static int row(int member) { return member / 4; }
-  LATKO_INLINE static int inner(int member) { return kHasMatrixUnit ? member % 4 : 0; }
-  LATKO_INLINE static int sum_column(int member, int i) { return member % 4 * 2 + i; }
-  LATKO_INLINE static int factor_column(int member, int i) {
-    return kHasMatrixUnit ? member / 4 : sum_column(member, i);
+  // A lane's place: the row in A and C, the inner index in A and B, the columns in C and in B.
+  LATKO_INLINE static int row(int lane) { return lane / 4; }
+  LATKO_INLINE static int inner(int lane) { return kHasMatrixUnit ? lane % 4 : 0; }
+  LATKO_INLINE static int sum_column(int lane, int i) { return lane % 4 * 2 + i; }
+  LATKO_INLINE static int factor_column(int lane, int i) {
+    return kHasMatrixUnit ? lane / 4 : sum_column(lane, i);
   }
 
   LATKO_INLINE static void multiply_add(V (&c)[kSums], const V& a, const Real (&b)[kFactors]) {
@@ -53,7 +53,7 @@ struct Fragment {
     }
   }
 
-  /// A GPU must be told that a pointer from another member is to global memory.
+  /// A GPU must be told that a pointer from another lane is to global memory.
   template <class To>
   LATKO_INLINE static To load(const Real* source) {
 #if defined(__CUDA_ARCH__)
@@ -74,9 +74,9 @@ struct Fragment {
       LaneIndices<V> partner{};
       V sign{};
       LATKO_UNROLL
-      for (int lane = 0; lane < kWidthOf<V>; ++lane) {
-        partner[lane] = lane ^ 1;
-        sign[lane] = lane % 2 == 0 ? -1 : 1;
+      for (int i = 0; i < kWidthOf<V>; ++i) {
+        partner[i] = i ^ 1;
+        sign[i] = i % 2 == 0 ? -1 : 1;
       }
       return sign * shuffle(load_lanes<V>(source), partner);
     }

@@ -67,13 +67,12 @@ template <class T>
 struct AllProducts {
   const Arguments<T>& of;
   std::int64_t block;
-  int member;
+  int lane;
   bool adds;
 
   template <class Visit>
   LATKO_INLINE void for_each(Visit& visit) const {
-    for_each_product(of.index, of.left, of.right, of.c.row[block], of.c.column[block], member,
-                     visit);
+    for_each_product(of.index, of.left, of.right, of.c.row[block], of.c.column[block], lane, visit);
   }
 };
 
@@ -159,10 +158,10 @@ struct MultiplyBlocks {
     }
   }
 
-  LATKO_INLINE void compute_block(std::int64_t block, unsigned turn, int member) const {
-    const TilePlace at{member, kPartsOf<T> * of.c.row_size[of.c.row[block]],
+  LATKO_INLINE void compute_block(std::int64_t block, unsigned turn, int lane) const {
+    const TilePlace at{lane, kPartsOf<T> * of.c.row_size[of.c.row[block]],
                        of.c.column_size[of.c.column[block]], 0, 0};
-    const AllProducts<T> all{of, block, member, of.adds};
+    const AllProducts<T> all{of, block, lane, of.adds};
     if constexpr (kInGpuCode) {
       compute_tiles(block, all, at, turn);
     } else {
@@ -184,11 +183,11 @@ struct MultiplyBlocks {
     }
   }
 
-  LATKO_INLINE void operator()(std::int64_t team, int member) const {
+  LATKO_INLINE void operator()(std::int64_t team, int lane) const {
     int count = 0;
     std::int64_t block = of.order.blocks_of(team, of.c.blocks, count);
     LATKO_UNROLL_BY(1)
-    for (; count > 0; --count, ++block) compute_block(block, static_cast<unsigned>(team), member);
+    for (; count > 0; --count, ++block) compute_block(block, static_cast<unsigned>(team), lane);
   }
 };
 

@@ -60,9 +60,9 @@ struct ProductColumns {
     int inner_class;
     int inner_size;
 
-    LATKO_INLINE Meeting of_member(int member) const {
-      return {team_take(begin, member), team_take(end, member), team_take(norm, member),
-              team_take(inner_class, member), team_take(inner_size, member)};
+    LATKO_INLINE Meeting of_member(int lane) const {
+      return {team_shuffle(begin, lane), team_shuffle(end, lane), team_shuffle(norm, lane),
+              team_shuffle(inner_class, lane), team_shuffle(inner_size, lane)};
     }
   };
 
@@ -73,7 +73,7 @@ struct ProductColumns {
     const double limit = filters ? threshold[at.row] : 0;
     const int entries = (m_class[at.row] * k_classes + meeting.inner_class) * n_classes;
     const Count area = static_cast<Count>(left.row_size[at.row]) * meeting.inner_size;
-    for (std::int64_t b = meeting.begin + at.member; b < meeting.end; b += kTeamSize) {
+    for (std::int64_t b = meeting.begin + at.lane; b < meeting.end; b += kTeamSize) {
       const int j = right.column[b];
       if (filters && is_negligible(meeting.norm, right_norm[b], limit)) continue;
       if (keep && !set.contains(j)) continue;
@@ -86,9 +86,9 @@ struct ProductColumns {
   LATKO_INLINE void mark_products(ColumnSet& set, const RowTeam& at) const {
     Tally tally(tables + std::int64_t{at.team % table_count} * table_stride);
     const std::int64_t row_end = left.row_start[at.row + 1];
-    // The members look up a meeting each, so that they wait for the memory together.
+    // The lanes look up a meeting each, so that they wait for the memory together.
     for (std::int64_t first = left.row_start[at.row]; first < row_end; first += kTeamSize) {
-      const std::int64_t a = least(first + at.member, row_end - 1);
+      const std::int64_t a = least(first + at.lane, row_end - 1);
       const int k = left.column[a];
       const Meeting own{right.row_start[k], right.row_start[k + 1],
                         threshold != nullptr ? left_norm[a] : 0, k_class[k], left.column_size[k]};
@@ -124,12 +124,12 @@ Pooled<double> row_thresholds(const Pattern& left, double filter) {
 std::vector<double> add_tables(const Workspace& space, Count* tables, int count, int stride,
                                int entries) {
   launch_teams(
-      space, {"add tables"}, entries, LATKO_LAMBDA(std::int64_t entry, int member) {
+      space, {"add tables"}, entries, LATKO_LAMBDA(std::int64_t entry, int lane) {
         Count sum = 0;
-        for (int i = member; i < count; i += kTeamSize)
+        for (int i = lane; i < count; i += kTeamSize)
           sum += tables[std::int64_t{i} * stride + entry];
-        sum = team_sum(sum, member);
-        if (member == 0) tables[entry] = sum;
+        sum = team_sum(sum, lane);
+        if (lane == 0) tables[entry] = sum;
       });
   const std::vector<Count> sums = space.fetch(tables, entries);
   return {sums.begin(), sums.end()};

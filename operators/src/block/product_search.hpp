@@ -1,5 +1,5 @@
 // Finds the products that make a block of C while the multiply runs, so that no list of them all is
-// ever stored. The members of a team each take a block of B's column, and look it up in a bitmap of
+// ever stored. The lanes of a team each take a block of B's column, and look it up in a bitmap of
 // A's row.
 #pragma once
 
@@ -88,24 +88,24 @@ struct RowBitmap {
   }
 };
 
-/// Has all members of a team call `visit(product)` for each product, in the order of the inner
+/// Has all lanes of a team call `visit(product)` for each product, in the order of the inner
 /// index.
 template <class T, class Visit>
 LATKO_INLINE void for_each_product(const ProductIndexView& index, const T* left, const T* right,
-                                   int row, int column, int member, Visit& visit) {
+                                   int row, int column, int lane, Visit& visit) {
   const RowWord* words = index.word + index.word_start[row];
   const auto word_count = static_cast<int>(index.word_start[row + 1] - index.word_start[row]);
-  std::int64_t position = index.entry_start[column] + member;
+  std::int64_t position = index.entry_start[column] + lane;
   auto remaining = static_cast<int>(index.entry_start[column + 1] - index.entry_start[column]);
   if (word_count == 0) return;
   const RowBitmap bitmap{words, word_count - 1, words[0].index};
   for (; remaining > 0; remaining -= kTeamSize, position += kTeamSize) {
-    const ColumnEntry entry = index.entry[member < remaining ? position : 0];
+    const ColumnEntry entry = index.entry[lane < remaining ? position : 0];
     const auto wanted = static_cast<int>(entry.row / RowWord::kBits);
     const RowWord word = bitmap.at_or_near(wanted);
     // The entry's bit is now the highest, and those of the blocks before it are below.
     const std::uint32_t bits = word.bits << (RowWord::kBits - 1 - entry.row % RowWord::kBits);
-    bool is_found = member < remaining && word.index == wanted && bits >> (RowWord::kBits - 1) != 0;
+    bool is_found = lane < remaining && word.index == wanted && bits >> (RowWord::kBits - 1) != 0;
     Product<T> own{left, right + entry.offset, entry.row_size};
     if (is_found) {
       const std::int64_t block = word.first_block + (count_bits(bits) - 1);
@@ -117,8 +117,8 @@ LATKO_INLINE void for_each_product(const ProductIndexView& index, const T* left,
     LATKO_UNROLL_BY(1)
     for (std::uint32_t finders = team_ballot(is_found); finders != 0; finders &= finders - 1) {
       const int finder = lowest_bit(finders);
-      visit(Product<T>{team_take(own.left, finder), team_take(own.right, finder),
-                       team_take(own.depth, finder)});
+      visit(Product<T>{team_shuffle(own.left, finder), team_shuffle(own.right, finder),
+                       team_shuffle(own.depth, finder)});
     }
   }
 }

@@ -21,7 +21,7 @@ template <class T>
 inline constexpr int kPartsOf = kIsComplex<T> ? 2 : 1;
 
 struct TilePlace {
-  int member;
+  int lane;
   int rows;  ///< of the block, in reals
   int columns;
   int first_row;
@@ -43,7 +43,7 @@ class Tile {
 
  public:
   LATKO_INLINE explicit Tile(const TilePlace& at) : at_(at) {
-    if (!kInGpuCode) at_.member = 0;
+    if (!kInGpuCode) at_.lane = 0;
   }
 
   LATKO_INLINE bool is_empty() const { return is_empty_; }
@@ -52,15 +52,15 @@ class Tile {
   LATKO_INLINE void operator()(const Product<T>& product) {
     is_empty_ = false;
     const int depth = kParts * product.depth;
-    const int inner = F::inner(at_.member);
-    const Real* a = reals(product.left) + static_cast<unsigned>(at_.first_row + F::row(at_.member) +
+    const int inner = F::inner(at_.lane);
+    const Real* a = reals(product.left) + static_cast<unsigned>(at_.first_row + F::row(at_.lane) +
                                                                 inner / kParts * at_.rows);
     Pointers b;
     LATKO_UNROLL
     for (int j = 0; j < Columns; ++j) {
       LATKO_UNROLL
       for (int f = 0; f < F::kFactors; ++f) {
-        int column = at_.first_column + j * F::kColumns + F::factor_column(at_.member, f);
+        int column = at_.first_column + j * F::kColumns + F::factor_column(at_.lane, f);
         if (F::kColumns > 1 && j == Columns - 1) column = least(column, at_.columns - 1);
         b[j][f] = reals(product.right) + static_cast<unsigned>(column * depth + inner);
       }
@@ -76,11 +76,11 @@ class Tile {
     LATKO_UNROLL
     for (int j = 0; j < Columns * F::kSums; ++j) {
       const int column =
-          at_.first_column + j / F::kSums * F::kColumns + F::sum_column(at_.member, j % F::kSums);
+          at_.first_column + j / F::kSums * F::kColumns + F::sum_column(at_.lane, j % F::kSums);
       const bool is_inside = F::kColumns == 1 || j / F::kSums < Columns - 1 || column < at_.columns;
       LATKO_UNROLL
       for (int i = 0; i < Rows; ++i) {
-        const int row = at_.first_row + i * F::kRows + F::row(at_.member);
+        const int row = at_.first_row + i * F::kRows + F::row(at_.lane);
         if (is_inside)
           F::put(block + static_cast<unsigned>(column * at_.rows + row),
                  factor * sums_[i][j / F::kSums][j % F::kSums],
@@ -94,7 +94,7 @@ class Tile {
     return reinterpret_cast<const Real*>(values);
   }
 
-  /// `rest` is the depth that is left from this member's inner index on.
+  /// `rest` is the depth that is left from this lane's inner index on.
   LATKO_INLINE static bool has_step(int step, int rest) {
     return !kInGpuCode || step * F::kDepth < rest;
   }
@@ -102,8 +102,8 @@ class Tile {
   LATKO_INLINE V load_left(const Real* a, int step, int i) const {
     const int k = step * F::kDepth;
     const Real* source = a + static_cast<unsigned>(k / kParts * at_.rows) + i * F::kRows;
-    if (!kIsComplex<T> || (k + F::inner(at_.member)) % 2 == 0) return F::template load<V>(source);
-    return F::load_times_i(source, (at_.first_row + i * F::kRows + F::row(at_.member)) % 2 == 1);
+    if (!kIsComplex<T> || (k + F::inner(at_.lane)) % 2 == 0) return F::template load<V>(source);
+    return F::load_times_i(source, (at_.first_row + i * F::kRows + F::row(at_.lane)) % 2 == 1);
   }
 
   LATKO_INLINE void add_steps(const Real* a, const Pointers& b, int rest) {
@@ -136,7 +136,7 @@ class Tile {
     const Real* ahead = b[0][0] + Columns * depth;
     LATKO_UNROLL_BY(1)
     for (int rest = depth; rest > 0; rest -= kStride) {
-      add_steps(a, b, rest - F::inner(at_.member));
+      add_steps(a, b, rest - F::inner(at_.lane));
       prefetch(ahead);
       ahead += Columns * kStride;
       a += static_cast<unsigned>(kStride / kParts * at_.rows);

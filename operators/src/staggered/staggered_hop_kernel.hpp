@@ -3,7 +3,7 @@
 
 #include <latko/core/detail/lattice/site_loop.hpp>
 
-#include "block/complete_here.hpp"
+#include <latko/core/detail/lattice/complete_here.hpp>
 #include "staggered_hop_launch.hpp"
 
 namespace latko::detail {

@@ -3,7 +3,7 @@
 
 #include <latko/core/detail/lattice/site_range.hpp>
 
-#include "block/complete_here.hpp"
+#include <latko/core/detail/lattice/complete_here.hpp>
 #include "spin_projection.hpp"
 #include "wilson_hop_launch.hpp"
 

@@ -15,16 +15,8 @@ constexpr double kGiga = 1e9;
 /// The time of the numeric kernels within a call.
 double numeric_seconds(const Communicator& ranks, const std::function<void()>& call,
                        double seconds_of_call) {
-  const bool was_timed = profile().timed;
-  const auto so_far = [] { return profile().kernels["block multiply"].seconds; };
   std::vector<double> times(seconds_of_call < 0.2 ? 5 : 1);
-  set_profile_timing(true);
-  for (double& time : times) {
-    const double start = so_far();
-    call();
-    time = ranks.max(so_far() - start);
-  }
-  set_profile_timing(was_timed);
+  for (double& time : times) time = ranks.max(kernel_seconds(call, "block multiply"));
   std::sort(times.begin(), times.end());
   return times[times.size() / 2];
 }

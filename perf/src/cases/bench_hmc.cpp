@@ -33,9 +33,10 @@ double timing_overhead(const Communicator& communicator) {
   constexpr int kLaunches = 1000;
   const Field<double> tiny(Geometry(communicator.split(communicator.rank(), 0), {2, 2, 2, 2}),
                            staggered_shape());
-  const double start = profile().all_kernels.seconds;
-  for (int i = 0; i < kLaunches; ++i) set_zero(tiny);
-  return (profile().all_kernels.seconds - start) / kLaunches;
+  const auto launch_all = [&] {
+    for (int i = 0; i < kLaunches; ++i) set_zero(tiny);
+  };
+  return kernel_seconds(launch_all) / kLaunches;
 }
 
 }  // namespace
@@ -60,14 +61,10 @@ std::vector<BenchResult> bench_hmc(const Communicator& communicator,
   // The same trajectory again, with a wait around each kernel.
   MarkovChain twin = make_chain(problem, fermion);
   twin.advance(true);
-  set_profile_timing(true);
-  const double start = profile().all_kernels.seconds;
-  twin.advance(true);
-  const double with_waits = profile().all_kernels.seconds - start;
+  const double with_waits = kernel_seconds([&] { twin.advance(true); });
   const std::int64_t launches = after.all_kernels.launches - before.all_kernels.launches;
-  const double kernel_seconds =
+  const double in_kernels =
       communicator.max(with_waits - static_cast<double>(launches) * timing_overhead(communicator));
-  set_profile_timing(before.timed);
 
   // A wrong force changes H by a good part of the volume.
   const double dh = chain.history().back().dh;
@@ -80,8 +77,8 @@ std::vector<BenchResult> bench_hmc(const Communicator& communicator,
   result.details.insert(
       result.details.begin(),
       {{"dh", dh},
-       {"kernel_share", kernel_seconds / timing.seconds},
-       {"kernel_gbs", timing.bytes / kernel_seconds / 1e9},
+       {"kernel_share", in_kernels / timing.seconds},
+       {"kernel_gbs", timing.bytes / in_kernels / 1e9},
        {"launches", launches},
        {"host_to_device_bytes", after.host_to_device.bytes - before.host_to_device.bytes},
        {"device_to_host_bytes", after.device_to_host.bytes - before.device_to_host.bytes}});

@@ -27,6 +27,9 @@ class ConvergenceError : public Error {
 
 namespace detail {
 
+/// For a std::bad_alloc, which is bad input like any other problem that is too large.
+inline constexpr const char* kOutOfMemory = "out of memory; use more ranks or a smaller problem";
+
 template <class... Parts>
 std::string concat(const Parts&... parts) {
   std::ostringstream text;

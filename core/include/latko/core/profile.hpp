@@ -1,12 +1,9 @@
-// Counters of what latko has done in this process. They are always on. Times that need the device
-// to be synchronised around each step are taken only after set_profile_timing(true). For a
-// profile that does not wait at each step, see profiler.hpp.
+// Totals of what latko has done in this process. They are always on, and time no kernel or copy:
+// a Profiler does that.
 #pragma once
 
 #include <chrono>
 #include <cstdint>
-#include <map>
-#include <string>
 
 namespace latko {
 
@@ -26,9 +23,7 @@ struct KernelProfile {
 };
 
 struct Profile {
-  bool timed = false;
   KernelProfile all_kernels;
-  std::map<std::string, KernelProfile, std::less<>> kernels;  ///< by label, while timing is on
   /// Counted in CPU builds too, wherever a GPU build would cross the bus.
   CopyProfile host_to_device;
   CopyProfile device_to_host;
@@ -39,9 +34,12 @@ struct Profile {
   std::int64_t peak_device_bytes = 0;
 };
 
-/// The counters as they stand now.
-Profile profile();
-void set_profile_timing(bool on);
+namespace detail {
+Profile& mutable_profile();
+}
+
+/// The totals as they stand now.
+inline Profile profile() { return detail::mutable_profile(); }
 
 /// Waits until the kernels launched so far have finished.
 void synchronize();
@@ -55,9 +53,4 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-namespace detail {
-
-Profile& mutable_profile();
-
-}  // namespace detail
 }  // namespace latko

@@ -38,9 +38,9 @@ LaunchShape shape_for(const KernelInfo& kernel);
 
 /// Whether the next pass over the sites runs backward. On a GPU every other one does, so that it
 /// starts with what the one before left in the cache.
-bool turns_around();
+bool next_sweep_is_backward();
 /// The next pass runs forward.
-void face_forward();
+void reset_sweep_direction();
 
 /// Enters one launch in the profile.
 class LaunchRecord {
@@ -51,8 +51,7 @@ class LaunchRecord {
 
  private:
   const KernelInfo& kernel_;
-
-  std::optional<Stopwatch> watch_;
+  std::optional<Stopwatch> trial_;  // if the tuner times this launch
 };
 
 }  // namespace detail

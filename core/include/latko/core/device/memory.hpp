@@ -9,10 +9,4 @@ namespace latko {
 /// in all. Collective.
 double available_memory(const Communicator& communicator);
 
-namespace detail {
-
-/// For a std::bad_alloc, which is bad input like any other problem that is too large.
-inline constexpr const char* kOutOfMemory = "out of memory; use more ranks or a smaller problem";
-
-}  // namespace detail
 }  // namespace latko

@@ -10,7 +10,7 @@
 
 namespace latko::detail {
 
-/// One member's handle on its team's bitmap. A second level has a bit for each word of the first,
+/// One lane's handle on its team's bitmap. A second level has a bit for each word of the first,
 /// so that reading it out skips what is empty. It is all zeros between rows.
 class ColumnSet {
  public:
@@ -41,25 +41,26 @@ class ColumnSet {
   }
 
   /// Empties the set, and returns its size. Lists the columns in order, unless `out` is null.
-  LATKO_INLINE int drain(int member, int* out) {
+  LATKO_INLINE int drain(int lane, int* out) {
     team_barrier();
     const auto lower = [](int a, int b) { return least(a, b); };
-    const int last = -team_fold(-last_, member, lower);
+    const int last = -team_reduce(-last_, lane, lower);
     int count = 0;
-    for (int base = word_of(team_fold(first_, member, lower)); base * kBits <= last;
+    for (int base = word_of(team_reduce(first_, lane, lower)); base * kBits <= last;
          base += kTeamSize) {
-      // Each member reads a word of the second level, and then they share out the words it names.
-      const Word used = (base + member) * kBits <= last ? read(tops_ + base + member) : 0;
-      if (used != 0) tops_[base + member] = 0;
-      const int end = running_sum(count_bits(used), member);
-      const int words = team_take(end, kTeamSize - 1);
-      for (int wanted = member; wanted - member < words; wanted += kTeamSize) {
+      // Each lane reads a word of the second level, and then they share out the words it names.
+      const Word used = (base + lane) * kBits <= last ? read(tops_ + base + lane) : 0;
+      if (used != 0) tops_[base + lane] = 0;
+      const int end = running_sum(count_bits(used), lane);
+      const int words = team_shuffle(end, kTeamSize - 1);
+      for (int wanted = lane; wanted - lane < words; wanted += kTeamSize) {
         int owner = 0;
         for (int step = kTeamSize / 2; step > 0; step /= 2)
-          owner += team_take(end, owner + step - 1) <= wanted ? step : 0;
-        const int index = (base + owner) * kBits +
-                          nth_highest_bit(team_take(used, owner), team_take(end, owner) - wanted);
-        count += drain_words(index, wanted < words, member, out == nullptr ? out : out + count);
+          owner += team_shuffle(end, owner + step - 1) <= wanted ? step : 0;
+        const int index =
+            (base + owner) * kBits +
+            nth_highest_bit(team_shuffle(used, owner), team_shuffle(end, owner) - wanted);
+        count += drain_words(index, wanted < words, lane, out == nullptr ? out : out + count);
       }
     }
     team_barrier();
@@ -83,11 +84,11 @@ class ColumnSet {
     }
   }
 
-  /// Of the values of the members up to this one.
-  LATKO_INLINE static int running_sum(int value, int member) {
+  /// Of the values of the lanes up to this one.
+  LATKO_INLINE static int running_sum(int value, int lane) {
     for (int distance = 1; distance < kTeamSize; distance *= 2) {
-      const int before = team_take(value, (member - distance) & (kTeamSize - 1));
-      if (member >= distance) value += before;
+      const int before = team_shuffle(value, (lane - distance) & (kTeamSize - 1));
+      if (lane >= distance) value += before;
     }
     return value;
   }
@@ -100,14 +101,14 @@ class ColumnSet {
     return position;
   }
 
-  /// Each member takes one word.
-  LATKO_INLINE int drain_words(int index, bool is_used, int member, int* out) const {
+  /// Each lane takes one word.
+  LATKO_INLINE int drain_words(int index, bool is_used, int lane, int* out) const {
     Word word = is_used ? read(words_ + index) : 0;
     if (is_used) words_[index] = 0;
-    const int end = running_sum(count_bits(word), member);
+    const int end = running_sum(count_bits(word), lane);
     for (; out != nullptr && word != 0; word &= word - 1)
       out[end - count_bits(word)] = index * kBits + lowest_bit(word);
-    return team_take(end, kTeamSize - 1);
+    return team_shuffle(end, kTeamSize - 1);
   }
 
   Word* words_;
@@ -120,7 +121,7 @@ class ColumnSet {
 struct RowTeam {
   int row;
   int team;
-  int member;
+  int lane;
   bool is_first_pass;
 };
 
@@ -136,16 +137,16 @@ struct CollectColumns {
   int* row;
   int* column;
 
-  LATKO_INLINE void operator()(std::int64_t team, int member) const {
+  LATKO_INLINE void operator()(std::int64_t team, int lane) const {
     for (auto i = static_cast<int>(team); i < rows; i += teams) {
       ColumnSet set(bitmaps + team * ColumnSet::words_for(columns), columns);
-      source(set, RowTeam{i, static_cast<int>(team), member, row == nullptr});
-      const int count = set.drain(member, row == nullptr ? nullptr : column + row_start[i]);
+      source(set, RowTeam{i, static_cast<int>(team), lane, row == nullptr});
+      const int count = set.drain(lane, row == nullptr ? nullptr : column + row_start[i]);
       if (row == nullptr) {
-        if (member == 0) row_start[i] = count;
+        if (lane == 0) row_start[i] = count;
         continue;
       }
-      for (int k = member; k < count; k += kTeamSize) row[row_start[i] + k] = i;
+      for (int k = lane; k < count; k += kTeamSize) row[row_start[i] + k] = i;
     }
   }
 };
@@ -185,7 +186,7 @@ Pattern build_pattern(const KernelInfo& kernel, const Frame& frame, const Source
 
 LATKO_INLINE void mark_row(ColumnSet& set, const BlockPatternView& pattern, const RowTeam& at) {
   const std::int64_t end = pattern.row_start[at.row + 1];
-  for (std::int64_t b = pattern.row_start[at.row] + at.member; b < end; b += kTeamSize)
+  for (std::int64_t b = pattern.row_start[at.row] + at.lane; b < end; b += kTeamSize)
     set.mark(pattern.column[b]);
 }
 

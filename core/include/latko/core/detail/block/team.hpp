@@ -5,98 +5,10 @@
 #include <cstdint>
 
 #include <latko/core/detail/block/workspace.hpp>
+#include <latko/core/detail/device/warp.hpp>
 #include <latko/core/launch.hpp>
 
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-#define LATKO_GPU_CODE
-#endif
-
 namespace latko::detail {
-
-inline constexpr int kGpuTeamSize = 32;
-
-/// These two hold for the code being compiled, so only kernels may use them.
-#if defined(LATKO_GPU_CODE)
-inline constexpr bool kInGpuCode = true;
-#else
-inline constexpr bool kInGpuCode = false;
-#endif
-inline constexpr int kTeamSize = kInGpuCode ? kGpuTeamSize : 1;
-
-// All members of a team must call each of the functions named team_.
-
-/// Bit l is the `vote` of member l.
-LATKO_INLINE std::uint32_t team_ballot(bool vote) {
-#if defined(__CUDA_ARCH__)
-  return __ballot_sync(~0U, vote);
-#elif defined(LATKO_GPU_CODE)
-  return static_cast<std::uint32_t>(__ballot(vote) >> (__lane_id() & kGpuTeamSize));
-#else
-  return vote ? 1 : 0;
-#endif
-}
-
-/// The value of one member.
-template <class T>
-LATKO_INLINE T team_take(T value, [[maybe_unused]] int member) {
-#if defined(__CUDA_ARCH__)
-  return __shfl_sync(~0U, value, member);
-#elif defined(LATKO_GPU_CODE)
-  return __shfl(value, member, kTeamSize);
-#else
-  return value;
-#endif
-}
-
-template <class T>
-LATKO_INLINE const T* team_take(const T* pointer, [[maybe_unused]] int member) {
-#if defined(LATKO_GPU_CODE)
-  pointer =
-      reinterpret_cast<const T*>(team_take(reinterpret_cast<unsigned long long>(pointer), member));
-#endif
-  return pointer;
-}
-
-/// Folds the members' values in a fixed tree, and gives all the result.
-template <class T, class Fold>
-LATKO_INLINE T team_fold(T value, int member, const Fold& fold) {
-  for (int distance = kTeamSize / 2; distance > 0; distance /= 2)
-    value = fold(value, team_take(value, member ^ distance));
-  return value;
-}
-
-template <class T>
-LATKO_INLINE T team_sum(T value, int member) {
-  return team_fold(value, member, [](T a, T b) { return a + b; });
-}
-
-/// Makes what the members have written visible to each other.
-LATKO_INLINE void team_barrier() {
-#if defined(__CUDA_ARCH__)
-  __syncwarp();
-#elif defined(LATKO_GPU_CODE)
-  __threadfence();
-#endif
-}
-
-template <class Word>
-LATKO_INLINE int count_bits(Word word) {
-#if defined(__CUDA_ARCH__)
-  return sizeof(Word) == 4 ? __popc(word) : __popcll(word);
-#else
-  return __builtin_popcountll(word);
-#endif
-}
-
-/// The position of the lowest set bit.
-template <class Word>
-LATKO_INLINE int lowest_bit(Word word) {
-#if defined(__CUDA_ARCH__)
-  return (sizeof(Word) == 4 ? __ffs(word) : __ffsll(word)) - 1;
-#else
-  return __builtin_ctzll(word);
-#endif
-}
 
 template <class T>
 LATKO_INLINE T least(T a, T b) {
@@ -112,7 +24,7 @@ struct FromItem {
     const auto index = static_cast<unsigned>(item);
     if constexpr (InTeams) {
       // The shuffle tells the compiler that the team has one number.
-      functor(first + team_take(index / kTeamSize, 0), static_cast<int>(index % kTeamSize));
+      functor(first + team_shuffle(index / kTeamSize, 0), static_cast<int>(index % kTeamSize));
     } else {
       functor(first + index);
     }
@@ -161,7 +73,7 @@ void launch_in(const Workspace& space, const KernelInfo& kernel, std::int64_t co
   launch_on_host<InTeams>(kernel, count, functor);
 }
 
-/// Calls `functor(team, member)` for every member of each of `count` teams.
+/// Calls `functor(team, lane)` for every lane of each of `count` teams.
 template <class Functor>
 void launch_teams(const Workspace& space, const KernelInfo& kernel, std::int64_t count,
                   const Functor& functor) {

@@ -29,7 +29,7 @@ class ToolNotice {
 };
 
 /// Leaves the L1 cache all of a multiprocessor's fast memory that `shared_bytes` do not need.
-void divide_fast_memory(const void* kernel, int shared_bytes);
+void set_shared_carveout(const void* kernel, int shared_bytes);
 void* kernel_stream();
 
 #if defined(__CUDACC__) || defined(__HIP__)
@@ -53,11 +53,11 @@ void start_on_gpu([[maybe_unused]] const char* label, [[maybe_unused]] int items
   using Stream = cudaStream_t;
 #endif
   const auto kernel = for_each_item<MostThreads, ResidentGroups, Functor>;
-  static int divided_for = -1;
+  static int carveout = -1;
   const int shared_bytes = group.shared_bytes * (MostThreads * ResidentGroups / group.threads);
-  if (shared_bytes != divided_for)
-    divide_fast_memory(reinterpret_cast<const void*>(kernel), shared_bytes);
-  divided_for = shared_bytes;
+  if (shared_bytes != carveout)
+    set_shared_carveout(reinterpret_cast<const void*>(kernel), shared_bytes);
+  carveout = shared_bytes;
   const ToolNotice notice(label);
   const int groups = (items - 1) / group.threads + 1;
   // clang-format off

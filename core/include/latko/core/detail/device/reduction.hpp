@@ -8,24 +8,9 @@
 #include <vector>
 
 #include <latko/core/detail/device/buffer.hpp>
-#include <latko/core/detail/lattice/site_layout.hpp>
+#include <latko/core/detail/device/warp.hpp>
 
 namespace latko::detail {
-
-/// The sum over the threads of a tile, all of which must call it.
-LATKO_INLINE double sum_over_tile(double value) {
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-  LATKO_UNROLL
-  for (int distance = kTileCells / 2; distance > 0; distance /= 2) {
-#if defined(__CUDA_ARCH__)
-    value += __shfl_xor_sync(~0U, value, distance);
-#else
-    value += __shfl_xor(value, distance, kTileCells);
-#endif
-  }
-#endif
-  return value;
-}
 
 /// A kernel's window on the table, which is [sum][member][slot].
 struct PartialSums {

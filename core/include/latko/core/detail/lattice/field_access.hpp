@@ -17,13 +17,7 @@
 
 namespace latko::detail {
 
-inline constexpr int kPackBytes = 16;
 inline constexpr int kCacheLineBytes = 64;
-
-template <class T, int N>
-struct alignas(N * sizeof(T)) Pack {
-  T values[N];
-};
 
 /// The length of the pack that holds real `index` of `reals`. Packs start at multiples of it.
 template <class T>

@@ -8,13 +8,11 @@
 #pragma once
 
 #include <latko/core/detail/device/fast_divisor.hpp>
+#include <latko/core/detail/device/warp.hpp>
 #include <latko/core/lattice/coordinate.hpp>
 #include <latko/core/site_algebra.hpp>
 
 namespace latko::detail {
-
-/// On a GPU this many cells are stored together, and are worked on by as many adjacent threads.
-inline constexpr int kTileCells = kOnGpu ? 32 : 1;
 
 /// Direction 2 mu is the step forward along mu, and 2 mu + 1 the step backward.
 inline constexpr int kDirections = 2 * kDimensions;

@@ -108,14 +108,15 @@ void for_each_site(const KernelInfo& kernel, const SiteRange& range, const Funct
   require(items <= std::numeric_limits<int>::max() - LaunchShape::kLargest, "kernel '",
           kernel.label, "' has too many sites times vectors for one rank; use more ranks");
   if (items == 0) return;
-  const SiteLoop<V, Functor> loop{functor,
-                                  range,
-                                  sums,
-                                  FastDivisor(range.members),
-                                  FastDivisor(range.parts<V>()),
-                                  SlabOrder(range, shape_for(kernel).slab_bytes),
-                                  range.tiles(),
-                                  turns_around() ? static_cast<int>(items / kTileCells) - 1 : 0};
+  const SiteLoop<V, Functor> loop{
+      functor,
+      range,
+      sums,
+      FastDivisor(range.members),
+      FastDivisor(range.parts<V>()),
+      SlabOrder(range, shape_for(kernel).slab_bytes),
+      range.tiles(),
+      next_sweep_is_backward() ? static_cast<int>(items / kTileCells) - 1 : 0};
   if constexpr (kOnGpu && kWorksInGroups<Functor>) {
     const LaunchRecord record(kernel);
     shape_for(kernel);  // tells the tuner that the slabs are its choice

@@ -1,0 +1,88 @@
+#include <algorithm>
+#include <cstdlib>
+
+#include <latko/core/detail/device/kokkos_compat.hpp>
+#include <latko/core/error.hpp>
+#include <latko/core/tuning.hpp>
+
+#include "device_api.hpp"
+#include "runtime/cores.hpp"
+#include "runtime/services.hpp"
+#include "tuner.hpp"
+
+namespace latko::detail {
+namespace {
+
+/// The Kokkos that latko started. It ends with its last holder.
+struct OwnKokkos {
+  OwnKokkos() = default;
+  OwnKokkos(const OwnKokkos&) = delete;
+  OwnKokkos& operator=(const OwnKokkos&) = delete;
+  ~OwnKokkos() {
+    if (Kokkos::is_initialized()) Kokkos::finalize();
+  }
+};
+
+using KokkosHolder = std::shared_ptr<OwnKokkos>;
+std::weak_ptr<OwnKokkos> own_kokkos;
+
+/// Kokkos cannot start twice, so it stays for later Runtimes for as long as MPI does. MPI_Finalize
+/// begins by deleting the attributes of MPI_COMM_SELF.
+void hold_until_mpi_ends(const KokkosHolder& kokkos) {
+  const auto release = [](MPI_Comm /*self*/, int /*key*/, void* holder, void* /*extra*/) {
+    delete static_cast<KokkosHolder*>(holder);
+    return MPI_SUCCESS;
+  };
+  int key = MPI_KEYVAL_INVALID;
+  check_mpi(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, release, &key, nullptr),
+            "MPI_Comm_create_keyval");
+  check_mpi(MPI_Comm_set_attr(MPI_COMM_SELF, key, new KokkosHolder(kokkos)), "MPI_Comm_set_attr");
+  MPI_Comm_free_keyval(&key);
+}
+
+/// What the Runtimes that are alive share.
+struct Device {
+  bool saves_tuning = false;  // one rank does for all
+  KokkosHolder kokkos = own_kokkos.lock();
+
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  ~Device() {
+    if (saves_tuning) tuner::save();
+    tuner::forget();
+  }
+};
+
+bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
+
+}  // namespace
+
+std::shared_ptr<void> start_device(const Communicator& world, bool owns_mpi) {
+  static std::weak_ptr<Device> current;
+  auto shared = current.lock();
+  if (!shared) current = shared = std::make_shared<Device>();
+  shared->saves_tuning = shared->saves_tuning || world.rank() == 0;
+
+  const Communicator node = world.node();
+  const Cores cores = usable_cores(node);
+  const int own_cores = std::max(1, std::min(cores.of_rank, cores.of_node / node.size()));
+  world.agree([&] {
+    tuning();  // refuses a bad LATKO_TUNE before any work
+    if (Kokkos::is_initialized()) return;
+    if (has_kokkos_ended())
+      throw Error("Kokkos has ended and cannot start again: end it after latko's last use");
+    // The user's own settings win.
+    const bool user_sets_threads =
+        is_set("OMP_NUM_THREADS") || is_set("KOKKOS_NUM_THREADS") || openmp_binds_threads();
+    const int gpus = device::count();
+    const bool choose_gpu = gpus > 0 && !is_set("KOKKOS_DEVICE_ID");
+    initialize_kokkos(kOnGpu || user_sets_threads ? -1 : own_cores,
+                      choose_gpu ? node.rank() % gpus : -1);
+    own_kokkos = shared->kokkos = std::make_shared<OwnKokkos>();
+    if (!owns_mpi) hold_until_mpi_ends(shared->kokkos);
+  });
+  return shared;
+}
+
+}  // namespace latko::detail
