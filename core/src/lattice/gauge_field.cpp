@@ -51,12 +51,12 @@ struct Orthonormalize {
     auto u = links.load<ColorMatrix<V, N>>(work.site, work.member);
     const V one = detail::ones_in_lanes<V>(lanes);
     const auto normalized = [&](const ColorVector<V, N>& row) {
-      return scaled(1 / square_root(real_dot(row, row) + (1 - one)), row);
+      return 1 / square_root(real_dot(row, row) + (1 - one)) * row;
     };
     add_to_diagonal(u, diagonal * one);
     u[0] = normalized(u[0]);
     if constexpr (N == 3) {
-      add_scaled(u[1], -one, contract(conj(u[0]), u[1]) * u[0]);
+      u[1] -= one * (contract(conj(u[0]), u[1]) * u[0]);
       u[1] = normalized(u[1]);
     }
     u[N - 1] = last_row(u);

@@ -35,7 +35,7 @@ struct SliceSums {
     for (int parity = 0; parity < 2; ++parity) {
       const detail::Site site{parity * layout.parity_stride + first_cell, lane};
       for (int i = vector * numbers; i < (vector + 1) * numbers; ++i) {
-        const Complex<V> z = scaled(factor, x.load<Complex<V>>(site, i));
+        const Complex<V> z = factor * x.load<Complex<V>>(site, i);
         sum += real_dot(z, z);
       }
     }

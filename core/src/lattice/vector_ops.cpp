@@ -34,8 +34,8 @@ struct Swap : VectorOperation<2, 0b11, 0b11, 0, 0, 0> {
 struct Axpby : VectorOperation<2, 0b11, 0b01, 2, 0, 3> {
   template <class Z, class C, class S>
   LATKO_INLINE static void apply(Z& z, const C& c, S& /*sums*/) {
-    z[0] = scaled(c[1], z[0]);
-    add_scaled(z[0], c[0], z[1]);
+    z[0] = c[1] * z[0];
+    z[0] += c[0] * z[1];
   }
 };
 
@@ -49,7 +49,7 @@ struct Norm2 : VectorOperation<1, 0b1, 0b0, 0, 1, 2> {
 struct ScaledNorm2 : VectorOperation<1, 0b1, 0b0, 1, 1, 3> {
   template <class Z, class C, class S>
   LATKO_INLINE static void apply(Z& z, const C& c, S& sums) {
-    const auto product = scaled(c[0], z[0]);
+    const auto product = c[0] * z[0];
     sums[0] += real_dot(product, product);
   }
 };

@@ -31,7 +31,7 @@ struct SurveyLinks {
     const V is_off_group = is_off(u);
     if (work.member != kTime || sum_lanes(is_off_group) == 0) return {norm, is_off_group, V{}, V{}};
     const V closes = last_slice.mask(is_off_group, layout, work.site);
-    return {norm, is_off_group, norm == 0 ? closes : V{}, closes * (one - is_off(scaled(-one, u)))};
+    return {norm, is_off_group, norm == 0 ? closes : V{}, closes * (one - is_off(-one * u))};
   }
 };
 

@@ -19,7 +19,7 @@ LATKO_INLINE int halve_until_small(ColorMatrix<V, N>& x) {
   int halvings = 0;
   double factor = 1;
   for (; largest * factor * factor > 1 && halvings < kMostHalvings; ++halvings) factor /= 2;
-  x = scaled(broadcast<V>(factor), x);
+  x = factor * x;
   return halvings;
 }
 
@@ -34,16 +34,16 @@ LATKO_INLINE ColorMatrix<V, N> exponential(ColorMatrix<V, N> x) {
   Complex<V> c{};
   LATKO_UNROLL
   for (int k = kTaylorTerms; k > 0; --k) {
-    const V share = broadcast<V>(1.0 / k);
+    const double share = 1.0 / k;
     const Complex<V> next_a{1 - share * d * c.im, share * d * c.re};
-    add_scaled(a, t, c);
-    c = scaled(share, b);
-    b = scaled(share, a);
+    a += t * c;
+    c = share * b;
+    b = share * a;
     a = next_a;
   }
   // X² = −X X†
   ColorMatrix<V, N> result = b * x;
-  add_to(result, Complex<V>{-c.re, -c.im} * gram(x));
+  result += Complex<V>{-c.re, -c.im} * gram(x);
   LATKO_UNROLL
   for (int i = 0; i < N; ++i) result[i][i] = result[i][i] + a;
   for (int i = 0; i < halvings; ++i) result = result * result;
@@ -59,20 +59,20 @@ LATKO_INLINE ColorMatrix<V, N> exponential_backward(const ColorMatrix<V, N>& x,
   const int halvings = halve_until_small(y);
   ColorMatrix<V, N> value{};
   ColorMatrix<V, N> change{};
-  add_to_diagonal(value, broadcast<V>(1));
+  add_to_diagonal(value, 1);
   LATKO_UNROLL_BY(1)
   for (int k = kTaylorTerms + 1; k > 0; --k) {
-    const V share = broadcast<V>(1.0 / k);
+    const double share = 1.0 / k;
     change = y * change;
     add_product(change, bar, value);
-    change = scaled(share, change);
-    value = scaled(share, y * value);
-    add_to_diagonal(value, broadcast<V>(1));
+    change = share * change;
+    value = share * (y * value);
+    add_to_diagonal(value, 1);
   }
   for (int i = 0; i < halvings; ++i) {
     auto sum = change * value;
     add_product(sum, value, change);
-    change = scaled(broadcast<V>(0.5), sum);
+    change = 0.5 * sum;
     value = value * value;
   }
   return change;

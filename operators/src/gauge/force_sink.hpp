@@ -26,11 +26,11 @@ struct ForceSink {
   template <class V, int N>
   LATKO_INLINE void put(const Work& work, const ColorMatrix<V, N>& derivative) const {
     using Link = ColorMatrix<V, N>;
-    Link value = scaled(broadcast<V>(factor), derivative);
+    Link value = factor * derivative;
     if (mode == ForceTarget::Mode::kick)
       value = traceless_antihermitian(value * adjoint(links.load<Link>(work.site, work.member)));
     if (mode != ForceTarget::Mode::store)
-      add_to(value, field.load<Link, Reuse::none>(work.site, work.member));
+      value += field.load<Link, Reuse::none>(work.site, work.member);
     field.store(work.site, work.member, value);
   }
 };

@@ -28,7 +28,7 @@ struct MoveLinks {
   double step;
 
   LATKO_INLINE void operator()(const Work& work) const {
-    const Link x = scaled(broadcast<V>(step), momenta.load<Link>(work.site, work.member));
+    const Link x = step * momenta.load<Link>(work.site, work.member);
     const Link u = links.load<Link>(work.site, work.member);
     links.store(work.site, work.member, detail::exponential(x) * u);
   }

@@ -25,19 +25,19 @@ struct SumStaples {
     Link sum{};
     for (int i = table.first_term[work.member]; i < table.first_term[work.member + 1]; ++i) {
       const StapleTerm& term = table.terms[i];
-      const V weight = broadcast<V>(term.weight);
+      const double weight = term.weight;
       if (term.nu < 0) {
-        add_scaled(sum, weight, here(term.middle, work.site));
+        sum += weight * here(term.middle, work.site);
         continue;
       }
       const auto at = [&](int mu_steps, int nu_steps) {
         return Displaced<V>(layout, position, work.site.lane,
                             along(mu, mu_steps) + along(term.nu, nu_steps));
       };
-      add_product(sum, scaled(weight, here(term.left, work.site)) * load(term.middle, at(0, 1)),
+      add_product(sum, weight * here(term.left, work.site) * load(term.middle, at(0, 1)),
                   adjoint(load(term.right, at(1, 0))));
       const Displaced<V> below = at(0, -1);
-      add_product(sum, scaled(weight, adjoint(load(term.left, below))) * load(term.middle, below),
+      add_product(sum, weight * adjoint(load(term.left, below)) * load(term.middle, below),
                   load(term.right, at(1, -1)));
     }
     sink.put(work, sum);

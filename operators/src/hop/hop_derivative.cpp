@@ -81,8 +81,8 @@ struct WilsonOuterProducts {
     const Complex<double> turn =
         detail::add_turned<double>({}, sign, detail::quarter_turns(mu, a), {1, 0});
     auto h = site.load<Vector>(field, kSpins * spinor + a);
-    add_to(h, Complex<V>{broadcast<V>(turn.re), broadcast<V>(turn.im)} *
-                  site.load<Vector>(field, kSpins * spinor + detail::partner_spin(mu, a)));
+    h += broadcast<V>(turn) *
+         site.load<Vector>(field, kSpins * spinor + detail::partner_spin(mu, a));
     return h;
   }
 };
@@ -107,8 +107,8 @@ struct StaggeredOuterProducts {
         detail::for_each_lane<V>(layout, position, work.site, [&](const Coordinate& site) {
           const Coordinate global = phases.origin + site;
           const bool is_even = (global[0] + global[1] + global[2] + global[3]) % 2 == 0;
-          return scaled((is_even ? -2 : 2) * phases.staggered_sign(site, mu),
-                        conj(phases.of_boundary(site, 2 * mu, steps)));
+          return (is_even ? -2 : 2) * phases.staggered_sign(site, mu) *
+                 conj(phases.of_boundary(site, 2 * mu, steps));
         });
     ColorMatrix<V, 3> sum{};
     for (int v = 0; v < vectors; ++v)

@@ -43,13 +43,12 @@ struct SpinorOutput {
   LATKO_INLINE LaneOf<Value> finish_rows(const Site& site, int first, int stride, int count,
                                          Array<Value, Rows> y) const {
     using V = LaneOf<Value>;
-    y = scaled(broadcast<V>(scale), y);
+    y = scale * y;
     if (has_addend()) {
       LATKO_UNROLL
       for (int i = 0; i < Rows; ++i) {
         const int member = first + (i < count ? i : 0) * stride;
-        add_scaled(y[i], broadcast<V>(addend_scale),
-                   addend.template load<Value, Reuse::none>(site, member));
+        y[i] += addend_scale * addend.template load<Value, Reuse::none>(site, member);
       }
     }
     V norm{};

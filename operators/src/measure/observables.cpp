@@ -27,9 +27,8 @@ struct SumFieldStrength {
       // The cyclic order of y, z and t gives each pair its sign.
       const int mu = dual == 0 ? 0 : (work.member + 1) % 3 + 1;
       const int nu = (work.member + 2 * dual) % 3 + 1;
-      for (int leaf = 0; leaf < 4; ++leaf)
-        add_scaled(f[dual], broadcast<V>(1.0 / 8), walker.leaf(mu, nu, leaf));
-      add_scaled(f[dual], broadcast<V>(-1), adjoint(f[dual]));
+      for (int leaf = 0; leaf < 4; ++leaf) f[dual] += 1.0 / 8 * walker.leaf(mu, nu, leaf);
+      f[dual] -= adjoint(f[dual]);
     }
     return {interior.mask(real_dot(f[0], f[1]), layout, work.site),
             interior.mask(real_dot(f, f), layout, work.site)};

@@ -27,7 +27,7 @@ struct LongLinks {
     const detail::CellPosition position = layout.position(work.site.cell);
     const detail::Displaced<V> second(layout, position, work.site.lane, detail::along(mu, 1));
     const detail::Displaced<V> third(layout, position, work.site.lane, detail::along(mu, 2));
-    const Link first = scaled(broadcast<V>(coefficient), links.load<Link>(work.site, mu));
+    const Link first = coefficient * links.load<Link>(work.site, mu);
     out.store(work.site, mu, first * second.load<Link>(links, mu) * third.load<Link>(links, mu));
   }
 };

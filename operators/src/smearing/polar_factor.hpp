@@ -50,16 +50,16 @@ LATKO_INLINE ColorMatrix<V, 3> closed_polar_factor(const ColorMatrix<V, 3>& m,
                                                    const PolarParts<V>& parts) {
   const Invariants<V> s = invariants_of_roots(parts.squares);
   const V scale = 1 / (s.sum * s.pairs - s.product);
-  const Complex<V> factor = scaled(scale * s.sum / s.product, parts.determinant);
+  const Complex<V> factor = scale * s.sum / s.product * parts.determinant;
   ColorMatrix<V, 3> w;
   LATKO_UNROLL
   for (int row = 0; row < 3; ++row) w[row] = factor * conj(parts.cofactors[row]);
-  auto polynomial = scaled(-scale, gram(m));
+  auto polynomial = -scale * gram(m);
   add_to_diagonal(polynomial, scale * (s.sum * s.sum - s.pairs));
   add_product(w, polynomial, m);
 
-  polynomial = scaled(broadcast<V>(-0.5), gram(w));
-  add_to_diagonal(polynomial, broadcast<V>(1.5));
+  polynomial = -0.5 * gram(w);
+  add_to_diagonal(polynomial, 1.5);
   return polynomial * w;
 }
 
@@ -82,27 +82,24 @@ LATKO_INLINE bool rotate(Rows& m, Rows& left, int i, int j) {
   if (!is_skew && a >= b) return false;
   // The longest unit combination is along m_i + t m_j, or along conj(t) m_i + m_j if b > a.
   const double gap = std::fabs(a - b) / 2;
-  const Complex<double> t =
-      scaled(is_skew ? 1 / (gap + std::sqrt(gap * gap + size2)) : 0.0, overlap);
+  const Complex<double> t = (is_skew ? 1 / (gap + std::sqrt(gap * gap + size2)) : 0.0) * overlap;
   const double norm = 1 / std::sqrt(1 + real_dot(t, t));
   const Complex<double> one{norm, 0};
-  const Complex<double> c = a >= b ? one : scaled(norm, conj(t));
-  const Complex<double> s = a >= b ? scaled(norm, t) : one;
+  const Complex<double> c = a >= b ? one : norm * conj(t);
+  const Complex<double> s = a >= b ? norm * t : one;
   const auto turn = [&](Rows& rows) {
     const Row first = rows[i];
     rows[i] = c * first;
-    add_scaled(rows[i], 1.0, s * rows[j]);
+    rows[i] += s * rows[j];
     rows[j] = conj(c) * rows[j];
-    add_scaled(rows[j], -1.0, conj(s) * first);
+    rows[j] -= conj(s) * first;
   };
   turn(m);
   turn(left);
   return true;
 }
 
-LATKO_INLINE Row normalized(const Row& row) {
-  return scaled(1 / std::sqrt(real_dot(row, row)), row);
-}
+LATKO_INLINE Row normalized(const Row& row) { return 1 / std::sqrt(real_dot(row, row)) * row; }
 
 /// Orthogonal rows in falling order, normalised. Those that are zero are made up.
 LATKO_INLINE Rows completed(const Rows& m) {
@@ -112,12 +109,12 @@ LATKO_INLINE Rows completed(const Rows& m) {
   unit[1] = real_dot(m[1], m[1]) > kNegligible
                 ? m[1]
                 : axis(real_dot(unit[0][0], unit[0][0]) < 0.5 ? 0 : 1);
-  add_scaled(unit[1], -1.0, contract(conj(unit[0]), unit[1]) * unit[0]);
+  unit[1] -= contract(conj(unit[0]), unit[1]) * unit[0];
   unit[1] = normalized(unit[1]);
   unit[2] = last_row(unit);
   const Complex<double> phase = contract(conj(unit[2]), m[2]);
   const double size2 = real_dot(phase, phase);
-  if (size2 > kNegligible) unit[2] = scaled(1 / std::sqrt(size2), phase) * unit[2];
+  if (size2 > kNegligible) unit[2] = 1 / std::sqrt(size2) * phase * unit[2];
   return unit;
 }
 

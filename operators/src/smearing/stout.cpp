@@ -28,7 +28,7 @@ struct StoutStep {
 
   LATKO_INLINE void operator()(const detail::Work& work) const {
     const Link u = links.load<Link>(work.site, work.member);
-    const Link c = scaled(broadcast<V>(rho), staples.load<Link>(work.site, work.member));
+    const Link c = rho * staples.load<Link>(work.site, work.member);
     out.store(work.site, work.member,
               detail::exponential(traceless_antihermitian(c * adjoint(u))) * u);
   }
@@ -47,11 +47,9 @@ struct StoutBackward {
     const auto at = [&](const FieldAccess<double>& field) {
       return field.load<Link>(work.site, work.member);
     };
-    const Link x =
-        scaled(broadcast<V>(rho), traceless_antihermitian(at(staples) * adjoint(at(links))));
-    const Link lambda = scaled(
-        broadcast<V>(rho),
-        traceless_antihermitian(detail::exponential_backward(x, at(bar) * adjoint(at(links)))));
+    const Link x = rho * traceless_antihermitian(at(staples) * adjoint(at(links)));
+    const Link lambda = rho * traceless_antihermitian(
+                                  detail::exponential_backward(x, at(bar) * adjoint(at(links))));
     Link own = adjoint(detail::exponential(x)) * at(bar);
     add_product(own, adjoint(lambda), at(staples));
     staples.store(work.site, work.member, lambda * at(links));

@@ -25,15 +25,15 @@ LATKO_INLINE Link solve_sylvester(const Link& h, const Link& q, const Invariants
   const V w = s.product;
   const V d = u * v - w;
   const auto polynomial = [&](const V& constant, const V& linear, const V& quadratic) {
-    Link p = scaled(quadratic, q);
-    add_scaled(p, linear, h);
+    Link p = quadratic * q;
+    p += linear * h;
     add_to_diagonal(p, constant);
     return p;
   };
   Link x = c * polynomial(u * u * w + v * d, -u * u * v, d);
   add_product(x, h, c * polynomial(-u * u * v, u * u * u + w, -u * u));
   add_product(x, q, c * polynomial(d, -u * u, u));
-  return scaled(1 / (2 * w * d), x);
+  return 1 / (2 * w * d) * x;
 }
 
 /// With Q = V†V = H² and P = H⁻¹, W = V P has δP = −P δH P and H δH + δH H = δQ.
@@ -56,19 +56,19 @@ struct Backward {
     const Invariants<V> s = detail::invariants_of_roots(shifted_by(g, delta));
     Link q = gram(adjoint(m));
     add_to_diagonal(q, delta);
-    Link h = scaled(broadcast<V>(-1), gram(q));
-    add_scaled(h, s.sum * s.sum - s.pairs, q);
+    Link h = -gram(q);
+    h += (s.sum * s.sum - s.pairs) * q;
     add_to_diagonal(h, s.sum * s.product);
-    h = scaled(1 / (s.sum * s.pairs - s.product), h);
+    h = 1 / (s.sum * s.pairs - s.product) * h;
     Link p = q;
-    add_scaled(p, -s.sum, h);
+    p -= s.sum * h;
     add_to_diagonal(p, s.pairs);
-    p = scaled(1 / s.product, p);
+    p = 1 / s.product * p;
 
     Link result = bar.load<Link>(work.site, work.member) * p;
     Link c = p * (adjoint(m) * result);
-    add_to(c, adjoint(c));
-    add_product(result, scaled(broadcast<V>(-1), m), solve_sylvester(h, q, s, c));
+    c += adjoint(c);
+    add_product(result, -m, solve_sylvester(h, q, s, c));
     bar.store(work.site, work.member, result);
   }
 };

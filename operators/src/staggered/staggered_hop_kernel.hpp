@@ -22,16 +22,16 @@ struct StaggeredStencil {
     Vector sum{};
     if constexpr (Format::kReach == 3) {
       add_hops<typename Format::Far, 3>(sum, args.far, work, position);
-      sum = scaled(broadcast<V>(args.far_scale), sum);
+      sum = args.far_scale * sum;
     }
     add_hops<typename Format::Near, 1>(sum, args.near, work, position);
 
     const SpinorOutput<T>& output = args.output;
-    sum = scaled(broadcast<V>(output.scale), sum);
+    sum = output.scale * sum;
     Vector addend{};
     if (output.has_addend()) {
       addend = output.addend.template load<Vector>(work.site, work.member);
-      add_scaled(sum, broadcast<V>(output.addend_scale), addend);
+      sum += output.addend_scale * addend;
     }
     output.out.store(work.site, work.member, sum);
     return args.sums_dot ? real_dot(addend, sum) : real_dot(sum, sum);
@@ -45,7 +45,7 @@ struct StaggeredStencil {
     for (int direction = 0; direction < kDirections; ++direction) {
       const Leap leap = args.layout.leap(position, direction, Steps);
       const Vector psi = neighbor<Steps>(work, position, leap, direction);
-      add_to(sum, Links::multiply(links, work.site, direction, psi));
+      sum += Links::multiply(links, work.site, direction, psi);
       complete_here(sum);
       if (work.member == 0)
         links.template prefetch<kReals, Cache::second>(work.site, direction + kDirections);

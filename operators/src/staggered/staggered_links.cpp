@@ -50,8 +50,7 @@ struct GatherLinks {
     const auto link = padded.load<Link>(padded_layout.site_at(from), mu);
 
     const double sign = (forward ? 1 : -1) * phases.staggered_sign(local, mu);
-    const Complex<double> phase =
-        scaled(sign * factor, phases.of_boundary(local, work.member, steps));
+    const Complex<double> phase = sign * factor * phases.of_boundary(local, work.member, steps);
     store_link(out, work, phase * (forward ? link : adjoint(link)));
   }
 };
@@ -64,7 +63,7 @@ struct ConvertLinks {
 
   LATKO_INLINE void operator()(const Work& work) const {
     if (in.reals == kWholeReals) {
-      store_link(out, work, scaled(factor, in.load<Link>(work.site, work.member)));
+      store_link(out, work, factor * in.load<Link>(work.site, work.member));
       return;
     }
     const auto exact = in.load<Array<double, PhaseLinks::kReals<double>>>(work.site, work.member);
@@ -82,8 +81,7 @@ struct ExcessOverUnitary {
   int lanes;
 
   LATKO_INLINE Array<V, 2> operator()(const Work& work) const {
-    auto excess =
-        gram(scaled(broadcast<V>(1 / size), links.load<ColorMatrix<V, 3>>(work.site, work.member)));
+    auto excess = gram(1 / size * links.load<ColorMatrix<V, 3>>(work.site, work.member));
     add_to_diagonal(excess, -ones_in_lanes<V>(lanes));
     return {trace(excess).re, real_dot(excess, excess)};
   }

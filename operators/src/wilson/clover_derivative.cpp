@@ -26,7 +26,7 @@ struct AddOuterProducts {
   double weight;
 
   LATKO_INLINE void operator()(const Work& work) const {
-    const Chiral a = scaled(broadcast<V>(weight / 2), y.load<Chiral>(work.site, work.member));
+    const Chiral a = weight / 2 * y.load<Chiral>(work.site, work.member);
     const auto b = x.load<Chiral>(work.site, work.member);
     auto block = detail::load_block<N>(chunks, work.site, work.member);
     for (int i = 0; i < 2 * N; ++i) {
@@ -57,10 +57,10 @@ struct TraceSpin {
         for (int j = 0; j <= i; ++j) {
           const Complex<double>& spin = gamma[i / N][j / N];
           const Complex<V> entry =
-              Complex<V>{broadcast<V>(spin.re), broadcast<V>(-spin.im)} *
+              broadcast<V>(conj(spin)) *
               Complex<V>{block[i * i + 2 * j], j < i ? block[i * i + 2 * j + 1] : V{}};
-          add_to(sum[i % N][j % N], entry);
-          if (j < i) add_scaled(sum[j % N][i % N], broadcast<V>(-1), conj(entry));
+          sum[i % N][j % N] += entry;
+          if (j < i) sum[j % N][i % N] -= conj(entry);
         }
       }
     }
@@ -93,10 +93,10 @@ struct LeavesBackward {
       const int low = mu < nu ? mu : nu;
       const int plane = low * (7 - low) / 2 + (mu + nu - 2 * low) - 1;
       // A leaf that turns the other way enters C − C† with a minus sign.
-      const V sign = broadcast<V>((mu < nu) == (side % 2 == 0) ? 1 : -1);
+      const double sign = (mu < nu) == (side % 2 == 0) ? 1 : -1;
       const auto direction = [&](int i) { return (i % 2 == 0 ? 2 * mu : side) ^ (i / 2); };
       const Link p = walker.walk(4, direction);
-      add_product(gradient, scaled(sign, leaf_bar(walker.here(), plane, p)), adjoint(p));
+      add_product(gradient, sign * leaf_bar(walker.here(), plane, p), adjoint(p));
       Link g = walker.step(direction(0));
       Link transported{};
       LATKO_UNROLL_BY(1)
@@ -106,7 +106,7 @@ struct LeavesBackward {
         if (corner < 3) g = g * walker.step(direction(corner));
       }
       walker.go_home();
-      add_product(gradient, scaled(sign, adjoint(p)), transported);
+      add_product(gradient, sign * adjoint(p), transported);
     }
     sink.put(work, gradient * links.load<Link>(work.site, mu));
   }

@@ -45,7 +45,7 @@ LATKO_INLINE void add_clover_product(Spinor<V, N>& y, const FieldAccess<T>& chun
       y_row = multiply_add(a, x[column / N][column % N], y_row);
       y_column = multiply_add(conj(a), x_row, y_column);
     }
-    add_scaled(y_row, reader.next(first + 2 * i), x_row);
+    y_row += reader.next(first + 2 * i) * x_row;
   }
 }
 

@@ -23,8 +23,8 @@ inline Array<Array<SpinBlock, kPlanes>, 2> gamma_products(double factor) {
   Array<Array<SpinBlock, kPlanes>, 2> products{};
   for (int mu = 0, plane = 0; mu < kDimensions; ++mu) {
     for (int nu = mu + 1; nu < kDimensions; ++nu, ++plane) {
-      products[0][plane] = scaled(factor, sigma(mu) * adjoint(sigma(nu)));
-      products[1][plane] = scaled(factor, adjoint(sigma(mu)) * sigma(nu));
+      products[0][plane] = factor * (sigma(mu) * adjoint(sigma(nu)));
+      products[1][plane] = factor * (adjoint(sigma(mu)) * sigma(nu));
     }
   }
   return products;

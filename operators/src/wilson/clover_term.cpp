@@ -42,7 +42,7 @@ struct BuildClover {
       for (int nu = mu + 1; nu < kDimensions; ++nu, ++plane) {
         ColorMatrix<V, kN> leaves{};
         for (int leaf = 0; leaf < 4; ++leaf)
-          add_to(leaves, Fermions::represent(walker.leaf(mu, nu, leaf)));
+          leaves += Fermions::represent(walker.leaf(mu, nu, leaf));
         for (int chirality = 0; chirality < 2; ++chirality)
           add_plane(blocks[chirality], gammas[chirality][plane], leaves);
       }
@@ -59,8 +59,7 @@ struct BuildClover {
     for (int i = 0; i < kSize; ++i) {
       for (int j = 0; j <= i; ++j) {
         const Complex<double>& spin = gamma[i / kN][j / kN];
-        const Complex<V> entry = Complex<V>{broadcast<V>(spin.re), broadcast<V>(spin.im)} *
-                                 (c[i % kN][j % kN] - conj(c[j % kN][i % kN]));
+        const Complex<V> entry = broadcast<V>(spin) * (c[i % kN][j % kN] - conj(c[j % kN][i % kN]));
         block[i * i + 2 * j] += entry.re;
         if (j < i) block[i * i + 2 * j + 1] += entry.im;
       }
@@ -111,10 +110,9 @@ struct InvertClover {
       for (int j = 0; j <= i; ++j) {
         const int index = i * i + 2 * j;
         Complex<V> entry{a[index], j < i ? a[index + 1] : V{}};
-        entry = entry - scaled(reciprocal, column[i] * conj(column[j]));
-        if (j == k) entry = scaled(reciprocal, column[i]);
-        if (i == k)
-          entry = j == k ? Complex<V>{-reciprocal, V{}} : scaled(reciprocal, conj(column[j]));
+        entry = entry - reciprocal * (column[i] * conj(column[j]));
+        if (j == k) entry = reciprocal * column[i];
+        if (i == k) entry = j == k ? Complex<V>{-reciprocal, V{}} : reciprocal * conj(column[j]);
         a[index] = entry.re;
         if (j < i) a[index + 1] = entry.im;
       }

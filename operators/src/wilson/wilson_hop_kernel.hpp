@@ -22,11 +22,11 @@ struct HopWithEpilogue {
     const Full hopped = stencil(work);
     if (args.clover.data == nullptr) return output.finish(work.site, work.member, hopped);
 
-    Full multiplied = scaled(broadcast<V>(output.scale), hopped);
+    Full multiplied = output.scale * hopped;
     Full result{};
     if (output.has_addend()) {
-      result = scaled(broadcast<V>(output.addend_scale),
-                      output.addend.template load<Full, Reuse::none>(work.site, work.member));
+      result = output.addend_scale *
+               output.addend.template load<Full, Reuse::none>(work.site, work.member);
     }
     if (args.clover_on_addend) {
       const Full addend = result;

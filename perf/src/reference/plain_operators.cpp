@@ -58,9 +58,9 @@ struct PlainStencil {
       auto u = Fermions::represent(walk(end, mu, sign));
       if (global[mu] == (sign > 0 ? size[mu] - 1 : 0))
         u = (sign > 0 ? boundary[mu] : conj(boundary[mu])) * u;
-      SpinMatrix projector = scaled(sign * forward_sign, gamma[mu]);
+      SpinMatrix projector = sign * forward_sign * gamma[mu];
       for (int a = 0; a < kSpins; ++a) projector[a][a].re += 1;
-      add_product(sum, scaled(hop_scale, projector), u, end, work.member);
+      add_product(sum, hop_scale * projector, u, end, work.member);
     }
     if (clover_scale != 0) add_clover(sum, x, work.member);
     out.store(work.site, work.member, sum);
@@ -81,8 +81,8 @@ struct PlainStencil {
         loop = loop * walk(at, second, out_second);
         loop = loop * walk(at, first, -out_first);
         loop = loop * walk(at, second, -out_second);
-        add_product(sum, scaled(clover_scale / 8, gamma[mu] * gamma[nu]), Fermions::represent(loop),
-                    x, member);
+        add_product(sum, clover_scale / 8 * (gamma[mu] * gamma[nu]), Fermions::represent(loop), x,
+                    member);
       }
     }
   }

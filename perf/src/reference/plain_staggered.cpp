@@ -70,8 +70,8 @@ struct PlainHop {
         if ((global[mu] + 1 - step) % place.size[mu] == 0) backward = conj(boundary[mu]) * backward;
       }
       const double eta = exponents[mu] % 2 == 0 ? 1 : -1;
-      add_scaled(sum, eta, forward);
-      add_scaled(sum, -eta, backward);
+      sum += eta * forward;
+      sum -= eta * backward;
     }
     out.store(work.site, work.member, sum);
   }
@@ -132,12 +132,12 @@ struct PlainPaths {
           path.directions[2 * steps_out - i] = path.directions[i] ^ 1;
         }
         const double weight = coefficient(path, mu, steps_out);
-        if (weight != 0) add_scaled(sum, weight, walk(x, path));
+        if (weight != 0) sum += weight * walk(x, path);
       }
     }
     fat.store(work.site, mu, sum);
     if (long_links.data != nullptr)
-      long_links.store(work.site, mu, scaled(c.naik, walk(x, {{2 * mu, 2 * mu, 2 * mu}, 3})));
+      long_links.store(work.site, mu, c.naik * walk(x, {{2 * mu, 2 * mu, 2 * mu}, 3}));
   }
 };
 
@@ -155,13 +155,13 @@ struct PlainProjection {
       Link inverse_adjoint;
       for (int i = 0; i < 3; ++i) {
         inverse_adjoint[i] =
-            scaled(1 / real_dot(det, det), det) * conj(cross(x[(i + 1) % 3], x[(i + 2) % 3]));
+            1 / real_dot(det, det) * det * conj(cross(x[(i + 1) % 3], x[(i + 2) % 3]));
       }
       // Giving both terms the same size speeds up the start.
       const double balance =
           sqrt(sqrt(real_dot(inverse_adjoint, inverse_adjoint) / real_dot(x, x)));
-      x = scaled(balance / 2, x);
-      add_scaled(x, 1 / (2 * balance), inverse_adjoint);
+      x = balance / 2 * x;
+      x += 1 / (2 * balance) * inverse_adjoint;
     }
     out.store(work.site, work.member, x);
   }

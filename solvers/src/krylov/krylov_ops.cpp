@@ -8,7 +8,7 @@ namespace {
 struct CgResidual : VectorOperation<2, 0b11, 0b01, 1, 2, 6> {
   template <class Z, class C, class S>
   LATKO_INLINE static void apply(Z& z, const C& c, S& sums) {
-    const auto step = scaled(-c[0], z[1]);
+    const auto step = -c[0] * z[1];
     z[0] = z[0] + step;
     sums[0] += real_dot(z[0], z[0]);
     sums[1] += real_dot(z[0], step);
@@ -18,8 +18,8 @@ struct CgResidual : VectorOperation<2, 0b11, 0b01, 1, 2, 6> {
 struct CgAdvance : VectorOperation<4, 0b1111, 0b0101, 2, 0, 4> {
   template <class Z, class C, class S>
   LATKO_INLINE static void apply(Z& z, const C& c, S& /*sums*/) {
-    add_scaled(z[0], c[0], z[1]);
-    add_scaled(z[3], c[1], z[2]);
+    z[0] += c[0] * z[1];
+    z[3] += c[1] * z[2];
     z[2] = z[3];
   }
 };
@@ -27,7 +27,7 @@ struct CgAdvance : VectorOperation<4, 0b1111, 0b0101, 2, 0, 4> {
 struct AddShift : VectorOperation<2, 0b11, 0b01, 1, 1, 4> {
   template <class Z, class C, class S>
   LATKO_INLINE static void apply(Z& z, const C& c, S& sums) {
-    add_scaled(z[0], c[0], z[1]);
+    z[0] += c[0] * z[1];
     sums[0] += real_dot(z[0], z[1]);
   }
 };
@@ -60,7 +60,7 @@ struct BicgstabDirection : VectorOperation<3, 0b111, 0b001, 4, 0, 8> {
 struct Fold : VectorOperation<2, 0b11, 0b11, 1, 0, 2> {
   template <class Z, class C, class S>
   LATKO_INLINE static void apply(Z& z, const C& c, S& /*sums*/) {
-    add_scaled(z[0], c[0], z[1]);
+    z[0] += c[0] * z[1];
     z = Z{z[0]};
   }
 };
@@ -68,8 +68,8 @@ struct Fold : VectorOperation<2, 0b11, 0b11, 1, 0, 2> {
 struct ScaledResidual : VectorOperation<3, 0b110, 0b001, 2, 1, 5> {
   template <class Z, class C, class S>
   LATKO_INLINE static void apply(Z& z, const C& c, S& sums) {
-    add_scaled(z[1], -c[1], z[2]);
-    z[0] = scaled(c[0], z[1]);
+    z[1] -= c[1] * z[2];
+    z[0] = c[0] * z[1];
     sums[0] += real_dot(z[0], z[0]);
   }
 };

@@ -27,9 +27,9 @@ struct MakeSteps {
     const Step& step = steps[count.divide(chunk)];
     auto x = step.x.template load<Chunk>(work.site, chunk);
     const auto p = step.p.template load<Chunk>(work.site, chunk);
-    auto next = scaled(broadcast<V>(step.z), step.r.template load<Chunk>(work.site, chunk));
-    add_scaled(x, broadcast<V>(step.a), p);
-    add_scaled(next, broadcast<V>(step.b), p);
+    auto next = step.z * step.r.template load<Chunk>(work.site, chunk);
+    x += step.a * p;
+    next += step.b * p;
     step.x.store(work.site, chunk, x);
     step.p.store(work.site, chunk, next);
   }

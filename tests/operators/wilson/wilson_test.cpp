@@ -45,7 +45,7 @@ TEST(AdjointLinks, FormARepresentation) {
     real_at(w, i) = reals[18 + i];
   }
   auto difference = Adjoint::represent(u) * Adjoint::represent(w);
-  add_scaled(difference, -1, Adjoint::represent(u * w));
+  difference -= Adjoint::represent(u * w);
   EXPECT_LT(real_dot(difference, difference), 1e-28);
   EXPECT_NEAR(trace(Adjoint::represent(u)).re, real_dot(trace(u), trace(u)) - 1, 1e-14);
 }

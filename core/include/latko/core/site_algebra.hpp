@@ -82,27 +82,59 @@ LATKO_INLINE void shuffle_all(Value& value, const int* from) {
   for (int i = 0; i < kRealsOf<Value>; ++i) real_at(value, i) = shuffle(real_at(value, i), lanes);
 }
 
-// The linear space operations, for any site object.
+// Sums and real multiples of any site object. A real is a plain number, or has one for each lane.
 
-template <class Value>
-LATKO_INLINE Value scaled(const LaneOf<Value>& factor, Value x) {
+template <class Value, class Result = Value>
+using IfSiteObject = std::enable_if_t<!std::is_same_v<Value, LaneOf<Value>>, Result>;
+template <class Real, class Value>
+using IfRealFor =
+    std::enable_if_t<std::is_arithmetic_v<Real> || std::is_same_v<Real, LaneOf<Value>>,
+                     IfSiteObject<Value>>;
+
+template <class V, class Real>
+LATKO_INLINE V as_lanes(const Real& real) {
+  if constexpr (std::is_same_v<Real, V>) {
+    return real;
+  } else {
+    return broadcast<V>(static_cast<ScalarOf<V>>(real));
+  }
+}
+
+template <class Real, class Value>
+LATKO_INLINE IfRealFor<Real, Value> operator*(const Real& factor, Value x) {
+  const auto lanes = as_lanes<LaneOf<Value>>(factor);
   LATKO_UNROLL
-  for (int i = 0; i < kRealsOf<Value>; ++i) real_at(x, i) *= factor;
+  for (int i = 0; i < kRealsOf<Value>; ++i) real_at(x, i) *= lanes;
   return x;
 }
 
-/// y += a x
 template <class Value>
-LATKO_INLINE void add_scaled(Value& y, const LaneOf<Value>& a, const Value& x) {
-  LATKO_UNROLL
-  for (int i = 0; i < kRealsOf<Value>; ++i) real_at(y, i) += a * real_at(x, i);
-}
-
-/// y += x
-template <class Value>
-LATKO_INLINE void add_to(Value& y, const Value& x) {
+LATKO_INLINE IfSiteObject<Value, void> operator+=(Value& y, const Value& x) {
   LATKO_UNROLL
   for (int i = 0; i < kRealsOf<Value>; ++i) real_at(y, i) += real_at(x, i);
+}
+
+template <class Value>
+LATKO_INLINE IfSiteObject<Value, void> operator-=(Value& y, const Value& x) {
+  LATKO_UNROLL
+  for (int i = 0; i < kRealsOf<Value>; ++i) real_at(y, i) -= real_at(x, i);
+}
+
+template <class Value>
+LATKO_INLINE IfSiteObject<Value> operator+(Value y, const Value& x) {
+  y += x;
+  return y;
+}
+
+template <class Value>
+LATKO_INLINE IfSiteObject<Value> operator-(Value y, const Value& x) {
+  y -= x;
+  return y;
+}
+
+template <class Value>
+LATKO_INLINE IfSiteObject<Value> operator-(const Value& x) {
+  return -1 * x;
 }
 
 /// Re(x† y), or Re tr(x† y) for matrices.
@@ -116,21 +148,30 @@ LATKO_INLINE LaneOf<Value> real_dot(const Value& x, const Value& y) {
 
 // Complex numbers.
 
+/// The same number in every lane.
+template <class V>
+LATKO_INLINE Complex<V> broadcast(const Complex<double>& z) {
+  return {as_lanes<V>(z.re), as_lanes<V>(z.im)};
+}
+
 template <class V>
 LATKO_INLINE Complex<V> conj(const Complex<V>& z) {
   return {z.re, -z.im};
 }
 template <class V>
-LATKO_INLINE Complex<V> operator+(const Complex<V>& a, const Complex<V>& b) {
-  return {a.re + b.re, a.im + b.im};
-}
-template <class V>
-LATKO_INLINE Complex<V> operator-(const Complex<V>& a, const Complex<V>& b) {
-  return {a.re - b.re, a.im - b.im};
-}
-template <class V>
 LATKO_INLINE Complex<V> operator*(const Complex<V>& a, const Complex<V>& b) {
   return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+}
+
+template <class V, class E, int N>
+LATKO_INLINE Array<E, N> operator*(const Complex<V>& factor, Array<E, N> x) {
+  LATKO_UNROLL
+  for (int i = 0; i < N; ++i) x[i] = factor * x[i];
+  return x;
+}
+template <class V, int N>
+LATKO_INLINE ColorMatrix<V, N> operator*(const Complex<V>& factor, const ColorMatrix<V, N>& m) {
+  return {factor * m.rows};
 }
 
 /// c + a b, grouped so that it compiles to four fused multiply-adds.
@@ -170,13 +211,6 @@ LATKO_INLINE ColorVector<V, 3> cross(const ColorVector<V, 3>& a, const ColorVect
   return product;
 }
 
-template <class V, int N>
-LATKO_INLINE ColorVector<V, N> operator*(const Complex<V>& factor, ColorVector<V, N> x) {
-  LATKO_UNROLL
-  for (int i = 0; i < N; ++i) x[i] = factor * x[i];
-  return x;
-}
-
 // Matrices.
 
 template <class V, int N>
@@ -194,9 +228,9 @@ LATKO_INLINE ColorVector<V, Rows> operator*(const Array<Array<V, N>, Rows>& real
   ColorVector<V, Rows> y;
   LATKO_UNROLL
   for (int i = 0; i < Rows; ++i) {
-    y[i] = scaled(real[i][0], x[0]);
+    y[i] = real[i][0] * x[0];
     LATKO_UNROLL
-    for (int k = 1; k < N; ++k) add_scaled(y[i], real[i][k], x[k]);
+    for (int k = 1; k < N; ++k) y[i] += real[i][k] * x[k];
   }
   return y;
 }
@@ -229,17 +263,10 @@ LATKO_INLINE void add_product(ColorMatrix<V, N>& c, const ColorMatrix<V, N>& a,
 }
 
 /// m += a × the identity
-template <class V, int N>
-LATKO_INLINE void add_to_diagonal(ColorMatrix<V, N>& m, const V& a) {
+template <class V, int N, class Real>
+LATKO_INLINE void add_to_diagonal(ColorMatrix<V, N>& m, const Real& a) {
   LATKO_UNROLL
-  for (int i = 0; i < N; ++i) m[i][i].re += a;
-}
-
-template <class V, int N>
-LATKO_INLINE ColorMatrix<V, N> operator*(const Complex<V>& factor, ColorMatrix<V, N> m) {
-  LATKO_UNROLL
-  for (int i = 0; i < N * N; ++i) m[i / N][i % N] = factor * m[i / N][i % N];
-  return m;
+  for (int i = 0; i < N; ++i) m[i][i].re += as_lanes<V>(a);
 }
 
 template <class V, int N>
@@ -270,7 +297,7 @@ template <class V, int N>
 LATKO_INLINE Complex<V> trace(const ColorMatrix<V, N>& m) {
   Complex<V> sum = m[0][0];
   LATKO_UNROLL
-  for (int i = 1; i < N; ++i) sum = sum + m[i][i];
+  for (int i = 1; i < N; ++i) sum += m[i][i];
   return sum;
 }
 
@@ -283,9 +310,8 @@ LATKO_INLINE ColorMatrix<V, N> traceless_antihermitian(const ColorMatrix<V, N>& 
   for (int i = 0; i < N * N; ++i) {
     const int row = i / N;
     const int column = i % N;
-    result[row][column] = row == column
-                              ? Complex<V>{V{}, m[row][row].im - mean}
-                              : scaled(broadcast<V>(0.5), m[row][column] - conj(m[column][row]));
+    result[row][column] = row == column ? Complex<V>{V{}, m[row][row].im - mean}
+                                        : 0.5 * (m[row][column] - conj(m[column][row]));
   }
   return result;
 }

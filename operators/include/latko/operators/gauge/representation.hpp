@@ -38,20 +38,19 @@ LATKO_INLINE ColorMatrix<V, N> generator(int a) {
 /// Σ_a x_a T^a, for the generators above.
 template <int N, class V>
 LATKO_INLINE ColorMatrix<V, N> in_generators(const ColorVector<V, N * N - 1>& x) {
-  const V half = broadcast<V>(0.5);
   ColorMatrix<V, N> m{};
   LATKO_UNROLL
   for (int k = 1; k < N; ++k) {
     const int first = k * k - 1;
-    const V norm = broadcast<V>(k == 1 ? 0.5 : 0.28867513459481288225);
+    const double norm = k == 1 ? 0.5 : 0.28867513459481288225;
     LATKO_UNROLL
     for (int j = 0; j < N - 1; ++j) {
       if (j >= k) continue;
       const Complex<V>& odd = x[first + 2 * j + 1];
-      m[j][k] = scaled(half, x[first + 2 * j] + Complex<V>{odd.im, -odd.re});
-      m[k][j] = scaled(half, x[first + 2 * j] - Complex<V>{odd.im, -odd.re});
-      add_scaled(m[j][j], norm, x[first + 2 * k]);
-      add_scaled(m[k][k], -norm, x[first + 2 * k]);
+      m[j][k] = 0.5 * (x[first + 2 * j] + Complex<V>{odd.im, -odd.re});
+      m[k][j] = 0.5 * (x[first + 2 * j] - Complex<V>{odd.im, -odd.re});
+      m[j][j] += norm * x[first + 2 * k];
+      m[k][k] -= norm * x[first + 2 * k];
     }
   }
   return m;
@@ -88,7 +87,7 @@ struct Fermions {
     if constexpr (!kIsReal) {
       add_outer_product(sum, a, b);
     } else {
-      const auto left = in_generators<N>(scaled(broadcast<V>(2), a));
+      const auto left = in_generators<N>(2 * a);
       const auto right = in_generators<N>(b);
       add_product(sum, left * u, adjoint(right));
       add_product(sum, adjoint(left) * u, right);

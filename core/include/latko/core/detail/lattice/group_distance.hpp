@@ -10,7 +10,7 @@ LATKO_INLINE V squared_distance_from_group(const ColorMatrix<V, N>& u, const V& 
   auto excess = gram(u);
   add_to_diagonal(excess, -one);
   auto row = last_row(u);
-  add_scaled(row, -one, u[N - 1]);
+  row -= one * u[N - 1];
   return real_dot(excess, excess) + real_dot(row, row);
 }
 
