@@ -60,6 +60,7 @@ latko_add_library(
           src/lattice/field_array.cpp
           src/lattice/gauge_field.cpp
           src/lattice/geometry.cpp
+          src/lattice/groups.cpp
           src/lattice/process_grid.cpp
           src/lattice/random.cpp
           src/lattice/site_layout.cpp

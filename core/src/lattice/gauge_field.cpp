@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include <latko/core/detail/lattice/group_distance.hpp>
+#include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 #include <latko/core/vector_ops.hpp>
 
@@ -10,12 +10,6 @@ namespace latko {
 namespace {
 
 using detail::Work;
-
-FieldShape checked_shape(int colors) {
-  detail::require(colors == 2 || colors == 3, "latko has the gauge groups SU(2) and SU(3), not SU(",
-                  colors, ")");
-  return link_shape(colors);
-}
 
 void set_diagonal(const Field<double>& links, int colors) {
   const auto access = links.access();
@@ -28,19 +22,19 @@ void set_diagonal(const Field<double>& links, int colors) {
       });
 }
 
-template <int N>
+template <class G>
 struct GroupDistance {
   using V = Lanes<double>;
   detail::FieldAccess<double> links;
   int lanes;
 
   LATKO_INLINE V operator()(const Work& work) const {
-    const auto u = links.load<ColorMatrix<V, N>>(work.site, work.member);
-    return detail::squared_distance_from_group(u, detail::ones_in_lanes<V>(lanes));
+    const auto u = links.load<ColorMatrix<V, G::kColors>>(work.site, work.member);
+    return G::squared_distance(u, detail::ones_in_lanes<V>(lanes));
   }
 };
 
-template <int N>
+template <class G>
 struct Orthonormalize {
   using V = Lanes<double>;
   detail::FieldAccess<double> links;
@@ -48,47 +42,47 @@ struct Orthonormalize {
   int lanes;
 
   LATKO_INLINE void operator()(const Work& work) const {
-    auto u = links.load<ColorMatrix<V, N>>(work.site, work.member);
+    auto u = links.load<ColorMatrix<V, G::kColors>>(work.site, work.member);
     const V one = detail::ones_in_lanes<V>(lanes);
-    const auto normalized = [&](const ColorVector<V, N>& row) {
-      return 1 / square_root(real_dot(row, row) + (1 - one)) * row;
-    };
     add_to_diagonal(u, diagonal * one);
-    u[0] = normalized(u[0]);
-    if constexpr (N == 3) {
-      u[1] -= one * (contract(conj(u[0]), u[1]) * u[0]);
-      u[1] = normalized(u[1]);
-    }
-    u[N - 1] = last_row(u);
-    links.store(work.site, work.member, u);
+    links.store(work.site, work.member, G::reunitarized(u, one));
   }
 };
 
 }  // namespace
 
-GaugeField::GaugeField(const Geometry& geometry, int colors)
-    : colors_(colors), links_(geometry, checked_shape(colors), "gauge field") {
-  set_diagonal(links_, colors);
+GaugeField::GaugeField(const Geometry& geometry, Group group)
+    : group_(group), links_(geometry, link_shape(group.colors()), "gauge field") {
+  set_diagonal(links_, group.colors());
+}
+
+int detail::colors_of(const Field<double>& matrices) {
+  const int reals = matrices.shape().reals;
+  const auto colors = static_cast<int>(std::lround(std::sqrt(reals / 2.0)));
+  require(reals > 0 && link_shape(colors).reals == reals, "a field of ", reals,
+          " reals on a site does not hold colour matrices");
+  return colors;
 }
 
 double distance_from_group(const GaugeField& gauge) {
   const Geometry& geometry = gauge.geometry();
   const double reals = gauge.links().local_reals();
-  const double sum = detail::with_colors(gauge.colors(), [&](auto n) {
+  const double sum = detail::with_group(gauge.group(), [&](auto group) {
     return detail::sum_over_sites<Lanes<double>, 1>(
-        geometry.reduction(), {"group distance", reals * 4 * n, reals * sizeof(double)},
+        geometry.reduction(),
+        {"group distance", reals * 4 * gauge.colors(), reals * sizeof(double)},
         gauge.links().sites(),
-        GroupDistance<n>{gauge.links().access(), geometry.layout().lanes})[0];
+        GroupDistance<decltype(group)>{gauge.links().access(), geometry.layout().lanes})[0];
   });
   return std::sqrt(sum / static_cast<double>(kDimensions * geometry.volume()));
 }
 
 void detail::orthonormalize(const GaugeField& gauge, double diagonal) {
   const Field<double>& links = gauge.links();
-  with_colors(gauge.colors(), [&](auto n) {
+  with_group(gauge.group(), [&](auto group) {
     for_each_site<Lanes<double>>(
         {"orthonormalize", 6 * links.local_reals(), 2 * links.local_bytes()}, links.sites(),
-        Orthonormalize<n>{links.access(), diagonal, gauge.geometry().layout().lanes});
+        Orthonormalize<decltype(group)>{links.access(), diagonal, gauge.geometry().layout().lanes});
   });
 }
 

@@ -1,7 +1,7 @@
 #include "link_checks.hpp"
 
 #include <latko/comms/detail/lattice/interior.hpp>
-#include <latko/core/detail/lattice/group_distance.hpp>
+#include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 
 namespace latko::detail {
@@ -24,8 +24,9 @@ struct SurveyLinks {
     const auto u = links.load<ColorMatrix<V, N>>(work.site, work.member);
     const V one = ones_in_lanes<V>(layout.lanes);
     const auto is_off = [&](const ColorMatrix<V, N>& link) {
-      return squared_distance_from_group(link, one) < kLargestDistance * kLargestDistance ? V{}
-                                                                                          : one;
+      return SpecialUnitary<N>::squared_distance(link, one) < kLargestDistance * kLargestDistance
+                 ? V{}
+                 : one;
     };
     const V norm = real_dot(u, u);
     const V is_off_group = is_off(u);

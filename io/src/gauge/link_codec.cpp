@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/gauge_field.hpp>
 #include <latko/core/site_algebra.hpp>
 

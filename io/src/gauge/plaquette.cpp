@@ -3,6 +3,7 @@
 #include <latko/comms/detail/lattice/interior.hpp>
 #include <latko/comms/padded_field.hpp>
 #include <latko/core/detail/lattice/displacement.hpp>
+#include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 
 namespace latko {

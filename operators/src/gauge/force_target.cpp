@@ -1,3 +1,4 @@
+#include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 
 #include "force_sink.hpp"

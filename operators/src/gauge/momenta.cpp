@@ -1,5 +1,6 @@
 #include <latko/operators/gauge/momenta.hpp>
 
+#include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 
 #include "exponential.hpp"

@@ -1,6 +1,7 @@
 #include <latko/operators/detail/gauge/staple_pass.hpp>
 
 #include <latko/core/detail/lattice/displacement.hpp>
+#include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 
 #include "force_sink.hpp"

@@ -1,6 +1,7 @@
 #include <latko/operators/hop/hop_derivative.hpp>
 
 #include <latko/core/detail/lattice/displacement.hpp>
+#include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 
 #include "gauge/force_sink.hpp"
@@ -20,10 +21,10 @@ using V = Lanes<double>;
 /// derivative Σ h₋y(x) h₋x(x+μ)† + h₊x(x) h₊y(x+μ)†, times the conjugate of its boundary phase.
 template <class Fermions>
 struct WilsonOuterProducts {
-  using Link = ColorMatrix<V, Fermions::kGroup>;
+  using Link = ColorMatrix<V, Fermions::Group::kColors>;
   using Vector = ColorVector<V, Fermions::kColors>;
   // A small real derivative is cheaper to sum as it is, and to take to the group once.
-  static constexpr bool kSumsReals = Fermions::kIsReal && Fermions::kGroup == 2;
+  static constexpr bool kSumsReals = Fermions::kIsReal && Fermions::Group::kColors == 2;
   using Products = std::conditional_t<kSumsReals, Matrix<V, Fermions::kColors>, Link>;
 
   detail::SiteLayout layout;
@@ -121,7 +122,7 @@ struct StaggeredOuterProducts {
 
 void WilsonHopDerivative::add(const ForceTarget& target, const GaugeField& gauge,
                               const Field<double>& y, const Field<double>& x) {
-  const int colors = dimension_of(options_.rep, gauge.colors());
+  const int colors = dimension_of(options_.rep, gauge.group());
   const FieldShape shape{spinor_shape(colors).reals, x.vectors(), Parity::all, x.shape().slices};
   detail::require_shape("a hop's force", x, gauge.geometry(), shape);
   detail::require_shape("a hop's force", y, gauge.geometry(), shape);
@@ -138,8 +139,8 @@ void WilsonHopDerivative::add(const ForceTarget& target, const GaugeField& gauge
     const KernelInfo cost{
         "wilson force", range.sites() * kDimensions * x.members() * 4 * outer_flops,
         input_bytes + detail::bytes_of(sum, is_adjoint) + (is_adjoint ? links.local_bytes() : 0)};
-    detail::with_fermions(gauge.colors(), options_.rep, [&](auto fermions) {
-      detail::for_each_site<V, decltype(fermions)::kGroup == 2 ? 2 : 1>(
+    detail::with_fermions(gauge.group(), options_.rep, [&](auto fermions) {
+      detail::for_each_site<V, decltype(fermions)::Group::kColors == 2 ? 2 : 1>(
           cost, range,
           WilsonOuterProducts<decltype(fermions)>{geometry.layout(),
                                                   {sum, geometry, gauge.colors()},

@@ -1,6 +1,7 @@
 #include <latko/operators/observables.hpp>
 
 #include <latko/comms/detail/exchange/exchange.hpp>
+#include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 #include <latko/operators/detail/gauge/margins.hpp>
 

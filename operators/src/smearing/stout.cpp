@@ -1,5 +1,6 @@
 #include <latko/operators/stout.hpp>
 
+#include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 #include <latko/core/vector_ops.hpp>
 #include <latko/operators/gauge/gauge_loops.hpp>

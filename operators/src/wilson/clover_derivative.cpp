@@ -1,5 +1,6 @@
 #include <latko/operators/wilson/clover_derivative.hpp>
 
+#include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 #include <latko/core/vector_ops.hpp>
 
@@ -73,7 +74,7 @@ struct TraceSpin {
 /// and the others by g† P Ω g.
 template <class Fermions>
 struct LeavesBackward {
-  static constexpr int kGroup = Fermions::kGroup;
+  static constexpr int kGroup = Fermions::Group::kColors;
   using Link = ColorMatrix<V, kGroup>;
   using Row = ColorVector<V, Fermions::kColors>;
 
@@ -144,7 +145,7 @@ void CloverDerivative::add_product(double weight, const Field<double>& y, const 
   const Geometry& geometry = clover_bar_.geometry();
   detail::require_shape("a clover force", y, geometry, spinor_shape(colors_));
   detail::require_shape("a clover force", x, geometry, spinor_shape(colors_));
-  detail::with_fermion_colors(colors_, [&](auto n) {
+  detail::with_colors<detail::FermionKinds>(colors_, [&](auto n) {
     detail::for_each_site<V>(
         {"clover outer", 9 * clover_bar_.local_reals(),
          2 * (clover_bar_.local_bytes() + x.local_bytes())},
@@ -159,7 +160,7 @@ void CloverDerivative::add_log_determinant(double weight, const Field<double>& i
 }
 
 void CloverDerivative::flush(const ForceTarget& target, const GaugeField& gauge) {
-  detail::with_fermion_colors(colors_, [&](auto n) {
+  detail::with_colors<detail::FermionKinds>(colors_, [&](auto n) {
     detail::for_each_site<V>(
         {"clover trace", 30 * clover_bar_.local_reals(),
          clover_bar_.local_bytes() + leaves_bar_.local_bytes()},
@@ -178,7 +179,7 @@ void CloverDerivative::flush(const ForceTarget& target, const GaugeField& gauge)
         "clover force",
         range.sites() * kDimensions * 6 * products * detail::product_flops(gauge.colors()),
         input_bytes + detail::bytes_of(sum, true)};
-    detail::with_fermions(gauge.colors(), rep_, [&](auto fermions) {
+    detail::with_fermions(gauge.group(), rep_, [&](auto fermions) {
       detail::for_each_site<V>(
           cost, range,
           LeavesBackward<decltype(fermions)>{links.geometry().layout(),

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <complex>
 
+#include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 #include <latko/core/random.hpp>
 #include <latko/core/vector_ops.hpp>
@@ -36,7 +37,7 @@ struct BuildClover {
 
   LATKO_INLINE void operator()(const Work& work) const {
     Array<detail::CloverBlock<kN>, 2> blocks{};
-    detail::PathWalker<Fermions::kGroup> walker(layout, links, work.site);
+    detail::PathWalker<Fermions::Group::kColors> walker(layout, links, work.site);
     int plane = 0;
     for (int mu = 0; mu < kDimensions; ++mu) {
       for (int nu = mu + 1; nu < kDimensions; ++nu, ++plane) {
@@ -158,7 +159,7 @@ void CloverBuilder::fill(const Field<double>& clover, const GaugeField& gauge) {
     const detail::SiteRange range = detail::stencil_range(out, links.local_bytes());
     const KernelInfo cost{"clover term", range.sites() * kPlanes * 12 * detail::product_flops(n),
                           links.local_bytes() + out.local_bytes()};
-    detail::with_fermions(n, rep_, [&](auto fermions) {
+    detail::with_fermions(gauge.group(), rep_, [&](auto fermions) {
       detail::for_each_site<V>(
           cost, range,
           BuildClover<decltype(fermions)>{out.geometry().layout(), links.access(),
@@ -171,7 +172,7 @@ void CloverBuilder::fill(const Field<double>& clover, const GaugeField& gauge) {
 Field<double> make_clover_term(const GaugeField& gauge, double mass, double csw,
                                Representation rep) {
   CloverBuilder builder(gauge.geometry(), mass, csw, rep);
-  Field<double> clover(gauge.geometry(), {detail::clover_reals(dimension_of(rep, gauge.colors()))},
+  Field<double> clover(gauge.geometry(), {detail::clover_reals(dimension_of(rep, gauge.group()))},
                        "clover term");
   builder.fill(clover, gauge);
   return clover;
@@ -181,7 +182,7 @@ double invert_clover_term(const Field<double>& inverse, const Field<double>& clo
   const Geometry& geometry = clover.geometry();
   detail::require_shape("a clover inverse", inverse, geometry, clover.shape());
   double log_determinant = 0;
-  detail::with_fermion_colors(fermion_colors(clover), [&](auto n) {
+  detail::with_colors<detail::FermionKinds>(fermion_colors(clover), [&](auto n) {
     log_determinant = detail::sum_over_sites<V, 1>(
         geometry.reduction(),
         {"clover invert", 8 * n * clover.local_reals(), 2 * clover.local_bytes()},
@@ -217,7 +218,7 @@ void apply_clover_term(const Field<double>& out, const Field<double>& clover,
   detail::require_shape("the clover term", in, clover.geometry(), shape);
   const KernelInfo cost{"clover", out.local_reals() * (8 * colors - 3),
                         2 * out.local_bytes() + clover.checkerboard(out.parity()).local_bytes()};
-  detail::with_fermion_colors(colors, [&](auto n) {
+  detail::with_colors<detail::FermionKinds>(colors, [&](auto n) {
     detail::for_each_site<V>(
         cost, out.sites(),
         ApplyClover<n>{out.access(), clover.access().in_chunks(kCloverChunk), in.access()});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 
 #include "gauge/force_sink.hpp"
@@ -35,7 +36,7 @@ struct GatherLinks {
     const Coordinate x = layout.coordinate(work.site);
     const Coordinate from = shifted(x + margin, mu, forward ? 0 : -1, padded_layout.extent);
     const auto link =
-        padded.load<ColorMatrix<double, Fermions::kGroup>>(padded_layout.site_at(from), mu);
+        padded.load<ColorMatrix<double, Fermions::Group::kColors>>(padded_layout.site_at(from), mu);
     auto u = Fermions::represent(forward ? link : adjoint(link));
     if (!Fermions::kIsReal) u = phases.of_boundary(x, work.member, 1) * u;
     constexpr int kStride = Fermions::kIsReal ? 2 : 1;

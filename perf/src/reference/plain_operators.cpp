@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <latko/comms/padded_field.hpp>
+#include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 
 namespace latko::detail {
@@ -29,7 +30,7 @@ Array<SpinMatrix, kDimensions> gamma_matrices() {
 template <class Fermions>
 struct PlainStencil {
   static constexpr int kN = Fermions::kColors;
-  using Link = ColorMatrix<double, Fermions::kGroup>;
+  using Link = ColorMatrix<double, Fermions::Group::kColors>;
   using Psi = Spinor<double, kN>;
 
   FieldAccess<double> out;
@@ -117,7 +118,7 @@ void plain_stencil(const Field<double>& out, const Field<double>& in, const Gaug
   Array<Z, kDimensions> phases{};
   for (int mu = 0; mu < kDimensions; ++mu)
     phases[mu] = {options.boundary[mu].real(), options.boundary[mu].imag()};
-  with_fermions(gauge.colors(), options.rep, [&](auto fermions) {
+  with_fermions(gauge.group(), options.rep, [&](auto fermions) {
     for_each_site<double>(
         {"plain stencil"}, out.sites(),
         PlainStencil<decltype(fermions)>{

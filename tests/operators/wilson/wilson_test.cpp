@@ -36,7 +36,7 @@ TEST_P(WilsonOperator, IsGamma5Hermitian) {
 }
 
 TEST(AdjointLinks, FormARepresentation) {
-  using Adjoint = detail::Fermions<3, Representation::adjoint>;
+  using Adjoint = detail::Adjoint<detail::Su3>;
   const auto reals = copy_to_host(random_gauge(Geometry(alone(), {2, 2, 2, 2}), 3, {1}).links());
   ColorMatrix<double, 3> u{};
   ColorMatrix<double, 3> w{};

@@ -1,26 +1,26 @@
 #pragma once
 
-#include <type_traits>
-
 #include <latko/core/field.hpp>
+#include <latko/core/lattice/groups.hpp>
 
 namespace latko {
 
-/// The links U_μ(x) of an SU(2) or SU(3) gauge field, in double precision. U_μ(x) joins x to x+μ.
+/// The links U_μ(x) of a gauge field, in double precision. U_μ(x) joins x to x+μ.
 /// A handle, like Field.
 class GaugeField {
  public:
-  /// The unit field.
-  GaugeField(const Geometry& geometry, int colors);
+  /// The unit field. A number N stands for SU(N).
+  GaugeField(const Geometry& geometry, Group group);
 
-  int colors() const { return colors_; }
+  Group group() const { return group_; }
+  int colors() const { return group_.colors(); }
   const Geometry& geometry() const { return links_.geometry(); }
 
   /// Of `link_shape`.
   const Field<double>& links() const { return links_; }
 
  private:
-  int colors_;
+  Group group_;
   Field<double> links_;
 };
 
@@ -39,17 +39,8 @@ namespace detail {
 /// Adds `diagonal` times the identity to each link, and then reunitarizes it.
 void orthonormalize(const GaugeField& gauge, double diagonal);
 
-/// The N of a field whose members are N × N matrices.
-inline int colors_of(const Field<double>& matrices) {
-  return matrices.shape().reals == link_shape(2).reals ? 2 : 3;
-}
-
-/// Maps the run-time number of colours to a compile-time one.
-template <class Function>
-auto with_colors(int colors, const Function& function) {
-  return colors == 2 ? function(std::integral_constant<int, 2>{})
-                     : function(std::integral_constant<int, 3>{});
-}
+/// The N of a field whose members are N × N matrices. Throws an InputError for any other field.
+int colors_of(const Field<double>& matrices);
 
 }  // namespace detail
 }  // namespace latko

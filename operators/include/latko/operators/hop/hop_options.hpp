@@ -4,7 +4,7 @@
 #include <complex>
 
 #include <latko/core/lattice/coordinate.hpp>
-#include <latko/operators/gauge/representation.hpp>
+#include <latko/core/lattice/groups.hpp>
 
 namespace latko {
 
@@ -20,8 +20,7 @@ enum class Recon {
   whole,     ///< 18 reals for SU(3)
   two_rows,  ///< 12 reals, for Wilson-type fermions of fundamental SU(3): the kernel rebuilds a row
   /// 13 reals, for staggered fermions: two rows and the determinant's phase. It is used for the
-  /// long
-  /// links if there are any, and else for the one-hop links. They must be a multiple of U(3).
+  /// long links if there are any, and else for the one-hop links. They must be a multiple of U(3).
   two_rows_and_phase,
 };
 

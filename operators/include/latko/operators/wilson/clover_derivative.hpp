@@ -1,7 +1,7 @@
 #pragma once
 
+#include <latko/core/lattice/groups.hpp>
 #include <latko/operators/detail/gauge/margins.hpp>
-#include <latko/operators/gauge/representation.hpp>
 
 namespace latko {
 

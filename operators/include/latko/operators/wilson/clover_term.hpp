@@ -7,8 +7,8 @@
 // each row after row: the complex entries left of the diagonal, then the real one on it.
 #pragma once
 
+#include <latko/core/lattice/groups.hpp>
 #include <latko/operators/detail/gauge/margins.hpp>
-#include <latko/operators/gauge/representation.hpp>
 
 namespace latko {
 

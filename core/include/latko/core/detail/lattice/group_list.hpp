@@ -1,0 +1,55 @@
+// The one list of gauge groups and of fermion representations, and the step from a choice at run
+// time to the traits that a kernel is a template on.
+#pragma once
+
+#include <latko/core/detail/lattice/representations.hpp>
+#include <latko/core/detail/lattice/special_unitary.hpp>
+#include <latko/core/error.hpp>
+
+namespace latko::detail {
+
+template <class... Traits>
+struct TraitList {};
+
+using Su2 = SpecialUnitary<2>;
+using Su3 = SpecialUnitary<3>;
+
+using Groups = TraitList<Su2, Su3>;
+using FermionKinds = TraitList<Fundamental<Su2>, Fundamental<Su3>, Adjoint<Su2>, Adjoint<Su3>>;
+
+/// Calls `function` with the first entry that `matches`. If none does, the error names `wanted`.
+template <class First, class... Rest, class Match, class Function, class... Parts>
+auto with_first(TraitList<First, Rest...> /*list*/, const Match& matches, const Function& function,
+                const Parts&... wanted) {
+  if constexpr (sizeof...(Rest) > 0) {
+    if (!matches(First{})) return with_first(TraitList<Rest...>{}, matches, function, wanted...);
+  }
+  require(matches(First{}), "latko has no ", wanted...);
+  return function(First{});
+}
+
+template <class Function>
+auto with_group(Group group, const Function& function) {
+  const auto matches = [&](auto traits) { return decltype(traits)::kName == group.name(); };
+  return with_first(Groups{}, matches, function, "gauge group ", group.name());
+}
+
+template <class Function>
+auto with_fermions(Group group, Representation rep, const Function& function) {
+  const auto matches = [&](auto traits) {
+    return decltype(traits)::Group::kName == group.name() && decltype(traits)::kRep == rep;
+  };
+  return with_first(FermionKinds{}, matches, function, "such representation of ", group.name());
+}
+
+/// For kernels that depend only on the number of colours. `function` gets it as a constant.
+template <class List = Groups, class Function>
+auto with_colors(int colors, const Function& function) {
+  const auto matches = [&](auto traits) { return decltype(traits)::kColors == colors; };
+  const auto call = [&](auto traits) {
+    return function(std::integral_constant<int, decltype(traits)::kColors>{});
+  };
+  return with_first(List{}, matches, call, "kernel for ", colors, " colours");
+}
+
+}  // namespace latko::detail
