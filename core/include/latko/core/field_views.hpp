@@ -61,4 +61,53 @@ void store_view(const View& view, const Field<T>& field,
   detail::exchange_with_view<false>(field, view, order);
 }
 
+/// A field's own memory, in the order that its kernels find fastest. The sites lie in tiles, and
+/// the reals of a site in packs of 16 bytes: in double precision, a pack is one complex number.
+///
+/// It does not keep the field alive. Work on Kokkos's default execution space is in order with
+/// latko's. Slots that hold no site must stay zero.
+template <class T>
+struct FieldView {
+  static constexpr int kPack = detail::kPackBytes / static_cast<int>(sizeof(T));
+  static constexpr int kSlots = kOnGpu ? detail::kTileCells : kNativeWidth<T>;
+
+  /// The indices are (tile, slot within the tile, member, pack, real within the pack).
+  Kokkos::View<T*****, Kokkos::LayoutStride, detail::DeviceSpace, Kokkos::MemoryUnmanaged> data;
+
+  explicit FieldView(const Field<T>& field)
+      : layout_(field.geometry().layout()),
+        first_cell_(field.sites().first_parity * layout_.parity_stride),
+        parts_(field.access().parts) {
+    const int reals = field.shape().reals;
+    detail::require(reals % kPack == 0, "a View of a field in this precision needs a multiple of ",
+                    kPack, " reals on a site, not ", reals);
+    const std::size_t member = std::size_t{kSlots} * reals;
+    const Kokkos::LayoutStride strides(field.sites().template slots<Lanes<T>>(),
+                                       member * field.access().members, kSlots, kOnGpu ? kPack : 1,
+                                       field.members(), member, reals / kPack, kSlots * kPack,
+                                       kPack, kOnGpu ? 1 : kSlots);
+    data = decltype(data)(field.access().block({first_cell_, 0}, 0, reals), strides);
+  }
+
+  LATKO_INLINE bool has_site(int tile, int slot) const {
+    const detail::Site site = site_of(tile, slot);
+    return site.cell % layout_.parity_stride < layout_.cells && site.lane < layout_.lanes;
+  }
+
+  /// Within the rank's block. Add Geometry::origin() for the global one.
+  LATKO_INLINE Coordinate coordinate(int tile, int slot) const {
+    return layout_.coordinate(site_of(tile, slot));
+  }
+
+ private:
+  LATKO_INLINE detail::Site site_of(int tile, int slot) const {
+    if (kOnGpu) return {first_cell_ + tile * kSlots + slot, 0};
+    return {first_cell_ + tile / parts_, tile % parts_ * kSlots + slot};
+  }
+
+  detail::SiteLayout layout_;
+  int first_cell_;
+  int parts_;
+};
+
 }  // namespace latko
