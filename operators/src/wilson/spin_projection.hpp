@@ -5,21 +5,9 @@
 // the upper components of (1 + s γ_μ) ψ are h_a and the lower ones s conj(φ_a) h_a.
 #pragma once
 
-#include <latko/core/site_algebra.hpp>
+#include <latko/core/lattice/gamma.hpp>
 
 namespace latko::detail {
-
-LATKO_INLINE constexpr int partner_spin(int mu, int upper) {
-  return mu < 2 ? 3 - upper : 2 + upper;
-}
-
-/// φ is i to this power: (i, i) for x, (−1, 1) for y, (i, −i) for z and (1, 1) for t.
-LATKO_INLINE constexpr int quarter_turns(int mu, int upper) {
-  if (mu == 0) return 1;
-  if (mu == 1) return upper == 0 ? 2 : 0;
-  if (mu == 2) return upper == 0 ? 1 : 3;
-  return 0;
-}
 
 /// a + s i^turns b. The sign s is a run-time factor, which a fused multiply-add takes for free.
 template <class V>
@@ -50,7 +38,7 @@ LATKO_INLINE void add_expanded(Spinor<V, N>& sum, const V& s, int a, const Color
   auto& lower = sum[partner_spin(Mu, a)];
   LATKO_UNROLL
   for (int c = 0; c < N; ++c) {
-    sum[a][c] = sum[a][c] + h[c];
+    sum[a][c] += h[c];
     lower[c] = add_turned(lower[c], s, (4 - quarter_turns(Mu, a)) % 4, h[c]);
   }
 }

@@ -181,6 +181,28 @@ LATKO_INLINE Complex<V> multiply_add(const Complex<V>& a, const Complex<V>& b,
   return {(c.re + a.re * b.re) - a.im * b.im, (c.im + a.re * b.im) + a.im * b.re};
 }
 
+/// exp(i angle)
+template <class V>
+LATKO_INLINE Complex<V> exp_i(const V& angle) {
+  Complex<V> z{};
+  for (int lane = 0; lane < kWidthOf<V>; ++lane) {
+    set_lane(z.re, lane, std::cos(lane_of(angle, lane)));
+    set_lane(z.im, lane, std::sin(lane_of(angle, lane)));
+  }
+  return z;
+}
+
+/// x† y, or tr(x† y) for matrices and propagators.
+template <class Value>
+LATKO_INLINE IfSiteObject<Value, Complex<LaneOf<Value>>> dot(const Value& x, const Value& y) {
+  Complex<LaneOf<Value>> sum{};
+  LATKO_UNROLL
+  for (int i = 0; i < kRealsOf<Value>; i += 2)
+    sum =
+        multiply_add({real_at(x, i), -real_at(x, i + 1)}, {real_at(y, i), real_at(y, i + 1)}, sum);
+  return sum;
+}
+
 // Colour vectors.
 
 /// Σ_i a_i b_i, with neither conjugated.
@@ -219,6 +241,14 @@ LATKO_INLINE ColorVector<V, N> operator*(const ColorMatrix<V, N>& m, const Color
   LATKO_UNROLL
   for (int i = 0; i < N; ++i) y[i] = contract(m[i], x);
   return y;
+}
+
+/// On each spin of a spinor, or each column of a propagator.
+template <class V, int N, class E, int Inner, int Outer>
+LATKO_INLINE auto operator*(const ColorMatrix<V, N>& m, Array<Array<E, Inner>, Outer> x) {
+  LATKO_UNROLL
+  for (int i = 0; i < Outer; ++i) x[i] = m * x[i];
+  return x;
 }
 
 /// For some or all rows of a real matrix.
