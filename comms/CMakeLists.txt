@@ -3,7 +3,8 @@ latko_add_library(comms_base USES latko::core_base SOURCES src/exchange/exchange
 latko_add_library(
   comms KERNELS
   USES latko::core latko::comms_base
-  SOURCES src/lattice/box_copy.cpp src/lattice/halo.cpp src/lattice/padded_field.cpp src/lattice/split_grid.cpp)
+  SOURCES src/lattice/box_copy.cpp src/lattice/field_use.cpp src/lattice/ghosts.cpp
+          src/lattice/halo.cpp src/lattice/padded_field.cpp src/lattice/split_grid.cpp)
 
 latko_add_library(
   comms_block KERNELS

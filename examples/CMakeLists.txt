@@ -33,10 +33,12 @@ if(TARGET latko::fortran)
   target_link_libraries(square_matrix PRIVATE latko::fortran MPI::MPI_Fortran)
 endif()
 
-# These two have Kokkos code of their own.
+# These have kernels of their own.
 if(TARGET Kokkos::kokkos)
-  add_executable(solve_views solve_views.cpp)
-  target_link_libraries(solve_views PRIVATE latko::lattice Kokkos::kokkos)
+  foreach(example site_kernels solve_views)
+    add_executable(${example} ${example}.cpp)
+    target_link_libraries(${example} PRIVATE latko::lattice Kokkos::kokkos)
+  endforeach()
 
   find_package(CLI11 QUIET)
   if(CLI11_FOUND)

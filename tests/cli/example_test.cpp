@@ -38,6 +38,18 @@ TEST(Examples, GiveMilcsPionFromC) {
 
 TEST(Examples, SolveOnViews) { EXPECT_EQ(numbers_from("solve_views", {}, 1), Json({4.0})); }
 
+// The values are Grid's, with its Gaussian smearing of width 1.5 in 6 steps.
+TEST(Examples, ComputeTheRhoAndALaplacianInTheirOwnKernels) {
+  const std::vector<double> rho_and_smeared_pion{
+      0.588836521979,    0.0382963625497,   0.00692668655927,  0.00168104938312,  0.0011899611939,
+      0.00220721257373,  0.00725718137012,  0.0342694117024,   0.073511096144,    0.0130665140873,
+      0.00401665831304,  0.00127448616775,  0.000511320595523, 0.000200468521503, 0.000119995451119,
+      0.000144469957043, 0.000375484314318, 0.001034376365,    0.00346243961281,  0.0116777158241};
+  for (const int ranks : {1, 2})
+    expect_agreement(numbers_from("site_kernels", {shipped("su3_a.nersc")}, ranks),
+                     rho_and_smeared_pion);
+}
+
 TEST(Examples, AddAnOperator) {
   const Json norms = numbers_from("twisted_mass", {shipped("su3_a.nersc")});
   ASSERT_EQ(norms.size(), 2);

@@ -16,8 +16,8 @@ Group::Group(int colors) {
   const std::string wanted = detail::concat("SU(", colors, ")");
   name_ = detail::with_first(
       detail::Groups{}, [&](auto traits) { return decltype(traits)::kName == wanted; },
-      [](auto traits) { return decltype(traits)::kName; }, "gauge group ", wanted, ", only ",
-      names_in(detail::Groups{}));
+      [](auto traits) { return decltype(traits)::kName; }, "such gauge group: it has ",
+      names_in(detail::Groups{}), ", not ", wanted);
 }
 
 int Group::colors() const {

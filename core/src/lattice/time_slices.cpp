@@ -4,83 +4,29 @@
 #include <map>
 
 #include <latko/core/detail/lattice/scaled_norm.hpp>
-#include <latko/core/detail/lattice/site_loop.hpp>
+#include <latko/core/detail/lattice/time_slice_loop.hpp>
 
 namespace latko {
 namespace {
 
-using detail::kTileCells;
 using detail::require;
 using V = Lanes<double>;
 
-/// An item sums some cells of one time of the sub-lattices. Its lanes may lie at several times of
-/// the rank's block, and the other ranks' times get zeros.
-struct SliceSums {
-  static constexpr int kCellsPerItem = kOnGpu ? 1 : 16;
-  static constexpr int kParts = kMaxLanes / kWidthOf<V>;
-
-  detail::SiteLayout layout;
-  detail::FieldAccess<double> x;  // with a complex number for each member
-  detail::PartialSums sums;       // with a member for each vector and global time
-  double scale;
-  int numbers;  // of a vector on a site
-  int slice_cells;
-  int first_time;
-  int times;
-
-  LATKO_INLINE V sum_of(int vector, int first_cell, int lane) const {
-    V sum{};
-    if (lane >= layout.lanes) return sum;
-    const V factor = broadcast<V>(scale);
-    for (int parity = 0; parity < 2; ++parity) {
-      const detail::Site site{parity * layout.parity_stride + first_cell, lane};
-      for (int i = vector * numbers; i < (vector + 1) * numbers; ++i) {
-        const Complex<V> z = factor * x.load<Complex<V>>(site, i);
-        sum += real_dot(z, z);
-      }
-    }
-    return sum;
-  }
-
-  LATKO_INLINE void operator()(int item) const {
-    const int sub_times = layout.sub_extent[kTime];
-    const int thread = item % kTileCells;
-    const int slot = item / kTileCells % sums.slots;
-    const int sub_time = item / kTileCells / sums.slots % sub_times;
-    const int vector = item / kTileCells / sums.slots / sub_times;
-    const int first = (slot * kTileCells + thread) * kCellsPerItem;
-    Array<V, kParts> parts{};
-    for (int cell = first; cell < first + kCellsPerItem && cell < slice_cells; ++cell) {
-      for (int part = 0; part < kParts; ++part)
-        parts[part] += sum_of(vector, sub_time * slice_cells + cell, part * kWidthOf<V>);
-    }
-    for (int time = sub_time; time < times; time += sub_times) {
-      double sum = 0;
-      for (int lane = 0; lane < kMaxLanes; ++lane) {
-        if (lane < layout.lanes && first_time + layout.lane_origin[lane][kTime] + sub_time == time)
-          sum += lane_of(parts[lane / kWidthOf<V>], lane % kWidthOf<V>);
-      }
-      sum = detail::sum_over_tile(sum);
-      if (thread == 0) sums.at(0, vector * times + time, slot) = sum;
-    }
-  }
-};
-
 /// |scale x|², as [vector][time].
 Scalars squares_of(const Field<double>& x, double scale) {
-  const Geometry& geometry = x.geometry();
-  const detail::SiteLayout& layout = geometry.layout();
-  const int times = geometry.size()[kTime];
-  const int slice_cells = layout.cells / layout.sub_extent[kTime];
-  const int slots = (slice_cells - 1) / (kTileCells * SliceSums::kCellsPerItem) + 1;
-  const int rows = x.vectors() * times;
-  launch({"time slice norms", 3 * x.local_reals(), x.local_bytes()},
-         x.vectors() * layout.sub_extent[kTime] * slots * kTileCells,
-         SliceSums{layout, x.access().in_chunks(2), geometry.reduction().begin(1, rows, slots),
-                   scale, x.shape().slices * x.shape().reals / 2, slice_cells,
-                   geometry.origin()[kTime], times});
-  const double* totals = geometry.reduction().finish(rows);
-  return {totals, totals + rows};
+  const auto numbers = x.access().in_chunks(2);
+  const int count = x.shape().slices * x.shape().reals / 2;
+  const double* totals = detail::sum_over_time_slices(
+      x.geometry(), {"time slice norms", 3 * x.local_reals(), x.local_bytes()},
+      {x.geometry().layout(), Parity::all, x.vectors()}, LATKO_LAMBDA(const detail::Work& work) {
+        V sum{};
+        for (int i = work.member * count; i < (work.member + 1) * count; ++i) {
+          const Complex<V> z = scale * numbers.load<Complex<V>>(work.site, i);
+          sum += real_dot(z, z);
+        }
+        return sum;
+      });
+  return {totals, totals + std::ptrdiff_t{x.vectors()} * x.geometry().size()[kTime]};
 }
 
 void check(const Field<double>& field) {

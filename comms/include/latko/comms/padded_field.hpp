@@ -6,7 +6,7 @@
 
 namespace latko {
 namespace detail {
-class Exchange;
+class Ghosts;
 }  // namespace detail
 
 /// A copy of a field with `depth` layers of ghost sites, corners included, around each rank's
@@ -29,18 +29,16 @@ class PaddedField {
   const Field<double>& field() const { return padded_; }
   const Coordinate& margin() const { return margin_; }
 
-  /// What was computed on field()'s geometry, as a field on the source's.
-  Field<double> without_margin(const Field<double>& result) const;
-  /// The same into an existing field. Where there is no margin, that may be `result` itself.
+  /// Copies what was computed on field()'s geometry to a field on the source's. Where there is no
+  /// margin, that may be `result` itself.
   void remove_margin(const Field<double>& target, const Field<double>& result) const;
 
  private:
-  void exchange_layers(int mu, int done, int thickness) const;
-
   Field<double> source_;
   Field<double> padded_;
+  int depth_;
   Coordinate margin_{};
-  std::shared_ptr<detail::Exchange> exchange_;
+  std::shared_ptr<detail::Ghosts> ghosts_;
 };
 
 }  // namespace latko
