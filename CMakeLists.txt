@@ -28,7 +28,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 # Each folder includes only from those before it.
-foreach(folder core comms operators io solvers hmc bindings)
+foreach(folder core comms io operators solvers hmc bindings)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,6 +1,6 @@
 latko_add_library(
   operators KERNELS
-  USES latko::comms
+  USES latko::io
   SOURCES src/action/action.cpp
           src/action/action_keys.cpp
           src/action/make_dirac.cpp
@@ -10,7 +10,9 @@ latko_add_library(
           src/gauge/gauge_loops.cpp
           src/smearing/hisq_links.cpp
           src/hop/hop_derivative.cpp
-          src/wilson/hop_links.cpp
+          src/hop/hop.cpp
+          src/hop/hop_links.cpp
+          src/wilson/clover_diagonal.cpp
           src/smearing/link_smearing.cpp
           src/gauge/margins.cpp
           src/mobius/mobius.cpp
@@ -22,7 +24,6 @@ latko_add_library(
           src/smearing/smearing_passes.cpp
           src/staggered/staggered.cpp
           src/staggered/staggered_hop.cpp
-          src/staggered/staggered_links.cpp
           src/gauge/staple_pass.cpp
           src/smearing/stout.cpp
           src/smearing/unitarize_backward.cpp
@@ -38,15 +39,15 @@ function(add_hop_kernels family arguments)
     string(REGEX MATCH "(.*)-(.*)" kernel ${kernel})
     set(real ${CMAKE_MATCH_1})
     set(format ${CMAKE_MATCH_2})
-    string(APPEND kernel_list " X(${real}, ${format})")
+    string(APPEND offers "offer(${real}{}, ${format}{}) || ")
     configure_file(src/hop/hop_instance.cpp.in ${family}_hop_${kernel}.cpp @ONLY)
     target_sources(latko_operators PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${family}_hop_${kernel}.cpp)
   endforeach()
-  configure_file(src/hop/hop_list.hpp.in ${family}_hop_list.hpp @ONLY)
+  set(offers "${offers}" PARENT_SCOPE)
 endfunction()
 
 add_hop_kernels(
-  wilson HopArguments
+  wilson WilsonArguments
   double-Su3Whole double-Su3TwoRows double-Su3Adjoint double-Su2Whole double-Su2Adjoint
   float-Su3Whole float-Su3TwoRows float-Su3Adjoint float-Su2Whole float-Su2Adjoint
   Half-Su3Whole Half-Su3TwoRows)
@@ -55,6 +56,7 @@ add_hop_kernels(
   double-NaiveWhole double-NaivePhase double-HisqWhole double-HisqPhase
   float-NaiveWhole float-NaivePhase float-HisqWhole float-HisqPhase
   Half-NaiveWhole Half-NaivePhase Half-HisqWhole Half-HisqPhase)
+configure_file(src/hop/hop_list.hpp.in hop_list.hpp @ONLY)
 
 latko_add_library(
   operators_block KERNELS

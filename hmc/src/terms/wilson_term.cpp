@@ -83,7 +83,7 @@ class WilsonTerm : public FermionTerm {
   }
 
   double local_action() const override {
-    return clover_ == nullptr ? 0 : -flavors_ * clover_->even_log_determinant();
+    return clover_ == nullptr ? 0 : -flavors_ * clover_->diagonal().even_log_determinant();
   }
 
   void add_derivative(const ForceTarget& target, const GaugeField& links,
@@ -92,7 +92,8 @@ class WilsonTerm : public FermionTerm {
     collector_.links = &links;
     of_matrices();
     if (clover_ == nullptr) return;
-    collector_.clover->add_log_determinant(-flavors_, clover_->even_inverse());
+    collector_.clover->add_log_determinant(-flavors_,
+                                           *clover_->diagonal().factor(Inverse::yes)->blocks);
     collector_.clover->flush(target, links);
   }
 

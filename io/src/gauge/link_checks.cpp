@@ -1,8 +1,7 @@
 #include "link_checks.hpp"
 
-#include <latko/comms/detail/lattice/interior.hpp>
+#include <latko/comms/site_kernel.hpp>
 #include <latko/core/detail/lattice/group_list.hpp>
-#include <latko/core/detail/lattice/site_loop.hpp>
 
 namespace latko::detail {
 namespace {
@@ -14,40 +13,31 @@ using V = Lanes<double>;
 
 /// The sum of the norms, and the counts of links off the group, and of those among them that close
 /// the time and are zero or negated.
-template <int N>
-struct SurveyLinks {
-  SiteLayout layout;
-  FieldAccess<double> links;
-  Interior last_slice;
-
-  LATKO_INLINE Array<V, 4> operator()(const Work& work) const {
-    const auto u = links.load<ColorMatrix<V, N>>(work.site, work.member);
-    const V one = ones_in_lanes<V>(layout.lanes);
-    const auto is_off = [&](const ColorMatrix<V, N>& link) {
-      return SpecialUnitary<N>::squared_distance(link, one) < kLargestDistance * kLargestDistance
-                 ? V{}
-                 : one;
-    };
-    const V norm = real_dot(u, u);
-    const V is_off_group = is_off(u);
-    if (work.member != kTime || sum_lanes(is_off_group) == 0) return {norm, is_off_group, V{}, V{}};
-    const V closes = last_slice.mask(is_off_group, layout, work.site);
-    return {norm, is_off_group, norm == 0 ? closes : V{}, closes * (one - is_off(-one * u))};
-  }
-};
+template <class G>
+std::array<double, 4> survey_links(const GaugeField& gauge) {
+  const SiteReader<site::ColorMatrix<G::kColors>> links(gauge);
+  const double last_time = gauge.geometry().size()[kTime] - 1;
+  return latko::sum_over_sites(
+      "check links", gauge.links(), LATKO_SITE(x) {
+        constexpr double kLimit = kLargestDistance * kLargestDistance;
+        const V one = broadcast<V>(1);
+        const auto u = links(x);
+        const V norm = real_dot(u, u);
+        const V is_off_group = G::squared_distance(u, one) < kLimit ? V{} : one;
+        if (x.vector != kTime) return Array<V, 4>{norm, is_off_group, V{}, V{}};
+        const V closes = x.coordinate(kTime) == last_time ? is_off_group : V{};
+        return Array<V, 4>{norm, is_off_group, norm == 0 ? closes : V{},
+                           G::squared_distance(-u, one) < kLimit ? closes : V{}};
+      });
+}
 
 }  // namespace
 
 LinkSurvey::LinkSurvey(const GaugeField& gauge) : colors_(gauge.colors()) {
   const Geometry& geometry = gauge.geometry();
   const int times = geometry.size()[kTime];
-  const Interior last_slice{{0, 0, 0, times - 1 - geometry.origin()[kTime]}, geometry.local_size()};
-  const Field<double>& links = gauge.links();
-  const auto sums = with_colors(colors_, [&](auto n) {
-    return sum_over_sites<V, 4>(
-        geometry.reduction(), {"check links", 4 * n * links.local_reals(), links.local_bytes()},
-        links.sites(), SurveyLinks<n>{geometry.layout(), links.access(), last_slice});
-  });
+  const auto sums =
+      with_group(gauge.group(), [&](auto group) { return survey_links<decltype(group)>(gauge); });
   is_finite_ = std::isfinite(sums[0]);
   const auto slice = static_cast<double>(geometry.volume()) / times;
   if (sums[2] == slice) boundary_ = StoredBoundary::open;

@@ -1,7 +1,8 @@
 #include <latko/operators/gauge/gauge_loops.hpp>
 
+#include <latko/comms/site_kernel.hpp>
 #include <latko/core/detail/lattice/group_list.hpp>
-#include <latko/core/detail/lattice/site_loop.hpp>
+#include <latko/io/plaquette.hpp>
 
 #include "force_sink.hpp"
 #include "path_walker.hpp"
@@ -17,32 +18,22 @@ using detail::StaplePass;
 using detail::Work;
 using V = Lanes<double>;
 
-/// Each loop goes out by `half_length` steps, and comes back by their opposites in the same order.
+/// Each loop goes out by three steps, and comes back by their opposites in the same order.
 struct LoopList {
   Array<Array<int, 3>, 16> steps_out{};
-  int half_length;
   int count = 0;
 
-  explicit LoopList(int half) : half_length(half) {}
   void add(const Array<int, 3>& steps) { steps_out[count++] = steps; }
 };
 
-LoopList plaquettes() {
-  LoopList list(2);
-  detail::for_each_plane([&](int mu, int nu) {
-    if (mu < nu) list.add({2 * mu, 2 * nu});
-  });
-  return list;
-}
-
 LoopList rectangles() {
-  LoopList list(3);
+  LoopList list;
   detail::for_each_plane([&](int mu, int nu) { list.add({2 * mu, 2 * mu, 2 * nu}); });
   return list;
 }
 
 LoopList twisted_loops() {
-  LoopList list(3);
+  LoopList list;
   detail::for_each_plane([&](int mu, int nu) {
     for (int rho = nu + 1; mu < nu && rho < kDimensions; ++rho) {
       for (int signs = 0; signs < 4; ++signs)
@@ -52,22 +43,22 @@ LoopList twisted_loops() {
   return list;
 }
 
-/// A member is a loop.
+/// The mean of Re tr / N.
 template <int N>
-struct SumLoops {
-  detail::SiteLayout layout;
-  detail::FieldAccess<double> links;
-  detail::Interior interior;
-  LoopList loops;
-
-  LATKO_INLINE V operator()(const Work& work) const {
-    const auto& steps = loops.steps_out[work.member];
-    detail::PathWalker<N> walker(layout, links, work.site);
-    const auto out = walker.walk(loops.half_length, [&](int i) { return steps[i]; });
-    const auto back = walker.walk(loops.half_length, [&](int i) { return steps[i] ^ 1; });
-    return interior.mask(real_dot(adjoint(out), back), layout, work.site);
-  }
-};
+double mean_of_loops(const GaugeField& gauge, const LoopList& loops,
+                     const std::shared_ptr<detail::Ghosts>& buffers) {
+  const SiteReader<site::ColorMatrix<N>> u(gauge.links(), 2, buffers);
+  const double sum = sum_over_sites(
+      {"wilson loops", 4 * detail::product_flops(N)}, {gauge.geometry(), loops.count},
+      LATKO_SITE(x) {
+        const auto& steps = loops.steps_out[x.vector];
+        detail::PathWalker<detail::ReadLinks<N>> walker{{u, x}};
+        const auto out = walker.walk(3, [&](int i) { return steps[i]; });
+        const auto back = walker.walk(3, [&](int i) { return steps[i] ^ 1; });
+        return real_dot(adjoint(out), back);
+      });
+  return sum / static_cast<double>(gauge.geometry().volume() * loops.count * N);
+}
 
 /// The 24 paths ρ, ν, μ, −ρ, −ν that close a twisted loop with the link along μ.
 template <int N>
@@ -78,7 +69,7 @@ struct TwistedStaples {
 
   LATKO_INLINE void operator()(const Work& work) const {
     const int mu = work.member;
-    detail::PathWalker<N> walker(layout, links, work.site);
+    detail::PathWalker<detail::PeriodicLinks<N>> walker{{layout, links, work.site}};
     ColorMatrix<V, N> sum{};
     LATKO_UNROLL_BY(1)
     for (int pair = 0; pair < kDirections * kDirections; ++pair) {
@@ -118,20 +109,12 @@ StaplePass rectangle_pass(const Loops& weights) {
 }  // namespace
 
 Loops GaugeLoops::means(const GaugeField& gauge, const Loops& wanted) {
-  const Field<double> u = margins_.pad(0, gauge.links());
   const auto mean = [&](const LoopList& loops) {
-    detail::SiteRange range = detail::stencil_range(u, u.local_bytes());
-    range.members = loops.count;
-    const double flops = range.sites() * loops.count * (2 * loops.half_length - 2) *
-                         detail::product_flops(gauge.colors());
-    const double sum = detail::with_colors(gauge.colors(), [&](auto n) {
-      return detail::sum_over_sites<V, 1>(
-          u.geometry().reduction(), {"wilson loops", flops, u.local_bytes()}, range,
-          SumLoops<n>{u.geometry().layout(), u.access(), margins_.interior(), loops})[0];
-    });
-    return sum / static_cast<double>(gauge.geometry().volume() * loops.count * gauge.colors());
+    return detail::with_colors(gauge.colors(),
+                               [&](auto n) { return mean_of_loops<n>(gauge, loops, ghosts_); });
   };
-  return {wanted.plaquette != 0 ? mean(plaquettes()) : 0,
+  if (!ghosts_) ghosts_ = std::make_shared<detail::Ghosts>();
+  return {wanted.plaquette != 0 ? plaquette(gauge.links(), 1, ghosts_) : 0,
           wanted.rectangle != 0 ? mean(rectangles()) : 0,
           wanted.twisted != 0 ? mean(twisted_loops()) : 0};
 }

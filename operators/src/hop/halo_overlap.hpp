@@ -1,10 +1,8 @@
-// What all hops share: the check of their fields, and the order of kernels and halo exchange.
+// The order of kernels and halo exchange, which all hops share.
 #pragma once
 
 #include <latko/comms/detail/lattice/halo.hpp>
 #include <latko/core/detail/device/reduction.hpp>
-#include <latko/core/error.hpp>
-#include <latko/core/field.hpp>
 
 namespace latko::detail {
 
@@ -19,22 +17,10 @@ struct HopTarget {
   int items = members;  ///< of work on a site
 };
 
-/// Throws unless the two are separate sets of the same size, on opposite checkerboards.
-template <class T>
-void check_hop(const Field<T>& out, const Field<T>& in, const Geometry& geometry, int reals) {
-  require(out.parity() != Parity::all, "a hop acts between checkerboards: use even() and odd()");
-  FieldShape shape = out.shape();
-  shape.reals = reals;
-  require_shape("a hop", out, geometry, shape);
-  shape.parity = opposite(shape.parity);
-  require_shape("a hop", in, geometry, shape);
-  require(!out.overlaps(in), "a hop cannot work in place: give it another output");
-}
-
 /// Calls `pack(faces, send)` for site objects of `face_reals`, and `stencil(sites, ghosts, sums)`.
-template <class T, class Pack, class Stencil>
+template <class T, class Pack, class Run>
 void overlap_halo(Halo& halo, const HopTarget& target, int face_reals, const Pack& pack,
-                  const Stencil& stencil) {
+                  const Run& stencil) {
   using V = Lanes<RealOf<T>>;
   const SiteRange interior = halo.interior(target.parity, target.items);
   const SiteRange boundary = halo.boundary(target.parity, target.items);

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include <latko/core/detail/device/reduction.hpp>
+#include <latko/operators/hop/hop.hpp>
 #include <latko/operators/linear_operator.hpp>
 
 namespace latko::detail {
@@ -46,7 +47,8 @@ class FusedSum : public Base {
 };
 
 /// Schur<double>, and the lower precisions, which are made from it when first asked for. A Schur<T>
-/// has a `hop`, `run`, `update` and `local_bytes`, and is made `from` a Schur<double>.
+/// has a `hop`, `run`, `update` and `local_bytes`, and is made from a Schur<double> and a grid, or
+/// null.
 template <template <class> class Schur, SchurKind Kind = SchurKind::general>
 class SchurFamily : public FusedSum<double, SchurFamily<Schur, Kind>, Kind, MixedOperator> {
  public:
@@ -56,19 +58,25 @@ class SchurFamily : public FusedSum<double, SchurFamily<Schur, Kind>, Kind, Mixe
     exact.run(sums, out, in, dagger);
   }
 
-  LinearOperator<float>* in_single() override { return lower(single_); }
-  LinearOperator<Half>* in_half() override { return lower(half_); }
+  LinearOperator<float>* in_single() override { return lower<float>(); }
+  LinearOperator<Half>* in_half() override { return lower<Half>(); }
+
+  /// Null if there is none.
+  template <class T>
+  Schur<T>* in_precision() {
+    return lower<T>() != nullptr ? &lower<T>()->schur : nullptr;
+  }
 
   /// After `exact` has changed.
   void update_lower_precisions() {
-    if (single_) single_->schur.update(exact);
-    if (half_) half_->schur.update(exact);
+    if (lower_.first) lower_.first->schur.update(exact);
+    if (lower_.second) lower_.second->schur.update(exact);
   }
 
   bool is_positive() const override { return Kind == SchurKind::positive; }
 
   std::unique_ptr<MixedOperator> replicate(const SplitGrid& grid) const override {
-    return std::make_unique<SchurFamily>(Schur<double>::from(exact, grid));
+    return std::make_unique<SchurFamily>(Schur<double>(exact, &grid));
   }
 
   double local_bytes() const override { return exact.local_bytes(); }
@@ -78,7 +86,7 @@ class SchurFamily : public FusedSum<double, SchurFamily<Schur, Kind>, Kind, Mixe
  private:
   template <class T>
   struct Lower : FusedSum<T, Lower<T>, Kind> {
-    explicit Lower(const Schur<double>& source) : schur(Schur<T>::from(source)) {}
+    explicit Lower(const Schur<double>& source) : schur(source, nullptr) {}
     void run(Scalars* sums, const Field<T>& out, const Field<T>& in, Dagger dagger) {
       schur.run(sums, out, in, dagger);
     }
@@ -86,13 +94,13 @@ class SchurFamily : public FusedSum<double, SchurFamily<Schur, Kind>, Kind, Mixe
   };
 
   template <class T>
-  LinearOperator<T>* lower(std::optional<Lower<T>>& held) {
-    if (!held && decltype(Schur<T>::hop)::is_available(exact.hop)) held.emplace(exact);
+  Lower<T>* lower() {
+    auto& held = std::get<std::optional<Lower<T>>>(lower_);
+    if (!held && Hop<T>::is_available(exact.hop)) held.emplace(exact);
     return held ? &*held : nullptr;
   }
 
-  std::optional<Lower<float>> single_;
-  std::optional<Lower<Half>> half_;
+  std::pair<std::optional<Lower<float>>, std::optional<Lower<Half>>> lower_;
 };
 
 }  // namespace latko::detail

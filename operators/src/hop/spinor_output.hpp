@@ -62,16 +62,16 @@ struct SpinorOutput {
   }
 };
 
-/// The reduction for a kernel to fill, if norms are wanted.
+/// The reduction for a kernel to fill, if sums are wanted.
 template <class T>
-Reduction* norm_reduction(const Field<T>& out, const Epilogue<T>& epilogue) {
-  return epilogue.norms == nullptr ? nullptr : &out.geometry().reduction();
+Reduction* sum_reduction(const Field<T>& out, const Epilogue<T>& epilogue) {
+  return epilogue.sums == nullptr ? nullptr : &out.geometry().reduction();
 }
 
 template <class T>
-void collect_norms(const Field<T>& out, const Epilogue<T>& epilogue) {
-  if (epilogue.norms != nullptr)
-    out.geometry().reduction().finish_into(*epilogue.norms, out.vectors());
+void collect_sums(const Field<T>& out, const Epilogue<T>& epilogue) {
+  if (epilogue.sums != nullptr)
+    out.geometry().reduction().finish_into(*epilogue.sums, out.vectors());
 }
 
 }  // namespace latko::detail

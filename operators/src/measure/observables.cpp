@@ -1,9 +1,8 @@
 #include <latko/operators/observables.hpp>
 
 #include <latko/comms/detail/exchange/exchange.hpp>
+#include <latko/comms/site_kernel.hpp>
 #include <latko/core/detail/lattice/group_list.hpp>
-#include <latko/core/detail/lattice/site_loop.hpp>
-#include <latko/operators/detail/gauge/margins.hpp>
 
 #include "gauge/force_sink.hpp"
 #include "gauge/path_walker.hpp"
@@ -12,29 +11,28 @@ namespace latko {
 namespace {
 
 using detail::Work;
-using V = Lanes<double>;
 
-/// A member is a plane of x and another axis, with the plane normal to it.
+/// The sums of −tr(F F̃) and −tr(F F). A call takes a plane of x and another axis, with the plane
+/// normal to it.
 template <int N>
-struct SumFieldStrength {
-  detail::SiteLayout layout;
-  detail::FieldAccess<double> links;
-  detail::Interior interior;
-
-  LATKO_INLINE Array<V, 2> operator()(const Work& work) const {
-    detail::PathWalker<N> walker(layout, links, work.site);
-    Array<ColorMatrix<V, N>, 2> f{};
-    for (int dual = 0; dual < 2; ++dual) {
-      // The cyclic order of y, z and t gives each pair its sign.
-      const int mu = dual == 0 ? 0 : (work.member + 1) % 3 + 1;
-      const int nu = (work.member + 2 * dual) % 3 + 1;
-      for (int leaf = 0; leaf < 4; ++leaf) f[dual] += 1.0 / 8 * walker.leaf(mu, nu, leaf);
-      f[dual] -= adjoint(f[dual]);
-    }
-    return {interior.mask(real_dot(f[0], f[1]), layout, work.site),
-            interior.mask(real_dot(f, f), layout, work.site)};
-  }
-};
+std::array<double, 2> sum_field_strength(const GaugeField& gauge) {
+  const SiteReader<site::ColorMatrix<N>> u(gauge, 1);
+  return sum_over_sites(
+      {"field strength", 24 * detail::product_flops(N)}, {gauge.geometry(), 3}, LATKO_SITE(x) {
+        Array<site::ColorMatrix<N>, 2> f{};
+        for (int dual = 0; dual < 2; ++dual) {
+          // The cyclic order of y, z and t gives each pair its sign.
+          const int mu = dual == 0 ? 0 : (x.vector + 1) % 3 + 1;
+          const int nu = (x.vector + 2 * dual) % 3 + 1;
+          detail::PathWalker<detail::ReadLinks<N>> walker{{u, x}};
+          site::ColorMatrix<N> c{};
+          for (int leaf = 0; leaf < 4; ++leaf) c += walker.leaf(mu, nu, leaf);
+          f[dual] = 0.125 * (c - adjoint(c));
+        }
+        // For anti-Hermitian matrices, −tr(A B) is their real product.
+        return Array<site::Real, 2>{real_dot(f[0], f[1]), real_dot(f, f)};
+      });
+}
 
 /// The products of the links along the rank's time lines.
 template <int N>
@@ -108,17 +106,8 @@ std::complex<double> polyakov_loop(const GaugeField& gauge) {
 }
 
 FieldStrengthSums field_strength_sums(const GaugeField& gauge) {
-  detail::Margins margins(gauge.geometry(), 1);
-  const Field<double> u = margins.pad(0, gauge.links());
-  detail::SiteRange range = detail::stencil_range(u, u.local_bytes());
-  range.members = 3;
-  const auto sums = detail::with_colors(gauge.colors(), [&](auto n) {
-    return detail::sum_over_sites<V, 2>(
-        u.geometry().reduction(),
-        {"field strength", range.sites() * 72 * detail::product_flops(n), u.local_bytes()}, range,
-        SumFieldStrength<n>{u.geometry().layout(), u.access(), margins.interior()});
-  });
-  // For anti-Hermitian matrices, −tr(A B) is their real product.
+  const auto sums =
+      detail::with_colors(gauge.colors(), [&](auto n) { return sum_field_strength<n>(gauge); });
   return {sums[0] / (4 * M_PI * M_PI), sums[1] / static_cast<double>(gauge.geometry().volume())};
 }
 

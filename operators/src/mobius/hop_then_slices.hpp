@@ -6,8 +6,8 @@
 
 #include <latko/core/detail/lattice/site_loop.hpp>
 
+#include "hop/hop_arguments.hpp"
 #include "slice_kernel.hpp"
-#include "wilson/wilson_hop_launch.hpp"
 
 namespace latko::detail {
 
@@ -30,7 +30,7 @@ struct HopThenSlices {
             static_cast<int>(slices.rows * kTileCells * sizeof(Full))};
   }
 
-  /// Threads beyond the last site only keep the others company.
+  /// Threads beyond the last site do no work, but must reach the barrier.
   LATKO_INLINE V operator()(Work work, bool exists) const {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
     extern __shared__ Pack<char, kPackBytes> memory[];

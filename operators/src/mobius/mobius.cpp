@@ -15,13 +15,10 @@ struct MobiusSchur {
   SliceMatrix<T> k{hop.geometry().communicator(), coefficients};
   detail::Scratch<T> work = {};
 
-  static MobiusSchur from(const MobiusSchur<double>& exact) {
-    return {WilsonHop<T>::from(exact.hop), exact.coefficients};
-  }
-
-  static MobiusSchur from(const MobiusSchur& exact, const SplitGrid& grid) {
-    return {WilsonHop<T>::from(exact.hop, grid), exact.coefficients};
-  }
+  MobiusSchur(WilsonHop<T> h, SliceCoefficients of_k)
+      : hop(std::move(h)), coefficients(std::move(of_k)) {}
+  MobiusSchur(const MobiusSchur<double>& exact, const SplitGrid* grid)
+      : MobiusSchur({exact.hop, grid}, exact.coefficients) {}
 
   void update(const MobiusSchur<double>& exact) { hop.update(exact.hop); }
 
@@ -32,7 +29,7 @@ struct MobiusSchur {
     const Field<T> odd = work.like(in);
     const Field<T> even = odd.reused_as(Parity::even);
     const Field<T> out_even = out.reused_as(Parity::even);
-    const Epilogue<T> last{-0.25, &in, 1, norms};
+    const Epilogue<T> last = times(-0.25).plus(1, in).with_sums(norms);
     if (hop.can_join(k) && dagger == Dagger::yes) {
       hop.apply_then(k, even, in, dagger);
       hop.apply_then(k, out, even, dagger, last);
@@ -112,29 +109,27 @@ void Mobius::apply(const Field<double>& out, const Field<double>& in, Dagger dag
     if (dagger == Dagger::yes) {
       const Field<double> hopped = state_->work(in, parity);
       state_->hop().apply(hopped, source, dagger);
-      state_->b.apply(target, hopped, dagger, {-0.5, &target});
+      state_->b.apply(target, hopped, dagger, times(-0.5).plus(1, target));
     } else {
       const Field<double> mixed = state_->work(in, opposite(parity));
       state_->b.apply(mixed, source);
-      state_->hop().apply(target, mixed, dagger, {-0.5, &target});
+      state_->hop().apply(target, mixed, dagger, times(-0.5).plus(1, target));
     }
   }
 }
 
 void Mobius::reduce_source(const Field<double>& b) {
   const Field<double> mixed = state_->work(b, Parity::even);
-  const Field<double> odd = b.odd();
   state_->family.exact.k.apply(mixed, b.even());
-  state_->hop().apply(odd, mixed, Dagger::no, {0.5, &odd});
+  state_->hop().apply(b.odd(), mixed, Dagger::no, times(0.5).plus(1, b.odd()));
 }
 
 void Mobius::reconstruct(const Field<double>& x, const Field<double>& z, const Field<double>& b) {
   const Field<double> odd = x.odd();
-  state_->inverse.apply(odd, z, Dagger::no, {1, &odd});
+  state_->inverse.apply(odd, z, Dagger::no, times(1).plus(1, odd));
   state_->b.apply(z, odd);
-  const Field<double> even = b.even();
   const Field<double> sum = state_->work(b, Parity::even);
-  state_->hop().apply(sum, z, Dagger::no, {0.5, &even});
+  state_->hop().apply(sum, z, Dagger::no, times(0.5).plus(1, b.even()));
   state_->inverse.apply(x.even(), sum);
 }
 
@@ -146,7 +141,7 @@ void Mobius::import_source(const Field<double>& b, const Field<double>& source) 
     state_->to_walls.apply(walls, source.checkerboard(opposite(parity)));
     const Field<double> target = b.checkerboard(parity);
     state_->hop().apply(target, walls, Dagger::no,
-                        {c / 2, &target, 1 - c * (4 - state_->parameters.m5)});
+                        times(c / 2).plus(1 - c * (4 - state_->parameters.m5), target));
   }
 }
 
@@ -163,11 +158,11 @@ void Mobius::extend(const Field<double>& y, const Field<double>& x) {
   const SliceMatrix<double>& k = state_->family.exact.k;
   const Field<double> even = state_->work(x, Parity::even);
   state_->hop().apply(even, y.odd(), Dagger::yes);
-  k.apply(y.even(), even, Dagger::yes, {0.5});
+  k.apply(y.even(), even, Dagger::yes, times(0.5));
   k.apply(even.reused_as(Parity::odd), x.odd());
   copy(x.odd(), even.reused_as(Parity::odd));
   state_->hop().apply(even, x.odd());
-  k.apply(x.even(), even, Dagger::no, {0.5});
+  k.apply(x.even(), even, Dagger::no, times(0.5));
 }
 
 }  // namespace latko

@@ -43,14 +43,14 @@ void multiply_slices(const Field<T>& out, const Field<T>& in, const RealOf<T>* t
   detail::SiteRange range = out.sites();
   range.members = out.vectors() * kernel.slices.items_of_vector();
   detail::PartialSums sums;
-  if (auto* norms = detail::norm_reduction(out, epilogue)) {
+  if (auto* norms = detail::sum_reduction(out, epilogue)) {
     sums = norms->begin(1, range.members, range.slots<typename Kernel::V>());
   }
   const int outputs = epilogue.addend == nullptr ? 1 : 2;
   detail::for_each_site<typename Kernel::V, 2>({"slice matrix", 2 * out.local_reals() * columns,
                                                 in.local_bytes() + outputs * out.local_bytes()},
                                                range, kernel, sums);
-  detail::collect_norms(out, epilogue);
+  detail::collect_sums(out, epilogue);
 }
 
 }  // namespace

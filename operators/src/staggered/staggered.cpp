@@ -18,13 +18,9 @@ struct StaggeredSchur {
   double mass;
   detail::Scratch<T> other = {};
 
-  static StaggeredSchur from(const StaggeredSchur<double>& exact) {
-    return {StaggeredHop<T>::from(exact.hop), exact.mass};
-  }
-
-  static StaggeredSchur from(const StaggeredSchur& exact, const SplitGrid& grid) {
-    return {StaggeredHop<T>::from(exact.hop, grid), exact.mass};
-  }
+  StaggeredSchur(StaggeredHop<T> d, double m) : hop(std::move(d)), mass(m) {}
+  StaggeredSchur(const StaggeredSchur<double>& exact, const SplitGrid* grid)
+      : hop(exact.hop, grid), mass(exact.mass) {}
 
   void update(const StaggeredSchur<double>& exact) { hop.update(exact.hop); }
 
@@ -33,7 +29,8 @@ struct StaggeredSchur {
   void run(Scalars* dots, const Field<T>& out, const Field<T>& in, Dagger /*hermitian*/) {
     const Field<T> middle = other.opposite_to(in);
     hop.apply(middle, in);
-    hop.apply(out, middle, {-1, &in, 4 * mass * mass, dots}, EpilogueSum::dot_with_addend);
+    hop.apply(out, middle, times(-1).plus(4 * mass * mass, in).with_sums(dots),
+              EpilogueSum::dot_with_addend);
   }
 };
 
@@ -94,9 +91,9 @@ void Staggered::apply_at(double mass, const Field<double>& out, const Field<doub
                          Dagger dagger) {
   require(!out.overlaps(in), "the staggered operator cannot work in place: give it another output");
   for (const Parity parity : {Parity::even, Parity::odd}) {
-    const Field<double> same = in.checkerboard(parity);
-    state_->family.exact.hop.apply(out.checkerboard(parity), in.checkerboard(opposite(parity)),
-                                   {dagger == Dagger::yes ? -1.0 : 1.0, &same, 2 * mass});
+    state_->family.exact.hop.apply(
+        out.checkerboard(parity), in.checkerboard(opposite(parity)),
+        times(dagger == Dagger::yes ? -1 : 1).plus(2 * mass, in.checkerboard(parity)));
   }
 }
 
@@ -107,8 +104,7 @@ double Staggered::shift_for(double mass) const {
 
 void Staggered::reduce_source(const Field<double>& b) {
   StaggeredSchur<double>& exact = state_->family.exact;
-  const Field<double> odd = b.odd();
-  exact.hop.apply(odd, b.even(), {-inverse_diagonal(exact.mass), &odd});
+  exact.hop.apply(b.odd(), b.even(), times(-inverse_diagonal(exact.mass)).plus(1, b.odd()));
 }
 
 void Staggered::reconstruct(const Field<double>& x, const Field<double>& z,
@@ -116,8 +112,7 @@ void Staggered::reconstruct(const Field<double>& x, const Field<double>& z,
   StaggeredSchur<double>& exact = state_->family.exact;
   const double inverse = inverse_diagonal(exact.mass);
   axpby(x.odd(), 2 * exact.mass, z, 1);
-  const Field<double> even = b.even();
-  exact.hop.apply(x.even(), x.odd(), {-inverse, &even, inverse});
+  exact.hop.apply(x.even(), x.odd(), times(-inverse).plus(inverse, b.even()));
 }
 
 /// What is kept of HisqLinks, whose work fields are gone before the operator's links are made.

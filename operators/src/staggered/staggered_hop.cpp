@@ -1,142 +1,90 @@
 #include <latko/operators/staggered/staggered_hop.hpp>
 
-#include <optional>
+#include <algorithm>
+#include <cmath>
 
-#include "staggered_hop_launch.hpp"
-#include "staggered_hop_list.hpp"
+#include <latko/comms/site_kernel.hpp>
+
+#include "hop/hop_state.hpp"
 
 namespace latko {
 namespace {
 
-using detail::StaggeredHopLinks;
+using detail::require;
 
-template <class T>
-using HopKernel = void (*)(const detail::StaggeredArguments<T>&, const detail::HopTarget&,
-                           detail::Halo&);
+/// The root of the mean of tr(X† X) / 3.
+double mean_size(const Field<double>& links, const Geometry& geometry) {
+  detail::require_shape("a staggered operator, which is for SU(3),", links, geometry,
+                        link_shape(3));
+  const double norm = mean_link_norm(links);
+  require(std::isfinite(norm), "the links hold a number that is not finite");
+  return std::sqrt(norm);
+}
 
-template <class T>
-HopKernel<T> find_kernel([[maybe_unused]] const StaggeredHopLinks& links) {
-#define LATKO_MATCH(Stored, Format)                                              \
-  if constexpr (std::is_same_v<T, Stored>) {                                     \
-    if (links.reach() == detail::Format::kReach &&                               \
-        links.is_compressed(kPrecisionOf<T>) == detail::Format::kIsCompressed) { \
-      return &detail::launch_staggered_hop<T, detail::Format>;                   \
-    }                                                                            \
-  }
-  LATKO_HOP_KERNELS(LATKO_MATCH)
-#undef LATKO_MATCH
-  return nullptr;
+/// Rids `size` of the rounding of its long sum, and returns the links' distance from size × U(3).
+double fit_to_unitary(double& size, const Field<double>& links) {
+  const SiteReader<site::ColorMatrix<3>> u(links);
+  const double inverse = 1 / size;
+  const auto sums = sum_over_sites(
+      {"group distance", 144}, links, LATKO_SITE(x) {
+        auto excess = gram(inverse * u(x));
+        add_to_diagonal(excess, -1);
+        return Array<site::Real, 2>{trace(excess).re, real_dot(excess, excess)};
+      });
+  const auto count = static_cast<double>(kDimensions * links.geometry().volume());
+  const double mean = sums[0] / (3 * count);
+  size *= std::sqrt(1 + mean);
+  return std::sqrt(std::max(sums[1] / count - 3 * mean * mean, 0.0));
+}
+
+detail::LinkSource source_of(const StaggeredLinks& links, const BoundaryPhases& boundary) {
+  const Geometry& geometry = links.one_hop.geometry();
+  const bool has_far = !links.three_hop.empty();
+  double size = mean_size(links.one_hop, geometry);
+  if (has_far) size = mean_size(links.three_hop, geometry);
+  double distance = size > 0 ? fit_to_unitary(size, has_far ? links.three_hop : links.one_hop) : 1;
+  for (const std::complex<double>& phase : boundary)
+    distance = std::max(distance, std::abs(std::norm(phase) - 1));
+  return {links.one_hop, links.three_hop, distance, size};
+}
+
+detail::HopLinks make_links(const StaggeredLinks& links, const HopOptions& options) {
+  require(options.rep == Representation::fundamental,
+          "staggered fermions are in the fundamental representation only");
+  require(options.recon != Recon::two_rows, "recon 12 is for Wilson-type fermions; use 13 or 18");
+  const detail::LinkSource source = source_of(links, options.boundary);
+  require(options.recon != Recon::two_rows_and_phase ||
+              source.distance < detail::kSinglePrecisionDistance,
+          "recon 13 needs unitary links and boundary phases of size 1, but these are off by ",
+          source.distance, "; use recon 18");
+  return {detail::StencilKind::staggered, Group(3), options, source};
 }
 
 }  // namespace
 
 template <class T>
-struct StaggeredHop<T>::State {
-  HopKernel<T> kernel;
-  detail::DirectedLinks<T> near;
-  detail::DirectedLinks<T> far;
-  detail::Halo halo;
-  detail::Margins margins;
-  std::optional<StaggeredHopLinks>
-      exact;  // in double precision, where it takes no memory of its own
-
-  explicit State(const StaggeredHopLinks& source)
-      : kernel(find_kernel<T>(source)),
-        near(source.in_precision<T>(1)),
-        far(source.in_precision<T>(3)),
-        halo(near.field.geometry(), source.reach()),
-        margins(near.field.geometry(), source.reach()) {
-    detail::require(kernel != nullptr, "this build has no staggered kernel for these links in ",
-                    name_of(kPrecisionOf<T>), " precision; see the CMake option LATKO_KERNELS");
-    if (std::is_same_v<T, double>) exact = source;
-  }
-};
-
-template <class T>
-StaggeredHop<T>::StaggeredHop(std::unique_ptr<State> state) : state_(std::move(state)) {}
-template <class T>
 StaggeredHop<T>::StaggeredHop(const StaggeredLinks& links, const HopOptions& options)
-    : state_(std::make_unique<State>(StaggeredHopLinks(links, options))) {}
-template <class T>
-StaggeredHop<T>::StaggeredHop(StaggeredHop&& other) noexcept = default;
-template <class T>
-StaggeredHop<T>& StaggeredHop<T>::operator=(StaggeredHop&& other) noexcept = default;
-template <class T>
-StaggeredHop<T>::~StaggeredHop() = default;
+    : Hop<T>(make_links(links, options)) {}
 
 template <class T>
-bool StaggeredHop<T>::is_available(const StaggeredHop<double>& exact) {
-  return find_kernel<T>(*exact.state_->exact) != nullptr;
-}
-
-template <class T>
-StaggeredHop<T> StaggeredHop<T>::from(const StaggeredHop<double>& exact) {
-  return StaggeredHop(std::make_unique<State>(*exact.state_->exact));
-}
-
-template <class T>
-StaggeredHop<T> StaggeredHop<T>::from(const StaggeredHop<double>& exact, const SplitGrid& grid) {
-  StaggeredHopLinks links = *exact.state_->exact;
-  links.near.field = grid.replicate(links.near.field);
-  if (links.reach() == 3) links.far.field = grid.replicate(links.far.field);
-  std::unique_ptr<State> state;
-  exact.geometry().communicator().agree([&] { state = std::make_unique<State>(links); });
-  return StaggeredHop(std::move(state));
-}
-
-template <class T>
-void StaggeredHop<T>::update([[maybe_unused]] const StaggeredLinks& links) {
-  detail::require(state_->exact.has_value(), "only a hop in double precision takes links");
-  if constexpr (std::is_same_v<T, double>) {
-    state_->exact->update(links, state_->margins);
-    update(*this);
-  }
-}
-
-template <class T>
-void StaggeredHop<T>::update(const StaggeredHop<double>& exact) {
-  exact.state_->exact->convert(state_->near, 1);
-  exact.state_->exact->convert(state_->far, 3);
-}
-
-template <class T>
-const Geometry& StaggeredHop<T>::geometry() const {
-  return state_->near.field.geometry();
-}
-
-template <class T>
-int StaggeredHop<T>::reach() const {
-  return state_->far.field.empty() ? 1 : 3;
-}
-
-template <class T>
-int StaggeredHop<T>::reals_per_link() const {
-  const int stored = (reach() == 1 ? state_->near : state_->far).field.shape().reals;
-  return stored == detail::WholeLinks::kReals<T> ? stored : detail::PhaseLinks::kReals<double>;
-}
-
-template <class T>
-double StaggeredHop<T>::local_bytes() const {
-  return state_->near.local_bytes() + state_->far.local_bytes();
+void StaggeredHop<T>::update(const StaggeredLinks& links) {
+  this->state_->update(source_of(links, this->state_->boundary));
 }
 
 template <class T>
 void StaggeredHop<T>::apply(const Field<T>& out, const Field<T>& in, const Epilogue<T>& epilogue,
                             EpilogueSum sum) {
-  detail::check_hop(out, in, geometry(), staggered_shape().reals);
+  const auto& [near, far] = this->state_->links;
   Epilogue<T> with_scale = epilogue;
-  with_scale.scale *= state_->near.scale;
-  const detail::StaggeredArguments<T> arguments{
-      geometry().layout(),
-      {out, with_scale},
-      in.access(),
-      state_->near.field.access(),
-      state_->far.field.access(),
-      static_cast<RealOf<T>>(state_->far.scale / state_->near.scale),
-      sum == EpilogueSum::dot_with_addend};
-  state_->kernel(arguments, {out.parity(), out.members(), detail::norm_reduction(out, epilogue)},
-                 state_->halo);
-  detail::collect_norms(out, epilogue);
+  with_scale.scale *= near.scale;
+  const detail::StaggeredArguments<T> arguments{this->geometry().layout(),
+                                                {out, with_scale},
+                                                in.access(),
+                                                near.field.access(),
+                                                far.field.access(),
+                                                static_cast<RealOf<T>>(far.scale / near.scale),
+                                                sum == EpilogueSum::dot_with_addend};
+  this->state_->run(arguments, out, in, epilogue);
 }
 
 template class StaggeredHop<Half>;

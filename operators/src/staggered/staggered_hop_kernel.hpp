@@ -4,7 +4,7 @@
 #include <latko/core/detail/lattice/site_loop.hpp>
 
 #include <latko/core/detail/lattice/complete_here.hpp>
-#include "staggered_hop_launch.hpp"
+#include "hop/hop_arguments.hpp"
 
 namespace latko::detail {
 
@@ -40,7 +40,7 @@ struct StaggeredStencil {
   template <class Links, int Steps>
   LATKO_INLINE void add_hops(Vector& sum, const FieldAccess<LinkStorage<T>>& links,
                              const Work& work, const CellPosition& position) const {
-    constexpr int kReals = Links::template kReals<LinkStorage<T>>;
+    constexpr int kReals = stored_reals<LinkStorage<T>>(Links::kCode, 3);
     LATKO_UNROLL
     for (int direction = 0; direction < kDirections; ++direction) {
       const Leap leap = args.layout.leap(position, direction, Steps);
@@ -137,8 +137,7 @@ void launch_stencil(const StaggeredArguments<T>& arguments, const Ghosts& ghosts
 }
 
 template <class T, class Format>
-void launch_staggered_hop(const StaggeredArguments<T>& arguments, const HopTarget& target,
-                          Halo& halo) {
+void launch_hop(const StaggeredArguments<T>& arguments, const HopTarget& target, Halo& halo) {
   constexpr int kReals = staggered_shape().reals;
   const auto pack = [&](const SiteRange& faces, const FaceAccess<T>& send) {
     for_each_site<Lanes<RealOf<T>>>(

@@ -85,7 +85,7 @@ struct LeavesBackward {
 
   LATKO_INLINE void operator()(const Work& work) const {
     const int mu = work.member;
-    detail::PathWalker<kGroup> walker(layout, links, work.site);
+    detail::PathWalker<detail::PeriodicLinks<kGroup>> walker{{layout, links, work.site}};
     Link gradient{};
     LATKO_UNROLL_BY(1)
     for (int side = 0; side < detail::kDirections; ++side) {

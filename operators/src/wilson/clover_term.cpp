@@ -37,7 +37,8 @@ struct BuildClover {
 
   LATKO_INLINE void operator()(const Work& work) const {
     Array<detail::CloverBlock<kN>, 2> blocks{};
-    detail::PathWalker<Fermions::Group::kColors> walker(layout, links, work.site);
+    detail::PathWalker<detail::PeriodicLinks<Fermions::Group::kColors>> walker{
+        {layout, links, work.site}};
     int plane = 0;
     for (int mu = 0; mu < kDimensions; ++mu) {
       for (int nu = mu + 1; nu < kDimensions; ++nu, ++plane) {
@@ -121,21 +122,23 @@ struct InvertClover {
   }
 };
 
-template <int N>
+template <class T, int N>
 struct ApplyClover {
-  FieldAccess<double> out;
-  FieldAccess<double> chunks;
-  FieldAccess<double> in;
+  using Psi = Spinor<Lanes<RealOf<T>>, N>;
+  FieldAccess<T> out;
+  FieldAccess<RealOf<T>> chunks;
+  FieldAccess<T> in;
 
   LATKO_INLINE void operator()(const Work& work) const {
-    Spinor<V, N> product{};
+    Psi product{};
     detail::add_clover_product(product, chunks, work.site,
-                               in.load<Spinor<V, N>>(work.site, work.member));
+                               in.template load<Psi>(work.site, work.member));
     out.store(work.site, work.member, product);
   }
 };
 
-int fermion_colors(const Field<double>& clover) {
+template <class T>
+int fermion_colors(const Field<T>& clover) {
   const auto colors = static_cast<int>(std::lround(std::sqrt(clover.shape().reals / 8.0)));
   detail::require_shape("a clover term", clover, clover.geometry(),
                         {detail::clover_reals(colors), 1, clover.parity()});
@@ -209,8 +212,8 @@ Field<double> invert_clover_term(const Field<double>& clover) {
   return inverse;
 }
 
-void apply_clover_term(const Field<double>& out, const Field<double>& clover,
-                       const Field<double>& in) {
+template <class T>
+void apply_clover_term(const Field<T>& out, const Field<RealOf<T>>& clover, const Field<T>& in) {
   const int colors = fermion_colors(clover.checkerboard(out.parity()));
   FieldShape shape = out.shape();
   shape.reals = spinor_shape(colors).reals;
@@ -218,11 +221,17 @@ void apply_clover_term(const Field<double>& out, const Field<double>& clover,
   detail::require_shape("the clover term", in, clover.geometry(), shape);
   const KernelInfo cost{"clover", out.local_reals() * (8 * colors - 3),
                         2 * out.local_bytes() + clover.checkerboard(out.parity()).local_bytes()};
-  detail::with_colors<detail::FermionKinds>(colors, [&](auto n) {
-    detail::for_each_site<V>(
+  using Kinds = std::conditional_t<std::is_same_v<T, Half>, detail::TraitList<detail::Su3>,
+                                   detail::FermionKinds>;
+  detail::with_colors<Kinds>(colors, [&](auto n) {
+    detail::for_each_site<Lanes<RealOf<T>>>(
         cost, out.sites(),
-        ApplyClover<n>{out.access(), clover.access().in_chunks(kCloverChunk), in.access()});
+        ApplyClover<T, n>{out.access(), clover.access().in_chunks(kCloverChunk), in.access()});
   });
 }
+
+template void apply_clover_term(const Field<double>&, const Field<double>&, const Field<double>&);
+template void apply_clover_term(const Field<float>&, const Field<float>&, const Field<float>&);
+template void apply_clover_term(const Field<Half>&, const Field<float>&, const Field<Half>&);
 
 }  // namespace latko

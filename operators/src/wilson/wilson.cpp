@@ -13,80 +13,99 @@ namespace {
 
 using detail::require;
 
+/// A = 4 + m
 template <class T>
-struct WilsonSchur {
-  using Clover = Field<RealOf<T>>;
-
-  WilsonHop<T> hop;
+struct MassTerm : SiteDiagonalOf<MassTerm, T> {
   double diagonal;
-  Clover clover = {};  // on the odd sites at least; empty without a clover term
-  Clover even_inverse = {};
-  detail::Scratch<T> even = {};
 
-  static WilsonSchur from(const WilsonSchur<double>& exact) {
-    WilsonSchur schur{WilsonHop<T>::from(exact.hop), exact.diagonal};
-    if (exact.clover.empty()) return schur;
-    schur.clover = copy_of<RealOf<T>>(exact.clover.odd(), "clover term");
-    schur.even_inverse = copy_of<RealOf<T>>(exact.even_inverse, "clover term");
-    return schur;
+  explicit MassTerm(double mass) : diagonal(4 + mass) {}
+  MassTerm(const MassTerm<double>& exact, const SplitGrid* /*grid*/) : diagonal(exact.diagonal) {}
+
+  std::optional<SiteFactor<T>> factor(Inverse inverse) const override {
+    return SiteFactor<T>{inverse == Inverse::yes ? 1 / diagonal : diagonal};
   }
+  void apply(const Field<T>& out, const Field<T>& in, Inverse inverse, Dagger /*real*/) override {
+    if (!out.overlaps(in)) copy(out, in);
+    axpby(out, 0, out, factor(inverse)->number);
+  }
+};
 
-  static WilsonSchur from(const WilsonSchur& exact, const SplitGrid& grid) {
-    WilsonSchur schur{WilsonHop<T>::from(exact.hop, grid), exact.diagonal};
-    if (exact.clover.empty()) return schur;
-    schur.clover = grid.replicate(exact.clover.odd());
-    schur.even_inverse = grid.replicate(exact.even_inverse);
-    return schur;
+std::unique_ptr<SiteDiagonal<double>> diagonal_of(const GaugeField& gauge,
+                                                  const WilsonParameters& parameters) {
+  require(std::isfinite(parameters.mass), "the mass is not a finite number");
+  require(parameters.mass != -4, "at a mass of -4 the Wilson operator has no even-odd form");
+  if (parameters.csw == 0) return std::make_unique<MassTerm<double>>(parameters.mass);
+  return make_clover_diagonal(gauge, parameters.mass, parameters.csw, parameters.hop.rep);
+}
+
+/// D as a stencil, and its Schur form.
+template <class T>
+struct WilsonSchur : StencilOperator<T> {
+  WilsonHop<T> hop;
+  std::unique_ptr<SiteDiagonal<T>> diagonal;
+  detail::Scratch<T> even;
+
+  WilsonSchur(WilsonHop<T> h, std::unique_ptr<SiteDiagonal<T>> a)
+      : hop(std::move(h)), diagonal(std::move(a)) {}
+  WilsonSchur(const WilsonSchur<double>& exact, const SplitGrid* grid) : hop(exact.hop, grid) {
+    exact.diagonal->copy_to(diagonal, grid);
   }
 
   void update(const WilsonSchur<double>& exact) {
     hop.update(exact.hop);
-    if (clover.empty()) return;
-    copy(clover, exact.clover.odd());
-    copy(even_inverse, exact.even_inverse);
+    diagonal->follow(*exact.diagonal);
   }
+
+  double local_bytes() const { return hop.local_bytes() + diagonal->local_bytes(); }
 
   /// out = scale · A_ee⁻¹ H in
   void eliminate(const Field<T>& out, double scale, const Field<T>& in, Dagger dagger) {
-    if (clover.empty()) {
-      hop.apply(out, in, dagger, {scale / diagonal});
-    } else {
-      hop.apply(out, in, dagger, {scale}, {&even_inverse});
-    }
-  }
-
-  double local_bytes() const {
-    return hop.local_bytes() + (clover.empty() ? 0 : 2 * even_inverse.local_bytes());
+    const auto inverse = diagonal->factor(Inverse::yes);
+    const SiteFactor<T> fused = inverse.value_or(SiteFactor<T>{});
+    hop.apply(out, in, dagger, times(scale * fused.number), {fused.blocks});
+    if (!inverse) diagonal->apply(out, out, Inverse::yes, dagger);
   }
 
   /// out = A same + scale · H other
   void add_diagonal(const Field<T>& out, const Field<T>& same, double scale, const Field<T>& other,
                     Dagger dagger, Scalars* norms) {
-    if (clover.empty()) {
-      hop.apply(out, other, dagger, {scale, &same, diagonal, norms});
-    } else {
-      hop.apply(out, other, dagger, {scale, &same, 1, norms}, {&clover, CloverFactor<T>::addend});
-    }
+    const auto a = diagonal->factor(Inverse::no);
+    const SiteFactor<T> fused = a.value_or(SiteFactor<T>{});
+    if (!a) diagonal->apply(out, same, Inverse::no, dagger);
+    hop.apply(out, other, dagger, times(scale).plus(fused.number, a ? same : out).with_sums(norms),
+              {fused.blocks, CloverFactor<T>::addend});
   }
 
+  /// The Schur form.
   void run(Scalars* norms, const Field<T>& out, const Field<T>& in, Dagger dagger) {
     const Field<T> middle = even.opposite_to(in);
     eliminate(middle, 1, in, dagger);
     add_diagonal(out, in, -0.25, middle, dagger, norms);
   }
-};
 
-WilsonSchur<double> make_schur(const GaugeField& gauge, const WilsonParameters& parameters) {
-  require(std::isfinite(parameters.mass), "the mass is not a finite number");
-  require(parameters.mass != -4, "at a mass of -4 the Wilson operator has no even-odd form");
-  check_boundary(parameters.hop.boundary);
-  WilsonSchur<double> schur{WilsonHop<double>(gauge, parameters.hop), 4 + parameters.mass};
-  if (parameters.csw != 0) {
-    schur.clover = make_clover_term(gauge, parameters.mass, parameters.csw, parameters.hop.rep);
-    schur.even_inverse = invert_clover_term(schur.clover.even());
+  void apply(const Field<T>& out, const Field<T>& in, Dagger dagger) override {
+    for (const Parity parity : checkerboards(out, in)) {
+      add_diagonal(out.checkerboard(parity), in.checkerboard(parity), -0.5,
+                   in.checkerboard(opposite(parity)), dagger, nullptr);
+    }
   }
-  return schur;
-}
+
+  void apply_diagonal(const Field<T>& out, const Field<T>& in) override {
+    for (const Parity parity : checkerboards(out, in))
+      diagonal->apply(out.checkerboard(parity), in.checkerboard(parity), Inverse::no, Dagger::no);
+  }
+
+  void apply_direction(const Field<T>& out, const Field<T>& in, int direction) override {
+    for (const Parity parity : checkerboards(out, in))
+      hop.apply_direction(out.checkerboard(parity), in.checkerboard(opposite(parity)), direction,
+                          times(-0.5));
+  }
+
+  static std::array<Parity, 2> checkerboards(const Field<T>& out, const Field<T>& in) {
+    require(!out.overlaps(in), "the Wilson operator cannot work in place: give it another output");
+    return {Parity::even, Parity::odd};
+  }
+};
 
 }  // namespace
 
@@ -96,67 +115,59 @@ double mass_from_kappa(double kappa) {
   return 1 / (2 * kappa) - 4;
 }
 
-struct Wilson::State {
-  detail::SchurFamily<WilsonSchur> family;
-  CloverBuilder builder;
-  double even_log_determinant = 0;
+struct Wilson::State : detail::SchurFamily<WilsonSchur> {
+  using SchurFamily::SchurFamily;
 };
 
 Wilson::Wilson(const GaugeField& gauge, const WilsonParameters& parameters)
-    : state_(new State{detail::SchurFamily<WilsonSchur>(make_schur(gauge, parameters)),
-                       {gauge.geometry(), parameters.mass, parameters.csw, parameters.hop.rep}}) {}
+    : Wilson(gauge, diagonal_of(gauge, parameters), parameters.hop) {}
 
-const Geometry& Wilson::geometry() const { return state_->family.exact.hop.geometry(); }
-
-FieldShape Wilson::shape(int vectors) const {
-  return spinor_shape(state_->family.exact.hop.colors(), vectors);
+Wilson::Wilson(const GaugeField& gauge, std::unique_ptr<SiteDiagonal<double>> diagonal,
+               const HopOptions& hop) {
+  require(diagonal != nullptr, "a Wilson operator needs a site-diagonal term");
+  check_boundary(hop.boundary);
+  state_ = std::make_shared<State>(
+      WilsonSchur<double>(WilsonHop<double>(gauge, hop), std::move(diagonal)));
 }
 
-MixedOperator& Wilson::schur() { return state_->family; }
+const Geometry& Wilson::geometry() const { return state_->exact.hop.geometry(); }
+
+FieldShape Wilson::shape(int vectors) const {
+  return spinor_shape(state_->exact.hop.colors(), vectors);
+}
+
+MixedOperator& Wilson::schur() { return *state_; }
+
+StencilOperator<double>& Wilson::stencil() { return state_->exact; }
+
+StencilOperator<float>* Wilson::stencil_in_single() { return state_->in_precision<float>(); }
+
+const SiteDiagonal<double>& Wilson::diagonal() const { return *state_->exact.diagonal; }
 
 void Wilson::apply(const Field<double>& out, const Field<double>& in, Dagger dagger) {
-  require(!out.overlaps(in), "the Wilson operator cannot work in place: give it another output");
-  for (const Parity parity : {Parity::even, Parity::odd}) {
-    state_->family.exact.add_diagonal(out.checkerboard(parity), in.checkerboard(parity), -0.5,
-                                      in.checkerboard(opposite(parity)), dagger, nullptr);
-  }
+  stencil().apply(out, in, dagger);
 }
 
 void Wilson::reduce_source(const Field<double>& b) {
-  WilsonSchur<double>& exact = state_->family.exact;
-  const bool has_clover = !exact.clover.empty();
-  if (has_clover) apply_clover_term(b.even(), exact.even_inverse, b.even());
-  const Field<double> odd = b.odd();
-  exact.hop.apply(odd, b.even(), Dagger::no, {has_clover ? 0.5 : 0.5 / exact.diagonal, &odd});
+  state_->exact.diagonal->apply(b.even(), b.even(), Inverse::yes, Dagger::no);
+  state_->exact.hop.apply(b.odd(), b.even(), Dagger::no, times(0.5).plus(1, b.odd()));
 }
 
 void Wilson::reconstruct(const Field<double>& x, const Field<double>& z, const Field<double>& b) {
-  WilsonSchur<double>& exact = state_->family.exact;
-  const bool has_clover = !exact.clover.empty();
   axpby(x.odd(), 1, z, 1);
-  const Field<double> even = b.even();
-  const double scale = has_clover ? 1 : 1 / exact.diagonal;
-  exact.hop.apply(x.even(), x.odd(), Dagger::no, {0.5 * scale, &even, scale});
-  if (has_clover) apply_clover_term(x.even(), exact.even_inverse, x.even());
+  state_->exact.hop.apply(x.even(), x.odd(), Dagger::no, times(0.5).plus(1, b.even()));
+  state_->exact.diagonal->apply(x.even(), x.even(), Inverse::yes, Dagger::no);
 }
 
 void Wilson::update(const GaugeField& gauge) {
-  WilsonSchur<double>& exact = state_->family.exact;
-  exact.hop.update(gauge);
-  if (!exact.clover.empty()) {
-    state_->builder.fill(exact.clover, gauge);
-    state_->even_log_determinant = invert_clover_term(exact.even_inverse, exact.clover.even());
-  }
-  state_->family.update_lower_precisions();
+  state_->exact.hop.update(gauge);
+  state_->exact.diagonal->update(gauge);
+  state_->update_lower_precisions();
 }
 
 void Wilson::extend(const Field<double>& y, const Field<double>& x) {
-  state_->family.exact.eliminate(y.even(), 0.5, y.odd(), Dagger::yes);
-  state_->family.exact.eliminate(x.even(), 0.5, x.odd(), Dagger::no);
+  state_->exact.eliminate(y.even(), 0.5, y.odd(), Dagger::yes);
+  state_->exact.eliminate(x.even(), 0.5, x.odd(), Dagger::no);
 }
-
-const Field<double>& Wilson::even_inverse() const { return state_->family.exact.even_inverse; }
-
-double Wilson::even_log_determinant() const { return state_->even_log_determinant; }
 
 }  // namespace latko

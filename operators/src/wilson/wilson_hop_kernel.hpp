@@ -58,7 +58,7 @@ struct StoredHop {
   using V = Lanes<RealOf<T>>;
   using Full = Spinor<V, Colors>;
 
-  HopArguments<T> args;
+  WilsonArguments<T> args;
 
   LATKO_INLINE Full operator()(const Work& work) const {
     return args.before_clover.template load<Full>(work.site, work.member);
@@ -66,7 +66,7 @@ struct StoredHop {
 };
 
 template <class T, class Format>
-KernelInfo hop_cost(const char* label, const HopArguments<T>& arguments, double sites,
+KernelInfo hop_cost(const char* label, const WilsonArguments<T>& arguments, double sites,
                     int members) {
   constexpr int kN = Format::kColors;
   constexpr int kSpinorReals = 2 * kSpins * kN;
@@ -88,15 +88,15 @@ KernelInfo hop_cost(const char* label, const HopArguments<T>& arguments, double 
 }
 
 template <class T, class Format, class Ghosts>
-void launch_stencil(HopArguments<T> arguments, int members, const Ghosts& ghosts, SiteRange range,
-                    const PartialSums& sums) {
+void launch_stencil(WilsonArguments<T> arguments, int members, const Ghosts& ghosts,
+                    SiteRange range, const PartialSums& sums) {
   using Stencil = WilsonStencil<T, Format, Ghosts>;
   using V = typename Stencil::V;
   constexpr bool kIsInterior = std::is_same_v<Ghosts, NoGhosts>;
   KernelInfo cost = hop_cost<T, Format>(kIsInterior ? "wilson hop" : "wilson boundary", arguments,
                                         range.sites(), members);
   range.input_bytes = bytes_for<T>(kRealsOf<typename Stencil::Full>) * members * range.lanes;
-  if constexpr (can_fuse_slices<T>(Format::kReals)) {
+  if constexpr (can_fuse_slices<T>(Format::kCode)) {
     if (const int slices = arguments.slices; arguments.slice_table != nullptr) {
       cost.label = kIsInterior ? "mobius hop" : "mobius boundary";
       return for_each_site<V>(
@@ -120,14 +120,15 @@ void launch_stencil(HopArguments<T> arguments, int members, const Ghosts& ghosts
 
 /// A clover term needs all colours at once, so it follows a hop in parts as a kernel of its own.
 template <class T, class Format>
-void launch_hop_then_clover(const HopArguments<T>& arguments, const HopTarget& target, Halo& halo) {
+void launch_hop_then_clover(const WilsonArguments<T>& arguments, const HopTarget& target,
+                            Halo& halo) {
   using Stored = StoredHop<T, Format::kColors>;
-  HopArguments<T> plain = arguments;
+  WilsonArguments<T> plain = arguments;
   plain.output.out = arguments.before_clover;
   plain.output.addend = {};
   plain.output.scale = 1;
   plain.clover = {};
-  launch_wilson_hop<T, Format>(plain, {target.parity, target.members, nullptr}, halo);
+  launch_hop<T, Format>(plain, {target.parity, target.members, nullptr}, halo);
 
   const SiteRange range(arguments.layout, target.parity, target.members);
   constexpr int kReals = kRealsOf<typename Stored::Full>;
@@ -143,7 +144,7 @@ void launch_hop_then_clover(const HopArguments<T>& arguments, const HopTarget& t
 }
 
 template <class T, class Format>
-void launch_wilson_hop(const HopArguments<T>& arguments, const HopTarget& target, Halo& halo) {
+void launch_hop(const WilsonArguments<T>& arguments, const HopTarget& target, Halo& halo) {
   using V = Lanes<RealOf<T>>;
   if constexpr (Format::kParts > 1) {
     if (arguments.clover.data != nullptr)
@@ -163,6 +164,11 @@ void launch_wilson_hop(const HopArguments<T>& arguments, const HopTarget& target
   };
   overlap_halo<T>(halo, work, kHalfReals, pack,
                   [&](const SiteRange& range, const auto& ghosts, const PartialSums& sums) {
+                    if constexpr (std::is_same_v<decltype(ghosts), const NoGhosts&>) {
+                      if (arguments.skipped_directions != 0)
+                        return launch_stencil<T, Format>(arguments, target.members, FaceAccess<T>{},
+                                                         range, sums);
+                    }
                     launch_stencil<T, Format>(arguments, target.members, ghosts, range, sums);
                   });
 }

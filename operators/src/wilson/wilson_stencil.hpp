@@ -4,8 +4,8 @@
 #include <latko/core/detail/lattice/site_range.hpp>
 
 #include <latko/core/detail/lattice/complete_here.hpp>
+#include "hop/hop_arguments.hpp"
 #include "spin_projection.hpp"
-#include "wilson_hop_launch.hpp"
 
 namespace latko::detail {
 
@@ -18,7 +18,7 @@ struct WilsonStencil {
   using Projected = HalfSpinor<V, kColors>;
   using Part = Spinor<V, kColors / Format::kParts>;
 
-  HopArguments<T> args;
+  WilsonArguments<T> args;
   Ghosts ghosts;
 
   LATKO_INLINE Part operator()(const Work& work, int part = 0) const {
@@ -33,7 +33,20 @@ struct WilsonStencil {
   template <int Direction>
   LATKO_INLINE void add_direction(Part& sum, const Work& work, int part,
                                   const CellPosition& position) const {
-    // One with large links has no registers for those of the next direction.
+    // Only the boundary's kernel can skip directions: the branch would slow that of the interior.
+    if (std::is_same_v<Ghosts, NoGhosts> || (args.skipped_directions >> Direction & 1U) == 0)
+      add_neighbor<Direction>(sum, work, part, position);
+    if constexpr (Direction + 1 < kDirections) {
+      // Always true, but the branch keeps the compiler from loading far ahead and spilling.
+      if (Format::kParts == 1 || args.links.members > Direction + 1)
+        add_direction<Direction + 1>(sum, work, part, position);
+    }
+  }
+
+  template <int Direction>
+  LATKO_INLINE void add_neighbor(Part& sum, const Work& work, int part,
+                                 const CellPosition& position) const {
+    // A thread with large links has no registers for those of the next direction.
     if constexpr (Format::kParts > 1 && Direction + 1 < kDirections) {
       Format::in_parts(args.links)
           .template prefetch_tile<Format::kReals / Format::kParts>(
@@ -43,9 +56,9 @@ struct WilsonStencil {
     const V sign = broadcast<V>(Direction % 2 == 0 ? args.forward_sign : -args.forward_sign);
     Projected half = projected_neighbor<Direction>(work, position, step, sign);
     auto u = Format::template load<V>(args.links, work.site, Direction, part);
-    if constexpr (Format::kRebuildsLastRow) {
+    if constexpr (Format::kCode == LinkCode::two_rows) {
       supply_factor<Direction>(u[kColors - 1], work.site, step);
-    } else if constexpr (Format::kIsReal) {
+    } else if constexpr (Format::kCode == LinkCode::real) {
       supply_factor<Direction>(half[0], work.site, step);
       supply_factor<Direction>(half[1], work.site, step);
     }
@@ -53,11 +66,6 @@ struct WilsonStencil {
     add_expanded<Direction / 2>(sum, sign, 0, u * half[0]);
     add_expanded<Direction / 2>(sum, sign, 1, u * half[1]);
     complete_here(sum);
-    if constexpr (Direction + 1 < kDirections) {
-      // Always true, but the branch keeps the compiler from loading far ahead and spilling.
-      if (Format::kParts == 1 || args.links.members > Direction + 1)
-        add_direction<Direction + 1>(sum, work, part, position);
-    }
   }
 
   template <int Direction>
@@ -87,8 +95,8 @@ struct WilsonStencil {
     return half;
   }
 
-  /// See HopLinks::missing_factor. A GPU multiplies by 1 elsewhere: a branch would keep it from
-  /// starting the loads of the next direction early.
+  /// See WilsonArguments::missing_factor. A GPU multiplies by 1 elsewhere: a branch would keep it
+  /// from starting the loads of the next direction early.
   template <int Direction>
   LATKO_INLINE void supply_factor(ColorVector<V, kColors>& x, const Site& site,
                                   const Step& step) const {

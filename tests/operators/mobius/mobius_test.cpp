@@ -29,7 +29,7 @@ void expect_one_kernel_as_two(WilsonHop<double>& exact, int ls, Dagger dagger) {
   exact.apply(work.odd(), psi.even(), dagger);
   SliceMatrix<double>(world(), coefficients).apply(expected, work.odd(), dagger, {0.5, &addend, 2});
 
-  auto hop = WilsonHop<T>::from(exact);
+  WilsonHop<T> hop(exact, nullptr);
   const SliceMatrix<T> k(world(), coefficients);
   const Field<T> out = copy_of<T>(addend);
   Scalars norms;

@@ -2,6 +2,7 @@
 
 #include <latko/operators/even_odd_operator.hpp>
 #include <latko/operators/hop/hop_options.hpp>
+#include <latko/operators/wilson/site_diagonal.hpp>
 
 namespace latko {
 
@@ -21,6 +22,9 @@ double mass_from_kappa(double kappa);
 class Wilson : public WilsonTypeOperator {
  public:
   Wilson(const GaugeField& gauge, const WilsonParameters& parameters);
+  /// With an A of the application's own.
+  Wilson(const GaugeField& gauge, std::unique_ptr<SiteDiagonal<double>> diagonal,
+         const HopOptions& hop = {});
 
   const Geometry& geometry() const override;
   FieldShape shape(int vectors) const override;
@@ -33,10 +37,12 @@ class Wilson : public WilsonTypeOperator {
   void update(const GaugeField& gauge) override;
   void extend(const Field<double>& y, const Field<double>& x) override;
 
-  /// A_ee⁻¹, which is empty without a clover term.
-  const Field<double>& even_inverse() const;
-  /// log |det A_ee| as of the last `update`, or 0 without a clover term.
-  double even_log_determinant() const;
+  /// D on all sites, with its parts. These follow `update`, and share the Schur form's links.
+  StencilOperator<double>& stencil();
+  /// Null if this build has no kernel for it.
+  StencilOperator<float>* stencil_in_single();
+
+  const SiteDiagonal<double>& diagonal() const;
 
  private:
   struct State;

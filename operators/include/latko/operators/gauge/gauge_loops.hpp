@@ -26,6 +26,7 @@ class GaugeLoops {
 
  private:
   detail::Margins margins_;
+  std::shared_ptr<detail::Ghosts> ghosts_;
   detail::Scratch<double> staples_;
 };
 

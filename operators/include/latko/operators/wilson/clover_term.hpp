@@ -9,6 +9,7 @@
 
 #include <latko/core/lattice/groups.hpp>
 #include <latko/operators/detail/gauge/margins.hpp>
+#include <latko/operators/wilson/site_diagonal.hpp>
 
 namespace latko {
 
@@ -36,7 +37,11 @@ Field<double> invert_clover_term(const Field<double>& clover);
 double invert_clover_term(const Field<double>& inverse, const Field<double>& clover);
 
 /// out = A in on the sites of `out`, which may be `in` itself.
-void apply_clover_term(const Field<double>& out, const Field<double>& clover,
-                       const Field<double>& in);
+template <class T>
+void apply_clover_term(const Field<T>& out, const Field<RealOf<T>>& clover, const Field<T>& in);
+
+/// The term with its inverse on the even sites, for a Wilson operator.
+std::unique_ptr<SiteDiagonal<double>> make_clover_diagonal(const GaugeField& gauge, double mass,
+                                                           double csw, Representation rep);
 
 }  // namespace latko

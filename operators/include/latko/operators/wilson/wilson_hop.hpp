@@ -1,9 +1,6 @@
 #pragma once
 
-#include <memory>
-
-#include <latko/operators/hop/epilogue.hpp>
-#include <latko/operators/hop/hop_options.hpp>
+#include <latko/operators/hop/hop.hpp>
 #include <latko/operators/linear_operator.hpp>
 #include <latko/operators/slice_matrix.hpp>
 
@@ -21,37 +18,23 @@ struct CloverFactor {
 /// The hopping term of the Wilson operator, from one checkerboard to the other:
 ///
 ///     H ψ(x) = Σ_μ [ (1 − γ_μ) U_μ(x) ψ(x+μ) + (1 + γ_μ) U_μ(x−μ)† ψ(x−μ) ]
-///
-/// It keeps its own copy of the links, which only `update` changes.
 template <class T>
-class WilsonHop {
+class WilsonHop : public Hop<T> {
  public:
   explicit WilsonHop(const GaugeField& gauge, const HopOptions& options = {});
-  WilsonHop(WilsonHop&& other) noexcept;
-  WilsonHop& operator=(WilsonHop&& other) noexcept;
-  ~WilsonHop();
+  WilsonHop(const WilsonHop<double>& exact, const SplitGrid* grid) : Hop<T>(exact, grid) {}
 
-  /// Whether `exact` can be had in precision T. Half is for fundamental SU(3) fermions, with
-  /// boundary phases no larger than 1.
-  static bool is_available(const WilsonHop<double>& exact);
-  static WilsonHop from(const WilsonHop<double>& exact);
-  /// The same hop on each sub-grid.
-  static WilsonHop from(const WilsonHop<double>& exact, const SplitGrid& grid);
-
+  using Hop<T>::update;
   /// Takes new links in place. For double precision only.
   void update(const GaugeField& gauge);
-  /// Follows an update of the hop that this one was made from.
-  void update(const WilsonHop<double>& exact);
-
-  const Geometry& geometry() const;
-  /// Of the fermions.
-  int colors() const;
-  int reals_per_link() const;
-  double local_bytes() const;
 
   /// y = H in. `out` and `in` are spinor sets on opposite checkerboards.
   void apply(const Field<T>& out, const Field<T>& in, Dagger dagger = Dagger::no,
              const Epilogue<T>& epilogue = {}, const CloverFactor<T>& clover = {});
+
+  /// y = the one term of H in that reads ψ(x+μ), for direction 2μ, or ψ(x−μ), for 2μ + 1.
+  void apply_direction(const Field<T>& out, const Field<T>& in, int direction,
+                       const Epilogue<T>& epilogue = {});
 
   /// Whether `apply_then` has a kernel for this K, which is then faster than two.
   bool can_join(const SliceMatrix<T>& k) const;
@@ -60,12 +43,7 @@ class WilsonHop {
                   Dagger dagger = Dagger::no, const Epilogue<T>& epilogue = {});
 
  private:
-  template <class>
-  friend class WilsonHop;
-  struct State;
-  explicit WilsonHop(std::unique_ptr<State> state);
-
-  std::unique_ptr<State> state_;
+  detail::Scratch<T> before_clover_;
 };
 
 }  // namespace latko

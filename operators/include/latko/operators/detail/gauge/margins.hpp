@@ -4,7 +4,6 @@
 #include <optional>
 #include <vector>
 
-#include <latko/comms/detail/lattice/interior.hpp>
 #include <latko/comms/padded_field.hpp>
 #include <latko/core/detail/lattice/scratch.hpp>
 #include <latko/operators/force_target.hpp>
@@ -19,7 +18,6 @@ class Margins {
 
   /// That of the padded copies.
   const Geometry& geometry() const { return padded_; }
-  Interior interior() const { return {margin_, inner_.local_size()}; }
 
   /// A padded copy, which is good until the slot is used again.
   Field<double> pad(std::size_t slot, const Field<double>& field);

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+
+#include <latko/operators/linear_operator.hpp>
+
+namespace latko {
+
+enum class Inverse { no, yes };
+
+/// A number, times blocks in the order of clover_term.hpp unless those are null.
+template <class T>
+struct SiteFactor {
+  double number = 1;
+  const Field<RealOf<T>>* blocks = nullptr;
+};
+
+/// The part A of a Wilson-type operator D = A − H / 2 that stays on a site, in precision T: a mass,
+/// a clover term, a twisted mass. A new one derives from SiteDiagonalOf.
+template <class T>
+class SiteDiagonal {
+ public:
+  virtual ~SiteDiagonal() = default;
+
+  /// out = A in on one checkerboard, or its inverse on the even one. `out` may be `in` itself.
+  virtual void apply(const Field<T>& out, const Field<T>& in, Inverse inverse, Dagger dagger) = 0;
+
+  /// The same matrix as a factor, if it is Hermitian. The hop's kernel then applies it for free.
+  virtual std::optional<SiteFactor<T>> factor(Inverse /*inverse*/) const { return std::nullopt; }
+
+  /// Takes new links in place. For double precision only.
+  virtual void update(const GaugeField& /*gauge*/) {}
+  /// Follows an update of the term that this one was made from.
+  virtual void follow(const SiteDiagonal<double>& /*exact*/) {}
+
+  /// log |det A_ee| as of the last `update`, if it depends on the links.
+  virtual double even_log_determinant() const { return 0; }
+  virtual double local_bytes() const { return 0; }
+
+  /// Makes this term in the precision of `copy` or, with a grid, on each of its sub-grids.
+  virtual void copy_to(std::unique_ptr<SiteDiagonal<double>>& copy,
+                       const SplitGrid* grid) const = 0;
+  virtual void copy_to(std::unique_ptr<SiteDiagonal<float>>& copy, const SplitGrid* grid) const = 0;
+  virtual void copy_to(std::unique_ptr<SiteDiagonal<Half>>& copy, const SplitGrid* grid) const = 0;
+};
+
+/// Makes the copies by the constructor Term<U>(const Term<double>& exact, const SplitGrid* grid).
+template <template <class> class Term, class T>
+class SiteDiagonalOf : public SiteDiagonal<T> {
+ public:
+  void copy_to(std::unique_ptr<SiteDiagonal<double>>& copy, const SplitGrid* grid) const final {
+    make(copy, grid);
+  }
+  void copy_to(std::unique_ptr<SiteDiagonal<float>>& copy, const SplitGrid* grid) const final {
+    make(copy, grid);
+  }
+  void copy_to(std::unique_ptr<SiteDiagonal<Half>>& copy, const SplitGrid* grid) const final {
+    make(copy, grid);
+  }
+
+ private:
+  template <class U>
+  void make(std::unique_ptr<SiteDiagonal<U>>& copy, const SplitGrid* grid) const {
+    copy = std::make_unique<Term<U>>(dynamic_cast<const Term<double>&>(*this), grid);
+  }
+};
+
+}  // namespace latko

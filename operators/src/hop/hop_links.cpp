@@ -1,0 +1,206 @@
+#include "hop_links.hpp"
+
+#include <cmath>
+
+#include <latko/core/detail/device/transfer.hpp>
+#include <latko/core/detail/lattice/displacement.hpp>
+#include <latko/core/detail/lattice/site_loop.hpp>
+
+#include "gauge/force_sink.hpp"
+#include "hop_list.hpp"
+#include "link_phases.hpp"
+
+namespace latko::detail {
+namespace {
+
+constexpr int kPhaseReals = stored_reals<double>(LinkCode::two_rows_and_phase, 3);
+
+/// The last real of PhaseLinks.
+LATKO_INLINE double encoded_phase(const ColorMatrix<double, 3>& u) {
+  const Complex<double> phase = determinant(u);
+  return std::tan(std::atan2(phase.im, phase.re) / 4);
+}
+
+template <class Fermions>
+struct GatherLinks {
+  FieldAccess<double> out;
+  GhostAccess links;
+  SiteLayout layout;
+  LinkPhases phases;
+  int steps;
+  bool is_staggered;
+  double factor;
+
+  LATKO_INLINE void operator()(const Work& work) const {
+    using Link = typename Fermions::template Link<double>;
+    const int direction = work.member;
+    const int mu = direction / 2;
+    const bool forward = direction % 2 == 0;
+    const Coordinate x = layout.coordinate(work.site);
+    const Link link = links.load<Link>(layout, x + along(mu, forward ? 0 : -steps), mu);
+    auto u = Fermions::represent(forward ? link : adjoint(link));
+    if constexpr (!Fermions::kIsReal) {
+      const double sign = is_staggered ? (forward ? 1 : -1) * phases.staggered_sign(x, mu) : 1;
+      u = sign * factor * phases.of_boundary(x, direction, steps) * u;
+      if constexpr (Fermions::kColors == 3) {
+        if (out.reals == kPhaseReals) u[2][0].re = encoded_phase(u);
+      }
+    }
+    constexpr int kStride = Fermions::kIsReal ? 2 : 1;
+    LATKO_UNROLL
+    for (int i = 0; i < kRealsOf<decltype(u)> / kStride; ++i) {
+      if (i < out.reals) out.element(work.site, direction, i) = real_at(u, kStride * i);
+    }
+  }
+};
+
+/// Keeps the first reals of each link, as many as the kind of links that it writes.
+template <class T, class Links>
+struct ConvertLinks {
+  FieldAccess<T> out;
+  FieldAccess<double> in;
+  double factor;
+
+  LATKO_INLINE void operator()(const Work& work) const {
+    constexpr bool kHasPhase = Links::kCode == LinkCode::two_rows_and_phase;
+    constexpr int kReals = stored_reals<T>(Links::kCode, Links::kColors);
+    Array<double, kReals> link{};
+    LATKO_UNROLL
+    for (int i = 0; i < (kHasPhase ? kPhaseReals : kReals); ++i)
+      link[i] = factor * in.element(work.site, work.member, i);
+    if constexpr (kHasPhase) {
+      if (in.reals != kPhaseReals)
+        link[kPhaseReals - 1] =
+            encoded_phase(in.load<ColorMatrix<double, 3>>(work.site, work.member));
+    }
+    out.store(work.site, work.member, link);
+  }
+};
+
+struct LargestReal {
+  FieldAccess<double> links;
+  int* hundredths;  // of its binary logarithm, rounded up, and counted from `kLowest`
+
+  static constexpr double kLowest = -1100;
+
+  LATKO_INLINE void operator()(const Work& work) const {
+    double largest = 1e-300;
+    for (int i = 0; i < links.reals; ++i)
+      largest = std::fmax(largest, std::fabs(links.element(work.site, work.member, i)));
+    const int level = static_cast<int>(100 * (std::log2(largest) - kLowest)) + 1;
+    if (level > *hundredths) Kokkos::atomic_fetch_max(hundredths, level);
+  }
+};
+
+/// At most 1% above the largest real of any link.
+double bound_on(const Field<double>& links) {
+  const Communicator& ranks = links.geometry().communicator();
+  const Buffer result(ranks, "largest real", sizeof(int));
+  for_each_site<double>({"largest real", 0, links.local_bytes()}, links.sites(),
+                        LargestReal{links.access(), result.data<int>()});
+  int hundredths = 0;
+  copy_bytes(Route::device_to_host, &hundredths, result.data(), sizeof hundredths);
+  return std::exp2(ranks.max(hundredths) / 100 + LargestReal::kLowest);
+}
+
+template <class T, class Links>
+void convert_as(StoredLinks<T>& links, const StoredLinks<double>& exact, const HopLinks& all) {
+  if constexpr (std::is_same_v<T, double>) {
+    links = exact;
+  } else if constexpr (Links::kCode != LinkCode::none) {
+    using Stored = LinkStorage<T>;
+    if (links.field.empty()) {
+      links.field = {exact.field.geometry(),
+                     {stored_reals<Stored>(Links::kCode, Links::kColors), kDirections},
+                     "hop links"};
+    }
+    if (Links::kCode == LinkCode::two_rows_and_phase) {
+      links.scale = all.size;
+    } else if (std::is_same_v<T, Half> && all.stencil == StencilKind::staggered) {
+      links.scale = bound_on(exact.field);  // smeared links are not unitary
+    }
+    for_each_site<double>({"convert links", 0, links.local_bytes() + exact.local_bytes()},
+                          links.field.sites(),
+                          ConvertLinks<Stored, Links>{links.field.access(), exact.field.access(),
+                                                      exact.scale / links.scale});
+  }
+}
+
+}  // namespace
+
+HopLinks::HopLinks(StencilKind kind, Group gauge_group, const HopOptions& hop_options,
+                   const LinkSource& source)
+    : stencil(kind),
+      group(gauge_group),
+      options(hop_options),
+      distance(source.distance),
+      size(source.size),
+      has_far_(!source.far.empty()) {
+  const HopFormat stored = format(Precision::float64);
+  const auto allocate = [&](LinkCode code) {
+    return Field<double>(source.near.geometry(),
+                         {stored_reals<double>(code, stored.colors), kDirections}, "hop links");
+  };
+  exact[0].field = allocate(stored.near);
+  if (has_far_) exact[1].field = allocate(stored.far);
+  Ghosts ghosts;
+  update(source, ghosts);
+  synchronize();  // the kernels read the ghosts
+}
+
+void HopLinks::update(const LinkSource& source, Ghosts& ghosts) {
+  require(source.far.empty() != has_far_, "an update cannot add or remove the long links");
+  require(distance >= kSinglePrecisionDistance || source.distance < kSinglePrecisionDistance,
+          "an operator that was made for unitary links cannot take others; make a new one");
+  size = source.size;
+  for (int steps = 1; steps <= (has_far_ ? 3 : 1); steps += 2) {
+    const Field<double>& links = steps == 1 ? source.near : source.far;
+    StoredLinks<double>& out = exact[steps / 2];
+    const Geometry& geometry = out.field.geometry();
+    require_shape("a hop's update", links, geometry, link_shape(group.colors()));
+    out.scale = out.field.shape().reals == kPhaseReals ? size : 1;
+    with_fermions(group, options.rep, [&](auto fermions) {
+      for_each_site<double>({"hop links", 0, links.local_bytes() + out.local_bytes()},
+                            stencil_range(out.field, links.local_bytes()),
+                            GatherLinks<decltype(fermions)>{out.field.access(),
+                                                            ghosts.fetch(links, steps),
+                                                            geometry.layout(),
+                                                            {geometry, options.boundary},
+                                                            steps,
+                                                            stencil == StencilKind::staggered,
+                                                            1 / out.scale});
+    });
+  }
+}
+
+HopFormat HopLinks::format(Precision precision) const {
+  const bool is_real =
+      with_fermions(group, options.rep, [](auto fermions) { return decltype(fermions)::kIsReal; });
+  const int colors = dimension_of(options.rep, group);
+  if (is_real) return {stencil, colors, LinkCode::real};
+  // A CPU is short of arithmetic as soon as it is short of bandwidth, so it gains nothing.
+  const double allowed =
+      precision == Precision::float64 ? kDoublePrecisionDistance : kSinglePrecisionDistance;
+  const bool compresses = options.recon == Recon::automatic
+                              ? kOnGpu && colors == 3 && distance < allowed
+                              : options.recon != Recon::whole;
+  const LinkCode compressed =
+      stencil == StencilKind::wilson ? LinkCode::two_rows : LinkCode::two_rows_and_phase;
+  const LinkCode furthest = compresses ? compressed : LinkCode::whole;
+  return {stencil, colors, has_far_ ? LinkCode::whole : furthest,
+          has_far_ ? furthest : LinkCode::none};
+}
+
+template <class T>
+void HopLinks::convert([[maybe_unused]] NearAndFar<T>& links) const {
+  with_hop_kernel<T>(format(kPrecisionOf<T>), [&](auto kernel) {
+    convert_as<T, typename decltype(kernel)::Near>(links[0], exact[0], *this);
+    convert_as<T, typename decltype(kernel)::Far>(links[1], exact[1], *this);
+  });
+}
+
+template void HopLinks::convert(NearAndFar<Half>&) const;
+template void HopLinks::convert(NearAndFar<float>&) const;
+template void HopLinks::convert(NearAndFar<double>&) const;
+
+}  // namespace latko::detail

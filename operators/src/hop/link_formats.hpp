@@ -1,0 +1,143 @@
+// The ways in which a hop's links are stored, and the formats that its kernels are compiled for.
+#pragma once
+
+#include <latko/core/detail/lattice/field_access.hpp>
+#include <latko/core/detail/lattice/group_list.hpp>
+
+namespace latko::detail {
+
+template <class T>
+using LinkStorage = std::conditional_t<std::is_same_v<T, Half>, UnitHalf, T>;
+
+enum class LinkCode { none, whole, two_rows, two_rows_and_phase, real };
+
+/// The reals that a link takes in storage of type T. 16-bit numbers come in pairs.
+template <class T>
+LATKO_INLINE constexpr int stored_reals(LinkCode code, int colors) {
+  if (code == LinkCode::two_rows_and_phase) return std::is_floating_point_v<T> ? 13 : 14;
+  if (code == LinkCode::real) return colors * colors;
+  return 2 * colors * (code == LinkCode::two_rows ? 2 : colors);
+}
+
+struct NoLinks {
+  static constexpr LinkCode kCode = LinkCode::none;
+};
+
+/// Complex links of N colours, of which Rows rows are stored.
+template <int N, int Rows = N>
+struct ComplexLinks {
+  static constexpr LinkCode kCode = Rows < N ? LinkCode::two_rows : LinkCode::whole;
+  static constexpr int kColors = N;
+  static constexpr int kParts = 1;
+  static constexpr int kProductFlops = N * (8 * N - 2);
+
+  template <class V, class T>
+  LATKO_INLINE static ColorMatrix<V, N> load(const FieldAccess<T>& links, const Site& site,
+                                             int direction, int /*part*/ = 0) {
+    const auto stored =
+        links.template load<Array<ColorVector<V, N>, Rows>, Reuse::none>(site, direction);
+    ColorMatrix<V, N> u;
+    LATKO_UNROLL
+    for (int row = 0; row < Rows; ++row) u[row] = stored[row];
+    if constexpr (Rows < N) u[N - 1] = last_row(u);
+    return u;
+  }
+
+  template <class V, class T>
+  LATKO_INLINE static ColorVector<V, N> multiply(const FieldAccess<T>& links, const Site& site,
+                                                 int direction, const ColorVector<V, N>& x) {
+    return load<V>(links, site, direction) * x;
+  }
+};
+
+/// Real links of N colours. Where a whole spinor does not fit in registers, each of `Parts` work
+/// items takes some of the rows.
+template <int N, int Parts = 1>
+struct RealLinks {
+  static constexpr LinkCode kCode = LinkCode::real;
+  static constexpr int kColors = N;
+  static constexpr int kParts = Parts;
+  static constexpr int kProductFlops = N * (4 * N - 2);
+
+  template <class T>
+  LATKO_INLINE static FieldAccess<T> in_parts(FieldAccess<T> links) {
+    links.members *= Parts;
+    return links;
+  }
+
+  template <class V, class T>
+  LATKO_INLINE static auto load(const FieldAccess<T>& links, const Site& site, int direction,
+                                int part) {
+    return in_parts(links).template load<Array<Array<V, N>, N / Parts>, Reuse::none>(
+        site, direction * Parts + part);
+  }
+};
+
+/// A U(3) link as two rows and t = tan(θ / 4), θ being the phase of its determinant. That is at
+/// most 1 in size, and gives exp(iθ) = ((1 + it) / (1 − it))² with no trigonometric function.
+struct PhaseLinks {
+  static constexpr LinkCode kCode = LinkCode::two_rows_and_phase;
+  static constexpr int kColors = 3;
+  static constexpr int kParts = 1;
+
+  template <class V, class T>
+  LATKO_INLINE static ColorVector<V, 3> multiply(const FieldAccess<T>& links, const Site& site,
+                                                 int direction, const ColorVector<V, 3>& x) {
+    const auto stored =
+        links.template load<Array<V, stored_reals<T>(kCode, 3)>, Reuse::none>(site, direction);
+    ColorMatrix<V, 3> u;
+    LATKO_UNROLL
+    for (int i = 0; i < 12; ++i) real_at(u, i) = stored[i];
+    u[2] = last_row(u);
+    const V t = stored[12];
+    const V twice_inverse = 2 / (1 + t * t);
+    const Complex<V> root{twice_inverse - 1, twice_inverse * t};
+    ColorVector<V, 3> y = u * x;
+    y[2] = root * root * y[2];
+    return y;
+  }
+};
+
+enum class StencilKind { wilson, staggered };
+
+/// All that the choice of a hop's kernel depends on, the precision aside.
+struct HopFormat {
+  StencilKind stencil;
+  int colors;
+  LinkCode near;                  ///< the links of one step
+  LinkCode far = LinkCode::none;  ///< those of three
+
+  bool operator==(const HopFormat& other) const {
+    return stencil == other.stencil && colors == other.colors && near == other.near &&
+           far == other.far;
+  }
+};
+
+/// The same at compile time.
+template <StencilKind Kind, class NearLinks, class FarLinks = NoLinks>
+struct KernelFormat : NearLinks {
+  using Near = NearLinks;
+  using Far = FarLinks;
+  static constexpr HopFormat kFormat{Kind, Near::kColors, Near::kCode, Far::kCode};
+  static constexpr int kReach = Far::kCode == LinkCode::none ? 1 : 3;
+  static constexpr int kReals = stored_reals<double>(Near::kCode, Near::kColors);
+};
+
+template <class Fermions, int Parts = 1>
+using WilsonFormat =
+    KernelFormat<StencilKind::wilson,
+                 std::conditional_t<Fermions::kIsReal, RealLinks<Fermions::kColors, Parts>,
+                                    ComplexLinks<Fermions::kColors>>>;
+
+// operators/CMakeLists.txt says in which precisions each is compiled.
+using Su3Whole = WilsonFormat<Fundamental<Su3>>;
+using Su2Whole = WilsonFormat<Fundamental<Su2>>;
+using Su3Adjoint = WilsonFormat<Adjoint<Su3>, 2>;
+using Su2Adjoint = WilsonFormat<Adjoint<Su2>>;
+using Su3TwoRows = KernelFormat<StencilKind::wilson, ComplexLinks<3, 2>>;
+using NaiveWhole = KernelFormat<StencilKind::staggered, ComplexLinks<3>>;
+using NaivePhase = KernelFormat<StencilKind::staggered, PhaseLinks>;
+using HisqWhole = KernelFormat<StencilKind::staggered, ComplexLinks<3>, ComplexLinks<3>>;
+using HisqPhase = KernelFormat<StencilKind::staggered, ComplexLinks<3>, PhaseLinks>;
+
+}  // namespace latko::detail

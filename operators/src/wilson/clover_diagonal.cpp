@@ -1,0 +1,59 @@
+#include <latko/operators/wilson/clover_term.hpp>
+
+namespace latko {
+namespace {
+
+template <class T>
+struct CloverDiagonal : SiteDiagonalOf<CloverDiagonal, T> {
+  Field<RealOf<T>> term;
+  Field<RealOf<T>> even_inverse;
+  std::optional<CloverBuilder> builder;  // in the term that the others are made from
+  double log_determinant = 0;
+
+  CloverDiagonal() = default;
+  CloverDiagonal(const CloverDiagonal<double>& exact, const SplitGrid* grid) {
+    const auto made_from = [&](const Field<double>& field) {
+      if constexpr (std::is_same_v<T, double>) {
+        if (grid != nullptr) return grid->replicate(field);
+      }
+      return copy_of<RealOf<T>>(field, "clover term");
+    };
+    term = made_from(exact.term);
+    even_inverse = made_from(exact.even_inverse);
+  }
+
+  std::optional<SiteFactor<T>> factor(Inverse inverse) const override {
+    return SiteFactor<T>{1, inverse == Inverse::yes ? &even_inverse : &term};
+  }
+  void apply(const Field<T>& out, const Field<T>& in, Inverse inverse,
+             Dagger /*hermitian*/) override {
+    apply_clover_term(out, *factor(inverse)->blocks, in);
+  }
+
+  void update([[maybe_unused]] const GaugeField& gauge) override {
+    if constexpr (std::is_same_v<T, double>) {
+      builder.value().fill(term, gauge);
+      log_determinant = invert_clover_term(even_inverse, term.even());
+    }
+  }
+  void follow(const SiteDiagonal<double>& exact) override {
+    copy(term, *exact.factor(Inverse::no)->blocks);
+    copy(even_inverse, *exact.factor(Inverse::yes)->blocks);
+  }
+
+  double even_log_determinant() const override { return log_determinant; }
+  double local_bytes() const override { return term.local_bytes() + even_inverse.local_bytes(); }
+};
+
+}  // namespace
+
+std::unique_ptr<SiteDiagonal<double>> make_clover_diagonal(const GaugeField& gauge, double mass,
+                                                           double csw, Representation rep) {
+  auto clover = std::make_unique<CloverDiagonal<double>>();
+  clover->term = make_clover_term(gauge, mass, csw, rep);
+  clover->even_inverse = invert_clover_term(clover->term.even());
+  clover->builder.emplace(gauge.geometry(), mass, csw, rep);
+  return clover;
+}
+
+}  // namespace latko
