@@ -3,6 +3,7 @@ foreach(example solve_wilson multiply_blocks custom_term twisted_mass hisq_pion 
   latko_configure(${example})
 endforeach()
 latko_configure(tracers_model KERNELS)
+latko_configure(site_kernels KERNELS)
 latko_configure(solve_views KERNELS)
 
 add_executable(
@@ -14,6 +15,7 @@ add_executable(
   core/lattice/field_test.cpp
   core/lattice/geometry_test.cpp
   core/lattice/random_test.cpp
+  core/lattice/site_algebra_test.cpp
   core/lattice/time_slices_test.cpp
   core/lattice/vector_ops_test.cpp
   comms/exchange_test.cpp
@@ -32,6 +34,7 @@ add_executable(
   operators/measure/propagator_test.cpp
   operators/staggered/staggered_test.cpp
   operators/smearing/unitarizer_test.cpp
+  operators/wilson/site_diagonal_test.cpp
   operators/wilson/wilson_hop_test.cpp
   operators/wilson/wilson_test.cpp
   solvers/far_slices_test.cpp
@@ -43,6 +46,13 @@ add_executable(
 target_link_libraries(latko_tests PRIVATE latko::lattice latko::perf Eigen3::Eigen)
 target_include_directories(latko_tests PRIVATE ../hmc/src)
 target_compile_definitions(latko_tests PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)
+
+add_library(latko_site_kernel_tests OBJECT comms/site_kernel_test.cpp)
+latko_configure(latko_site_kernel_tests KERNELS)
+target_include_directories(latko_site_kernel_tests PRIVATE .)
+target_link_libraries(latko_site_kernel_tests PRIVATE latko::comms GTest::gtest)
+target_compile_options(latko_site_kernel_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+target_sources(latko_tests PRIVATE $<TARGET_OBJECTS:latko_site_kernel_tests>)
 
 # It links the block-sparse half alone.
 add_executable(
@@ -193,7 +203,7 @@ foreach(header ${public_headers})
     target_link_libraries(latko_kokkos_headers PRIVATE Kokkos::kokkoskernels)
   endif()
   set(kind plain)
-  if(name MATCHES "^(launch|.*_views|crs_matrix)$")
+  if(name MATCHES "^(launch|site_kernel|.*_views|crs_matrix)$")
     set(kind kokkos)
   endif()
   file(CONFIGURE OUTPUT headers/${name}.cpp CONTENT "#include \"${header}\"\n")
