@@ -1,5 +1,6 @@
 #include <latko/core/detail/report/paths.hpp>
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -12,6 +13,17 @@
 namespace latko::detail {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+bool sync_to_disk(const fs::path& path, int mode) {
+  const int descriptor = open(path.c_str(), mode);
+  if (descriptor < 0) return false;
+  const bool synced = fsync(descriptor) == 0;
+  return close(descriptor) == 0 && synced;
+}
+
+}  // namespace
 
 void check_system(bool succeeded) {
   if (!succeeded) throw InputError(std::generic_category().message(errno));
@@ -32,33 +44,66 @@ fs::path hidden_beside(const fs::path& path, std::string_view ending) {
   return path.parent_path() / concat('.', path.filename().string(), ending);
 }
 
-void move_into_place(const fs::path& temporary, const fs::path& target) {
+Replacement::Replacement(const fs::path& path, std::uint32_t number)
+    : path_(path),
+      target_(resolved(path)),
+      temporary_(hidden_beside(target_, concat(kEnding, number))) {}
+
+Replacement::~Replacement() {
+  std::error_code ignored;
+  if (is_created_) fs::remove(temporary_, ignored);
+}
+
+void Replacement::check_target() const {
+  require(path_.has_filename() && (!fs::exists(path_) || fs::is_regular_file(path_)),
+          "it is not a regular file");
+}
+
+void Replacement::create() {
+  // Until it has the older file's mode, nobody else may read it.
+  const int descriptor =
+      open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL, fs::exists(target_) ? 0600 : 0666);
+  is_created_ = descriptor >= 0;
+  check_system(is_created_ && close(descriptor) == 0);
+}
+
+void Replacement::write(std::string_view content) const {
+  std::ofstream file(temporary_, std::ios::binary);
+  file << content;
+  file.close();
+  check_system(file.good());
+}
+
+void Replacement::commit() const {
+  check_system(sync_to_disk(temporary_, O_WRONLY));
   struct stat old = {};
-  if (stat(target.c_str(), &old) == 0) {
+  if (stat(target_.c_str(), &old) == 0) {
     // Only root can give a file away. A group that cannot be kept must not pass its rights on.
-    const bool keeps_group = chown(temporary.c_str(), old.st_uid, old.st_gid) == 0 ||
-                             chown(temporary.c_str(), -1, old.st_gid) == 0;
-    chmod(temporary.c_str(), old.st_mode & (keeps_group ? 0777U : 0707U));
+    const bool keeps_group = chown(temporary_.c_str(), old.st_uid, old.st_gid) == 0 ||
+                             chown(temporary_.c_str(), -1, old.st_gid) == 0;
+    chmod(temporary_.c_str(), old.st_mode & (keeps_group ? 0777U : 0707U));
   }
-  check_system(rename(temporary.c_str(), target.c_str()) == 0);
+  check_system(rename(temporary_.c_str(), target_.c_str()) == 0);
+  // Not every file system can sync a folder, and either name leaves a whole file.
+  sync_to_disk(target_.parent_path(), O_RDONLY);
+}
+
+void Replacement::explain(const std::function<void()>& steps) const {
+  try {
+    steps();
+  } catch (const std::exception& error) {
+    throw InputError(concat("cannot write '", path_.string(), "': ", error.what()));
+  }
 }
 
 void replace_file(const fs::path& path, std::string_view content) {
-  const fs::path target = resolved(path);
-  // Jobs on two nodes can have the same process number.
-  const fs::path temporary = hidden_beside(target, concat(".partial-", std::random_device()()));
-  try {
-    require(!fs::exists(target) || fs::is_regular_file(target), "it is not a regular file");
-    std::ofstream file(temporary, std::ios::binary);
-    file << content;
-    file.close();
-    if (!file) throw InputError(std::generic_category().message(errno == 0 ? EIO : errno));
-    move_into_place(temporary, target);
-  } catch (const std::exception& error) {
-    std::error_code ignored;
-    fs::remove(temporary, ignored);
-    throw InputError(concat("cannot write '", path.string(), "': ", error.what()));
-  }
+  Replacement file(path, std::random_device()());
+  file.explain([&] {
+    file.check_target();
+    file.create();
+    file.write(content);
+    file.commit();
+  });
 }
 
 }  // namespace latko::detail

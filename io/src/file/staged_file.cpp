@@ -1,65 +1,42 @@
 #include <latko/io/detail/staged_file.hpp>
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <fstream>
 #include <random>
-
-#include <latko/core/detail/report/paths.hpp>
 
 namespace latko::detail {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kPartial = ".partial-";
+constexpr std::string_view kPartial = Replacement::kEnding;
 constexpr std::string_view kLock = ".lock";
 
-bool sync_to_disk(const fs::path& path, int mode) {
-  const int descriptor = open(path.c_str(), mode);
-  if (descriptor < 0) return false;
-  const bool synced = fsync(descriptor) == 0;
-  return close(descriptor) == 0 && synced;
+std::uint32_t shared_random_number(const Communicator& ranks) {
+  return static_cast<std::uint32_t>(
+      ranks.sum(std::uint64_t{ranks.rank() == 0 ? std::random_device()() : 0}));
 }
 
 }  // namespace
 
-StagedFile::StagedFile(fs::path path, Communicator communicator, const Output& output)
-    : path_(std::move(path)), target_(resolved(path_)), communicator_(std::move(communicator)) {
-  // Jobs on two nodes can have the same process number.
-  const auto number = static_cast<std::uint32_t>(
-      communicator_.sum(std::uint64_t{communicator_.rank() == 0 ? std::random_device()() : 0}));
-  temporary_ = hidden_beside(target_, concat(kPartial, number));
-  write_on(0, [&](const fs::path& /*temporary*/) { begin(output, number); });
-  if (!output.is_written_by_all) return;
-  try {
-    write_on(communicator_.rank(), [](const fs::path& temporary) {
-      require(fs::exists(temporary), "the ranks do not share its folder; name one that all see");
-    });
-  } catch (const Error&) {
-    std::error_code ignored;
-    fs::remove(temporary_, ignored);
-    throw;
-  }
-}
+StagedFile::StagedFile(const fs::path& path, const Communicator& communicator, const Output& output)
+    : StagedFile(path, communicator, output, shared_random_number(communicator)) {}
 
-void StagedFile::begin(const Output& output, std::uint32_t number) {
-  const bool replaces = fs::exists(path_);
-  require(path_.has_filename() && (!replaces || fs::is_regular_file(path_)),
-          "it is not a regular file");
-  const FileKind old = output.identify(target_);
-  require(old == output.kind || old == FileKind::nothing || old == FileKind::unknown, "it holds ",
-          describe(old), ", which would be lost; name another file, or remove it");
-  lock_.emplace(hidden_beside(target_, kLock), "another job is writing it");
-  std::error_code ignored;
-  fs::remove(hidden_beside(target_, concat(kPartial, lock_->exchange_note(number))), ignored);
-  // Until it has the older file's mode, nobody else may read it.
-  const int descriptor =
-      open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL, replaces ? 0600 : 0666);
-  check_system(descriptor >= 0 && close(descriptor) == 0);
+StagedFile::StagedFile(const fs::path& path, const Communicator& communicator, const Output& output,
+                       std::uint32_t number)
+    : communicator_(communicator), file_(path, number) {
+  write_on(0, [&](const fs::path& /*temporary*/) {
+    file_.check_target();
+    const FileKind old = output.identify(file_.target());
+    require(old == output.kind || old == FileKind::nothing || old == FileKind::unknown, "it holds ",
+            describe(old), ", which would be lost; name another file, or remove it");
+    lock_.emplace(hidden_beside(file_.target(), kLock), "another job is writing it");
+    std::error_code ignored;
+    fs::remove(Replacement(path, lock_->exchange_note(number)).temporary(), ignored);
+    file_.create();
+  });
+  if (!output.is_written_by_all) return;
+  write_on(communicator_.rank(), [](const fs::path& temporary) {
+    require(fs::exists(temporary), "the ranks do not share its folder; name one that all see");
+  });
 }
 
 std::optional<std::string> StagedFile::target_of_leftover(const std::string& name) {
@@ -74,38 +51,21 @@ std::optional<std::string> StagedFile::target_of_leftover(const std::string& nam
   return name.substr(first, dot - first);
 }
 
-StagedFile::~StagedFile() {
-  std::error_code ignored;
-  if (communicator_.rank() == 0) fs::remove(temporary_, ignored);
-}
-
 void StagedFile::write_on(int rank, const std::function<void(const fs::path&)>& action) const {
   communicator_.agree([&] {
-    try {
-      if (communicator_.rank() == rank) action(temporary_);
-    } catch (const std::exception& error) {
-      throw InputError(concat("cannot write '", path_.string(), "': ", error.what()));
-    }
+    if (communicator_.rank() == rank) file_.explain([&] { action(file_.temporary()); });
   });
 }
 
 void StagedFile::commit() {
-  write_on(0, [&](const fs::path& temporary) {
-    check_system(sync_to_disk(temporary, O_WRONLY));
-    move_into_place(temporary, target_);
-    // Not every file system can sync a folder, and either name leaves a whole file.
-    sync_to_disk(target_.parent_path(), O_RDONLY);
+  write_on(0, [&](const fs::path& /*temporary*/) {
+    file_.commit();
     lock_.reset();
   });
 }
 
 void StagedFile::commit(const std::string& text) {
-  write_on(0, [&](const fs::path& temporary) {
-    std::ofstream file(temporary, std::ios::binary);
-    file << text;
-    file.close();
-    check_system(file.good());
-  });
+  write_on(0, [&](const fs::path& /*temporary*/) { file_.write(text); });
   commit();
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include <latko/core/communicator.hpp>
+#include <latko/core/detail/report/paths.hpp>
 #include <latko/core/error.hpp>
 #include <latko/io/detail/file_kind.hpp>
 #include <latko/io/detail/file_lock.hpp>
@@ -20,17 +21,14 @@ struct Output {
   static Output of_lattice(FileKind kind) { return {kind, kind_of_lattice_file, true}; }
 };
 
-/// A file that is written under a hidden name and then renamed, so that a failure leaves an older
-/// file whole. It writes through a symbolic link, and keeps the older file's mode. Collective.
+/// A Replacement that the ranks make together.
 ///
 /// Making one checks that the file can be written, that it holds nothing of another kind, and that
 /// no other process is writing it. It removes what a killed one has left.
 class StagedFile {
  public:
-  StagedFile(std::filesystem::path path, Communicator communicator, const Output& output);
-  StagedFile(const StagedFile&) = delete;
-  StagedFile& operator=(const StagedFile&) = delete;
-  ~StagedFile();
+  StagedFile(const std::filesystem::path& path, const Communicator& communicator,
+             const Output& output);
 
   /// If `name` is that of one of its temporary files, the name of the file that was being written.
   static std::optional<std::string> target_of_leftover(const std::string& name);
@@ -44,13 +42,12 @@ class StagedFile {
   void commit(const std::string& text);
 
  private:
-  void begin(const Output& output, std::uint32_t number);
+  StagedFile(const std::filesystem::path& path, const Communicator& communicator,
+             const Output& output, std::uint32_t number);
 
-  std::filesystem::path path_;
-  std::filesystem::path target_;  // where any links lead
-  std::filesystem::path temporary_;
   Communicator communicator_;
   std::optional<FileLock> lock_;  // on rank 0
+  Replacement file_;
 };
 
 }  // namespace latko::detail
