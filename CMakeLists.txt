@@ -6,6 +6,7 @@ set(LATKO_KERNELS ".*" CACHE STRING "Compile only the Dirac kernels that match t
 option(LATKO_BUILD_PROGRAM "Build the latko program and its benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(LATKO_BUILD_TESTS "Build the tests, and so the program too" ${PROJECT_IS_TOP_LEVEL})
 option(LATKO_INSTALL_KOKKOS "Install a copy of Kokkos's whole prefix with latko" OFF)
+option(LATKO_UNITY "Compile the files of each room as one" ON)
 option(LATKO_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -1,33 +1,7 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(
-  latko_cli
-  src/options/action_options.cpp
-  src/performance/bench_command.cpp
-  src/performance/bench_file.cpp
-  src/performance/child_process.cpp
-  src/performance/compare_command.cpp
-  src/lattice/convert_command.cpp
-  src/options/deflation_options.cpp
-  src/lattice/gauge_output.cpp
-  src/lattice/hmc_command.cpp
-  src/performance/info_command.cpp
-  src/lattice/inspect_command.cpp
-  src/options/lattice_options.cpp
-  src/lattice/links_command.cpp
-  src/main.cpp
-  src/matrix/matrix_commands.cpp
-  src/options/matrix_options.cpp
-  src/lattice/measure_command.cpp
-  src/options/option_values.cpp
-  src/lattice/solve_command.cpp
-  src/options/source_options.cpp
-  src/lattice/solve_report.cpp
-  src/lattice/stop_signals.cpp
-  src/performance/sweep_command.cpp
-  src/performance/sweep_plan.cpp
-  src/performance/sweep_plots.cpp
-  src/watched_command.cpp)
+add_executable(latko_cli)
+latko_add_sources(latko_cli src src/lattice src/matrix src/options src/performance)
 latko_configure(latko_cli)
 target_include_directories(latko_cli PRIVATE src)
 set_target_properties(latko_cli PROPERTIES OUTPUT_NAME latko)

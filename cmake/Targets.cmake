@@ -32,6 +32,27 @@ if(NOT LATKO_BACKEND_CUDA AND NOT LATKO_BACKEND_HIP)
   endif()
 endif()
 
+# Adds files, or the .cpp files of folders, to a target. A file that an earlier target has taken by
+# name is left out of its folder. With LATKO_UNITY, the files of a room are compiled as one, which
+# parses their headers once.
+function(latko_add_sources target)
+  get_property(taken DIRECTORY PROPERTY latko_taken)
+  foreach(item ${ARGN})
+    set(files ${item})
+    if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${item})
+      file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${item}/*.cpp)
+      list(REMOVE_ITEM files "" ${taken})
+    else()
+      set_property(DIRECTORY APPEND PROPERTY latko_taken ${item})
+    endif()
+    string(REGEX REPLACE "/[^/]*\\.cpp$" "" room ${item})
+    string(REGEX REPLACE "^(src/)?([^/]+).*" "\\2" room ${room})
+    target_sources(${target} PRIVATE ${files})
+    set_source_files_properties(${files} PROPERTIES UNITY_GROUP ${room})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${LATKO_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()
+
 # Gives a target latko's warnings and instruction set. With KERNELS its files may launch kernels,
 # and go through the device compiler.
 function(latko_configure target)
@@ -74,7 +95,8 @@ endfunction()
 # Makes latko::<name> from the current folder.
 function(latko_add_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "KERNELS" "" "SOURCES;USES")
-  add_library(latko_${name} ${arg_SOURCES})
+  add_library(latko_${name})
+  latko_add_sources(latko_${name} ${arg_SOURCES})
   add_library(latko::${name} ALIAS latko_${name})
   # Programs keep compiling with later releases, but C++ ones must be linked anew.
   set_target_properties(

@@ -1,35 +1,8 @@
 latko_add_library(
   operators KERNELS
   USES latko::io
-  SOURCES src/action/action.cpp
-          src/action/action_keys.cpp
-          src/action/make_dirac.cpp
-          src/wilson/clover_derivative.cpp
-          src/wilson/clover_term.cpp
-          src/gauge/force_target.cpp
-          src/gauge/gauge_loops.cpp
-          src/smearing/hisq_links.cpp
-          src/hop/hop_derivative.cpp
-          src/hop/hop.cpp
-          src/hop/hop_links.cpp
-          src/wilson/clover_diagonal.cpp
-          src/smearing/link_smearing.cpp
-          src/gauge/margins.cpp
-          src/mobius/mobius.cpp
-          src/mobius/mobius_coefficients.cpp
-          src/gauge/momenta.cpp
-          src/measure/observables.cpp
-          src/measure/propagator.cpp
-          src/mobius/slice_matrix.cpp
-          src/smearing/smearing_passes.cpp
-          src/staggered/staggered.cpp
-          src/staggered/staggered_hop.cpp
-          src/gauge/staple_pass.cpp
-          src/smearing/stout.cpp
-          src/smearing/unitarize_backward.cpp
-          src/smearing/unitarizer.cpp
-          src/wilson/wilson.cpp
-          src/wilson/wilson_hop.cpp)
+  SOURCES src/action src/gauge src/hop src/measure src/mobius src/smearing src/staggered
+          src/wilson)
 target_include_directories(latko_operators PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # Each further argument is a precision and a link format, and costs a file of build time.
@@ -58,13 +31,4 @@ add_hop_kernels(
   Half-NaiveWhole Half-NaivePhase Half-HisqWhole Half-HisqPhase)
 configure_file(src/hop/hop_list.hpp.in hop_list.hpp @ONLY)
 
-latko_add_library(
-  operators_block KERNELS
-  USES latko::comms_block
-  SOURCES src/block/block_algebra.cpp
-          src/block/block_crs.cpp
-          src/block/block_multiply.cpp
-          src/block/product_kernel.cpp
-          src/block/product_pattern.cpp
-          src/block/product_plan.cpp
-          src/block/product_search.cpp)
+latko_add_library(operators_block KERNELS USES latko::comms_block SOURCES src/block)

@@ -6,7 +6,8 @@ latko_configure(tracers_model KERNELS)
 latko_configure(site_kernels KERNELS)
 latko_configure(solve_views KERNELS)
 
-add_executable(
+add_executable(latko_tests)
+latko_add_sources(
   latko_tests
   support/lattices.cpp
   support/main.cpp
@@ -55,7 +56,8 @@ target_compile_options(latko_site_kernel_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_sources(latko_tests PRIVATE $<TARGET_OBJECTS:latko_site_kernel_tests>)
 
 # It links the block-sparse half alone.
-add_executable(
+add_executable(latko_block_tests)
+latko_add_sources(
   latko_block_tests
   support/blocks.cpp
   support/main.cpp
@@ -90,24 +92,8 @@ target_link_libraries(latko_adopt_test PRIVATE latko::lattice GTest::gtest)
 target_include_directories(latko_adopt_test PRIVATE .)
 latko_configure(latko_adopt_test KERNELS)
 
-add_executable(
-  latko_cli_tests
-  cli/program.cpp
-  cli/bad_input_test.cpp
-  cli/lattice/action_test.cpp
-  cli/lattice/chain_safety_test.cpp
-  cli/performance/compare_test.cpp
-  cli/lattice/convert_test.cpp
-  cli/example_test.cpp
-  cli/lattice/hmc_test.cpp
-  cli/matrix/matrix_test.cpp
-  cli/ordinary_files_test.cpp
-  cli/outputs_test.cpp
-  cli/lattice/reference_test.cpp
-  cli/performance/report_test.cpp
-  cli/lattice/solve_test.cpp
-  cli/performance/sweep_test.cpp
-  cli/performance/tuning_test.cpp)
+add_executable(latko_cli_tests)
+latko_add_sources(latko_cli_tests cli cli/lattice cli/matrix cli/performance)
 target_link_libraries(latko_cli_tests PRIVATE GTest::gtest_main)
 # It links no part of latko, from which other targets inherit this.
 target_compile_features(latko_cli_tests PRIVATE cxx_std_17)

@@ -18,7 +18,7 @@ run(${git} rev-parse HEAD)
 
 # Hardly optimised, and with only the Dirac kernels of the examples, it builds in a few minutes.
 build(${SOURCE}/tests/package/fetching ${work}/build -DLATKO_URL=file://${work}/repository
-      -DLATKO_TAG=${output} -DKokkos_DIR=${KOKKOS} -DBUILD_SHARED_LIBS=ON -DCMAKE_BUILD_TYPE=Release
+      -DLATKO_TAG=${output} -DKokkos_DIR=${KOKKOS} -DBUILD_SHARED_LIBS=ON -DLATKO_UNITY=OFF -DCMAKE_BUILD_TYPE=Release
       -DCMAKE_CXX_FLAGS_RELEASE=-Og "-DLATKO_KERNELS=(double|float)-(Su3Whole|Su3TwoRows|Hisq)")
 check_examples(${work}/build/examples "*")
 
