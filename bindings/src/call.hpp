@@ -48,14 +48,14 @@ latko_status guarded(const char* function, const Body& body) noexcept {
 
 template <class T>
 T* not_null(T* pointer, const char* name) {
-  require(pointer != nullptr, "'", name, "' is null");
+  require(pointer != nullptr, "'{}' is null", name);
   return pointer;
 }
 
 template <class T>
 T& object_of(T* handle, const char* name) {
   const char* type = not_null(handle, name)->type;
-  require(std::string_view(type) == T::kType, "'", name, "' is a ", type, ", not a ", T::kType);
+  require(std::string_view(type) == T::kType, "'{}' is a {}, not a {}", name, type, T::kType);
   return *handle;
 }
 
@@ -72,7 +72,7 @@ template <class Struct>
 void check_size(const Struct& given) {
   constexpr std::size_t kLargest = 4096;
   require(given.size > sizeof given.size && given.size <= kLargest && given.size % 8 == 0,
-          "the first member of options or of a report must be its sizeof, not ", given.size);
+          "the first member of options or of a report must be its sizeof, not {}", given.size);
 }
 
 /// What an older caller lacks is zero. What a newer one adds must be.
@@ -85,7 +85,7 @@ Options read_options(const Options* given) {
   std::memcpy(&options, given, known);
   const auto* bytes = reinterpret_cast<const char*>(given);
   require(std::all_of(bytes + known, bytes + given->size, [](char byte) { return byte == 0; }),
-          "the options use a member that latko ", kVersion, " does not have");
+          "the options use a member that latko {} does not have", kVersion);
   return options;
 }
 
@@ -115,7 +115,7 @@ T or_default(T value, T otherwise) {
 /// Entry `index` of the choices for the option `name`.
 template <class T>
 T choice(const char* name, int index, std::initializer_list<T> choices) {
-  require(index >= 0 && index < static_cast<int>(choices.size()), "'", name, "' cannot be ", index);
+  require(index >= 0 && index < static_cast<int>(choices.size()), "'{}' cannot be {}", name, index);
   return choices.begin()[index];
 }
 

@@ -47,7 +47,7 @@ FieldShape shape_of(const latko_field_options& options) {
   const bool is_spinor = choice("kind", options.kind, {true, false, false});
   require(colors == 3 || (colors == 2 && options.kind != LATKO_COLOR_VECTORS) ||
               (colors == 8 && is_spinor),
-          "a field of this kind cannot have ", colors, " colours");
+          "a field of this kind cannot have {} colours", colors);
   FieldShape shape{2 * colors * (is_spinor ? kSpins : 1), or_default(options.vectors, 1),
                    Parity::all, or_default(options.slices, 1)};
   require(is_spinor || shape.slices == 1, "only spinors have slices");
@@ -129,7 +129,7 @@ const char* latko_gauge_metadata(const latko_gauge* gauge, const char* key) {
 latko_status latko_gauge_set_metadata(latko_gauge* gauge, const char* key, const char* value) {
   return guarded(__func__, [&] {
     const std::string name = upper_case(not_null(key, "key"));
-    require(is_metadata_key(name), "a file cannot have the key '", key, "' of its own");
+    require(is_metadata_key(name), "a file cannot have the key '{}' of its own", key);
     object_of(gauge, "gauge").metadata.keys[name] = not_null(value, "value");
   });
 }
@@ -150,8 +150,10 @@ latko_status latko_gauge_load(latko_gauge* gauge, const void* values, int64_t co
     gauge->metadata = {};
     const double distance = distance_from_group(gauge->gauge);
     gauge->is_usable = distance < kLargestDistance;
-    require(gauge->is_usable, "the links are not SU(", gauge->gauge.colors(), "), but off by ",
-            distance, "; take out staggered phases and boundary signs, and check the layout");
+    require(gauge->is_usable,
+            "the links are not SU({}), but off by {}; take out staggered phases and boundary "
+            "signs, and check the layout",
+            gauge->gauge.colors(), distance);
     if (given.precision == LATKO_SINGLE) reunitarize(gauge->gauge);
   });
 }

@@ -76,7 +76,7 @@ inline const Field<double>& field_of(const latko_field* field, const char* name)
 }
 
 inline std::vector<Field<double>> fields_of(latko_field* const* fields, int count, Parity parity) {
-  require(count > 0, "'count' must be positive, not ", count);
+  require(count > 0, "'count' must be positive, not {}", count);
   std::vector<Field<double>> list;
   list.reserve(count);
   for (int i = 0; i < count; ++i)

@@ -41,8 +41,8 @@ latko_status with_matrix(const char* function, Matrix* handle, const Body& body)
 template <class T>
 const BlockMatrix<T>& operand(const latko_matrix* handle, const char* name) {
   const auto& matrix = object_of(handle, name).matrix;
-  require(std::holds_alternative<BlockMatrix<T>>(matrix), "'", name,
-          "' has another type of element than the result");
+  require(std::holds_alternative<BlockMatrix<T>>(matrix),
+          "'{}' has another type of element than the result", name);
   return std::get<BlockMatrix<T>>(matrix);
 }
 
@@ -57,8 +57,8 @@ T factor_of(double real, double imaginary) {
 }
 
 BlockAxis axis_of(int count, const int* sizes, const int* owners) {
-  require(count >= 0 && count <= kMostBlockRows, "a matrix cannot have ", count,
-          " block rows or columns");
+  require(count >= 0 && count <= kMostBlockRows, "a matrix cannot have {} block rows or columns",
+          count);
   BlockAxis axis{{not_null(sizes, "a list of block sizes"), sizes + count}};
   if (owners != nullptr) axis.owners.assign(owners, owners + count);
   return axis;
@@ -88,13 +88,13 @@ struct ListLayout {
                                                : LATKO_DOUBLE;
     if (element == 0 || element == own) return false;
     require(!kIsComplex<T> && (element == LATKO_SINGLE || element == LATKO_DOUBLE),
-            "the values must be ", kIsComplex<T> ? "complex" : "real", ", as the matrix is");
+            "the values must be {}, as the matrix is", kIsComplex<T> ? "complex" : "real");
     require(memory != Memory::device, "values on the device must have the matrix's precision");
     return true;
   }
 
   void check(const void* array, std::int64_t count, const char* name) const {
-    require(count >= 0, "'", name, "' cannot have ", count, " entries");
+    require(count >= 0, "'{}' cannot have {} entries", name, count);
     if (count == 0) return;
     not_null(array, name);
     if (memory == Memory::device) require_on_device(array);
@@ -147,7 +147,7 @@ latko_status latko_matrix_create(latko_matrix** matrix, const latko_grid* grid, 
     const Handle handle{latko_matrix::kType};
     if (element == LATKO_DOUBLE) return new latko_matrix{handle, BlockMatrix<double>(layout)};
     if (element == LATKO_SINGLE) return new latko_matrix{handle, BlockMatrix<float>(layout)};
-    require(element == LATKO_COMPLEX_DOUBLE, "'element' cannot be ", element);
+    require(element == LATKO_COMPLEX_DOUBLE, "'element' cannot be {}", element);
     return new latko_matrix{handle, BlockMatrix<std::complex<double>>(layout)};
   });
 }
@@ -187,7 +187,8 @@ latko_status latko_matrix_load(latko_matrix* matrix, int64_t blocks, const int r
     try {
       target = assemble(target.layout(), arrays, list.symmetry);
     } catch (const InputError& error) {
-      throw InputError(concat(error.what(), list.first_index == 0 ? "" : " (counting from 0)"));
+      throw InputError(
+          formatted("{}{}", error.what(), list.first_index == 0 ? "" : " (counting from 0)"));
     }
   });
 }
@@ -209,9 +210,9 @@ latko_status latko_matrix_store(int64_t blocks, int rows[], int columns[], int64
     const bool converts = list.needs_conversion<T>();
     const auto view = source.view();
     require(list.symmetry == Symmetry::general, "it gives all blocks, so it takes no symmetry");
-    require(blocks >= view.blocks && elements >= source.local_values(), "this rank holds ",
-            view.blocks, " blocks with ", source.local_values(),
-            " elements, but the arrays take only ", blocks, " and ", elements);
+    require(blocks >= view.blocks && elements >= source.local_values(),
+            "this rank holds {} blocks with {} elements, but the arrays take only {} and {}",
+            view.blocks, source.local_values(), blocks, elements);
     list.check(rows, view.blocks, "rows");
     list.check(columns, view.blocks, "columns");
     list.check(values, source.local_values(), "values");

@@ -70,9 +70,9 @@ struct Outcome {
   void deliver(const ReportWriter<latko_solve_report>& writer) const {
     writer.write(report);
     if (converged) return;
-    throw ConvergenceError(concat("the residual is still ", report.true_residual,
-                                  ", and on the worst time slice ", report.slice_residual,
-                                  ", after ", report.iterations, " iterations"));
+    throw ConvergenceError(
+        formatted("the residual is still {}, and on the worst time slice {}, after {} iterations",
+                  report.true_residual, report.slice_residual, report.iterations));
   }
 };
 

@@ -128,8 +128,8 @@ int run(const Job& job, int argc, char** argv) {
     return job.is_first() ? app.exit(request) : kSuccess;
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
-    throw InputError(detail::concat(error.what(), "; see 'latko ",
-                                    chosen.empty() ? "" : chosen[0]->get_name() + " ", "--help'"));
+    throw InputError(detail::formatted("{}; see 'latko {}--help'", error.what(),
+                                       chosen.empty() ? "" : chosen[0]->get_name() + " "));
   }
   detail::require(!app.get_subcommands().empty(), "no command was given; see 'latko --help'");
 

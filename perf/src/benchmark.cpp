@@ -49,7 +49,7 @@ std::vector<BenchResult> run_benchmark(const std::string& name, const Communicat
     const Region region(name);
     return entry.run(communicator, settings);
   }
-  throw InputError(detail::concat("there is no benchmark '", name, "'"));
+  throw InputError(detail::formatted("there is no benchmark '{}'", name));
 }
 
 }  // namespace latko

@@ -31,7 +31,7 @@ class IterationClock {
   void check(double true_residual) const {
     if (!(true_residual < 1.5 * iterated_residual_ + 1e-5))
       throw Error(
-          concat("CG claims a residual of ", iterated_residual_, ", but has ", true_residual));
+          formatted("CG claims a residual of {}, but has {}", iterated_residual_, true_residual));
   }
 
   Timing timing() const {

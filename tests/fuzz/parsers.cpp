@@ -50,7 +50,7 @@ void fuzz_run_file(const std::string& content) {
 
 void fuzz_coordinate(const std::string& content) {
   const Coordinate x = parse_coordinate("it", content);
-  promise(parse_coordinate("it", concat(x)) == x);
+  promise(parse_coordinate("it", formatted("{}", x)) == x);
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cstring>
-#include <iomanip>
 #include <random>
 
 #include <nlohmann/json.hpp>
@@ -65,7 +64,7 @@ TEST_F(GaugeFormats, RoundTripOnAnyGridAndReadAlikeOnOneRank) {
     Coordinate size{};
     for (int mu = 0; mu < kDimensions; ++mu)
       size[mu] = ranks[mu] * static_cast<int>(2 + 2 * (random() % 4));
-    SCOPED_TRACE(detail::concat(format, " SU(", colors, ") ", size, " on ", ranks));
+    SCOPED_TRACE(detail::formatted("{} SU({}) {} on {}", format, colors, size, ranks));
     const GaugeField gauge = random_gauge({world(), size, {ranks}}, colors, {1});
     write_gauge(path, gauge, format, is_single ? Precision::float32 : Precision::float64);
     const GaugeFile file = read_gauge_file(path, world(), {ranks});
@@ -238,9 +237,7 @@ TEST_F(GaugeFormats, ReadBareLinksOfEitherGroupAsTextOrBinary) {
     const std::vector<double> links = copy_to_host(field(alone(), colors).links());
     std::string text = "\xEF\xBB\xBF";
     for (const double real : links)
-      text +=
-          replaced(detail::concat(' ', std::scientific, std::setprecision(16), real), "e", "D") +
-          "\r\n";
+      text += replaced(detail::formatted(" {:.16e}", real), "e", "D") + "\r\n";
     const std::vector<float> singles(links.begin(), links.end());
     const std::string binary(reinterpret_cast<const char*>(singles.data()),
                              sizeof(float) * singles.size());
@@ -248,7 +245,7 @@ TEST_F(GaugeFormats, ReadBareLinksOfEitherGroupAsTextOrBinary) {
     EXPECT_LE(largest_difference(read(text, hints).gauge, gauge), 1e-15);
     EXPECT_LE(largest_difference(read(binary, hints).gauge, gauge), 3e-8);
     EXPECT_REFUSED(read(text + "oops\n", hints),
-                   detail::concat("line ", links.size() + 1, ": 'oops'"));
+                   detail::formatted("line {}: 'oops'", links.size() + 1));
   }
 }
 

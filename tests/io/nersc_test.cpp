@@ -40,12 +40,12 @@ std::string encode(const std::vector<double>& links, const Encoding& how) {
   }
   std::string header = "BEGIN_HEADER\n";
   for (int mu = 0; mu < kDimensions; ++mu)
-    header += detail::concat("DIMENSION_", mu + 1, " = ", kSize[mu], '\n');
-  header += detail::concat("DATATYPE = 4D_SU", how.colors, "_GAUGE");
-  if (how.rows == how.colors) header += detail::concat('_', how.colors, 'x', how.colors);
-  header += detail::concat("\nFLOATING_POINT = IEEE", how.bits);
+    header += detail::formatted("DIMENSION_{} = {}\n", mu + 1, kSize[mu]);
+  header += detail::formatted("DATATYPE = 4D_SU{}_GAUGE", how.colors);
+  if (how.rows == how.colors) header += detail::formatted("_{}x{}", how.colors, how.colors);
+  header += detail::formatted("\nFLOATING_POINT = IEEE{}", how.bits);
   if (how.states_order) header += how.big_endian ? "BIG" : "LITTLE";
-  if (how.has_checksum) header += detail::concat("\nCHECKSUM = ", std::hex, checksum);
+  if (how.has_checksum) header += detail::formatted("\nCHECKSUM = {:x}", checksum);
   return header + "\nEND_HEADER\n" + data;
 }
 

@@ -28,7 +28,7 @@ TEST(Rational, MeetsItsErrorForAnyPowerAndRange) {
       const double low = std::pow(10, between(-9, 1));
       const double high = low * std::pow(10, between(0, 9));
       const double error = std::pow(10, trial == 0 ? -12 : between(-12, -3));
-      SCOPED_TRACE(detail::concat("x^", power, " from ", low, " to ", high, " within ", error));
+      SCOPED_TRACE(detail::formatted("x^{} from {} to {} within {}", power, low, high, error));
       const Rational r = approximate_power(power, low, high, error);
       EXPECT_LE(largest_error(r, low, high, [&](double x) { return std::pow(x, power); }),
                 1.001 * error);

@@ -60,7 +60,7 @@ TEST_F(SmallSolve, EveryMethodAndPrecisionTakesSourcesOfAnySize) {
   for (const Krylov method : {Krylov::cg, Krylov::bicgstab}) {
     int exact_iterations = 0;
     for (const Precision sloppy : kPrecisions) {
-      SCOPED_TRACE(detail::concat("method ", static_cast<int>(method), " in ", name_of(sloppy)));
+      SCOPED_TRACE(detail::formatted("method {} in {}", static_cast<int>(method), name_of(sloppy)));
       Solver solver(dirac, 4, options_for(method, sloppy));
       const Solution solution = solver.solve(b);
       EXPECT_TRUE(solution.converged);
@@ -154,7 +154,7 @@ TEST_F(SmallSolve, TheEnvironmentOverridesTheSplitAndAutoTriesEach) {
   options.split = {{7, 7, 7, 7}};
   EXPECT_REFUSED(solve(dirac, b, options), "the split 7,7,7,7");
   {
-    const Variable variable("LATKO_SPLIT_GRID", detail::concat("1 1 1 ", world().size()));
+    const Variable variable("LATKO_SPLIT_GRID", detail::formatted("1 1 1 {}", world().size()));
     EXPECT_EQ(Solver(dirac, 4, options).report().split_grid, (Coordinate{1, 1, 1, world().size()}));
   }
   {

@@ -23,12 +23,14 @@ void check_nothing_is_lost(const Options& options, const GaugeFile& file) {
   const Communicator& world = file.gauge.geometry().communicator();
   const FileKind old = detail::kind_of_lattice_file(options.out);
   if (on_first_rank(world, detail::is_same_file(options.path, options.out))) {
-    require(file.unread.empty(), "'", options.out, "' also holds ", file.unread,
-            "; name another output, or give --overwrite to lose that");
+    require(file.unread.empty(),
+            "'{}' also holds {}; name another output, or give --overwrite to lose that",
+            options.out, file.unread);
   } else if (on_first_rank(world, old != FileKind::nothing)) {
-    require(is_earlier_result(options.out, options.format, file, options.geometry), "'",
-            options.out, "' already holds ", describe(old),
-            "; convert takes one input and one output, and replaces this only with --overwrite");
+    require(is_earlier_result(options.out, options.format, file, options.geometry),
+            "'{}' already holds {}; convert takes one input and one output, and replaces this only "
+            "with --overwrite",
+            options.out, describe(old));
   }
 }
 

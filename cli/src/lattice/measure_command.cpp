@@ -55,8 +55,9 @@ void write_output(const std::string& out, const Options& options, const GaugeFie
   if (!options.overwrite &&
       on_first_rank(geometry.communicator(), old != detail::FileKind::nothing)) {
     const GaugeFile file{gauge, options.format, false, {}, StoredBoundary::periodic, metadata};
-    detail::require(is_earlier_result(out, options.format, file, {geometry.ranks()}), "'", out,
-                    "' already holds ", describe(old), "; name another file, or give --overwrite");
+    detail::require(is_earlier_result(out, options.format, file, {geometry.ranks()}),
+                    "'{}' already holds {}; name another file, or give --overwrite", out,
+                    describe(old));
   }
   write_gauge(out, gauge, options.format, std::nullopt, metadata);
 }

@@ -70,8 +70,8 @@ Report run_multiply(const ProductOptions& options, const Communicator& world) {
                        is_transposed ? shape.rows : shape.columns);
   };
   require((options.transpose_a ? a.rows : a.columns) == (options.transpose_b ? b.columns : b.rows),
-          "cannot multiply ", name(options.a, a, options.transpose_a), " by ",
-          name(options.b, b, options.transpose_b), ": the inner sizes differ");
+          "cannot multiply {} by {}: the inner sizes differ",
+          name(options.a, a, options.transpose_a), name(options.b, b, options.transpose_b));
   const BlockLayout a_layout = options.layout_for(options.a, a, grid);
   const BlockLayout b_layout = options.layout_for(options.b, b, grid);
   const MultiplyOptions how{options.op(options.transpose_a), options.op(options.transpose_b),
@@ -130,10 +130,11 @@ Report run_density(const DensityOptions& options, const Communicator& world) {
       options.start(world, {options.hamiltonian, options.overlap.value_or(options.hamiltonian)});
   const MatrixShape h = read_matrix_shape(options.hamiltonian, world);
   const MatrixShape s = options.overlap ? read_matrix_shape(*options.overlap, world) : h;
-  require(h.rows == h.columns, "the Hamiltonian must be square, but '", options.hamiltonian,
-          "' is ", h.rows, " x ", h.columns);
-  require(s.rows == h.rows && s.columns == h.columns, "the Hamiltonian is ", h.rows, " x ",
-          h.columns, ", but the overlap matrix is ", s.rows, " x ", s.columns);
+  require(h.rows == h.columns, "the Hamiltonian must be square, but '{}' is {} x {}",
+          options.hamiltonian, h.rows, h.columns);
+  require(s.rows == h.rows && s.columns == h.columns,
+          "the Hamiltonian is {} x {}, but the overlap matrix is {} x {}", h.rows, h.columns,
+          s.rows, s.columns);
   const BlockLayout layout = options.layout_for(options.hamiltonian, h, grid);
 
   return options.with_type(h.is_complex || s.is_complex, [&](auto zero) {

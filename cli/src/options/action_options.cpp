@@ -75,7 +75,7 @@ Action ActionOptions::checked() const {
   }
   Action action(values, Spelling::options);
   require(masses_.empty() || action.is_staggered(), "--masses is for --action staggered and hisq");
-  require(has_mass || !masses_.empty(), "solve needs --mass",
+  require(has_mass || !masses_.empty(), "solve needs --mass{}",
           action.is_staggered()               ? " or --masses"
           : action.takes(action_key("kappa")) ? " or --kappa"
                                               : "");

@@ -30,8 +30,10 @@ Eigenpairs DeflationOptions::load(EvenOddOperator& dirac) const {
   Eigenpairs pairs{{}, Field<double>(dirac.geometry(), dirac.schur_shape(count), "eigenvectors")};
   file.read(pairs.vectors);
   const double residual = measure_low_modes(pairs, dirac);
-  detail::require(residual < kLargestResidual * pairs.values.back(), "the vectors in '", path,
-                  "' are not eigenvectors for this gauge field and action; name another file");
+  detail::require(
+      residual < kLargestResidual * pairs.values.back(),
+      "the vectors in '{}' are not eigenvectors for this gauge field and action; name another file",
+      path);
   return pairs;
 }
 
@@ -44,8 +46,8 @@ std::optional<Eigenpairs> DeflationOptions::provide(EvenOddOperator& dirac, Note
     notes.push_back(fmt::format("{} eigenvectors were loaded", pairs.values.size()));
     return pairs;
   }
-  detail::require(!path_ || count_ > 0, "'", path_.value_or(""),
-                  "' does not exist; give --deflate N to compute it");
+  detail::require(!path_ || count_ > 0, "'{}' does not exist; give --deflate N to compute it",
+                  path_.value_or(""));
   if (count_ == 0) return std::nullopt;
 
   std::optional<SpinorWriter> file;

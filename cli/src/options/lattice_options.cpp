@@ -32,7 +32,7 @@ Array<bool, kDimensions> parse_axes(const std::string& text) {
 
 Json to_json(const Coordinate& coordinate) { return coordinate.elements; }
 
-std::string to_text(const Coordinate& coordinate) { return detail::concat(coordinate); }
+std::string to_text(const Coordinate& coordinate) { return to_string(coordinate); }
 
 void add_coordinate_option(CLI::App& app, const std::string& name,
                            std::optional<Coordinate>& target, const std::string& help) {
@@ -92,7 +92,7 @@ std::optional<std::string> GaugeOptions::path() const {
 GaugeField GaugeOptions::load(const Communicator& communicator, GaugeOrigin& origin) const {
   const GaugeFile file = [&] {
     if (path()) return read_periodic_gauge(source_, communicator, geometry_, {size_, colors_});
-    require(size_.has_value(), "--gauge ", source_, " needs --size X,Y,Z,T");
+    require(size_.has_value(), "--gauge {} needs --size X,Y,Z,T", source_);
     const Geometry geometry(communicator, *size_, geometry_);
     const int colors = colors_.value_or(3);
     return GaugeFile{

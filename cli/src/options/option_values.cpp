@@ -51,8 +51,8 @@ void check_lists(const CLI::App& command, const std::vector<std::string>& words)
     const std::string list = equals != std::string::npos ? word->substr(equals + 1)
                              : word + 1 != words.end()   ? word[1]
                                                          : "";
-    require(("," + list).find(",,") == std::string::npos, name, ": an entry of '", list,
-            "' is empty");
+    require(("," + list).find(",,") == std::string::npos, "{}: an entry of '{}' is empty", name,
+            list);
   }
 }
 
@@ -63,8 +63,8 @@ void parse_as_typed(CLI::App& app, int argc, char** argv) {
                                        std::find(argv + 1, argv + argc, std::string("--")));
   // CLI11 would take the next word as the value.
   for (const std::string& word : words) {
-    require(word.rfind("--", 0) != 0 || word.find('=') != word.size() - 1,
-            word.substr(0, word.size() - 1), ": the value is empty");
+    require(word.rfind("--", 0) != 0 || word.find('=') != word.size() - 1, "{}: the value is empty",
+            word.substr(0, word.size() - 1));
   }
   guard_values(app);
   app.parse(argc, argv);

@@ -38,14 +38,16 @@ Sources::Sources(SourceOptions options, const EvenOddOperator& dirac, std::uint6
     : options_(std::move(options)), seed_(seed), count_(dirac.shape(1).reals / 2) {
   const std::string& kind = options_.kind;
   if (kind == "point" || kind == "wall") {
-    require(options_.count.value_or(count_) <= count_, "there are only ", count_, " ", kind,
-            " sources, one for each spin and colour; for more, use --source noise or a file");
+    require(options_.count.value_or(count_) <= count_,
+            "there are only {} {} sources, one for each spin and colour; for more, use --source "
+            "noise or a file",
+            count_, kind);
   } else {
     require(!options_.position, "--position is for point and wall sources");
     if (kind != "noise") {
       count_ = file_.emplace(kind, dirac.geometry()).shape().vectors;
-      require(options_.count.value_or(count_) <= count_, "'", kind, "' holds only ", count_,
-              " source(s)");
+      require(options_.count.value_or(count_) <= count_, "'{}' holds only {} source(s)", kind,
+              count_);
     }
   }
   count_ = options_.count.value_or(count_);

@@ -56,7 +56,7 @@ std::string to_text(const BenchValues& values) {
     if (const auto* real = std::get_if<double>(&value)) {
       text += fmt::format("{:.4g}", *real);
     } else {
-      std::visit([&](const auto& other) { text += detail::concat(other); }, value);
+      std::visit([&](const auto& other) { text += detail::formatted("{}", other); }, value);
     }
   }
   return text;

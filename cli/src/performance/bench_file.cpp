@@ -12,7 +12,7 @@
 namespace latko::cli {
 namespace {
 
-using detail::concat;
+using detail::formatted;
 using detail::require;
 
 constexpr std::uintmax_t kMostBytes = 16000000;
@@ -23,8 +23,8 @@ constexpr std::array kMachinesChoices{"size",  "rows",  "ranks",    "recon",
 
 double figure(const Json& result, const char* key) {
   const Json& value = result.at(key);
-  require(value.is_number() && value >= 0, "'", key, "' of ", result.at("case").dump(),
-          " is not a number from 0 up");
+  require(value.is_number() && value >= 0, "'{}' of {} is not a number from 0 up", key,
+          result.at("case").dump());
   return value;
 }
 
@@ -47,20 +47,21 @@ std::string label_of(const BenchEntry& entry, const Counts& counts) {
       shown[key] = value.is_string() ? value.template get<std::string>() : value.dump();
   }
   std::string label = entry.name;
-  for (const auto& [key, value] : shown) label += concat(' ', key, '=', value);
+  for (const auto& [key, value] : shown) label += formatted(" {}={}", key, value);
   return detail::printable(label);
 }
 
 /// Throws an InputError that does not name the file.
 BenchFile parse_bench_file(const std::string& name, const std::string& text) try {
   const Json all = Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
-    require(depth <= kDeepest, "it is nested more than ", kDeepest, " deep");
+    require(depth <= kDeepest, "it is nested more than {} deep", kDeepest);
     return true;
   });
   require(all.is_object() && all.contains("results") && all["results"].is_array(),
           "it is not the output of 'latko bench --json'");
-  require(all.at("format_version") == kBenchFormatVersion, "it has format version ",
-          all["format_version"].dump(), ", and this latko reads ", kBenchFormatVersion);
+  require(all.at("format_version") == kBenchFormatVersion,
+          "it has format version {}, and this latko reads {}", all["format_version"].dump(),
+          kBenchFormatVersion);
   BenchFile file{name, all.at("system"), {}};
   require(file.system.at("device").is_string() && file.system.at("backend").is_string(),
           "it does not name its device and back end");
@@ -76,15 +77,15 @@ BenchFile parse_bench_file(const std::string& name, const std::string& text) try
 
 BenchFile read_bench_file(const std::filesystem::path& path) try {
   std::ifstream file(path, std::ios::binary);
-  require(file.is_open(), std::generic_category().message(errno));
+  require(file.is_open(), "{}", std::generic_category().message(errno));
   require(!std::filesystem::is_directory(path), "it is a folder");
   // It may be a pipe, whose length is not known.
   std::string text(kMostBytes + 1, ' ');
   text.resize(file.read(text.data(), static_cast<std::streamsize>(text.size())).gcount());
-  require(text.size() <= kMostBytes, "it is longer than ", kMostBytes, " bytes");
+  require(text.size() <= kMostBytes, "it is longer than {} bytes", kMostBytes);
   return parse_bench_file(path.string(), text);
 } catch (const InputError& error) {
-  throw InputError(concat("cannot read '", path.string(), "': ", error.what()));
+  throw InputError(formatted("cannot read '{}': {}", path.string(), error.what()));
 }
 
 void name_entries(std::vector<BenchFile>& files) {
@@ -110,7 +111,7 @@ void name_entries(std::vector<BenchFile>& files) {
       const std::string label = label_of(
           entry, [&](const std::string& key) { return telling[entry.name].count(key) > 0; });
       const int repeat = ++repeats[label];
-      file.labels.push_back(repeat == 1 ? label : concat(label, " (", repeat, ")"));
+      file.labels.push_back(repeat == 1 ? label : formatted("{} ({})", label, repeat));
     }
   }
 }

@@ -38,7 +38,7 @@ int run_child(const ChildProcess& child) {
       variables.push_back(variable);
   }
   for (const auto& [name, value] : child.variables)
-    variables.push_back(detail::concat(name, '=', value));
+    variables.push_back(detail::formatted("{}={}", name, value));
 
   constexpr int kCreate = O_WRONLY | O_CREAT | O_TRUNC;
   posix_spawn_file_actions_t files;
@@ -50,8 +50,8 @@ int run_child(const ChildProcess& child) {
   const int error = posix_spawnp(&process, arguments.at(0).c_str(), &files, nullptr,
                                  pointers_to(arguments).data(), pointers_to(variables).data());
   posix_spawn_file_actions_destroy(&files);
-  detail::require(error == 0, "cannot run '", arguments[0],
-                  "': ", std::generic_category().message(error));
+  detail::require(error == 0, "cannot run '{}': {}", arguments[0],
+                  std::generic_category().message(error));
   int status = 0;
   while (waitpid(process, &status, 0) < 0) {
     if (errno != EINTR) throw Error("lost sight of '" + arguments[0] + "'");

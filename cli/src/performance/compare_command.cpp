@@ -125,8 +125,8 @@ void flag_losses(Report& report, const std::vector<BenchFile>& files, const std:
   Json flagged = Json::array();
   for (std::size_t file = 1; file < files.size(); ++file) {
     const auto is_shared = [&](const Row& row) { return row.kept(file).has_value(); };
-    detail::require(std::any_of(rows.begin(), rows.end(), is_shared), "'", files[file].name,
-                    "' has no kernel in common with '", files[0].name, "'");
+    detail::require(std::any_of(rows.begin(), rows.end(), is_shared),
+                    "'{}' has no kernel in common with '{}'", files[file].name, files[0].name);
     for (const Row& row : rows) {
       if (!is_shared(row)) continue;
       const double kept = *row.kept(file);
@@ -152,7 +152,7 @@ void flag_losses(Report& report, const std::vector<BenchFile>& files, const std:
 }
 
 Report compare(const Options& options) {
-  detail::require(options.factor > 1, "--factor must be above 1, not ", options.factor);
+  detail::require(options.factor > 1, "--factor must be above 1, not {}", options.factor);
   std::vector<BenchFile> files;
   files.reserve(options.paths.size());
   for (const std::string& path : options.paths) files.push_back(read_bench_file(path));

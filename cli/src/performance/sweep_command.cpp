@@ -42,7 +42,7 @@ Run run_point(const Options& options, const SweepPlan& plan, std::size_t index) 
   const fs::path folder = fs::absolute(options.out) / fmt::format("run-{}", index + 1);
   std::error_code error;
   fs::create_directories(folder, error);
-  require(!error, "cannot make the folder '", folder.string(), "': ", error.message());
+  require(!error, "cannot make the folder '{}': {}", folder.string(), error.message());
   const SweepPoint& point = plan.points[index];
   ChildProcess child{point.command,
                      {{"LATKO_PROFILE", options.with_phases ? folder.string() : ""}},
@@ -60,8 +60,9 @@ Run run_point(const Options& options, const SweepPlan& plan, std::size_t index) 
 /// as writing the profile takes time too.
 void add_profile(std::vector<Json>& parts, const Run& run) {
   const Json profile = Json::parse(std::ifstream(run.folder / "profile.json"), nullptr, false);
-  require(profile.is_object() && profile.contains("phases"), "the run in '", run.folder.string(),
-          "' left no profile; --phases needs a program that makes a latko::Runtime");
+  require(profile.is_object() && profile.contains("phases"),
+          "the run in '{}' left no profile; --phases needs a program that makes a latko::Runtime",
+          run.folder.string());
   parts[0]["seconds"] = profile["phases"].at(0).at("seconds");
   for (const auto& [name, key] : {std::pair{"kernels", "kernel_seconds"},
                                   {"copies", "copy_seconds"},
@@ -151,11 +152,11 @@ void check_start(const Options& options, const SweepPlan& plan) {
   for (const SweepVariable& variable : plan.variables) {
     for (const char* column : {"run", "group", "name", "status", "seconds", "speedup", "gflops",
                                "gbs", "ceiling_fraction"})
-      require(variable.name != column, "--over ", column, ": the table has a column of that name");
+      require(variable.name != column, "--over {}: the table has a column of that name", column);
   }
   std::error_code ignored;
-  require(!options.out.empty() && !fs::exists(fs::path(options.out) / "sweep.csv", ignored), "'",
-          options.out, "' holds a sweep or is no name; remove it, or choose another --out");
+  require(!options.out.empty() && !fs::exists(fs::path(options.out) / "sweep.csv", ignored),
+          "'{}' holds a sweep or is no name; remove it, or choose another --out", options.out);
 }
 
 Report sweep(const Options& options) {

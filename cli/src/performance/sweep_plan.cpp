@@ -26,8 +26,8 @@ long long count_in(const std::string& text, const std::string& place) {
   int number = 0;
   const char* end = text.data() + text.size();
   const auto [stop, error] = std::from_chars(text.data(), end, number);
-  require(error == std::errc() && stop == end && number > 0, place,
-          " needs a positive whole number, not '", text, "'");
+  require(error == std::errc() && stop == end && number > 0,
+          "{} needs a positive whole number, not '{}'", place, text);
   return number;
 }
 
@@ -35,15 +35,15 @@ SweepVariable parse_variable(const std::string& text) {
   const std::size_t equals = text.find('=');
   SweepVariable variable{text.substr(0, equals), {}};
   require(equals != std::string::npos && is_name(variable.name),
-          "--over takes NAME=VALUE,VALUE,..., not '", text, "'");
+          "--over takes NAME=VALUE,VALUE,..., not '{}'", text);
   std::istringstream list(text.substr(equals + 1) + ',');
   for (std::string value; std::getline(list, value, ',');) {
     value.erase(value.find_last_not_of(' ') + 1);
     value.erase(0, value.find_first_not_of(' '));
     if (variable.name == "ranks" || variable.name == "threads")
       count_in(value, "--over " + variable.name);
-    require(std::count(variable.values.begin(), variable.values.end(), value) == 0, "--over ",
-            variable.name, " has '", value, "' twice; write a size as 8x8x8x16");
+    require(std::count(variable.values.begin(), variable.values.end(), value) == 0,
+            "--over {} has '{}' twice; write a size as 8x8x8x16", variable.name, value);
     variable.values.push_back(value);
   }
   return variable;
@@ -66,7 +66,7 @@ std::string filled_in(const std::string& word, const Values& values, std::set<st
     }
     // Other braces are the program's own.
     if (!is_name(name)) continue;
-    require(values.count(name) > 0, "the command has ", field, ", but there is no --over ", name);
+    require(values.count(name) > 0, "the command has {}, but there is no --over {}", field, name);
     used.insert(name);
     result += word.substr(done, open - done);
     result += factor.empty()
@@ -86,9 +86,9 @@ SweepPlan plan_sweep(const std::vector<std::string>& over, const std::string& la
   std::size_t points = 1;
   for (const std::string& text : over) {
     const SweepVariable& variable = plan.variables.emplace_back(parse_variable(text));
-    require(values.try_emplace(variable.name).second, "--over ", variable.name, " is given twice");
+    require(values.try_emplace(variable.name).second, "--over {} is given twice", variable.name);
     points *= variable.values.size();
-    require(points <= kMostPoints, "a sweep takes at most ", kMostPoints, " runs");
+    require(points <= kMostPoints, "a sweep takes at most {} runs", kMostPoints);
   }
   std::vector<std::string> words;
   std::istringstream launcher_words(values.count("ranks") > 0 ? launcher : "");
@@ -111,7 +111,7 @@ SweepPlan plan_sweep(const std::vector<std::string>& over, const std::string& la
     require(!point.command.empty(), "the command to run comes out empty");
   }
   for (const SweepVariable& variable : plan.variables) {
-    require(used.count(variable.name) > 0, "the command never uses {", variable.name, "}");
+    require(used.count(variable.name) > 0, "the command never uses {{{}}}", variable.name);
   }
   return plan;
 }

@@ -40,8 +40,8 @@ LocalMatrix<T> sorted(const BlockLayout& layout, const BlockArrays<T>& given) {
   require(pattern.blocks == given.blocks, "a block is given more than once");
   if (given.value_count == 0) return LocalMatrix<T>::zeros_on(pattern);
 
-  require(given.value_count == pattern.values, "the blocks have ", pattern.values, " values, but ",
-          given.value_count, " are given");
+  require(given.value_count == pattern.values, "the blocks have {} values, but {} are given",
+          pattern.values, given.value_count);
   const auto values = space.copy_of("block values", given.values, given.value_count, from);
   auto matrix = LocalMatrix<T>::on(pattern);
   scatter(matrix, list, values.data());
@@ -58,7 +58,7 @@ BlockMatrix<T> assemble(const BlockLayout& layout, const BlockArrays<T>& blocks,
   const BlockGrid& grid = layout.grid();
   detail::require(
       symmetry == Symmetry::general || layout.block_rows().sizes == layout.block_columns().sizes,
-      "a symmetric matrix needs the same block sizes for rows and columns, unlike one of ",
+      "a symmetric matrix needs the same block sizes for rows and columns, unlike one of {}",
       detail::describe(layout));
   const LocalMatrix<T> given = detail::deliver(
       layout, detail::agreed(grid, [&] { return detail::sorted(layout, blocks); }), Transpose::no);
@@ -75,9 +75,9 @@ BlockMatrix<T> assemble(const BlockLayout& layout, const BlockArrays<T>& blocks,
       symmetry == Symmetry::hermitian ? Transpose::conjugate : Transpose::yes);
   return {layout, detail::agreed(grid, [&] {
             const detail::Pattern both = united(given.pattern, mirrored.pattern);
-            detail::require(both.blocks == given.pattern.blocks + mirrored.pattern.blocks,
-                            "a block of a symmetric matrix is given with its mirror image; give "
-                            "one triangle");
+            detail::require(
+                both.blocks == given.pattern.blocks + mirrored.pattern.blocks,
+                "a block of a symmetric matrix is given with its mirror image; give one triangle");
             LocalMatrix<T> whole = spread_over(both, 1, given);
             scatter(whole, mirrored.pattern.list(), mirrored.values.data());
             return whole;

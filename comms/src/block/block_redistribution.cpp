@@ -97,8 +97,9 @@ LocalMatrix<T> local_on(const BlockLayout& layout, const BlockMatrix<T>& matrix,
   require(is_plain ? own.has_blocks_of(layout)
                    : own.block_rows().sizes == layout.block_columns().sizes &&
                          own.block_columns().sizes == layout.block_rows().sizes,
+          "{}{} does not have the block sizes of one of {}",
           is_plain ? "a matrix of " : "the transpose of a matrix of ", describe(own),
-          " does not have the block sizes of one of ", describe(layout));
+          describe(layout));
   if (!is_plain || !(own == layout)) return deliver(layout, matrix.local(), op);
   return matrix.local();
 }

@@ -22,9 +22,10 @@ thread_local std::vector<const FieldUse::State*>* found = nullptr;
 
 FieldUse::FieldUse(const Field<double>& field, int reals, int reach,
                    std::shared_ptr<Ghosts> ghosts) {
-  require(field.shape().reals == reals, "a site kernel takes ", reals,
-          " reals from a site, but the field has ", field.shape().reals,
-          "; check the type and the number of colours");
+  require(field.shape().reals == reals,
+          "a site kernel takes {} reals from a site, but the field has {}; check the type and the "
+          "number of colours",
+          reals, field.shape().reals);
   if (reach > 0 && !ghosts) ghosts = std::make_shared<Ghosts>();
   state_ = new State{field, reach, std::move(ghosts)};
 }
@@ -58,12 +59,13 @@ void FieldUse::prepare(KernelInfo& kernel, SiteRange& range, const Geometry& geo
     const Field<double>& field = use->field;
     require(
         field.geometry() == geometry && (field.parity() == Parity::all || field.parity() == parity),
-        "the kernel '", kernel.label, "' uses a field that is not on the sites that it runs over");
+        "the kernel '{}' uses a field that is not on the sites that it runs over", kernel.label);
     kernel.bytes += field.local_bytes();
     if (use->reach <= 0) continue;
     for (const State* other : uses) {
-      require(other->reach != kWrites || !other->field.overlaps(field), "the kernel '",
-              kernel.label, "' writes a field whose neighbours it reads; give it another output");
+      require(other->reach != kWrites || !other->field.overlaps(field),
+              "the kernel '{}' writes a field whose neighbours it reads; give it another output",
+              kernel.label);
     }
     use->ghosts->exchange(field);
     range.time_slices = geometry.layout().sub_extent[kTime];
@@ -72,10 +74,12 @@ void FieldUse::prepare(KernelInfo& kernel, SiteRange& range, const Geometry& geo
 }
 
 void check_faults(const char* label, double beyond_reach, double no_such_vector) {
-  require(beyond_reach == 0, "the kernel '", label,
-          "' reads further from its site than the reader's reach, or writes another site");
-  require(no_such_vector == 0, "the kernel '", label,
-          "' asks a field for a vector or direction that it does not have");
+  require(
+      beyond_reach == 0,
+      "the kernel '{}' reads further from its site than the reader's reach, or writes another site",
+      label);
+  require(no_such_vector == 0,
+          "the kernel '{}' asks a field for a vector or direction that it does not have", label);
 }
 
 }  // namespace latko::detail

@@ -38,7 +38,7 @@ struct PackGhosts {
 
 GhostAccess Ghosts::plan(const Field<double>& field, int depth) {
   require(field.parity() == Parity::all, "only a field on all sites has neighbours to read");
-  require(depth > 0, "the depth of ghost sites must be positive, not ", depth);
+  require(depth > 0, "the depth of ghost sites must be positive, not {}", depth);
   const Geometry& geometry = field.geometry();
   access_ = {field.access(), field.members(), {}, {}};
   for (int mu = 0; mu < kDimensions; ++mu) {

@@ -27,7 +27,7 @@ void copy_shifted(const char* label, const Field<double>& target, const Coordina
 PaddedField::PaddedField(const Field<double>& source, int depth)
     : source_(source), padded_(source), depth_(depth) {
   detail::require(source.parity() == Parity::all, "only a field on all sites can be padded");
-  detail::require(depth > 0, "the depth of a padded field must be positive, not ", depth);
+  detail::require(depth > 0, "the depth of a padded field must be positive, not {}", depth);
   margin_ = margin_for(source.geometry(), depth);
   if (margin_ == Coordinate{}) return;
   padded_ = Field<double>(source.geometry().padded(margin_), source.shape(), "padded field");

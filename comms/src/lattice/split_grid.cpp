@@ -32,11 +32,12 @@ class Grouping {
   Grouping(const Geometry& full, const Coordinate& split) : ranks_(full.ranks()), split_(split) {
     const int size = full.communicator().size();
     for (const int factor : split.elements) {
-      require(factor > 0 && factor <= size, "the split ", split,
-              " must be four numbers from 1 to the ", size, " rank(s) of the job");
+      require(factor > 0 && factor <= size,
+              "the split {} must be four numbers from 1 to the {} rank(s) of the job", split, size);
     }
-    require(size % volume_of(split) == 0, "the split ", split, " makes ", volume_of(split),
-            " sub-grids, which does not divide the ", size, " ranks of the job");
+    require(size % volume_of(split) == 0,
+            "the split {} makes {} sub-grids, which does not divide the {} ranks of the job", split,
+            volume_of(split), size);
     sub_ranks_ = divides(split, ranks_)
                      ? quotient(ranks_, split)
                      : choose_process_grid(full.size(), static_cast<int>(size / volume_of(split)));

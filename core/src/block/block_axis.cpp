@@ -11,13 +11,13 @@ namespace {
 using detail::require;
 
 void check_size(int size) {
-  require(size >= 0 && size <= kLargestBlock, "a block size must be 0 to ", kLargestBlock, ", not ",
+  require(size >= 0 && size <= kLargestBlock, "a block size must be 0 to {}, not {}", kLargestBlock,
           size);
 }
 
 void check_count(std::size_t count) {
-  require(count <= kMostBlockRows, "a matrix may have up to ", kMostBlockRows,
-          " block rows and columns; take larger blocks");
+  require(count <= kMostBlockRows,
+          "a matrix may have up to {} block rows and columns; take larger blocks", kMostBlockRows);
 }
 
 /// Each size has its own turn, so that a repeating pattern cannot give one owner all large blocks.
@@ -44,9 +44,9 @@ std::vector<int> repeat_blocks(const std::vector<int>& pattern, std::int64_t ord
   std::int64_t covered = 0;
   while (covered < order) covered += sizes.emplace_back(pattern[sizes.size() % pattern.size()]);
   if (covered != order) {
-    throw InputError(detail::concat("the block pattern does not cover a size of ", order,
-                                    ": repeated, it covers ",
-                                    sizes.empty() ? 0 : covered - sizes.back(), " or ", covered));
+    throw InputError(detail::formatted(
+        "the block pattern does not cover a size of {}: repeated, it covers {} or {}", order,
+        sizes.empty() ? 0 : covered - sizes.back(), covered));
   }
   return sizes;
 }
@@ -59,11 +59,11 @@ detail::Axis::Axis(const Workspace& device, BlockAxis axis, int parts, int own_p
     starts_.push_back(starts_.back() + size);
   }
   if (axis_.owners.empty()) axis_.owners = deal_out(axis_.sizes, parts);
-  require(axis_.owners.size() == axis_.sizes.size(), "there are ", axis_.sizes.size(),
-          " block sizes, but ", axis_.owners.size(), " owners");
+  require(axis_.owners.size() == axis_.sizes.size(), "there are {} block sizes, but {} owners",
+          axis_.sizes.size(), axis_.owners.size());
   for (const int owner : axis_.owners) {
-    require(owner >= 0 && owner < parts, "an owner must be 0 to ", parts - 1,
-            " on this grid of ranks, not ", owner);
+    require(owner >= 0 && owner < parts, "an owner must be 0 to {} on this grid of ranks, not {}",
+            parts - 1, owner);
     if (owner == own_part) ++own_count_;
   }
   classify();

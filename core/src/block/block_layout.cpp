@@ -1,7 +1,5 @@
 #include <latko/core/block_layout.hpp>
 
-#include <iomanip>
-
 #include <latko/core/detail/block/block_axis.hpp>
 #include <latko/core/detail/device/reduction.hpp>
 #include <latko/core/device/memory.hpp>
@@ -15,8 +13,8 @@ namespace {
 using detail::require;
 
 int choose_rows(int wanted, int ranks) {
-  require(wanted == 0 || (wanted > 0 && ranks % wanted == 0), ranks, " ranks cannot form ", wanted,
-          " equal rows");
+  require(wanted == 0 || (wanted > 0 && ranks % wanted == 0), "{} ranks cannot form {} equal rows",
+          ranks, wanted);
   if (wanted > 0) return wanted;
   int rows = 1;
   for (int divisor = 2; divisor * divisor <= ranks; ++divisor) {
@@ -27,8 +25,8 @@ int choose_rows(int wanted, int ranks) {
 
 bool wants_host() {
   const std::string text = detail::environment_variable("LATKO_BLOCK_ON_HOST");
-  require(text.empty() || text == "0" || text == "1", "LATKO_BLOCK_ON_HOST is '", text,
-          "', but must be 0 or 1");
+  require(text.empty() || text == "0" || text == "1",
+          "LATKO_BLOCK_ON_HOST is '{}', but must be 0 or 1", text);
   return text == "1";
 }
 
@@ -38,9 +36,10 @@ void check_memory(const Communicator& ranks, std::size_t block_rows_and_columns)
   const double needed = ranks.max(kBytesForEach * static_cast<double>(block_rows_and_columns));
   if (needed < 1e8) return;
   const double available = available_memory(ranks);
-  require(needed <= available, "so many block rows and columns need ", std::setprecision(3),
-          needed / 1e9, " GB on each rank, and ", available / 1e9,
-          " GB are free; take larger blocks");
+  require(needed <= available,
+          "so many block rows and columns need {:.3g} GB on each rank, and {:.3g} GB are free; "
+          "take larger blocks",
+          needed / 1e9, available / 1e9);
 }
 
 /// Ranks that disagree on an axis would lose blocks without a sign.
@@ -108,7 +107,7 @@ std::int64_t BlockLayout::columns() const { return columns_->starts().back(); }
 int BlockLayout::owner(int block_row, int block_column) const {
   require(block_row >= 0 && block_row < rows_->count() && block_column >= 0 &&
               block_column < columns_->count(),
-          "there is no block (", block_row, ", ", block_column, ") among ", rows_->count(), " x ",
+          "there is no block ({}, {}) among {} x {}", block_row, block_column, rows_->count(),
           columns_->count());
   return grid_.rank_at(block_rows().owners[block_row], block_columns().owners[block_column]);
 }
@@ -139,8 +138,8 @@ bool BlockLayout::operator==(const BlockLayout& other) const {
 }
 
 std::string detail::describe(const BlockLayout& layout) {
-  return concat(layout.rows(), " x ", layout.columns(), " in ", layout.row_axis()->count(), " x ",
-                layout.column_axis()->count(), " blocks");
+  return formatted("{} x {} in {} x {} blocks", layout.rows(), layout.columns(),
+                   layout.row_axis()->count(), layout.column_axis()->count());
 }
 
 }  // namespace latko

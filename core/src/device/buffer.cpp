@@ -84,9 +84,10 @@ Buffer::Buffer(const Communicator& communicator, const std::string& label, std::
       data_ = on_device ? allocate<DeviceSpace>(communicator, label, words, true)
                         : allocate<PinnedSpace>(communicator, label, words, false);
     } catch (const std::exception&) {
-      throw InputError(concat("out of memory: '", label, "' needs ", bytes / 1000000,
-                              " MB on top of the ", profile().device_bytes / 1000000,
-                              " MB in use; use more ranks or a smaller problem"));
+      throw InputError(
+          formatted("out of memory: '{}' needs {} MB on top of the {} MB in use; use more ranks or "
+                    "a smaller problem",
+                    label, bytes / 1000000, profile().device_bytes / 1000000));
     }
   });
   if (!kOnGpu) request_huge_pages(data_.get(), bytes);

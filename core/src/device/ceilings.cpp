@@ -106,7 +106,7 @@ double flop_rate(const Communicator& ranks, int samples) {
 }  // namespace
 
 Ceilings measure_ceilings(const Communicator& communicator, int samples) {
-  detail::require(samples > 0, "ceilings need at least one sample, not ", samples);
+  detail::require(samples > 0, "ceilings need at least one sample, not {}", samples);
   return {triad_bandwidth(communicator, samples), flop_rate<double>(communicator, samples),
           flop_rate<float>(communicator, samples)};
 }

@@ -24,7 +24,8 @@ using NativeEvent = LATKO_GPU(Event_t);
 
 void check(LATKO_GPU(Error_t) status, const char* activity) {
   if (status == LATKO_GPU(Success)) return;
-  throw Error(concat("the GPU failed while ", activity, ": ", LATKO_GPU(GetErrorString)(status)));
+  throw Error(
+      formatted("the GPU failed while {}: {}", activity, LATKO_GPU(GetErrorString)(status)));
 }
 
 /// Some releases of HIP keep the answer "not ready" as the last error.
@@ -40,9 +41,9 @@ int count() {
   int gpus = 0;
   const auto status = LATKO_GPU(GetDeviceCount)(&gpus);
   if (status != LATKO_GPU(Success) || gpus == 0) {
-    throw Error(concat("this is a ", kBackend, " build, but no GPU is usable (",
-                       LATKO_GPU(GetErrorString)(status),
-                       "); check the driver, or use the openmp build"));
+    throw Error(formatted(
+        "this is a {} build, but no GPU is usable ({}); check the driver, or use the openmp build",
+        kBackend, LATKO_GPU(GetErrorString)(status)));
   }
   return gpus;
 }

@@ -14,8 +14,8 @@ HaloPath path_from_environment() {
   const std::string name = lower_case(environment_variable("LATKO_HALO_PATH"));
   if (name == "device") return HaloPath::device;
   if (name == "staged") return HaloPath::staged;
-  require(name.empty() || name == "auto", "LATKO_HALO_PATH is '", name,
-          "', but must be auto, device or staged");
+  require(name.empty() || name == "auto",
+          "LATKO_HALO_PATH is '{}', but must be auto, device or staged", name);
   return HaloPath::automatic;
 }
 
@@ -27,8 +27,8 @@ HaloPath resolve_path(HaloPath wanted, const Communicator& communicator) {
   communicator.agree([&] {
     if (wanted == HaloPath::automatic) wanted = path_from_environment();
     require(wanted != HaloPath::device || support != Support::no,
-            "the device halo path needs a GPU-aware MPI, and this one reports that it is not; "
-            "use the staged path");
+            "the device halo path needs a GPU-aware MPI, and this one reports that it is not; use "
+            "the staged path");
   });
   if (wanted != HaloPath::automatic) return wanted;
   return support == Support::yes ? HaloPath::device : HaloPath::staged;

@@ -15,7 +15,7 @@ void check(const LaunchShape& shape) {
   const int size = shape.group_size;
   detail::require(
       size > 0 && size % LaunchShape::kGranularity == 0 && size <= LaunchShape::kLargest,
-      "a launch group of ", size, " is not a multiple of ", LaunchShape::kGranularity, " up to ",
+      "a launch group of {} is not a multiple of {} up to {}", size, LaunchShape::kGranularity,
       LaunchShape::kLargest);
 }
 

@@ -36,8 +36,8 @@ double room_under_limit() {
   if (text == nullptr || *text == '\0') return kUnlimited;
   char* end = nullptr;
   const long long megabytes = std::strtoll(text, &end, 10);
-  detail::require(*end == '\0' && megabytes > 0, "LATKO_MEMORY_LIMIT_MB is '", text,
-                  "', but must be a positive whole number");
+  detail::require(*end == '\0' && megabytes > 0,
+                  "LATKO_MEMORY_LIMIT_MB is '{}', but must be a positive whole number", text);
   return 1e6 * static_cast<double>(megabytes) - static_cast<double>(profile().device_bytes);
 }
 

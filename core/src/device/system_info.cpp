@@ -37,9 +37,10 @@ std::string mpi_version() {
 
 std::string compiler_name() {
 #if defined(__clang__)
-  return detail::concat("Clang ", __clang_major__, '.', __clang_minor__, '.', __clang_patchlevel__);
+  return detail::formatted("Clang {}.{}.{}", __clang_major__, __clang_minor__,
+                           __clang_patchlevel__);
 #else
-  return detail::concat("GCC ", __GNUC__, '.', __GNUC_MINOR__, '.', __GNUC_PATCHLEVEL__);
+  return detail::formatted("GCC {}.{}.{}", __GNUC__, __GNUC_MINOR__, __GNUC_PATCHLEVEL__);
 #endif
 }
 
@@ -49,10 +50,11 @@ SystemInfo system_info() {
   const std::string cpu = cpu_name();
   const detail::GpuSoftware gpu = detail::device::software();
   const auto named = [&](const detail::Release& release) {
-    return kOnGpu ? detail::concat(gpu.name, ' ', release.number, '.', release.update) : "none";
+    return kOnGpu ? detail::formatted("{} {}.{}", gpu.name, release.number, release.update)
+                  : "none";
   };
-  return {detail::concat(KOKKOS_VERSION / 10000, '.', KOKKOS_VERSION / 100 % 100, '.',
-                         KOKKOS_VERSION % 100),
+  return {detail::formatted("{}.{}.{}", KOKKOS_VERSION / 10000, KOKKOS_VERSION / 100 % 100,
+                            KOKKOS_VERSION % 100),
           mpi_version(),
           cpu,
           kOnGpu ? detail::device::name() : cpu,

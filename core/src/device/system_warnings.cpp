@@ -17,10 +17,12 @@ namespace latko {
 namespace {
 
 namespace fs = std::filesystem;
-using detail::concat;
+using detail::formatted;
 using detail::Release;
 
-std::string text_of(const Release& release) { return concat(release.number, '.', release.update); }
+std::string text_of(const Release& release) {
+  return formatted("{}.{}", release.number, release.update);
+}
 
 bool is_older(const Release& a, const Release& b) {
   return std::tie(a.number, a.update) < std::tie(b.number, b.update);
@@ -61,15 +63,19 @@ std::optional<std::string> oversubscription(const Communicator& communicator) {
   const auto on_node = static_cast<int>(node.sum(static_cast<double>(threads)));
   std::string warning;
   if (on_node > cores.of_node) {
-    warning = concat("The cores are oversubscribed: a node runs ", on_node, " threads on ",
-                     cores.of_node, ". Lower the ranks or OMP_NUM_THREADS, or widen the binding.");
+    warning = formatted(
+        "The cores are oversubscribed: a node runs {} threads on {}. Lower the ranks or "
+        "OMP_NUM_THREADS, or widen the binding.",
+        on_node, cores.of_node);
   } else if (threads > cores.of_rank) {
-    warning = concat("The cores are oversubscribed: a rank runs ", threads,
-                     " threads, but is bound to ", cores.of_rank, ". Widen the binding.");
+    warning = formatted(
+        "The cores are oversubscribed: a rank runs {} threads, but is bound to {}. Widen the "
+        "binding.",
+        threads, cores.of_rank);
   }
   // Any rank's warning reaches all.
   try {
-    communicator.agree([&] { detail::require(warning.empty(), warning); });
+    communicator.agree([&] { detail::require(warning.empty(), "{}", warning); });
   } catch (const InputError& error) {
     return error.what();
   }
@@ -82,10 +88,11 @@ std::vector<std::string> detail::toolkit_warnings(const GpuSoftware& software,
                                                   const std::string& search_path) {
   std::vector<std::string> warnings;
   if (software.name.empty()) return warnings;
-  const std::string built = concat(software.name, ' ', text_of(software.toolkit));
+  const std::string built = formatted("{} {}", software.name, text_of(software.toolkit));
   if (is_older(software.driver, software.toolkit)) {
-    warnings.push_back(concat("latko was built with ", built, ", but the driver is for ",
-                              text_of(software.driver), ". Update it, or use an older toolkit."));
+    warnings.push_back(formatted(
+        "latko was built with {}, but the driver is for {}. Update it, or use an older toolkit.",
+        built, text_of(software.driver)));
   }
   const bool is_cuda = software.name == "CUDA";
   for (const char* name :
@@ -94,13 +101,14 @@ std::vector<std::string> detail::toolkit_warnings(const GpuSoftware& software,
     const auto release = release_in(path, is_cuda ? "cuda" : "rocm");
     if (!release) continue;
     if (is_older(*release, software.toolkit)) {
-      warnings.push_back(concat(path.string(), " comes with ", text_of(*release),
-                                ", and may fail on code built with ", built,
-                                ". Put that toolkit's first on the PATH."));
+      warnings.push_back(
+          formatted("{} comes with {}, and may fail on code built with {}. Put that toolkit's "
+                    "first on the PATH.",
+                    path.string(), text_of(*release), built));
     } else if (is_older(software.driver, *release) && is_older(software.toolkit, *release)) {
-      warnings.push_back(concat(path.string(), " comes with ", text_of(*release),
-                                ", and may need a newer driver than this one for ",
-                                text_of(software.driver), "."));
+      warnings.push_back(
+          formatted("{} comes with {}, and may need a newer driver than this one for {}.",
+                    path.string(), text_of(*release), text_of(software.driver)));
     }
   }
   return warnings;

@@ -72,18 +72,18 @@ std::string problem_text(const KernelInfo& kernel) {
   const auto rounded = [](double amount) {
     return amount < 1 ? 0 : std::exp2(static_cast<double>(step_of(amount) - 1) / kStepsPerOctave);
   };
-  return concat("flops ", rounded(kernel.flops), ", bytes ", rounded(kernel.bytes), ", from ",
-                kernel.shape.group_size, " and ", kernel.shape.slab_bytes);
+  return formatted("flops {}, bytes {}, from {} and {}", rounded(kernel.flops),
+                   rounded(kernel.bytes), kernel.shape.group_size, kernel.shape.slab_bytes);
 }
 
 TuningCache& cache() {
   if (!state().cache) {
     const SystemInfo system = system_info();
     state().cache.emplace(
-        kOnGpu ? system.device : concat(system.device, ", threads ", system.threads),
-        concat("latko ", kVersion, " ", kBackend, ", ", system.compiler, ", Kokkos ",
-               system.kokkos_version, ", ",
-               kOnGpu ? system.toolkit : concat("SIMD ", kVectorBytes)));
+        kOnGpu ? system.device : formatted("{}, threads {}", system.device, system.threads),
+        formatted("latko {} {}, {}, Kokkos {}, {}", kVersion, kBackend, system.compiler,
+                  system.kokkos_version,
+                  kOnGpu ? system.toolkit : formatted("SIMD {}", kVectorBytes)));
   }
   return *state().cache;
 }
@@ -113,7 +113,7 @@ ShapeSearch* search_for(const KernelInfo& kernel) {
 Tuning mode_from_environment() {
   const std::string text = lower_case(environment_variable("LATKO_TUNE"));
   if (text.empty() || text == "1") return Tuning::large;
-  require(text == "0" || text == "all", "LATKO_TUNE is '", text, "', but must be 0, 1 or all");
+  require(text == "0" || text == "all", "LATKO_TUNE is '{}', but must be 0, 1 or all", text);
   return text == "0" ? Tuning::off : Tuning::all;
 }
 

@@ -81,7 +81,7 @@ void TuningCache::save() noexcept {
     added_.merge(read());
     std::string text = kHead;
     for (const auto& [key, shape] : added_)
-      text += concat(key, shape.group_size, '\t', shape.slab_bytes, '\n');
+      text += formatted("{}{}\t{}\n", key, shape.group_size, shape.slab_bytes);
     added_.clear();
     fs::create_directories(path_.parent_path());
     replace_file(path_, text);

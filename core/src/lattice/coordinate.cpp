@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include <ostream>
+
 #include <latko/core/error.hpp>
 
 namespace latko {
@@ -24,9 +26,15 @@ Coordinate parse_coordinate(std::string_view what, std::string_view text) {
     next = stop;
   }
   skip_blanks();
-  detail::require(valid && next == end, what, " takes four whole numbers as X,Y,Z,T, not '", text,
-                  "'");
+  detail::require(valid && next == end, "{} takes four whole numbers as X,Y,Z,T, not '{}'", what,
+                  text);
   return result;
 }
+
+std::string to_string(const Coordinate& x) {
+  return detail::formatted("{},{},{},{}", x[0], x[1], x[2], x[3]);
+}
+
+std::ostream& operator<<(std::ostream& out, const Coordinate& x) { return out << to_string(x); }
 
 }  // namespace latko

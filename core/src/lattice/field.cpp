@@ -11,8 +11,8 @@ using detail::require;
 
 std::string describe(const FieldShape& shape) {
   const char* const sites[] = {"even", "odd", "all"};
-  return detail::concat(shape.vectors, " vector(s) of ", shape.slices, " slice(s) and ",
-                        shape.reals, " reals on ", sites[static_cast<int>(shape.parity)], " sites");
+  return detail::formatted("{} vector(s) of {} slice(s) and {} reals on {} sites", shape.vectors,
+                           shape.slices, shape.reals, sites[static_cast<int>(shape.parity)]);
 }
 
 template <class T>
@@ -27,15 +27,15 @@ template <class T>
 Field<T>::Field(const Geometry& geometry, const FieldShape& shape, const std::string& label)
     : geometry_(geometry), shape_(shape) {
   if (shape.reals <= 0 || shape.vectors <= 0 || shape.slices <= 0) {
-    throw InputError(detail::concat("the field '", label, "' cannot have ", describe(shape)));
+    throw InputError(detail::formatted("the field '{}' cannot have {}", label, describe(shape)));
   }
   const detail::SiteRange range(geometry.layout(), shape.parity);
   const double tiles =
       static_cast<double>(range.slots<Lanes<RealOf<T>>>()) * shape.vectors * shape.slices;
-  require(tiles * detail::kTileCells <= std::numeric_limits<int>::max(), "the field '", label,
-          "' is too large for one rank: it would need ",
-          tiles * elements_per_member_tile<T>(shape) * sizeof(detail::WordOf<T>) / 1e9,
-          " GB; use more ranks or fewer vectors");
+  require(tiles * detail::kTileCells <= std::numeric_limits<int>::max(),
+          "the field '{}' is too large for one rank: it would need {} GB; use more ranks or fewer "
+          "vectors",
+          label, tiles * elements_per_member_tile<T>(shape) * sizeof(detail::WordOf<T>) / 1e9);
   buffer_ = detail::Buffer(geometry.communicator(), label,
                            static_cast<std::size_t>(tiles) * elements_per_member_tile<T>(shape) *
                                sizeof(detail::WordOf<T>));
@@ -60,8 +60,8 @@ Field<T> Field<T>::checkerboard(Parity parity) const {
 
 template <class T>
 Field<T> Field<T>::subset(int first, int count) const {
-  require(first >= 0 && count > 0 && count <= vectors() - first, "a set of ", vectors(),
-          " vectors has no ", count, " vector(s) from index ", first);
+  require(first >= 0 && count > 0 && count <= vectors() - first,
+          "a set of {} vectors has no {} vector(s) from index {}", vectors(), count, first);
   Field view = *this;
   view.shape_.vectors = count;
   view.first_vector_ += first;
@@ -95,12 +95,12 @@ bool Field<T>::overlaps(const Field& other) const {
 template <class T>
 void detail::require_shape(const char* operation, const Field<T>& field, const Geometry& geometry,
                            const FieldShape& shape) {
-  require(field.geometry() == geometry, operation, " was given fields of different geometries");
+  require(field.geometry() == geometry, "{} was given fields of different geometries", operation);
   const FieldShape& actual = field.shape();
   if (actual.reals != shape.reals || actual.vectors != shape.vectors ||
       actual.parity != shape.parity || actual.slices != shape.slices) {
     throw InputError(
-        concat(operation, " needs ", describe(shape), ", but was given ", describe(actual)));
+        formatted("{} needs {}, but was given {}", operation, describe(shape), describe(actual)));
   }
 }
 

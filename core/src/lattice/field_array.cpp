@@ -41,7 +41,7 @@ void exchange_with_array(const Field<T>& field, Real* values, std::size_t count,
   const auto reals = static_cast<std::size_t>(field.local_reals());
   const bool is_staged = layout.location == Location::host;
   geometry.communicator().agree([&] {
-    require(count == reals, "the field has ", reals, " reals on this rank, but the array has ",
+    require(count == reals, "the field has {} reals on this rank, but the array has {}", reals,
             count);
     require(values != nullptr, "the array is null");
     if (!is_staged) require_on_device(values);

@@ -59,8 +59,8 @@ GaugeField::GaugeField(const Geometry& geometry, Group group)
 int detail::colors_of(const Field<double>& matrices) {
   const int reals = matrices.shape().reals;
   const auto colors = static_cast<int>(std::lround(std::sqrt(reals / 2.0)));
-  require(reals > 0 && link_shape(colors).reals == reals, "a field of ", reals,
-          " reals on a site does not hold colour matrices");
+  require(reals > 0 && link_shape(colors).reals == reals,
+          "a field of {} reals on a site does not hold colour matrices", reals);
   return colors;
 }
 

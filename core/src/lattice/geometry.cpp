@@ -26,9 +26,10 @@ struct Geometry::State {
   detail::SiteLayout layout{};
 
   void set_local_size(const Coordinate& extent) {
-    require(volume_of(extent) <= kLargestLocalVolume, "a block of ", extent, " is more than the ",
-            kLargestLocalVolume, " sites one rank can hold, and its SU(3) links alone would need ",
-            static_cast<double>(volume_of(extent)) * 576e-9, " GB; use more ranks");
+    require(volume_of(extent) <= kLargestLocalVolume,
+            "a block of {} is more than the {} sites one rank can hold, and its SU(3) links alone "
+            "would need {} GB; use more ranks",
+            extent, kLargestLocalVolume, static_cast<double>(volume_of(extent)) * 576e-9);
     layout = detail::make_site_layout(extent, has_halo);
   }
 };

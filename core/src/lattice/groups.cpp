@@ -13,11 +13,11 @@ std::string names_in(detail::TraitList<Traits...> /*list*/) {
 }  // namespace
 
 Group::Group(int colors) {
-  const std::string wanted = detail::concat("SU(", colors, ")");
+  const std::string wanted = detail::formatted("SU({})", colors);
   name_ = detail::with_first(
       detail::Groups{}, [&](auto traits) { return decltype(traits)::kName == wanted; },
-      [](auto traits) { return decltype(traits)::kName; }, "such gauge group: it has ",
-      names_in(detail::Groups{}), ", not ", wanted);
+      [](auto traits) { return decltype(traits)::kName; }, "latko has the gauge groups {}, not {}",
+      names_in(detail::Groups{}), wanted);
 }
 
 int Group::colors() const {

@@ -9,7 +9,7 @@
 namespace latko {
 namespace {
 
-using detail::concat;
+using detail::formatted;
 using detail::require;
 
 // The volume, in bytes too, then stays far within 64 bits.
@@ -41,10 +41,10 @@ std::optional<Coordinate> best_grid(const Coordinate& size, int rank_count) {
 }
 
 std::string remedy(const Coordinate& size, int rank_count) {
-  if (const auto grid = best_grid(size, rank_count)) return concat("the grid ", *grid, " works");
+  if (const auto grid = best_grid(size, rank_count)) return formatted("the grid {} works", *grid);
   int fewer = rank_count - 1;
   while (!best_grid(size, fewer)) --fewer;
-  return concat("use ", fewer, fewer == 1 ? " rank" : " ranks");
+  return formatted("use {}{}", fewer, fewer == 1 ? " rank" : " ranks");
 }
 
 }  // namespace
@@ -59,9 +59,9 @@ std::int64_t surface_between_ranks(const Coordinate& size, const Coordinate& gri
 
 void check_lattice_size(const Coordinate& size) {
   for (int mu = 0; mu < kDimensions; ++mu) {
-    require(size[mu] >= 2 && size[mu] <= kLargestExtent && size[mu] % 2 == 0, "the lattice ", size,
-            " has the extent ", size[mu], " in ", kAxisNames[mu],
-            "; extents must be even numbers from 2 to ", kLargestExtent);
+    require(size[mu] >= 2 && size[mu] <= kLargestExtent && size[mu] % 2 == 0,
+            "the lattice {} has the extent {} in {}; extents must be even numbers from 2 to {}",
+            size, size[mu], kAxisNames[mu], kLargestExtent);
   }
 }
 
@@ -69,8 +69,9 @@ Coordinate choose_process_grid(const Coordinate& size, int rank_count) {
   check_lattice_size(size);
   require(rank_count > 0, "a process grid needs at least one rank");
   if (const auto grid = best_grid(size, rank_count)) return *grid;
-  throw InputError(concat("no grid of ", rank_count, " ranks divides the lattice ", size,
-                          " into blocks with even extents; ", remedy(size, rank_count)));
+  throw InputError(
+      formatted("no grid of {} ranks divides the lattice {} into blocks with even extents; {}",
+                rank_count, size, remedy(size, rank_count)));
 }
 
 void check_process_grid(const Coordinate& size, const Coordinate& grid, int rank_count) {
@@ -78,14 +79,13 @@ void check_process_grid(const Coordinate& size, const Coordinate& grid, int rank
   require(rank_count > 0, "a process grid needs at least one rank");
   for (int mu = 0; mu < kDimensions; ++mu) {
     if (leaves_even_extent(size[mu], grid[mu])) continue;
-    throw InputError(concat("the process grid ", grid, " does not divide the lattice ", size,
-                            " into even extents in ", kAxisNames[mu], "; ",
-                            remedy(size, rank_count)));
+    throw InputError(
+        formatted("the process grid {} does not divide the lattice {} into even extents in {}; {}",
+                  grid, size, kAxisNames[mu], remedy(size, rank_count)));
   }
   if (volume_of(grid) != rank_count) {
-    throw InputError(concat("the process grid ", grid, " needs ", volume_of(grid),
-                            " ranks, but the job has ", rank_count, "; ",
-                            remedy(size, rank_count)));
+    throw InputError(formatted("the process grid {} needs {} ranks, but the job has {}; {}", grid,
+                               volume_of(grid), rank_count, remedy(size, rank_count)));
   }
 }
 

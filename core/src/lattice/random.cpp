@@ -88,7 +88,7 @@ GaugeField random_gauge(const Geometry& geometry, int colors, const RandomKey& k
 
 GaugeField weak_random_gauge(const Geometry& geometry, int colors, double spread,
                              const RandomKey& key) {
-  detail::require(spread > 0, "the spread of random links must be positive, not ", spread);
+  detail::require(spread > 0, "the spread of random links must be positive, not {}", spread);
   GaugeField gauge(geometry, colors);
   // Gram-Schmidt turns Gaussian rows into a Haar-distributed matrix.
   fill_gaussian(gauge.links(), key);

@@ -23,8 +23,8 @@ namespace latko {
 namespace {
 
 using detail::check_mpi;
-using detail::concat;
 using detail::environment_variable;
+using detail::formatted;
 using detail::require;
 
 std::atomic<bool> is_taken = false;
@@ -33,7 +33,7 @@ void make_folder(const std::filesystem::path& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (!error && access(folder.c_str(), W_OK) != 0) error.assign(errno, std::generic_category());
-  require(!error, "cannot make or write the folder '", folder.string(), "': ", error.message());
+  require(!error, "cannot make or write the folder '{}': {}", folder.string(), error.message());
 }
 
 std::string joined_on_first_rank(const Communicator& ranks, const std::string& text) {
@@ -57,7 +57,7 @@ class SpreadFinder {
   void add(const std::string& key, double seconds, Spread& spread) {
     spread = {seconds, seconds};
     // Shortened names may coincide.
-    const std::string unique = concat(key, '\t', repeats_[key]++);
+    const std::string unique = formatted("{}\t{}", key, repeats_[key]++);
     keys_ += unique + '\n';
     spreads_[unique] = &spread;
   }
@@ -125,8 +125,9 @@ ProfilerOptions ProfilerOptions::from_environment() {
   if (const std::string text = environment_variable("LATKO_TRACE_EVENTS"); !text.empty()) {
     char* end = nullptr;
     const long long events = std::strtoll(text.c_str(), &end, 10);
-    require(*end == '\0' && events >= 0 && events <= kMostTraceEvents, "LATKO_TRACE_EVENTS is '",
-            text, "', but must be a whole number from 0 to ", kMostTraceEvents);
+    require(*end == '\0' && events >= 0 && events <= kMostTraceEvents,
+            "LATKO_TRACE_EVENTS is '{}', but must be a whole number from 0 to {}", text,
+            kMostTraceEvents);
     options.trace_events = static_cast<int>(events);
   }
   return options;
@@ -155,17 +156,18 @@ struct Profiler::Session {
     const bool is_cut = ranks.any(trace.is_cut);
     const bool is_empty = ranks.max(static_cast<double>(trace.events.size())) == 0;
     if (result.phases.size() == detail::Recorder::kMostRegions)
-      result.findings.push_back(concat("There are over ", result.phases.size(),
-                                       " regions. The others count as part of those around them."));
+      result.findings.push_back(
+          formatted("There are over {} regions. The others count as part of those around them.",
+                    result.phases.size()));
     if (options.folder.empty()) return;
     if (is_cut) {
       result.findings.push_back(
-          concat("The trace stops after ", options.trace_events,
-                 " events, but the tables cover the whole run. LATKO_TRACE_REGION picks a region, "
-                 "and LATKO_TRACE_EVENTS sets the limit."));
+          formatted("The trace stops after {} events, but the tables cover the whole run. "
+                    "LATKO_TRACE_REGION picks a region, and LATKO_TRACE_EVENTS sets the limit.",
+                    options.trace_events));
     } else if (is_empty) {
-      result.findings.push_back(concat("The trace is empty: no region is called '",
-                                       detail::printable(options.trace_region), "'."));
+      result.findings.push_back(formatted("The trace is empty: no region is called '{}'.",
+                                          detail::printable(options.trace_region)));
     }
   }
 
@@ -190,7 +192,7 @@ Profiler::Profiler(const Communicator& communicator, ProfilerOptions options) {
   communicator.agree([&] {
     require(!is_running(), "a profiler is already running; is LATKO_PROFILE set?");
     require(options.trace_events >= 0 && options.trace_events <= ProfilerOptions::kMostTraceEvents,
-            "a trace takes 0 to ", ProfilerOptions::kMostTraceEvents, " events, not ",
+            "a trace takes 0 to {} events, not {}", ProfilerOptions::kMostTraceEvents,
             options.trace_events);
     if (options.folder.empty()) return;
     // The program may change its folder.

@@ -67,8 +67,7 @@ Region::~Region() {
 }
 
 void declare_work(const std::string& label, double flops, double bytes) {
-  detail::require(flops >= 0 && bytes >= 0, "the work of kernel '", label,
-                  "' must not be negative");
+  detail::require(flops >= 0 && bytes >= 0, "the work of kernel '{}' must not be negative", label);
   if (Recorder* recorder = Recorder::current()) recorder->declare_work(label, flops, bytes);
 }
 

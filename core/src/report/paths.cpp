@@ -41,13 +41,13 @@ fs::path resolved(const fs::path& path) {
 }
 
 fs::path hidden_beside(const fs::path& path, std::string_view ending) {
-  return path.parent_path() / concat('.', path.filename().string(), ending);
+  return path.parent_path() / formatted(".{}{}", path.filename().string(), ending);
 }
 
 Replacement::Replacement(const fs::path& path, std::uint32_t number)
     : path_(path),
       target_(resolved(path)),
-      temporary_(hidden_beside(target_, concat(kEnding, number))) {}
+      temporary_(hidden_beside(target_, formatted("{}{}", kEnding, number))) {}
 
 Replacement::~Replacement() {
   std::error_code ignored;
@@ -92,7 +92,7 @@ void Replacement::explain(const std::function<void()>& steps) const {
   try {
     steps();
   } catch (const std::exception& error) {
-    throw InputError(concat("cannot write '", path_.string(), "': ", error.what()));
+    throw InputError(formatted("cannot write '{}': {}", path_.string(), error.what()));
   }
 }
 

@@ -30,7 +30,7 @@ void detail::check_mpi(int status, const char* call) {
   std::array<char, MPI_MAX_ERROR_STRING> text{};
   int length = 0;
   MPI_Error_string(status, text.data(), &length);
-  throw Error(concat(call, " failed: ", text.data()));
+  throw Error(formatted("{} failed: {}", call, text.data()));
 }
 
 bool detail::do_all_arrive(MPI_Comm ranks, double seconds) {
@@ -57,7 +57,8 @@ Communicator::Communicator(MPI_Comm owned, std::shared_ptr<void> services)
 }
 
 Communicator Communicator::split(int color, int key) const {
-  detail::require(color >= 0, "the colour of a communicator must not be negative, but is ", color);
+  detail::require(color >= 0, "the colour of a communicator must not be negative, but is {}",
+                  color);
   MPI_Comm part = MPI_COMM_NULL;
   check_mpi(MPI_Comm_split(handle(), color, key, &part), "MPI_Comm_split");
   return {part, services_};
@@ -115,7 +116,7 @@ void Communicator::agree(const std::function<void()>& action) const {
 
   check_mpi(MPI_Bcast(&bad_input, 1, MPI_INT, first_failure, handle()), "MPI_Bcast");
   message = detail::broadcast_text(*this, message, first_failure);
-  if (first_failure != 0) message += detail::concat(" (on rank ", first_failure, ")");
+  if (first_failure != 0) message += detail::formatted(" (on rank {})", first_failure);
   if (bad_input != 0) throw InputError(message);
   throw Error(message);
 }

@@ -84,7 +84,7 @@ bool MarkovChain::must_repeat(int number, const ChainCallbacks& callbacks) {
     repeat = true;
     if (callbacks.on_note)
       callbacks.on_note(
-          detail::concat("trajectory ", number, " is repeated: for ", term.name, ", ", note));
+          detail::formatted("trajectory {} is repeated: for {}, {}", number, term.name, note));
   }
   return repeat;
 }
@@ -104,12 +104,13 @@ bool MarkovChain::integrate(Trajectory& trajectory, const ChainCallbacks& callba
       // This resets the spectra seen in the unstable trajectory, which must not widen any range.
       for (Term& term : dynamics_.terms()) term.action->restore(term.action->state());
       if (callbacks.on_note)
-        callbacks.on_note(detail::concat("trajectory ", number, " is repeated with ",
-                                         trajectory.steps, " steps: its dH of ", *dh,
-                                         " is too large for a warm-up"));
+        callbacks.on_note(detail::formatted(
+            "trajectory {} is repeated with {} steps: its dH of {} is too large for a warm-up",
+            number, trajectory.steps, *dh));
     } else if (is_unstable || !std::isfinite(*dh)) {
-      throw ConvergenceError(detail::concat("trajectory ", number, " has a dH of ", *dh, " with ",
-                                            trajectory.steps, " steps; take more steps"));
+      throw ConvergenceError(
+          detail::formatted("trajectory {} has a dH of {} with {} steps; take more steps", number,
+                            *dh, trajectory.steps));
     } else if (!must_repeat(number, callbacks)) {
       return true;
     }

@@ -22,7 +22,7 @@ constexpr double kOmelyanLambda = 0.1931833275037836;
 
 MolecularDynamics::MolecularDynamics(const MdParameters& parameters) : parameters_(parameters) {
   require(parameters.length > 0 && std::isfinite(parameters.length),
-          "the trajectory's length must be a positive number, not ", parameters.length);
+          "the trajectory's length must be a positive number, not {}", parameters.length);
   set_steps(parameters.steps);
 }
 
@@ -32,8 +32,8 @@ void MolecularDynamics::set_steps(int steps) {
 }
 
 void MolecularDynamics::add(Term term) {
-  require(term.action != nullptr && term.substeps > 0, "the term '", term.name,
-          "' needs an action and at least one substep");
+  require(term.action != nullptr && term.substeps > 0,
+          "the term '{}' needs an action and at least one substep", term.name);
   const auto place = std::find_if(levels_.begin(), levels_.end(), [&](const Level& level) {
     return level.substeps >= term.substeps;
   });

@@ -48,7 +48,7 @@ ChainFiles::ChainFiles(const RunSettings& settings, const Communicator& ranks,
   if (!checkpoint.empty()) {
     require(settings.save.empty() || folder_of(checkpoint) != folder_of(settings.save) ||
                 number_in(fs::path(checkpoint).filename(), settings.save).empty(),
-            "the checkpoint '", checkpoint, "' has the name of a configuration; choose another");
+            "the checkpoint '{}' has the name of a configuration; choose another", checkpoint);
     const StagedFile trial(checkpoint, ranks, Output::of_lattice(FileKind::checkpoint));
   }
   if (!has_checkpoint_ || options.old_checkpoint != OldCheckpoint::resume) check_new_start();
@@ -57,7 +57,7 @@ ChainFiles::ChainFiles(const RunSettings& settings, const Communicator& ranks,
 }
 
 std::string ChainFiles::name_of(int trajectory) const {
-  return concat(settings_.save, '.', trajectory);
+  return formatted("{}.{}", settings_.save, trajectory);
 }
 
 bool ChainFiles::holds_data(const std::string& path) const {
@@ -71,12 +71,12 @@ void ChainFiles::lock(const std::string& path, const char* ending) {
       locks_.emplace_back(hidden_beside(path, ending),
                           "another job is running this chain; wait for it, or stop it");
     } catch (const InputError& error) {
-      throw InputError(concat("cannot write '", path, "': ", error.what()));
+      throw InputError(formatted("cannot write '{}': {}", path, error.what()));
     }
   });
   if (ranks_.any(ranks_.rank() == 0 && !locks_.back().is_effective()) && options_.callbacks.on_note)
-    options_.callbacks.on_note(concat("the file system of '", path,
-                                      "' has no locks, so a second job would not be noticed"));
+    options_.callbacks.on_note(formatted(
+        "the file system of '{}' has no locks, so a second job would not be noticed", path));
 }
 
 void ChainFiles::scan_folders() {
@@ -102,7 +102,7 @@ void ChainFiles::scan_folders() {
     for (const std::string& name : names_beside(settings_.save)) {
       const std::string number = number_in(name, settings_.save);
       std::error_code unreadable;
-      const fs::path path = concat(settings_.save, '.', number);
+      const fs::path path = formatted("{}.{}", settings_.save, number);
       if (!number.empty() && fs::exists(path, unreadable) && !fs::is_empty(path, unreadable))
         numbers += number + ' ';
     }
@@ -116,11 +116,14 @@ void ChainFiles::scan_folders() {
 
 void ChainFiles::check_new_start() const {
   if (options_.old_checkpoint != OldCheckpoint::overwrite) {
-    require(!has_checkpoint_, "the checkpoint '", settings_.checkpoint,
-            "' is already there; give --resume to continue it, or --overwrite to start again");
+    require(!has_checkpoint_,
+            "the checkpoint '{}' is already there; give --resume to continue it, or --overwrite to "
+            "start again",
+            settings_.checkpoint);
     if (numbers_.empty()) return;
-    throw InputError(concat("the configuration '", settings_.save, '.', numbers_[0],
-                            "' is already there; choose another prefix, or give --overwrite"));
+    throw InputError(formatted(
+        "the configuration '{}.{}' is already there; choose another prefix, or give --overwrite",
+        settings_.save, numbers_[0]));
   }
   ranks_.agree([&] {
     if (ranks_.rank() > 0) return;
@@ -128,12 +131,16 @@ void ChainFiles::check_new_start() const {
     if (reads_start && has_checkpoint_)
       require_apart(settings_.checkpoint, settings_.start, "start");
     for (const std::string& number : numbers_) {
-      const std::string path = concat(settings_.save, '.', number);
-      require(!reads_start || !is_same_file(path, settings_.start), "the start '", settings_.start,
-              "' is among the configurations that --overwrite removes; choose another prefix");
+      const std::string path = formatted("{}.{}", settings_.save, number);
+      require(!reads_start || !is_same_file(path, settings_.start),
+              "the start '{}' is among the configurations that --overwrite removes; choose another "
+              "prefix",
+              settings_.start);
       const FileKind kind = kind_of_lattice_file(path);
-      require(kind == FileKind::gauge, "--overwrite removes only configurations, but '", path,
-              "' holds ", describe(kind), "; move it away, or choose another prefix");
+      require(kind == FileKind::gauge,
+              "--overwrite removes only configurations, but '{}' holds {}; move it away, or choose "
+              "another prefix",
+              path, describe(kind));
     }
   });
 }
@@ -142,17 +149,18 @@ void ChainFiles::remove_configurations() const {
   ranks_.agree([&] {
     if (ranks_.rank() > 0) return;
     for (const std::string& number : numbers_) {
-      const std::string path = concat(settings_.save, '.', number);
+      const std::string path = formatted("{}.{}", settings_.save, number);
       std::error_code error;
       fs::remove(path, error);
-      require(!error, "cannot remove '", path, "': ", error.message());
+      require(!error, "cannot remove '{}': {}", path, error.message());
     }
   });
 }
 
 void ChainFiles::refuse_as_foreign(const std::string& path) const {
-  throw InputError(concat("the configuration '", path, "' is not of the chain in '",
-                          settings_.checkpoint, "'; move it away, or choose another prefix"));
+  throw InputError(formatted(
+      "the configuration '{}' is not of the chain in '{}'; move it away, or choose another prefix",
+      path, settings_.checkpoint));
 }
 
 void ChainFiles::check_later_configurations(int done, const std::string& ensemble_id) const {
@@ -160,7 +168,7 @@ void ChainFiles::check_later_configurations(int done, const std::string& ensembl
     int number = 0;
     std::from_chars(digits.data(), digits.data() + digits.size(), number);
     if (number <= done) continue;
-    const std::string path = concat(settings_.save, '.', digits);
+    const std::string path = formatted("{}.{}", settings_.save, digits);
     // Some formats have no label. `save` compares such a file with the new field.
     const GaugeFile file = read_gauge_file(path, ranks_, options_.geometry);
     const std::string id = file.metadata.value_of(kEnsembleIdKey);

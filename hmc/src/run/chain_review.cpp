@@ -1,7 +1,6 @@
 #include "chain_review.hpp"
 
 #include <cmath>
-#include <iomanip>
 
 namespace latko::detail {
 namespace {
@@ -65,14 +64,14 @@ void add_averages(RunResult& result, const RunSettings& settings,
   const Streak streak(history, first);
   if (streak.is_stuck(streak.none_accepted ? 3 : 10)) {
     if (streak.none_accepted) result.acceptance = 0;
-    result.why_stuck =
-        concat(std::setprecision(3), "the chain is stuck: its last ", streak.length,
-               " trajectories were rejected, with a mean dH of ", streak.mean_dh,
-               "; take more than ", history.back().steps, " steps in [md]",
-               streak.none_accepted
-                   ? ", or if the start is far from equilibrium, start again with a longer "
-                     "warmup in [run]"
-                   : "");
+    result.why_stuck = formatted(
+        "the chain is stuck: its last {} trajectories were rejected, with a mean dH of {:.3g}; "
+        "take more than {} steps in [md]{}",
+        streak.length, streak.mean_dh, history.back().steps,
+        streak.none_accepted
+            ? ", or if the start is far from equilibrium, start again with a longer "
+              "warmup in [run]"
+            : "");
     return;
   }
 

@@ -9,13 +9,13 @@
 namespace latko {
 namespace {
 
-using detail::concat;
+using detail::formatted;
 using detail::require;
 
 constexpr const char* kFormatVersion = "2";
 
-std::string state_name(std::size_t term) { return concat("term_state_", term); }
-std::string stage_name(std::size_t stage) { return concat("stage_algorithm_", stage); }
+std::string state_name(std::size_t term) { return formatted("term_state_{}", term); }
+std::string stage_name(std::size_t stage) { return formatted("stage_algorithm_{}", stage); }
 
 /// A rejected trajectory was not of the warm-up, and one that was accepted against the test was.
 void migrate_from_version_1(Checkpoint& checkpoint, int warmup) {
@@ -50,7 +50,7 @@ void write_checkpoint(const std::filesystem::path& path, const Checkpoint& check
   GaugeAttachments parts{{{kCheckpointVersionName, kFormatVersion},
                           {"physics", checkpoint.label.physics},
                           {"algorithm", checkpoint.label.algorithm},
-                          {"seed", concat(checkpoint.key)}},
+                          {"seed", formatted("{}", checkpoint.key)}},
                          {}};
   const auto add_list = [&](const char* name, const auto& entries, auto member) {
     std::vector<double>& list = parts.lists[name];
@@ -75,23 +75,25 @@ Checkpoint read_checkpoint(const std::filesystem::path& path, const Communicator
   GaugeFile file = read_gauge_file(path, communicator, options);
   auto& texts = file.attachments.texts;
   auto& lists = file.attachments.lists;
-  const std::string name = concat("'", path.string(), "' ");
-  require(texts.count(kCheckpointVersionName) > 0, name,
-          "holds a gauge field, but is not a checkpoint");
+  const std::string name = formatted("'{}' ", path.string());
+  require(texts.count(kCheckpointVersionName) > 0, "{}holds a gauge field, but is not a checkpoint",
+          name);
   const std::string version = texts[kCheckpointVersionName];
-  require(version == "1" || version == kFormatVersion, name, "is a checkpoint of format version ",
-          version, ", and this latko reads up to ", kFormatVersion, "; use a newer latko");
+  require(
+      version == "1" || version == kFormatVersion,
+      "{}is a checkpoint of format version {}, and this latko reads up to {}; use a newer latko",
+      name, version, kFormatVersion);
 
   Checkpoint checkpoint{file.gauge,   {texts["physics"], texts["algorithm"]}, 0, {}, {}, {},
                         file.metadata};
   const std::string& seed = texts["seed"];
   require(std::from_chars(seed.data(), seed.data() + seed.size(), checkpoint.key).ec == std::errc{},
-          name, "is damaged: it has no seed");
+          "{}is damaged: it has no seed", name);
   checkpoint.history.resize(lists["dh"].size());
   const auto take_list = [&](const char* list, auto member) {
     const std::vector<double>& values = lists[list];
-    require(values.size() == checkpoint.history.size(), name,
-            "is damaged: its history is incomplete");
+    require(values.size() == checkpoint.history.size(), "{}is damaged: its history is incomplete",
+            name);
     for (std::size_t i = 0; i < values.size(); ++i) {
       auto& target = checkpoint.history[i].*member;
       target = static_cast<std::decay_t<decltype(target)>>(values[i]);
@@ -111,8 +113,8 @@ Checkpoint read_checkpoint(const std::filesystem::path& path, const Communicator
   take_list("warmup", &Trajectory::is_warm_up);
   take_list("steps", &Trajectory::steps);
   for (const double first : lists["stage_first"]) {
-    require(first >= 1 && first <= number + 1, name,
-            "is damaged: a stage lies outside its history");
+    require(first >= 1 && first <= number + 1, "{}is damaged: a stage lies outside its history",
+            name);
     checkpoint.stages.push_back(
         {static_cast<int>(first), texts[stage_name(checkpoint.stages.size())]});
   }

@@ -1,7 +1,6 @@
 #include <latko/hmc/run.hpp>
 
 #include <algorithm>
-#include <iomanip>
 #include <sstream>
 
 #include <latko/io/read_gauge.hpp>
@@ -13,7 +12,7 @@
 namespace latko {
 namespace {
 
-using detail::concat;
+using detail::formatted;
 using detail::require;
 
 /// FNV-1a, which is the same on every machine.
@@ -33,7 +32,7 @@ std::string first_difference(const std::string& stored, const std::string& wante
     if (!std::getline(a, old_line)) old_line = "no more";
     if (!std::getline(b, new_line)) new_line = "no more";
   }
-  return concat("'", old_line, "' where the run has '", new_line, "'");
+  return formatted("'{}' where the run has '{}'", old_line, new_line);
 }
 
 class Run {
@@ -53,8 +52,8 @@ class Run {
       resume();
     } else {
       if (resumes) {
-        note(concat("there is no checkpoint '", settings_.checkpoint,
-                    "' yet, so the chain starts from its beginning"));
+        note(formatted("there is no checkpoint '{}' yet, so the chain starts from its beginning",
+                       settings_.checkpoint));
       }
       start();
     }
@@ -90,7 +89,7 @@ class Run {
 
   GaugeMetadata metadata() const {
     GaugeMetadata all = metadata_;
-    all.keys[kTrajectoryKey] = concat(done());
+    all.keys[kTrajectoryKey] = formatted("{}", done());
     return all;
   }
 
@@ -146,7 +145,7 @@ class Run {
     if (!detail::do_all_arrive(failing_ranks_.handle(), kSecondsToWait)) return;
     try {
       write();
-      note(concat("the checkpoint holds the ", done(), " finished trajectories"));
+      note(formatted("the checkpoint holds the {} finished trajectories", done()));
     } catch (const Error& error) {
       note(error.what());
     }
@@ -154,8 +153,9 @@ class Run {
 
   /// Chains that differ in anything get other identifiers.
   std::string identifier(const std::string& origin) const {
-    const std::uint64_t hash = hash_of(concat(label_of(settings_).physics, chain_->key(), origin));
-    return concat(std::hex, std::setfill('0'), std::setw(16), hash);
+    const std::uint64_t hash =
+        hash_of(formatted("{}{}{}", label_of(settings_).physics, chain_->key(), origin));
+    return formatted("{:016x}", hash);
   }
 
   void start_from_file() {
@@ -168,7 +168,7 @@ class Run {
     // the links that it began with, and the next job must still draw new random numbers.
     const std::string id = file.metadata.value_of(kEnsembleIdKey);
     const std::uint64_t origin =
-        id.empty() ? 0 : hash_of(concat(id, ' ', file.metadata.value_of(kTrajectoryKey)));
+        id.empty() ? 0 : hash_of(formatted("{} {}", id, file.metadata.value_of(kTrajectoryKey)));
     chain_.emplace(gauge, make_dynamics(settings_, gauge), settings_.seed + origin);
   }
 
@@ -186,8 +186,8 @@ class Run {
       start_from_file();
     }
     stages_ = {{1, label_of(settings_).algorithm}};
-    metadata_.keys[kEnsembleIdKey] = identifier(
-        concat(stages_[0].algorithm, settings_.start == "hot", settings_.warmup.value_or(-1)));
+    metadata_.keys[kEnsembleIdKey] = identifier(formatted(
+        "{}{}{}", stages_[0].algorithm, settings_.start == "hot", settings_.warmup.value_or(-1)));
     keep_states();
     files_.remove_configurations();
     write();
@@ -202,10 +202,10 @@ class Run {
     if (settings_.md.steps == 0) settings_.md.steps = steps_of(stored.label.algorithm);
     const ChainLabel label = label_of(settings_);
     if (stored.label.physics != label.physics) {
-      throw InputError(concat("the checkpoint '", settings_.checkpoint,
-                              "' is of another chain: it has ",
-                              first_difference(stored.label.physics, label.physics),
-                              "; to start a new chain from its links, name it as the start"));
+      throw InputError(
+          formatted("the checkpoint '{}' is of another chain: it has {}; to start a new chain from "
+                    "its links, name it as the start",
+                    settings_.checkpoint, first_difference(stored.label.physics, label.physics)));
     }
     MolecularDynamics dynamics = make_dynamics(settings_, stored.gauge);
     if (stored.label.algorithm == label.algorithm &&
@@ -213,8 +213,9 @@ class Run {
       for (std::size_t i = 0; i < stored.states.size(); ++i)
         dynamics.terms()[i].action->restore(stored.states[i]);
     } else {
-      note(concat("the checkpoint has ", first_difference(stored.label.algorithm, label.algorithm),
-                  "; the averages begin anew, and so do any rational approximations"));
+      note(formatted(
+          "the checkpoint has {}; the averages begin anew, and so do any rational approximations",
+          first_difference(stored.label.algorithm, label.algorithm)));
     }
     chain_.emplace(stored.gauge, std::move(dynamics), stored.key, stored.history);
     written_ = done();

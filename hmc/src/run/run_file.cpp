@@ -12,7 +12,7 @@
 namespace latko {
 namespace {
 
-using detail::concat;
+using detail::formatted;
 using detail::require;
 using detail::RunTable;
 
@@ -29,7 +29,7 @@ std::string read_text(const std::string& path) {
   std::string text(kLongestFile + 1, ' ');
   file.read(text.data(), static_cast<std::streamsize>(text.size()));
   require(file.is_open() && !file.bad(), "it cannot be read");
-  require(file.eof(), "it is longer than ", kLongestFile, " bytes, which no run file is");
+  require(file.eof(), "it is longer than {} bytes, which no run file is", kLongestFile);
   text.resize(file.gcount());
   require(text.find('\0') == std::string::npos, "it is not UTF-8 text; save it as that");
   return text;
@@ -40,7 +40,7 @@ void read_lattice(RunSettings& settings, const RunTable& file) {
   settings.size = table.coordinate("size");
   for (const int extent : settings.size.elements) {
     if (extent < 2 || extent % 2 != 0)
-      table.refuse("size", concat("each extent must be even and at least 2, not ", extent));
+      table.refuse("size", formatted("each extent must be even and at least 2, not {}", extent));
   }
   settings.colors = table.count("colors", 2, 3, settings.colors);
   settings.start = table.text("start", settings.start);
@@ -102,7 +102,7 @@ void read_run(RunSettings& settings, const RunTable& file) {
   if (table.has("warmup")) settings.warmup = table.count("warmup", 0, kMostTrajectories);
   settings.label = table.text("label", "");
   if (settings.label.size() > kLongestLabel)
-    table.refuse("label", concat("'label' may have up to ", kLongestLabel, " bytes"));
+    table.refuse("label", formatted("'label' may have up to {} bytes", kLongestLabel));
   settings.checkpoint = table.text("checkpoint", "");
   settings.checkpoint_every =
       table.count("checkpoint_every", 1, kMostTrajectories, settings.checkpoint_every);
@@ -121,8 +121,9 @@ void read_run(RunSettings& settings, const RunTable& file) {
 RunSettings parse_run_file(const std::string& text) {
   const RunTable file(text, {"version", "lattice", "gauge", "fermion", "md", "run"});
   if (file.count("version", 1, kMostSteps, kFormatVersion) > kFormatVersion)
-    file.refuse("version", concat("this latko reads run files up to version ", kFormatVersion,
-                                  "; use a newer latko"));
+    file.refuse("version",
+                formatted("this latko reads run files up to version {}; use a newer latko",
+                          kFormatVersion));
   RunSettings settings;
   read_lattice(settings, file);
   read_gauge_action(settings, file);
@@ -147,7 +148,7 @@ RunSettings read_run_file(const std::string& path, const Communicator& world) {
     });
     return parse_run_file(detail::broadcast_text(world, text, 0));
   } catch (const InputError& error) {
-    throw InputError(concat("cannot use the run file '", path, "': ", error.what()));
+    throw InputError(formatted("cannot use the run file '{}': {}", path, error.what()));
   }
 }
 

@@ -7,7 +7,7 @@
 namespace latko {
 namespace {
 
-using detail::concat;
+using detail::formatted;
 
 /// The shortest text that reads back as the same number.
 std::string exactly(double value) {
@@ -16,7 +16,8 @@ std::string exactly(double value) {
 }
 
 std::string text_of(const ActionKey& key, const ActionValue& value) {
-  if (key.type == ActionKey::Type::integer) return concat(static_cast<int>(value.numbers[0]));
+  if (key.type == ActionKey::Type::integer)
+    return formatted("{}", static_cast<int>(value.numbers[0]));
   std::string text = value.word;
   for (const double number : value.numbers) text += (text.empty() ? "" : ", ") + exactly(number);
   return key.type == ActionKey::Type::list ? "[" + text + "]" : text;
@@ -34,16 +35,16 @@ void add_fermion(ChainLabel& label, const std::string& table, const Action& ferm
     if (value == key.usual && kAlwaysWritten.find(' ' + key.name + ' ') == std::string::npos)
       continue;
     (key.is_physics ? label.physics : label.algorithm) +=
-        concat(table, key.name, " = ", text_of(key, value), "\n");
+        formatted("{}{} = {}\n", table, key.name, text_of(key, value));
   }
   // A complex phase is stored by its angle, as its sine and cosine may round differently elsewhere.
   const BoundaryPhases phases = fermion.hop().boundary;
   for (int mu = 0; mu < kDimensions; ++mu) {
     if (phases[mu] == kAntiperiodicTime[mu]) continue;
-    label.physics += phases[mu].imag() == 0 ? concat(table, "boundary = ", kAxisNames[mu], ' ',
-                                                     phases[mu].real(), " 0\n")
-                                            : concat(table, "theta = ", kAxisNames[mu], ' ',
-                                                     exactly(fermion.list("theta")[mu]), "\n");
+    label.physics += phases[mu].imag() == 0 ? formatted("{}boundary = {} {} 0\n", table,
+                                                        kAxisNames[mu], phases[mu].real())
+                                            : formatted("{}theta = {} {}\n", table, kAxisNames[mu],
+                                                        exactly(fermion.list("theta")[mu]));
   }
 }
 
@@ -67,17 +68,18 @@ const std::map<std::string, Integrator>& integrator_names() {
 }
 
 ChainLabel label_of(const RunSettings& settings) {
-  ChainLabel label{concat("lattice.size = ", settings.size, "\nlattice.colors = ", settings.colors,
-                          "\nlattice.seed = ", settings.seed,
-                          "\ngauge.action = ", name_in(gauge_action_names(), settings.gauge.kind),
-                          "\ngauge.beta = ", exactly(settings.gauge.beta), "\n"),
-                   concat("md.integrator = ", name_in(integrator_names(), settings.md.integrator),
-                          "\nmd.length = ", exactly(settings.md.length), "\nmd.steps = ",
-                          settings.md.steps, "\nmd.gauge_steps = ", settings.gauge_steps, "\n")};
+  ChainLabel label{
+      formatted("lattice.size = {}\nlattice.colors = {}\nlattice.seed = {}\ngauge.action = "
+                "{}\ngauge.beta = {}\n",
+                settings.size, settings.colors, settings.seed,
+                name_in(gauge_action_names(), settings.gauge.kind), exactly(settings.gauge.beta)),
+      formatted("md.integrator = {}\nmd.length = {}\nmd.steps = {}\nmd.gauge_steps = {}\n",
+                name_in(integrator_names(), settings.md.integrator), exactly(settings.md.length),
+                settings.md.steps, settings.gauge_steps)};
   if (settings.gauge.kind == GaugeActionKind::one_loop_symanzik)
-    label.physics += concat("gauge.u0 = ", exactly(settings.gauge.u0), "\n");
+    label.physics += formatted("gauge.u0 = {}\n", exactly(settings.gauge.u0));
   for (std::size_t i = 0; i < settings.fermions.size(); ++i)
-    add_fermion(label, concat("fermion[", i + 1, "]."), settings.fermions[i]);
+    add_fermion(label, formatted("fermion[{}].", i + 1), settings.fermions[i]);
   return label;
 }
 
@@ -87,9 +89,9 @@ GaugeMetadata metadata_of(const RunSettings& settings) {
   metadata.keys[kEnsembleLabelKey] =
       !settings.label.empty()
           ? settings.label
-          : concat("su", settings.colors, '_', size[0], 'x', size[1], 'x', size[2], 'x', size[3],
-                   '_', name_in(gauge_action_names(), settings.gauge.kind), "_b",
-                   exactly(settings.gauge.beta));
+          : formatted("su{}_{}x{}x{}x{}_{}_b{}", settings.colors, size[0], size[1], size[2],
+                      size[3], name_in(gauge_action_names(), settings.gauge.kind),
+                      exactly(settings.gauge.beta));
   // The line "fermion[1].mass = 0.1" adds "mass 0.1" to the key ACTION_FERMION_1.
   std::istringstream lines(label_of(settings).physics);
   for (std::string line; std::getline(lines, line);) {
@@ -98,9 +100,10 @@ GaugeMetadata metadata_of(const RunSettings& settings) {
     if (table == "lattice") continue;
     const std::size_t open = table.find('[');
     std::string& value =
-        metadata.keys[table == "gauge" ? kActionKey
-                                       : concat(kActionKey, "_FERMION_",
-                                                table.substr(open + 1, table.size() - open - 2))];
+        metadata
+            .keys[table == "gauge" ? kActionKey
+                                   : formatted("{}_FERMION_{}", kActionKey,
+                                               table.substr(open + 1, table.size() - open - 2))];
     std::string entry = line.substr(dot + 1);
     entry.erase(entry.find(" ="), 2);
     value += value.empty() ? entry.substr(entry.find(' ') + 1) : ", " + entry;
@@ -135,8 +138,8 @@ MolecularDynamics make_dynamics(const RunSettings& settings, const GaugeField& g
   for (const auto& members : groups) {
     std::string name = members[0].name();
     for (const Action& fermion : members)
-      name += concat(&fermion == members.data() ? " " : " + ", fermion.integer("flavors"), " at ",
-                     fermion.real("mass"));
+      name += formatted("{}{} at {}", &fermion == members.data() ? " " : " + ",
+                        fermion.integer("flavors"), fermion.real("mass"));
     dynamics.add({name, make_fermion_action(gauge, members), members[0].integer("substeps")});
   }
   return dynamics;

@@ -31,7 +31,8 @@ std::string as_ascii(std::string_view text) {
   std::string ascii;
   for (const char letter : text) {
     const unsigned byte = static_cast<unsigned char>(letter);
-    ascii += byte > 127 || letter == kMark ? concat(kMark, std::hex, byte) : std::string(1, letter);
+    ascii +=
+        byte > 127 || letter == kMark ? formatted("{}{:x}", kMark, byte) : std::string(1, letter);
   }
   return ascii;
 }
@@ -50,7 +51,7 @@ std::string from_ascii(std::string_view ascii) {
 }
 
 [[noreturn]] void refuse_at(const toml::source_region& place, const std::string& why) {
-  throw InputError(place.begin.line > 0 ? concat("line ", place.begin.line, ": ", why) : why);
+  throw InputError(place.begin.line > 0 ? formatted("line {}: {}", place.begin.line, why) : why);
 }
 
 /// The edit distance.
@@ -72,8 +73,8 @@ std::string suggest(const std::string& wrong, const Names& valid) {
   };
   std::string all;
   for (const std::string& name : valid) all += (all.empty() ? "" : ", ") + name;
-  return concat("; did you mean '", *std::min_element(valid.begin(), valid.end(), is_nearer),
-                "'? The choices are ", all);
+  return formatted("; did you mean '{}'? The choices are {}",
+                   *std::min_element(valid.begin(), valid.end(), is_nearer), all);
 }
 
 std::optional<double> as_real(const toml::node& node) {
@@ -100,18 +101,19 @@ struct RunTable::Node {
   static std::shared_ptr<const Node> parse(const std::string& text) {
     // Each dot can nest a table, and the parser recurses without a limit on that.
     constexpr int kMostDots = 4096;
-    require(std::count(text.begin(), text.end(), '.') <= kMostDots, "it has more than ", kMostDots,
-            " dots, which no run file has");
+    require(std::count(text.begin(), text.end(), '.') <= kMostDots,
+            "it has more than {} dots, which no run file has", kMostDots);
     try {
       const auto file = std::make_shared<const toml::table>(toml::parse(as_ascii(text)));
       return std::make_shared<const Node>(Node{file, file.get(), "a run file"});
     } catch (const toml::parse_error& error) {
       const bool saw_mark = error.description().find(kMark) != std::string_view::npos;
-      refuse_at(error.source(),
-                concat("it is not valid TOML: ",
-                       saw_mark ? "it has a special character outside quotes, such as an accent, a "
-                                  "curly quote or a non-breaking space"
-                                : error.description()));
+      refuse_at(
+          error.source(),
+          formatted("it is not valid TOML: {}",
+                    saw_mark ? "it has a special character outside quotes, such as an accent, a "
+                               "curly quote or a non-breaking space"
+                             : error.description()));
     }
   }
 };
@@ -124,16 +126,17 @@ RunTable::RunTable(std::shared_ptr<const Node> node, const Names& keys) : node_(
   for (const auto& [own, value] : *node_->table) {
     const std::string key = lower_case(own.str());
     if (std::count(keys.begin(), keys.end(), key) == 0)
-      refuse_at(value.source(), concat(node_->name, " has no key '", from_ascii(own.str()), "'",
-                                       suggest(key, keys)));
-    if (node_->find(key) != &value) refuse_at(value.source(), concat("'", key, "' is given twice"));
+      refuse_at(value.source(), formatted("{} has no key '{}'{}", node_->name,
+                                          from_ascii(own.str()), suggest(key, keys)));
+    if (node_->find(key) != &value)
+      refuse_at(value.source(), formatted("'{}' is given twice", key));
   }
 }
 
 RunTable RunTable::table(const std::string& name, const Names& keys) const {
   const toml::node* value = node_->find(name);
   if (value != nullptr && !value->is_table())
-    refuse(name, concat("'", name, "' must be one table, written [", name, "]"));
+    refuse(name, formatted("'{}' must be one table, written [{}]", name, name));
   return {std::make_shared<const Node>(
               Node{node_->file, value == nullptr ? nullptr : value->as_table(), "[" + name + "]"}),
           keys};
@@ -143,7 +146,7 @@ std::vector<RunTable> RunTable::tables(const std::string& name, const Names& key
   const toml::node* value = node_->find(name);
   if (value == nullptr) return {};
   if (!value->is_array_of_tables())
-    refuse(name, concat("each '", name, "' must be written [[", name, "]]"));
+    refuse(name, formatted("each '{}' must be written [[{}]]", name, name));
   std::vector<RunTable> all;
   for (const toml::node& entry : *value->as_array())
     all.push_back(
@@ -160,7 +163,7 @@ void RunTable::refuse(const std::string& key, const std::string& why) const {
 }
 
 void RunTable::require_key(const std::string& key) const {
-  if (!has(key)) refuse(key, concat(node_->name, " needs the key '", key, "'"));
+  if (!has(key)) refuse(key, formatted("{} needs the key '{}'", node_->name, key));
 }
 
 void RunTable::checked(const std::function<void()>& check) const try {
@@ -173,13 +176,13 @@ double RunTable::real(const std::string& key, std::optional<double> usual) const
   if (usual && !has(key)) return *usual;
   require_key(key);
   const std::optional<double> value = as_real(*node_->find(key));
-  if (!value) refuse(key, concat("'", key, "' must be a finite number, without quotes"));
+  if (!value) refuse(key, formatted("'{}' must be a finite number, without quotes", key));
   return *value;
 }
 
 double RunTable::positive(const std::string& key, std::optional<double> usual) const {
   const double value = real(key, usual);
-  if (value <= 0) refuse(key, concat("'", key, "' must be positive, not ", value));
+  if (value <= 0) refuse(key, formatted("'{}' must be positive, not {}", key, value));
   return value;
 }
 
@@ -189,7 +192,7 @@ std::int64_t RunTable::integer(const std::string& key, std::int64_t least, std::
   require_key(key);
   const auto* value = node_->find(key)->as_integer();
   if (value == nullptr || value->get() < least || value->get() > most)
-    refuse(key, concat("'", key, "' must be a whole number from ", least, " to ", most));
+    refuse(key, formatted("'{}' must be a whole number from {} to {}", key, least, most));
   return value->get();
 }
 
@@ -198,7 +201,7 @@ std::string RunTable::text(const std::string& key, const std::optional<std::stri
   require_key(key);
   const auto* value = node_->find(key)->as_string();
   if (value == nullptr || value->get().empty() || value->get().find('\0') != std::string::npos)
-    refuse(key, concat("'", key, "' must be a text in quotes"));
+    refuse(key, formatted("'{}' must be a text in quotes", key));
   return from_ascii(value->get());
 }
 
@@ -206,7 +209,7 @@ std::string RunTable::word(const std::string& key, const Names& words,
                            const std::optional<std::string>& usual) const {
   std::string value = lower_case(text(key, usual));
   if (std::count(words.begin(), words.end(), value) == 0)
-    refuse(key, concat("'", key, "' cannot be '", value, "'", suggest(value, words)));
+    refuse(key, formatted("'{}' cannot be '{}'{}", key, value, suggest(value, words)));
   return value;
 }
 
@@ -217,7 +220,7 @@ std::vector<double> RunTable::reals(const std::string& key) const {
   std::vector<double> values;
   for (const toml::node& entry : *list) {
     const std::optional<double> value = as_real(entry);
-    if (!value) refuse(key, concat("'", key, "' must be a list of finite numbers"));
+    if (!value) refuse(key, formatted("'{}' must be a list of finite numbers", key));
     values.push_back(*value);
   }
   return values;
@@ -229,14 +232,14 @@ Coordinate RunTable::coordinate(const std::string& key) const {
   if (const toml::array* list = node_->find(key)->as_array()) {
     for (const toml::node& entry : *list)
       written += (written.empty() ? "" : ",") +
-                 (entry.is_integer() ? concat(entry.as_integer()->get()) : "?");
+                 (entry.is_integer() ? formatted("{}", entry.as_integer()->get()) : "?");
   } else {
     written = node_->find(key)->value_or(std::string());
   }
   try {
     return parse_coordinate(key, written);
   } catch (const InputError&) {
-    refuse(key, concat("'", key, "' must be four whole numbers, as in [8, 8, 8, 16]"));
+    refuse(key, formatted("'{}' must be four whole numbers, as in [8, 8, 8, 16]", key));
   }
 }
 

@@ -4,7 +4,7 @@
 
 namespace latko {
 
-using detail::concat;
+using detail::formatted;
 using detail::require;
 
 void check_fermion(const Action& fermion, int colors) {
@@ -12,7 +12,8 @@ void check_fermion(const Action& fermion, int colors) {
   if (fermion.is_staggered() && colors != 3)
     throw KeyError("action", "staggered fermions are for fundamental SU(3)");
   if (fermion.is_staggered() && mass <= 0)
-    throw KeyError("mass", concat("the mass of staggered fermions must be positive, not ", mass));
+    throw KeyError("mass",
+                   formatted("the mass of staggered fermions must be positive, not {}", mass));
   if (fermion.real("naik_epsilon") <= -1)
     throw KeyError("naik_epsilon", "the Naik epsilon must be above -1");
   const Scalars& heavier = fermion.list("hasenbusch");

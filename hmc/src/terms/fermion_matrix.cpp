@@ -24,9 +24,10 @@ void FermionMatrix::solve(const std::vector<Field<double>>& x, const Field<doubl
   }
   iterations_ += shared;
   if (result.converged) return;
-  throw ConvergenceError(concat("a solve reached a residual of ", worst, " after ", shared,
-                                " iterations, and not its tolerance of ", tolerance,
-                                "; raise that tolerance or the mass"));
+  throw ConvergenceError(
+      formatted("a solve reached a residual of {} after {} iterations, and not its tolerance of "
+                "{}; raise that tolerance or the mass",
+                worst, shared, tolerance));
 }
 
 void FactoredMatrix::add_through(double weight, const Field<double>& y, const Field<double>& x) {

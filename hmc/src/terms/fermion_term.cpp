@@ -46,7 +46,7 @@ void FermionTerm::force_from(const ForceTarget& target, const GaugeField& gauge,
   require(weights.size() == x.size(), "a fermion force needs a weight for each vector");
   for (std::size_t i = 0; i < x.size(); ++i) {
     require_shape("a fermion force", x[i], like.geometry(), like.shape());
-    require(std::isfinite(weights[i]), "weight ", i, " is not a finite number");
+    require(std::isfinite(weights[i]), "weight {} is not a finite number", i);
   }
   force_with(target, gauge, [&] {
     for (std::size_t i = 0; i < x.size(); ++i) matrices_[0]->add_derivative(weights[i], x[i]);

@@ -18,7 +18,7 @@ Loops loop_weights(const GaugeActionParameters& parameters) {
   detail::require(std::isfinite(beta), "beta is not a finite number");
   if (parameters.kind == GaugeActionKind::one_loop_symanzik) {
     const double u0 = parameters.u0;
-    detail::require(u0 > 0 && std::isfinite(u0), "u0 must be a positive number, not ", u0);
+    detail::require(u0 > 0 && std::isfinite(u0), "u0 must be a positive number, not {}", u0);
     const double nf = parameters.flavors;
     return {beta, -beta * (1 - (0.6264 - 1.1746 * nf) * std::log(u0)) / (20 * u0 * u0),
             beta * (0.0433 - 0.0156 * nf) * std::log(u0) / (u0 * u0)};

@@ -1,7 +1,6 @@
 #include <latko/hmc/detail/matrix_power.hpp>
 
 #include <algorithm>
-#include <iomanip>
 #include <utility>
 
 namespace latko::detail {
@@ -91,10 +90,10 @@ std::string MatrixPower::review() {
   const Spectrum old = range_;
   envelope_ = united(envelope_, reviewed_);
   fit();
-  return concat(std::setprecision(3), "the spectrum [", reviewed_.low, ", ", reviewed_.high,
-                "] left the range [", old.low, ", ", old.high,
-                "] of a rational approximation, which is now [", range_.low, ", ", range_.high,
-                "]");
+  return formatted(
+      "the spectrum [{:.3g}, {:.3g}] left the range [{:.3g}, {:.3g}] of a rational approximation, "
+      "which is now [{:.3g}, {:.3g}]",
+      reviewed_.low, reviewed_.high, old.low, old.high, range_.low, range_.high);
 }
 
 void MatrixPower::adapt() {

@@ -5,7 +5,6 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
-#include <iomanip>
 #include <string_view>
 
 #include <latko/core/detail/report/text.hpp>
@@ -46,9 +45,7 @@ void append_bytes(std::string& target, T value, bool is_big_endian) {
   store_bytes(&target[target.size() - sizeof value], value, is_big_endian);
 }
 
-inline std::string as_hex(std::uint64_t word) {
-  return concat(std::hex, std::setfill('0'), std::setw(8), word);
-}
+inline std::string as_hex(std::uint64_t word) { return formatted("{:08x}", word); }
 
 inline std::string_view trimmed(std::string_view text) {
   text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));

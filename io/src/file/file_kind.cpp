@@ -36,8 +36,8 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
 }
 
 void require_apart(const fs::path& output, const fs::path& input, std::string_view role) {
-  require(!is_same_file(output, input), "the output '", output.string(), "' is also the ", role,
-          " '", input.string(), "'; name another file");
+  require(!is_same_file(output, input), "the output '{}' is also the {} '{}'; name another file",
+          output.string(), role, input.string());
 }
 
 }  // namespace latko::detail

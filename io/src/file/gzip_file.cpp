@@ -27,8 +27,8 @@ GzipReader::int_type GzipReader::underflow() {
   int status = Z_OK;
   gzerror(file_.get(), &status);
   check_system(status != Z_ERRNO);
-  require(status == Z_OK, "its gzip data are ", status == Z_BUF_ERROR ? "truncated" : "damaged",
-          "; copy the file again");
+  require(status == Z_OK, "its gzip data are {}; copy the file again",
+          status == Z_BUF_ERROR ? "truncated" : "damaged");
   checksum_ = crc32(checksum_, reinterpret_cast<const Bytef*>(buffer_.data()), bytes);
   setg(buffer_.data(), buffer_.data(), buffer_.data() + bytes);
   return bytes == 0 ? traits_type::eof() : traits_type::to_int_type(buffer_[0]);

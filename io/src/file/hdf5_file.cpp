@@ -160,8 +160,8 @@ std::optional<std::int64_t> Hdf5File::integer(const std::string& name) const {
   const Quiet quiet;
   if (check(H5Aexists(id_, name.c_str())) == 0) return std::nullopt;
   const Handle attribute = H5Aopen(id_, name.c_str(), H5P_DEFAULT);
-  require(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) == 1, "its attribute '",
-          name, "' is not a single number");
+  require(H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) == 1,
+          "its attribute '{}' is not a single number", name);
   std::int64_t value = 0;
   check(H5Aread(attribute, H5T_NATIVE_INT64, &value));
   return value;
@@ -186,8 +186,9 @@ std::map<std::string, std::string> Hdf5File::texts() const {
 
 void Hdf5File::check_version(const std::string& name, std::int64_t latest) const {
   const std::int64_t version = integer(name).value_or(latest);
-  require(version >= 1 && version <= latest, "it has format version ", version,
-          ", and this latko reads up to ", latest, "; use a newer latko");
+  require(version >= 1 && version <= latest,
+          "it has format version {}, and this latko reads up to {}; use a newer latko", version,
+          latest);
 }
 
 std::size_t Hdf5File::entries() const {
@@ -238,7 +239,7 @@ std::uint64_t Hdf5File::allocate(const std::string& dataset, Element element,
   const Handle set =
       H5Dcreate2(id_, dataset.c_str(), type_of(element), space, H5P_DEFAULT, creation, H5P_DEFAULT);
   const haddr_t offset = H5Dget_offset(set);
-  require(offset != HADDR_UNDEF, "HDF5 gave the dataset '", dataset, "' no room");
+  require(offset != HADDR_UNDEF, "HDF5 gave the dataset '{}' no room", dataset);
   return offset;
 }
 
@@ -272,7 +273,7 @@ void Hdf5File::read(const std::string& dataset, Element element, const Extents& 
     const Handle stored = H5Dget_type(set);
     require(H5Tget_class(stored) == H5T_COMPOUND && H5Tget_member_index(stored, "r") >= 0 &&
                 H5Tget_member_index(stored, "i") >= 0,
-            "its dataset '", dataset, "' is not complex, with members r and i");
+            "its dataset '{}' is not complex, with members r and i", dataset);
   }
   check(H5Dread(set, type_of(element), space_of(count), selection(set, start, count), H5P_DEFAULT,
                 data));

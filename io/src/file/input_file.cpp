@@ -14,7 +14,7 @@ std::filesystem::path checked_input(const std::filesystem::path& path) {
   std::error_code error;
   const auto status = std::filesystem::status(path, error);
   require(status.type() != std::filesystem::file_type::not_found, "there is no such file");
-  require(!error, error.message());
+  require(!error, "{}", error.message());
   require(!std::filesystem::is_directory(status), "it is a folder, not a file");
   require(std::filesystem::is_regular_file(status), "it is not a regular file");
   return path;
@@ -30,9 +30,9 @@ void require_one_file(const Communicator& ranks, const std::filesystem::path& pa
   std::string sample;
   ranks.agree([&] {
     InputFile file(path);
-    sample =
-        concat(file.size(), file.part(0, kEndBytes),
-               file.part(file.size() - std::min<std::uint64_t>(file.size(), kEndBytes), kEndBytes));
+    sample = formatted(
+        "{}{}{}", file.size(), file.part(0, kEndBytes),
+        file.part(file.size() - std::min<std::uint64_t>(file.size(), kEndBytes), kEndBytes));
   });
   require_alike(ranks, crc32_z(0, reinterpret_cast<const Bytef*>(sample.data()), sample.size()));
 }
@@ -55,7 +55,7 @@ std::string InputFile::part(std::uint64_t offset, std::size_t bytes) {
   std::string text(std::min<std::uint64_t>(bytes, size_ - offset), '\0');
   stream_->seekg(static_cast<std::streamoff>(offset));
   stream_->read(text.data(), static_cast<std::streamsize>(text.size()));
-  require(stream_->good(), "reading failed at byte ", offset);
+  require(stream_->good(), "reading failed at byte {}", offset);
   return text;
 }
 

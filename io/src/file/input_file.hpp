@@ -47,7 +47,7 @@ auto naming_the_file(const std::filesystem::path& path, const Action& action) {
   try {
     return action();
   } catch (const InputError& error) {
-    throw InputError(concat("cannot load '", path.string(), "': ", error.what()));
+    throw InputError(formatted("cannot load '{}': {}", path.string(), error.what()));
   }
 }
 

@@ -24,7 +24,7 @@ void in_parts(const char* activity, std::uint64_t offset, std::size_t bytes, con
     int moved = 0;
     if (move(static_cast<MPI_Offset>(at), done, part, &status) == MPI_SUCCESS)
       MPI_Get_count(&status, MPI_BYTE, &moved);
-    require(moved == part, activity, " failed at byte ", at);
+    require(moved == part, "{} failed at byte {}", activity, at);
   }
 }
 
@@ -35,7 +35,7 @@ SharedFile::SharedFile(const std::filesystem::path& path, Mode mode) {
   check_system(descriptor >= 0);
   // MPI takes what stands before a colon for a file system, and some releases overrun a buffer with
   // a long name. The descriptor's own name has neither trouble.
-  const std::string alias = concat("/proc/self/fd/", descriptor);
+  const std::string alias = formatted("/proc/self/fd/{}", descriptor);
   const int status =
       MPI_File_open(MPI_COMM_SELF, access(alias.c_str(), F_OK) == 0 ? alias.c_str() : path.c_str(),
                     mode == Mode::read ? MPI_MODE_RDONLY : MPI_MODE_RDWR, MPI_INFO_NULL, &file_);
@@ -73,7 +73,7 @@ void reserve_file(const std::filesystem::path& path, std::uint64_t bytes) {
   const int failure =
       descriptor >= 0 && fallocate(descriptor, 0, 0, static_cast<off_t>(bytes)) == 0 ? 0 : errno;
   if (descriptor >= 0) close(descriptor);
-  require(failure == 0 || failure == EOPNOTSUPP, std::generic_category().message(failure));
+  require(failure == 0 || failure == EOPNOTSUPP, "{}", std::generic_category().message(failure));
 }
 
 }  // namespace latko::detail

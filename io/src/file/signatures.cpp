@@ -126,8 +126,8 @@ FileKind kind_of(std::string_view start) {
 void refuse_unless(FileKind wanted, std::string_view start) {
   const FileKind kind = kind_of(start);
   require(kind != FileKind::nothing, "it is empty");
-  if (kind == FileKind::archive) throw InputError(concat("it is ", packing_of(start)));
-  require(kind == wanted || kind == FileKind::unknown, "it holds ", describe(kind), ", not ",
+  if (kind == FileKind::archive) throw InputError(formatted("it is {}", packing_of(start)));
+  require(kind == wanted || kind == FileKind::unknown, "it holds {}, not {}", describe(kind),
           describe(wanted));
 }
 

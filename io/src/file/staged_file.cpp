@@ -26,8 +26,8 @@ StagedFile::StagedFile(const fs::path& path, const Communicator& communicator, c
   write_on(0, [&](const fs::path& /*temporary*/) {
     file_.check_target();
     const FileKind old = output.identify(file_.target());
-    require(old == output.kind || old == FileKind::nothing || old == FileKind::unknown, "it holds ",
-            describe(old), ", which would be lost; name another file, or remove it");
+    require(old == output.kind || old == FileKind::nothing || old == FileKind::unknown,
+            "it holds {}, which would be lost; name another file, or remove it", describe(old));
     lock_.emplace(hidden_beside(file_.target(), kLock), "another job is writing it");
     std::error_code ignored;
     fs::remove(Replacement(path, lock_->exchange_note(number)).temporary(), ignored);

@@ -58,8 +58,8 @@ GaugeAttachments read_attachments(const Hdf5File& file) {
   for (const std::string& name : file.datasets()) {
     const Extents length = file.extents(name);
     if (name == kChecksums || length.size() != 1) continue;
-    require(length[0] <= kLongestList, "its dataset '", name, "' has more than ", kLongestList,
-            " numbers");
+    require(length[0] <= kLongestList, "its dataset '{}' has more than {} numbers", name,
+            kLongestList);
     std::vector<double>& values = attachments.lists[name];
     values.resize(length[0]);
     if (!values.empty()) file.read(name, Element::real, {0}, length, values.data());
@@ -142,10 +142,10 @@ GaugeFile detail::read_gauge_hdf5(const std::filesystem::path& path,
     const Extents extents = file->extents(kLinks);
     if (extents.empty()) {
       const FileKind kind = kind_of_lattice_file(path);
-      require(kind == FileKind::hdf5, "it holds ", describe(kind), ", not a gauge field");
+      require(kind == FileKind::hdf5, "it holds {}, not a gauge field", describe(kind));
     }
-    require(extents.size() == 7, "it has no dataset '", kLinks,
-            "' of the shape (t, z, y, x, direction, row, column)");
+    require(extents.size() == 7,
+            "it has no dataset '{}' of the shape (t, z, y, x, direction, row, column)", kLinks);
     for (int mu = 0; mu < kDimensions; ++mu)
       size[mu] = static_cast<int>(extents[kTime - mu] & 0xFFFFFFFU);
     colors = extents.back() == 2 ? 2 : 3;

@@ -47,8 +47,8 @@ LinkSurvey::LinkSurvey(const GaugeField& gauge) : colors_(gauge.colors()) {
 
 void LinkSurvey::check() const {
   require(is_finite_, "some links are not finite numbers");
-  require(links_off_group_ == 0, static_cast<std::int64_t>(links_off_group_),
-          " of the links are off SU(", colors_, ") by more than ", kLargestDistance);
+  require(links_off_group_ == 0, "{} of the links are off SU({}) by more than {}",
+          static_cast<std::int64_t>(links_off_group_), colors_, kLargestDistance);
 }
 
 void negate_boundary(const GaugeField& gauge) {

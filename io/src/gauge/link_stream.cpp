@@ -124,8 +124,9 @@ GaugeField field_for_file(const Communicator& communicator, const Coordinate& si
                         link_shape(colors).reals * sizeof(double) *
                         (communicator.size() > 1 ? 2 : 1) / communicator.size();
   const double available = available_memory(communicator);
-  require(needed <= available, "a lattice of ", size, " needs ", std::setprecision(3), needed / 1e9,
-          " GB on each rank, and ", available / 1e9, " GB are free; use more ranks");
+  require(needed <= available,
+          "a lattice of {} needs {:.3g} GB on each rank, and {:.3g} GB are free; use more ranks",
+          size, needed / 1e9, available / 1e9);
   return {{communicator, size, options}, colors};
 }
 

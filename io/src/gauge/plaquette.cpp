@@ -36,7 +36,7 @@ double sum_traces(const GaugeField& gauge) {
 double plaquette(const Field<double>& links, int span, std::shared_ptr<detail::Ghosts> buffers) {
   const int colors = detail::colors_of(links);
   detail::require_shape("a plaquette", links, links.geometry(), link_shape(colors));
-  detail::require(span >= 1 && span <= 4, "a plaquette's links span 1 to 4 sites, not ", span);
+  detail::require(span >= 1 && span <= 4, "a plaquette's links span 1 to 4 sites, not {}", span);
   const double sum =
       detail::with_colors(colors, [&](auto n) { return sum_plaquettes<n>(links, span, buffers); });
   return sum / (static_cast<double>(links.geometry().volume()) * kPlanes * colors);

@@ -24,8 +24,9 @@ GaugeFile read_raw(const std::filesystem::path& path, const GaugeHeader& header,
                ? as_hex(sums[0])
                : as_hex(sums[0]) + ' ' + as_hex(sums[1]);
   };
-  require(found == header.checksum, "it is damaged: the checksum of its data is ", text(found),
-          ", but it states ", text(header.checksum), "; copy the file again");
+  require(found == header.checksum,
+          "it is damaged: the checksum of its data is {}, but it states {}; copy the file again",
+          text(found), text(header.checksum));
   return {gauge,
           header.format,
           header.checksum_kind != detail::ChecksumKind::none,
@@ -38,18 +39,19 @@ GaugeFile read_raw(const std::filesystem::path& path, const GaugeHeader& header,
 
 void check_shape(const GaugeField& gauge, const GaugeHints& hints) {
   const Coordinate& size = gauge.geometry().size();
-  require(hints.size.value_or(size) == size, "it holds a lattice of ", size, ", not ",
-          hints.size.value_or(size), " as was asked for");
-  require(hints.colors.value_or(gauge.colors()) == gauge.colors(), "it holds an SU(",
-          gauge.colors(), ") field, not SU(", hints.colors.value_or(0), ") as was asked for");
+  require(hints.size.value_or(size) == size, "it holds a lattice of {}, not {} as was asked for",
+          size, hints.size.value_or(size));
+  require(hints.colors.value_or(gauge.colors()) == gauge.colors(),
+          "it holds an SU({}) field, not SU({}) as was asked for", gauge.colors(),
+          hints.colors.value_or(0));
 }
 
 void check_plaquette(const GaugeField& gauge, const GaugeHeader& header) {
   if (!header.plaquette) return;
   const double measured = plaquette(gauge);
   require(std::abs(measured - *header.plaquette) < header.plaquette_tolerance,
-          "its links have the plaquette ", std::setprecision(13), measured,
-          ", but its header says ", *header.plaquette,
+          "its links have the plaquette {:.13g}, but its header says {:.13g}{}", measured,
+          *header.plaquette,
           header.format == "nersc" ? "; check DIMENSION_1 to DIMENSION_4 and PLAQUETTE there"
                                    : "; it is damaged, or its links are in another code's order");
 }
@@ -77,7 +79,7 @@ GaugeFile read_gauge_file(const std::filesystem::path& path, const Communicator&
       check_plaquette(file.gauge, *header);
     if (!file.unread.empty()) file.warnings.push_back("it also holds " + file.unread);
     for (std::string& warning : file.warnings)
-      warning = detail::concat("'", path.string(), "': ", warning);
+      warning = detail::formatted("'{}': {}", path.string(), warning);
     return file;
   });
 }
@@ -85,8 +87,9 @@ GaugeFile read_gauge_file(const std::filesystem::path& path, const Communicator&
 GaugeFile read_periodic_gauge(const std::filesystem::path& path, const Communicator& communicator,
                               const GeometryOptions& options, const GaugeHints& hints) {
   GaugeFile file = read_gauge_file(path, communicator, options, hints);
-  require(file.boundary != StoredBoundary::open, "'", path.string(),
-          "' has open boundaries in time, and latko can only inspect and convert such a field");
+  require(file.boundary != StoredBoundary::open,
+          "'{}' has open boundaries in time, and latko can only inspect and convert such a field",
+          path.string());
   if (file.boundary == StoredBoundary::antiperiodic) detail::negate_boundary(file.gauge);
   return file;
 }

@@ -1,6 +1,8 @@
 #include <latko/io/write_gauge.hpp>
 
 #include <ctime>
+#include <iomanip>
+#include <sstream>
 
 #include <latko/core/profiler.hpp>
 #include <latko/core/vector_ops.hpp>
@@ -39,11 +41,11 @@ constexpr Format kFormats[] = {
 const Format& find_format(const std::string& name, int colors, std::optional<Precision> precision) {
   for (const Format& format : kFormats) {
     if (detail::lower_case(name) != format.name) continue;
-    require(colors == 3 || format.has_su2, "the format ", name,
-            " holds only SU(3); take nersc, ildg, hirep or hdf5");
+    require(colors == 3 || format.has_su2,
+            "the format {} holds only SU(3); take nersc, ildg, hirep or hdf5", name);
     require(!precision || (precision == Precision::float32 && format.has_single) ||
                 (precision == Precision::float64 && format.has_double),
-            "the format ", name, " does not have that precision");
+            "the format {} does not have that precision", name);
     return format;
   }
   throw InputError(
@@ -56,7 +58,10 @@ std::string date_now() {
   const std::time_t now = std::time(nullptr);
   std::tm parts{};
   gmtime_r(&now, &parts);
-  return detail::concat(std::put_time(&parts, "%a %b %e %H:%M:%S %Y"));
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text << std::put_time(&parts, "%a %b %e %H:%M:%S %Y");
+  return text.str();
 }
 
 }  // namespace

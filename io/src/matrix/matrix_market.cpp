@@ -63,9 +63,9 @@ template <class T>
 BlockList<T> read_own_blocks(detail::MatrixMarketParser& parser, const BlockLayout& layout,
                              double free_bytes) {
   const MatrixShape& shape = parser.shape();
-  require(shape.rows == layout.rows() && shape.columns == layout.columns(), "its matrix is ",
-          shape.rows, " x ", shape.columns, ", but the blocks cover ", layout.rows(), " x ",
-          layout.columns());
+  require(shape.rows == layout.rows() && shape.columns == layout.columns(),
+          "its matrix is {} x {}, but the blocks cover {} x {}", shape.rows, shape.columns,
+          layout.rows(), layout.columns());
   require(detail::kIsComplex<T> || !shape.is_complex,
           "its matrix is complex, and a real one was asked for");
   BlockFinder rows(*layout.row_axis());
@@ -82,9 +82,10 @@ BlockList<T> read_own_blocks(detail::MatrixMarketParser& parser, const BlockLayo
     if (is_new) {
       // The list grows by doubling, and assembling it takes two more copies.
       const auto values = static_cast<double>(list.values.size() + rows.size() * columns.size());
-      require(3 * values * sizeof(T) <= free_bytes, "its blocks need more than the ",
-              std::setprecision(3), free_bytes / 1e9,
-              " GB that are free on a rank; use more ranks or smaller blocks");
+      require(3 * values * sizeof(T) <= free_bytes,
+              "its blocks need more than the {:.3g} GB that are free on a rank; use more ranks or "
+              "smaller blocks",
+              free_bytes / 1e9);
       list.add(i, j, std::vector<T>(rows.size() * columns.size()));
     }
     T& element = list.values[block->second + (entry.row - rows.start()) +
@@ -93,8 +94,8 @@ BlockList<T> read_own_blocks(detail::MatrixMarketParser& parser, const BlockLayo
       element += entry.value;
     } else {
       element += static_cast<T>(entry.value.real());
-      require(std::isfinite(element), "its entry (", entry.row + 1, ", ", entry.column + 1,
-              ") is too large for this precision");
+      require(std::isfinite(element), "its entry ({}, {}) is too large for this precision",
+              entry.row + 1, entry.column + 1);
     }
   });
   return list;
@@ -165,7 +166,7 @@ void write_all_entries(detail::GzipWriter& file, const Communicator& ranks,
   for (int rank = 1; rank < ranks.size(); ++rank) {
     for (std::string text; !(text = receive_text(ranks, rank)).empty();) write(text);
   }
-  require(failure.empty(), failure);
+  require(failure.empty(), "{}", failure);
 }
 
 }  // namespace
@@ -186,7 +187,7 @@ BlockMatrix<T> read_matrix(const std::filesystem::path& path, const BlockLayout&
   with_parser(path, layout.grid().communicator(), [&](detail::MatrixMarketParser& parser) {
     list = read_own_blocks<T>(parser, layout, free_bytes);
     if (parser.may_be_cut() && warnings != nullptr)
-      warnings->push_back(detail::concat("'", path.string(), "': ", detail::kUnendedLine));
+      warnings->push_back(detail::formatted("'{}': {}", path.string(), detail::kUnendedLine));
   });
   return assemble(layout, list);
 }
@@ -204,9 +205,9 @@ void write_matrix(const std::filesystem::path& path, const BlockMatrix<T>& matri
   std::optional<detail::GzipWriter> file;
   staged.write_on(0, [&](const std::filesystem::path& temporary) {
     file.emplace(temporary, path.extension() == ".gz");
-    file->write(detail::concat("%%MatrixMarket matrix coordinate ",
-                               detail::kIsComplex<T> ? "complex" : "real", " general\n",
-                               layout.rows(), ' ', layout.columns(), ' ', entries, '\n'));
+    file->write(detail::formatted("%%MatrixMarket matrix coordinate {} general\n{} {} {}\n",
+                                  detail::kIsComplex<T> ? "complex" : "real", layout.rows(),
+                                  layout.columns(), entries));
   });
   if (ranks.rank() > 0) {
     write_entries([&](const std::string& text) { send_text(ranks, text); }, layout, list);

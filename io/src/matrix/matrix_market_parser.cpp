@@ -38,7 +38,7 @@ bool MatrixMarketParser::read_line() {
   require(!stream_.bad(), "it cannot be read");
   if (length == 0) return false;
   ++line_number_;
-  if (stream_.fail()) refuse("it is longer than ", kLongestLine, " bytes");
+  if (stream_.fail()) refuse("it is longer than {} bytes", kLongestLine);
   line_ = {buffer_.data(), stream_.eof() ? length : length - 1};
   return true;
 }
@@ -66,7 +66,7 @@ void MatrixMarketParser::read_banner() {
     if (found != choices.end()) return found->second;
     std::string names;
     for (const auto& choice : choices) names += (names.empty() ? "" : ", ") + choice.first;
-    refuse(in_quotes(words_[word]), " is none of ", names);
+    refuse("{} is none of {}", in_quotes(words_[word]), names);
   };
   is_array_ = choose(2, std::map<std::string, bool>{{"coordinate", false}, {"array", true}});
   field_ = choose(3, std::map<std::string, Field>{{"real", Field::real},
@@ -86,12 +86,12 @@ void MatrixMarketParser::read_banner() {
 void MatrixMarketParser::read_sizes() {
   require(read_words(), "it ends before the line with its sizes");
   if (words_.size() != (is_array_ ? 2 : 3))
-    refuse("this line must have the numbers of rows",
+    refuse("this line must have the numbers of rows{}",
            is_array_ ? " and columns" : ", columns and entries");
   const std::int64_t rows = shape_.rows = integer(0, "the number of rows", 0, kLargestOrder);
   shape_.columns = integer(1, "the number of columns", 0, kLargestOrder);
   if (kind_ != Kind::general && rows != shape_.columns)
-    refuse("a matrix of ", rows, " x ", shape_.columns, " cannot have a symmetry");
+    refuse("a matrix of {} x {} cannot have a symmetry", rows, shape_.columns);
   if (!is_array_) {
     entries_ = integer(2, "the number of entries", 0, INT64_MAX);
   } else {
@@ -104,7 +104,7 @@ std::int64_t MatrixMarketParser::integer(std::size_t word, const char* name, std
                                          std::int64_t high) const {
   std::int64_t number = 0;
   if (parse_number(words_[word], number) != std::errc{} || number < low || number > high)
-    refuse(name, " must be a whole number from ", low, " to ", high, ", not ",
+    refuse("{} must be a whole number from {} to {}, not {}", name, low, high,
            in_quotes(words_[word]));
   return number;
 }
@@ -112,7 +112,7 @@ std::int64_t MatrixMarketParser::integer(std::size_t word, const char* name, std
 double MatrixMarketParser::real(std::size_t word) const {
   double number = 0;
   if (!parse_real(words_[word], number)) {
-    refuse(in_quotes(words_[word]), " is not a finite number",
+    refuse("{} is not a finite number{}", in_quotes(words_[word]),
            words_[word].find(',') == std::string::npos ? ""
                                                        : "; write a decimal point, and no commas");
   }
@@ -121,7 +121,7 @@ double MatrixMarketParser::real(std::size_t word) const {
 
 std::complex<double> MatrixMarketParser::value(std::size_t first_word) const {
   const std::size_t count = first_word + (field_ == Field::pattern ? 0 : shape_.is_complex ? 2 : 1);
-  if (words_.size() != count) refuse("an entry must have ", count, " numbers, not ", words_.size());
+  if (words_.size() != count) refuse("an entry must have {} numbers, not {}", count, words_.size());
   if (field_ == Field::pattern) return 1;
   return {real(first_word), shape_.is_complex ? real(first_word + 1) : 0};
 }
@@ -154,7 +154,7 @@ void MatrixMarketParser::read_entries(const std::function<void(const MatrixEntry
   };
   MatrixEntry place{first_row(0), 0, 0};
   for (std::int64_t count = 0; count < entries_; ++count) {
-    require(read_words(), "it ends after ", count, " of its ", entries_, " entries");
+    require(read_words(), "it ends after {} of its {} entries", count, entries_);
     const MatrixEntry entry =
         is_array_ ? MatrixEntry{place.row, place.column, value(0)} : coordinate_entry();
     may_be_cut_ = stream_.eof() && words_.back().end() == line_.end();
@@ -171,7 +171,7 @@ void MatrixMarketParser::read_entries(const std::function<void(const MatrixEntry
     }
   }
   if (read_words())
-    refuse("there are more than the ", entries_, " entries that the header announces");
+    refuse("there are more than the {} entries that the header announces", entries_);
 }
 
 }  // namespace latko::detail

@@ -35,9 +35,9 @@ class MatrixMarketParser {
   enum class Field { real, integer, complex, pattern };
   enum class Kind { general, symmetric, skew, hermitian };
 
-  template <class... Parts>
-  [[noreturn]] void refuse(const Parts&... parts) const {
-    throw InputError(concat("line ", line_number_, ": ", parts...));
+  template <class... Arguments>
+  [[noreturn]] void refuse(const char* why, const Arguments&... arguments) const {
+    throw InputError(formatted("line {}: {}", line_number_, formatted(why, arguments...)));
   }
 
   bool read_line();

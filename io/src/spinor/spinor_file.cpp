@@ -37,14 +37,15 @@ Extents in_file_order(int vector, const Coordinate& site, const FieldShape& shap
 
 std::string as_text(const Extents& extents) {
   std::string text;
-  for (const auto extent : extents) text += detail::concat(text.empty() ? "(" : ", ", extent);
+  for (const auto extent : extents)
+    text += detail::formatted("{}{}", text.empty() ? "(" : ", ", extent);
   return text + ")";
 }
 
 FieldShape read_shape(const Hdf5File& file, const Geometry& geometry) {
   file.check_version(kVersionName, kFormatVersion);
   const Extents extents = file.extents(kSpinors);
-  require(!extents.empty(), "it has no dataset '", kSpinors, "'");
+  require(!extents.empty(), "it has no dataset '{}'", kSpinors);
   const std::int64_t parity = file.integer(kParity).value_or(-1);
   require(parity >= -1 && parity <= 1, "its attribute 'parity' is neither 0 nor 1");
 
@@ -55,8 +56,9 @@ FieldShape read_shape(const Hdf5File& file, const Geometry& geometry) {
   if (extents.size() == 8) shape.slices = small(extents[5]);
   require(shape.reals > 0 && shape.vectors > 0 &&
               extents == in_file_order(shape.vectors, geometry.size(), shape, true),
-          "its spinors have the shape ", as_text(extents),
-          ", which is not (vector, t, z, y, x, spin, colour) for the lattice ", geometry.size());
+          "its spinors have the shape {}, which is not (vector, t, z, y, x, spin, colour) for the "
+          "lattice {}",
+          as_text(extents), geometry.size());
   return shape;
 }
 
@@ -86,7 +88,7 @@ void SpinorWriter::write(const Field<double>& vectors) {
   const Region region("write spinors", RegionKind::files);
   for (int v = 0; v < vectors.vectors(); ++v) {
     const auto index = static_cast<int>(checksums_.size());
-    require(index < shape_.vectors, "the file was made for only ", shape_.vectors, " vectors");
+    require(index < shape_.vectors, "the file was made for only {} vectors", shape_.vectors);
     detail::require_shape("a spinor file", vectors.vector(v), geometry_,
                           {shape_.reals, 1, shape_.parity, shape_.slices});
     const std::vector<double> block = copy_to_host(vectors.vector(v));
@@ -110,8 +112,8 @@ void SpinorWriter::write(const std::string& name, const Scalars& values) const {
 
 void SpinorWriter::commit() const {
   const Region region("write spinors", RegionKind::files);
-  require(static_cast<int>(checksums_.size()) == shape_.vectors, "only ", checksums_.size(),
-          " of the file's ", shape_.vectors, " vectors were written");
+  require(static_cast<int>(checksums_.size()) == shape_.vectors,
+          "only {} of the file's {} vectors were written", checksums_.size(), shape_.vectors);
   edit_hdf5(*file_, 0, Hdf5File::Mode::update, [&](const Hdf5File& file) {
     file.add_list(kChecksums, Element::unsigned64, checksums_.size(), checksums_.data());
   });
@@ -130,8 +132,8 @@ SpinorReader::SpinorReader(std::filesystem::path path, Geometry geometry)
   naming_the_file([&] {
     const std::string start = detail::InputFile(path_).part(0, detail::kSignatureBytes);
     const detail::FileKind kind = detail::kind_of_lattice_file(path_);
-    require(kind != detail::FileKind::gauge && kind != detail::FileKind::checkpoint, "it holds ",
-            describe(kind), ", not spinors");
+    require(kind != detail::FileKind::gauge && kind != detail::FileKind::checkpoint,
+            "it holds {}, not spinors", describe(kind));
     detail::refuse_unless(detail::FileKind::hdf5, start);
     const Hdf5File file(path_, Hdf5File::Mode::read);
     shape_ = read_shape(file, geometry_);
@@ -144,8 +146,8 @@ SpinorReader::SpinorReader(std::filesystem::path path, Geometry geometry)
 void SpinorReader::read(const Field<double>& vectors, int first) const {
   const Region region("read spinors", RegionKind::files);
   naming_the_file([&] {
-    require(first >= 0 && vectors.vectors() <= shape_.vectors - first, "it has ", shape_.vectors,
-            " vector(s), but ", first + vectors.vectors(), " are needed");
+    require(first >= 0 && vectors.vectors() <= shape_.vectors - first,
+            "it has {} vector(s), but {} are needed", shape_.vectors, first + vectors.vectors());
     detail::require_shape("reading it", vectors, geometry_,
                           {shape_.reals, vectors.vectors(), shape_.parity, shape_.slices});
   });
@@ -160,8 +162,10 @@ void SpinorReader::read(const Field<double>& vectors, int first) const {
     });
     const std::uint64_t sum = detail::checksum(block, geometry_, shape_.parity);
     naming_the_file([&] {
-      require(checksums_.empty() || sum == checksums_[first + v], "it is damaged: vector ",
-              first + v, " fails its checksum; if you edited it, delete its dataset 'checksums'");
+      require(checksums_.empty() || sum == checksums_[first + v],
+              "it is damaged: vector {} fails its checksum; if you edited it, delete its dataset "
+              "'checksums'",
+              first + v);
     });
     copy_from_host(vectors.vector(v), block);
   }

@@ -9,7 +9,7 @@
 namespace latko {
 namespace {
 
-using detail::concat;
+using detail::formatted;
 using detail::require;
 using Type = ActionKey::Type;
 
@@ -26,18 +26,18 @@ std::string spelled_action(const std::string& names, Spelling spelling) {
 void check_type(const ActionKey& key, const ActionValue& value, const std::string& name) {
   const Scalars& numbers = value.numbers;
   if (key.type == Type::word) {
-    return require(std::count(key.words.begin(), key.words.end(), value.word) > 0, name,
-                   " must be one of ", joined(key.words, ", "));
+    return require(std::count(key.words.begin(), key.words.end(), value.word) > 0,
+                   "{} must be one of {}", name, joined(key.words, ", "));
   }
-  require(value.word.empty(), name, " takes numbers, not '", value.word, "'");
+  require(value.word.empty(), "{} takes numbers, not '{}'", name, value.word);
   const std::size_t length = key.type == Type::list ? key.usual.numbers.size() : 1;
-  require(length == 0 || numbers.size() == length, name, " takes ", length, " number(s), not ",
+  require(length == 0 || numbers.size() == length, "{} takes {} number(s), not {}", name, length,
           numbers.size());
   for (const double number : numbers) {
-    require(std::isfinite(number), name, " is not a finite number");
+    require(std::isfinite(number), "{} is not a finite number", name);
     require(key.type != Type::integer ||
                 (number == std::floor(number) && number >= key.least && number <= key.most),
-            name, " must be a whole number from ", key.least, " to ", key.most, ", not ", number);
+            "{} must be a whole number from {} to {}, not {}", name, key.least, key.most, number);
   }
 }
 
@@ -55,7 +55,7 @@ const ActionKey& action_key(const std::string& name) {
   for (const ActionKey& key : action_keys()) {
     if (key.name == name) return key;
   }
-  throw KeyError(name, concat("an action has no key '", name, "'"));
+  throw KeyError(name, formatted("an action has no key '{}'", name));
 }
 
 std::string spelled(const std::string& key, Spelling spelling) {
@@ -91,13 +91,13 @@ void Action::accept(const ActionKey& key, Spelling spelling) {
   const std::string own = spelled(key.name, spelling);
   const std::string other = spelled(key.alias_of, spelling);
   check_type(key, given_[key.name], own);
-  require(takes(key) || key.alias_of.empty(), spelled_action(name(), spelling), " takes ", other,
-          ", not ", own);
-  require(takes(key), own, " is for ", spelled_action(joined(key.actions, " or "), spelling));
-  require(key.needs.empty() || given_.count(key.needs) > 0, own, " needs ",
+  require(takes(key) || key.alias_of.empty(), "{} takes {}, not {}",
+          spelled_action(name(), spelling), other, own);
+  require(takes(key), "{} is for {}", own, spelled_action(joined(key.actions, " or "), spelling));
+  require(key.needs.empty() || given_.count(key.needs) > 0, "{} needs {}", own,
           spelled(key.needs, spelling));
   if (key.alias_of.empty()) return;
-  require(given_.count(key.alias_of) == 0, "give ", other, " or ", own, ", not both");
+  require(given_.count(key.alias_of) == 0, "give {} or {}, not both", other, own);
   given_[key.alias_of] = key.convert(given_.extract(key.name).mapped());
 }
 
@@ -106,7 +106,7 @@ void Action::require_given(const ActionKey& key, Spelling spelling) const {
   for (const ActionKey& alias : action_keys()) {
     if (alias.alias_of == key.name && takes(alias)) ways.push_back(spelled(alias.name, spelling));
   }
-  require(given_.count(key.name) > 0, spelled_action(name(), spelling), " needs ",
+  require(given_.count(key.name) > 0, "{} needs {}", spelled_action(name(), spelling),
           joined(ways, " or "));
 }
 

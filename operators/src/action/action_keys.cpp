@@ -53,18 +53,19 @@ void check_rep(const Action& action) {
 
 void check_hasenbusch(const Action& action) {
   constexpr std::size_t kMostMasses = 32;
-  require(action.list("hasenbusch").size() <= kMostMasses, "there may be up to ", kMostMasses,
-          " Hasenbusch masses");
+  require(action.list("hasenbusch").size() <= kMostMasses,
+          "there may be up to {} Hasenbusch masses", kMostMasses);
   double lighter = action.real("mass");
   for (const double mass : action.list("hasenbusch")) {
-    require(mass > lighter, "each Hasenbusch mass must be above the one before, but ", mass,
-            " follows ", lighter);
+    require(mass > lighter, "each Hasenbusch mass must be above the one before, but {} follows {}",
+            mass, lighter);
     lighter = mass;
   }
 }
 
 void check_tolerance(double tolerance) {
-  require(tolerance > 0 && tolerance < 1, "a tolerance must lie between 0 and 1, not ", tolerance);
+  require(tolerance > 0 && tolerance < 1, "a tolerance must lie between 0 and 1, not {}",
+          tolerance);
 }
 
 }  // namespace

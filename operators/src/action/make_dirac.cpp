@@ -44,7 +44,7 @@ std::function<void(const GaugeField&)> make_updater(EvenOddOperator& dirac, cons
     // The group of the operator is that of its spinors, in the action's representation.
     const int colors = dirac.shape(1).reals / (action.is_staggered() ? 2 : 2 * kSpins);
     detail::require(dimension_of(action.hop().rep, gauge.colors()) == colors,
-                    "the operator was not made for an SU(", gauge.colors(), ") field");
+                    "the operator was not made for an SU({}) field", gauge.colors());
     detail::require_shape("an operator's update", gauge.links(), dirac.geometry(),
                           gauge.links().shape());
     if (!kept->stout) kept->stout.emplace(gauge.geometry(), gauge.colors(), action.stout());

@@ -156,7 +156,7 @@ struct GershgorinDiscs {
 };
 
 void require_square(const BlockLayout& layout, const char* what) {
-  require(layout.rows() == layout.columns(), what, " needs a square matrix, not one of ",
+  require(layout.rows() == layout.columns(), "{} needs a square matrix, not one of {}", what,
           describe(layout));
 }
 
@@ -167,7 +167,7 @@ template <class T>
 BlockMatrix<T> identity(const BlockLayout& layout) {
   detail::require(
       layout.block_rows().sizes == layout.block_columns().sizes,
-      "the identity needs the same block sizes for rows and columns, unlike a matrix of ",
+      "the identity needs the same block sizes for rows and columns, unlike a matrix of {}",
       detail::describe(layout));
   BlockList<T> diagonal;
   for (int i = 0; i < layout.row_axis()->count(); ++i) {
@@ -197,7 +197,7 @@ void scale(BlockMatrix<T>& matrix, detail::Factor<T> factor) {
 
 template <class T>
 void filter(BlockMatrix<T>& matrix, double threshold) {
-  detail::require(threshold >= 0, "the filter must be 0 or positive, not ", threshold);
+  detail::require(threshold >= 0, "the filter must be 0 or positive, not {}", threshold);
   matrix = {matrix.layout(), detail::agreed(matrix.layout().grid(),
                                             [&] { return filtered(matrix.local(), threshold); })};
 }

@@ -109,11 +109,11 @@ void check_rows(const BlockLayout& layout, const std::int64_t* row_start, const 
                 return i == rows ? row_start[i] != entries || row_start[0] != 0
                                  : row_start[i] > row_start[i + 1];
               }) < 0,
-          "the row starts do not rise from 0 to the ", entries, " entries");
+          "the row starts do not rise from 0 to the {} entries", entries);
   const std::int64_t bad = find_any(
       space, entries,
       LATKO_LAMBDA(std::int64_t e) { return column[e] < 0 || column[e] >= columns; });
-  require(bad < 0, "entry ", bad, " lies outside the ", columns, " columns");
+  require(bad < 0, "entry {} lies outside the {} columns", bad, columns);
 }
 
 }  // namespace
@@ -122,8 +122,9 @@ void check_rows(const BlockLayout& layout, const std::int64_t* row_start, const 
 template <class T>
 void copy_to_rows(const CompressedRows<T>& target, const BlockMatrix<T>& matrix) {
   const detail::Pattern& pattern = matrix.local().pattern;
-  detail::require(target.entries >= pattern.values, "the matrix has ", pattern.values,
-                  " entries on this rank, but there is room for ", target.entries);
+  detail::require(target.entries >= pattern.values,
+                  "the matrix has {} entries on this rank, but there is room for {}",
+                  pattern.values, target.entries);
   detail::require(matrix.layout().columns() <= INT_MAX,
                   "the matrix has more columns than an int can number");
   detail::fill_row_starts(target.row_start, pattern);

@@ -21,17 +21,18 @@ BlockLayout layout_of(const BlockLayout& layout, Transpose op) {
 ProductLayouts match_layouts(const BlockLayout& a, const BlockLayout& b, const BlockLayout& c,
                              const MultiplyOptions& options) {
   require(options.filter >= 0 && std::isfinite(options.filter),
-          "the filter must be 0 or positive, not ", options.filter);
+          "the filter must be 0 or positive, not {}", options.filter);
   const BlockLayout left = layout_of(a, options.a);
   const BlockLayout right = layout_of(b, options.b);
-  require(left.block_columns().sizes == right.block_rows().sizes, "cannot multiply a matrix of ",
-          describe(left), " by one of ", describe(right),
+  require(left.block_columns().sizes == right.block_rows().sizes,
+          "cannot multiply a matrix of {} by one of {}{}", describe(left), describe(right),
           left.columns() == right.rows() ? ": the inner block sizes differ"
                                          : ": the inner sizes differ");
   const BlockLayout product = left.with_columns_of(right);
   require(c.grid() == a.grid(), "the matrices are on different BlockGrids");
-  require(product.has_blocks_of(c), "the product is ", describe(product),
-          ", and does not have the block sizes of the result, which is ", describe(c));
+  require(product.has_blocks_of(c),
+          "the product is {}, and does not have the block sizes of the result, which is {}",
+          describe(product), describe(c));
   return {c.with_columns_of(left), right.with_columns_of(c), c};
 }
 

@@ -97,7 +97,7 @@ void StaplePass::run(const ForceTarget& target, std::initializer_list<Field<doub
   const int colors = colors_of(out);
   const ForceSink sink(target, geometry, colors, outputs_);
   Array<FieldAccess<double>, kMostInputs> accesses{};
-  require(inputs.size() <= kMostInputs, label_, " has too many inputs");
+  require(inputs.size() <= kMostInputs, "{} has too many inputs", label_);
   double input_bytes = 0;
   bool reads_links = false;
   int count = 0;
@@ -105,7 +105,7 @@ void StaplePass::run(const ForceTarget& target, std::initializer_list<Field<doub
     accesses[count++] = input.access();
     if (input.empty()) continue;
     require_shape(label_, input, geometry, {out.shape().reals, input.vectors()});
-    require(!input.overlaps(out), label_, " needs a separate output");
+    require(!input.overlaps(out), "{} needs a separate output", label_);
     input_bytes += input.local_bytes();
     reads_links = reads_links || input.overlaps(target.links);
   }

@@ -27,8 +27,9 @@ detail::HopState<T>::HopState(const HopLinks& source)
     : format(source.format(kPrecisionOf<T>)),
       boundary(source.options.boundary),
       halo(source.exact[0].field.geometry(), format.far == LinkCode::none ? 1 : 3) {
-  require(has_kernel<T>(source), "this build has no hop kernel in ", name_of(kPrecisionOf<T>),
-          " precision for these links of ", format.colors, " colours",
+  require(has_kernel<T>(source),
+          "this build has no hop kernel in {} precision for these links of {} colours{}",
+          name_of(kPrecisionOf<T>), format.colors,
           std::is_same_v<T, Half> && format.stencil == StencilKind::wilson
               ? "; half is for unitary, fundamental SU(3) links"
               : "; see the CMake option LATKO_KERNELS");

@@ -154,7 +154,7 @@ void WilsonHopDerivative::add(const ForceTarget& target, const GaugeField& gauge
 }
 
 void StaggeredHopDerivative::add(const ForceTarget& target, int steps, const Field<double>& x) {
-  detail::require(steps == 1 || steps == 3, "staggered links take 1 or 3 steps, not ", steps);
+  detail::require(steps == 1 || steps == 3, "staggered links take 1 or 3 steps, not {}", steps);
   detail::require_shape("a hop's force", x, x.geometry(), staggered_shape(x.vectors()));
   const Field<double> padded = margins_.pad(0, x);
   const Geometry& geometry = margins_.geometry();

@@ -16,14 +16,15 @@ void set_unit_sources(const Field<double>& sources, const Coordinate& first, con
   const int components = sources.shape().reals / 2;
   require(sources.parity() == Parity::all && sources.shape().slices == 1,
           "a source needs a four-dimensional field on all sites");
-  require(first_component >= 0 && sources.vectors() <= components - first_component, "a site has ",
-          components, " components, too few for ", sources.vectors(), " sources from component ",
-          first_component);
+  require(first_component >= 0 && sources.vectors() <= components - first_component,
+          "a site has {} components, too few for {} sources from component {}", components,
+          sources.vectors(), first_component);
   Coordinate corner{};
   Coordinate extent{};
   for (int mu = 0; mu < kDimensions; ++mu) {
-    require(first[mu] >= 0 && last[mu] < geometry.size()[mu], "the position ", first,
-            " is outside the lattice ", geometry.size(), "; coordinates count from 0");
+    require(first[mu] >= 0 && last[mu] < geometry.size()[mu],
+            "the position {} is outside the lattice {}; coordinates count from 0", first,
+            geometry.size());
     corner[mu] = std::max(first[mu] - geometry.origin()[mu], 0);
     extent[mu] = std::max(
         std::min(last[mu] + 1 - geometry.origin()[mu], geometry.local_size()[mu]) - corner[mu], 0);

@@ -54,7 +54,7 @@ struct MobiusSchur {
 }  // namespace
 
 void check_domain_wall_height(double m5) {
-  detail::require(m5 > 0, "M5 must be positive, as in 1.8, but is ", m5,
+  detail::require(m5 > 0, "M5 must be positive, as in 1.8, but is {}{}", m5,
                   m5 < 0 ? "; QUDA's m5 has the opposite sign" : "");
 }
 

@@ -48,7 +48,7 @@ Polynomial invert_linear(double alpha, double beta, int ls, double mass) {
 MobiusCoefficients::MobiusCoefficients(const MobiusParameters& parameters) {
   const int ls = parameters.ls;
   const double mass = parameters.mass;
-  require(ls >= 2 && ls <= kMostSlices, "Ls must be from 2 to ", kMostSlices, ", not ", ls);
+  require(ls >= 2 && ls <= kMostSlices, "Ls must be from 2 to {}, not {}", kMostSlices, ls);
   require(std::isfinite(mass + parameters.m5 + parameters.b5 + parameters.c5),
           "the mass, M5, b5 and c5 must be finite numbers");
   check_domain_wall_height(parameters.m5);

@@ -59,7 +59,7 @@ template <class T>
 SliceMatrix<T>::SliceMatrix(const Communicator& communicator, const SliceCoefficients& coefficients)
     : rows_(coefficients.rows), columns_(coefficients.columns) {
   require(rows_ > 0 && columns_ > 0 && rows_ <= kMostSlices && columns_ <= kMostSlices,
-          "a slice matrix has 1 to ", kMostSlices, " rows and columns");
+          "a slice matrix has 1 to {} rows and columns", kMostSlices);
   std::vector<RealOf<T>> tables(std::size_t{2} * kTableEntries);
   auto* table = tables.data();
   for (const std::vector<double>* entries : {&coefficients.plus, &coefficients.minus}) {
@@ -94,7 +94,7 @@ void SliceMatrix<T>::apply(const Field<T>& out, const Field<T>& in, Dagger dagge
   detail::require_shape("a slice matrix", in, out.geometry(), shape);
   require(!out.overlaps(in), "a slice matrix cannot work in place: give it another output");
   require(colors == 3 || !std::is_same_v<T, Half>,
-          "half precision is for spinors of 3 colours, not ", colors);
+          "half precision is for spinors of 3 colours, not {}", colors);
   multiply_slices(out, in, table(dagger), epilogue);
 }
 

@@ -60,7 +60,7 @@ struct StoutBackward {
 
 void check(const StoutParameters& parameters) {
   require(parameters.steps >= 0 && parameters.steps <= kMostSteps,
-          "the number of stout steps must be from 0 to ", kMostSteps, ", not ", parameters.steps);
+          "the number of stout steps must be from 0 to {}, not {}", kMostSteps, parameters.steps);
   require(std::isfinite(parameters.rho), "the stout parameter rho is not a finite number");
 }
 
@@ -130,9 +130,9 @@ void stout_smear(const GaugeField& gauge, const StoutParameters& parameters) {
 
 double wilson_flow(const GaugeField& gauge, double time, double step) {
   require(time >= 0 && std::isfinite(time),
-          "the flow time must be a number that is not negative, not ", time);
+          "the flow time must be a number that is not negative, not {}", time);
   require(step > 0 && time <= kMostSteps * step,
-          "the flow step must be positive and at least a millionth of the flow time, not ", step);
+          "the flow step must be positive and at least a millionth of the flow time, not {}", step);
   // A time that is a multiple of the step must not gain one by rounding.
   const int steps = static_cast<int>(std::ceil(time / step * (1 - 1e-12)));
   if (steps == 0) return step;

@@ -55,8 +55,9 @@ detail::HopLinks make_links(const StaggeredLinks& links, const HopOptions& optio
   const detail::LinkSource source = source_of(links, options.boundary);
   require(options.recon != Recon::two_rows_and_phase ||
               source.distance < detail::kSinglePrecisionDistance,
-          "recon 13 needs unitary links and boundary phases of size 1, but these are off by ",
-          source.distance, "; use recon 18");
+          "recon 13 needs unitary links and boundary phases of size 1, but these are off by {}; "
+          "use recon 18",
+          source.distance);
   return {detail::StencilKind::staggered, Group(3), options, source};
 }
 

@@ -110,7 +110,7 @@ struct WilsonSchur : StencilOperator<T> {
 }  // namespace
 
 double mass_from_kappa(double kappa) {
-  require(std::isfinite(kappa) && kappa > 0, "kappa must be a positive number, not ", kappa,
+  require(std::isfinite(kappa) && kappa > 0, "kappa must be a positive number, not {}{}", kappa,
           kappa < 0 ? "; is it the mass?" : "");
   return 1 / (2 * kappa) - 4;
 }

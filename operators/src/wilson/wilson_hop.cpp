@@ -24,7 +24,7 @@ detail::HopLinks make_links(const GaugeField& gauge, const HopOptions& options) 
     require(gauge.group() == Group(3) && options.rep == Representation::fundamental,
             "recon 12 is for fundamental SU(3) links; leave it out for SU(2) and the adjoint");
     require(source.distance < detail::kSinglePrecisionDistance,
-            "recon 12 needs SU(3) links, but these are off by ", source.distance, "; use recon 18");
+            "recon 12 needs SU(3) links, but these are off by {}; use recon 18", source.distance);
   }
   return {detail::StencilKind::wilson, gauge.group(), options, source};
 }
@@ -92,7 +92,7 @@ template <class T>
 void WilsonHop<T>::apply_direction(const Field<T>& out, const Field<T>& in, int direction,
                                    const Epilogue<T>& epilogue) {
   require(direction >= 0 && direction < detail::kDirections,
-          "the directions of a hop are 0 to 7, not ", direction);
+          "the directions of a hop are 0 to 7, not {}", direction);
   auto arguments = arguments_for(*this->state_, out, in, Dagger::no, epilogue);
   arguments.skipped_directions = ~(1U << direction);
   this->state_->run(arguments, out, in, epilogue);

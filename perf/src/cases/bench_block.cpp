@@ -56,12 +56,12 @@ BenchResult time_multiply(const BlockProblem& problem, const std::vector<int>& p
   call();
   const double error = problem.error_of(c);
   if (!(error < (std::is_same_v<T, float> ? 1e-3 : 1e-11)))
-    throw Error(concat("the block multiply is wrong by ", error));
+    throw Error(formatted("the block multiply is wrong by {}", error));
   const double seconds = time_calls(ranks, call).seconds;
   const double numeric = numeric_seconds(ranks, call, seconds);
 
   std::string sizes;
-  for (const int size : pattern) sizes += concat(sizes.empty() ? "" : ",", size);
+  for (const int size : pattern) sizes += formatted("{}{}", sizes.empty() ? "" : ",", size);
   const auto values = static_cast<double>(a.local_values() + b.local_values() + c.local_values());
   BenchResult result{
       "block-multiply",

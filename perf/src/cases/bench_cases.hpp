@@ -115,8 +115,8 @@ LinearOperator<T>& operator_in(MixedOperator& exact) {
   } else {
     lower = &exact;
   }
-  require(lower != nullptr, "this operator is not to be had in ", name_of(kPrecisionOf<T>),
-          " precision");
+  require(lower != nullptr, "this operator is not to be had in {} precision",
+          name_of(kPrecisionOf<T>));
   return *lower;
 }
 

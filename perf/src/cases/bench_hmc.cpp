@@ -69,7 +69,7 @@ std::vector<BenchResult> bench_hmc(const Communicator& communicator,
   // A wrong force changes H by a good part of the volume.
   const double dh = chain.history().back().dh;
   if (!(std::abs(dh) < 1e-2 * static_cast<double>(problem.geometry().volume()) + 1))
-    throw Error(concat("a trajectory changed H by ", dh));
+    throw Error(formatted("a trajectory changed H by {}", dh));
   BenchResult result =
       problem.describe("hmc", Precision::float32,
                        problem.wilson_recon(Precision::float32, Recon::automatic), timing);

@@ -10,7 +10,7 @@ constexpr double kRoundingErrorsAllowed = 20;
 
 void check_error(const char* name, double error, double limit) {
   if (!(error < limit))
-    throw Error(concat("the kernel of '", name, "' differs from the plain one by ", error));
+    throw Error(formatted("the kernel of '{}' differs from the plain one by {}", name, error));
 }
 
 }  // namespace
@@ -30,7 +30,8 @@ void add_parameters(BenchResult& result, const Action& action,
   for (const char* key : keys) {
     if (action.value(key) == action_key(key).usual) continue;
     std::string text;
-    for (const double number : action.list(key)) text += concat(text.empty() ? "" : ",", number);
+    for (const double number : action.list(key))
+      text += formatted("{}{}", text.empty() ? "" : ",", number);
     result.parameters.emplace_back(key, text);
   }
 }

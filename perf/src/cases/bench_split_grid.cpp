@@ -69,7 +69,7 @@ std::vector<BenchResult> bench_split_grid(const Communicator& communicator,
     const Run run = split == kNoSplit ? whole : run_solver(problem, sources, split);
     const double difference = relative_error(run.solution.x, whole.solution.x);
     if (!(difference < 1000 * kTolerance))
-      throw Error(concat("the split solution differs by ", difference));
+      throw Error(formatted("the split solution differs by {}", difference));
     const SolverReport& report = run.report;
     const double moving = communicator.max(report.split.seconds + report.join.seconds);
     const auto& iterations = run.solution.iterations;

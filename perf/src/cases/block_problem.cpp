@@ -37,10 +37,10 @@ void fill(const Workspace& space, const BlockView<T>& view, int which, double de
 BlockLayout make_layout(const BlockGrid& grid, const BlockBenchSettings& settings,
                         const std::vector<int>& pattern) {
   const int rows = settings.rows.value_or(!kOnGpu ? 400 : settings.band ? 20000 : 1000);
-  require(rows > 0 && rows <= kMostBlockRows, "the number of block rows must be 1 to ",
-          kMostBlockRows, ", not ", rows);
+  require(rows > 0 && rows <= kMostBlockRows, "the number of block rows must be 1 to {}, not {}",
+          kMostBlockRows, rows);
   require(settings.occupancy > 0 && settings.occupancy <= 1,
-          "the occupancy must be above 0 and at most 1, not ", settings.occupancy);
+          "the occupancy must be above 0 and at most 1, not {}", settings.occupancy);
   require(settings.band.value_or(1) > 0, "a band needs at least one block in a row");
   BlockAxis axis;
   for (int i = 0; i < rows; ++i) axis.sizes.push_back(pattern[i % pattern.size()]);

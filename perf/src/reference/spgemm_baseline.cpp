@@ -26,7 +26,7 @@ double time_spgemm(const BlockProblem& problem) {
   };
   const double seconds = time_calls(problem.layout().grid().communicator(), multiply).seconds;
   const double error = problem.error_of(from_crs_matrix<double>(problem.layout(), c));
-  if (!(error < 1e-10)) throw Error(concat("Kokkos Kernels' product is wrong by ", error));
+  if (!(error < 1e-10)) throw Error(formatted("Kokkos Kernels' product is wrong by {}", error));
   return seconds;
 }
 

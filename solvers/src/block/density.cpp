@@ -21,7 +21,7 @@ template <class T>
 BlockMatrix<T> checked_hamiltonian(const BlockMatrix<T>& hamiltonian, std::int64_t occupied) {
   BlockMatrix<T> h = detail::hermitian_part("the Hamiltonian", hamiltonian);
   require(occupied >= 0 && occupied <= h.layout().rows(),
-          "the number of occupied states must be 0 to ", h.layout().rows(), ", not ", occupied);
+          "the number of occupied states must be 0 to {}, not {}", h.layout().rows(), occupied);
   return h;
 }
 
@@ -62,9 +62,9 @@ class Problem {
         filter_(detail::effective_filter<T>(filter)),
         h_unit_(normalise(h_)) {
     if (overlap == nullptr) return;
-    require(overlap->layout().has_blocks_of(h_.layout()), "the Hamiltonian is ",
-            detail::describe(h_.layout()), ", and the overlap matrix, which is ",
-            detail::describe(overlap->layout()), ", must have the same blocks");
+    require(overlap->layout().has_blocks_of(h_.layout()),
+            "the Hamiltonian is {}, and the overlap matrix, which is {}, must have the same blocks",
+            detail::describe(h_.layout()), detail::describe(overlap->layout()));
     s_unit_ = normalise(s_.emplace(detail::hermitian_part("the overlap matrix", *overlap)));
   }
 
@@ -85,9 +85,9 @@ class Problem {
         return density;
       }
       require(filter > detail::kRounding<T>,
-              "the density matrix cannot be had in this precision: ", std::setprecision(2),
-              "|PSP - P| is ", density.error / norm, " of |P|, and the trace is off by ",
-              std::abs(density.trace - count),
+              "the density matrix cannot be had in this precision: |PSP - P| is {:.2g} of |P|, and "
+              "the trace is off by {:.2g}{}",
+              density.error / norm, std::abs(density.trace - count),
               s_ ? "; remove nearly dependent basis functions" : "");
     }
   }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <iomanip>
 #include <limits>
 
 #include <latko/comms/block_assembly.hpp>
@@ -15,7 +14,7 @@ inline constexpr double kRounding = std::numeric_limits<decltype(std::abs(T{}))>
 
 template <class T>
 double effective_filter(double filter) {
-  require(filter >= 0 && filter < 0.01, "the filter must be at least 0 and under 0.01, not ",
+  require(filter >= 0 && filter < 0.01, "the filter must be at least 0 and under 0.01, not {}",
           filter);
   return std::max(filter, kRounding<T>);
 }
@@ -40,9 +39,9 @@ double allowed_error(double filter) {
 template <class T>
 void require_digits_for(double condition, double filter) {
   require(0.1 * condition * kRounding<T> <= allowed_error<T>(filter),
-          "the overlap matrix has a condition of about ", std::setprecision(1), condition,
-          ", which leaves too few digits; remove nearly dependent basis functions",
-          std::is_same_v<T, float> ? ", or take double precision" : "");
+          "the overlap matrix has a condition of about {:.1g}, which leaves too few digits; remove "
+          "nearly dependent basis functions{}",
+          condition, std::is_same_v<T, float> ? ", or take double precision" : "");
 }
 
 /// M = (M + M†) / 2, which is Hermitian to the last bit.
@@ -55,17 +54,18 @@ void make_hermitian(BlockMatrix<T>& matrix) {
 template <class T>
 BlockMatrix<T> hermitian_part(const char* name, const BlockMatrix<T>& matrix) {
   const BlockLayout& layout = matrix.layout();
-  require(layout.block_rows().sizes == layout.block_columns().sizes, name,
-          " must be square, with the same blocks for rows and columns, but is ", describe(layout));
+  require(layout.block_rows().sizes == layout.block_columns().sizes,
+          "{} must be square, with the same blocks for rows and columns, but is {}", name,
+          describe(layout));
   const double norm = frobenius_norm(matrix);
-  require(std::isfinite(norm), name, " holds a value that is too large or not a number");
+  require(std::isfinite(norm), "{} holds a value that is too large or not a number", name);
   BlockMatrix<T> part = redistributed(matrix, layout, Transpose::conjugate);
   add(-0.5, part, 0.5, matrix);
   const double defect = frobenius_norm(part);
-  require(defect <= std::sqrt(kRounding<T>) * norm, name, " is not ",
-          kIsComplex<T> ? "Hermitian" : "symmetric", ": the part that changes sign is ",
-          std::setprecision(2), defect / norm,
-          " of its norm; if only one triangle is given, declare it as that");
+  require(defect <= std::sqrt(kRounding<T>) * norm,
+          "{} is not {}: the part that changes sign is {:.2g} of its norm; if only one triangle is "
+          "given, declare it as that",
+          name, kIsComplex<T> ? "Hermitian" : "symmetric", defect / norm);
   add(-1, part, 1, matrix);
   return part;
 }

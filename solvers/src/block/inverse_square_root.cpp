@@ -37,15 +37,14 @@ bool iterate(detail::InverseRoot<T>& z, const BlockMatrix<T>& s, double filter, 
     const bool is_near_noise = z.condition * options.filter > 1e-3;
     if (!(z.error < 1.001 * last) && is_near_noise && !is_tightest) return false;
     require(z.error < 1.001 * last,
-            "the overlap matrix is not positive definite: it has a negative eigenvalue",
+            "the overlap matrix is not positive definite: it has a negative eigenvalue{}",
             is_near_noise ? ", or one too small for this precision" : "");
     if (z.error >= 0.5) {
       if (z.condition > assumed && !is_tightest) return false;
       require(z.condition * options.filter < 1,
               "the overlap matrix is not positive definite as far as this precision can tell: it "
-              "has an eigenvalue under ",
-              std::setprecision(2), 1 / z.condition,
-              " of the largest; remove dependent basis functions");
+              "has an eigenvalue under {:.2g} of the largest; remove dependent basis functions",
+              1 / z.condition);
       // Each step multiplies the small eigenvalues of Z Y by 9/4.
       z.condition *= 2.25;
     }

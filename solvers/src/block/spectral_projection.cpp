@@ -127,11 +127,10 @@ MatrixFunction<T> project(BlockMatrix<T> x, std::int64_t occupied, double filter
     const bool has_settled = course.has_settled(result.error, noise);
     if (has_settled && is_decided(detail::allowed_error<T>(filter) / 2)) return result;
     if (course.is_beyond_resolution() && !is_decided(kLargestDefect)) {
-      throw NoGap(detail::concat("there is no gap: states ", occupied, " and ", occupied + 1,
-                                 " are less than about ", std::setprecision(2),
-                                 course.undecided_width() * width * unit,
-                                 " apart, which the filter cannot resolve; check the number "
-                                 "of occupied states, or take a smaller filter"));
+      throw NoGap(detail::formatted(
+          "there is no gap: states {} and {} are less than about {:.2g} apart, which the filter "
+          "cannot resolve; check the number of occupied states, or take a smaller filter",
+          occupied, occupied + 1, course.undecided_width() * width * unit));
     }
     if (has_settled && course.is_beyond_resolution()) return result;
 

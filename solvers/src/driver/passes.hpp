@@ -35,13 +35,15 @@ inline std::unique_ptr<KrylovSolver> make_from(Precision& precision, Krylov meth
 }
 
 inline void check_reliable_delta(double delta) {
-  require(delta > 0 && delta < 1, "the reliable delta must lie between 0 and 1, not ", delta);
+  require(delta > 0 && delta < 1, "the reliable delta must lie between 0 and 1, not {}", delta);
 }
 
 inline void check_limits(double tolerance, int max_iterations, double reliable_delta) {
-  require(tolerance > 0, "the tolerance must be a positive number, not ", tolerance);
-  require(tolerance < 1, "the tolerance must be under 1, not ", tolerance,
-          "; does its exponent lack a minus sign, as in 1e-10?");
+  require(tolerance > 0, "the tolerance must be a positive number, not {}", tolerance);
+  require(
+      tolerance < 1,
+      "the tolerance must be under 1, not {}; does its exponent lack a minus sign, as in 1e-10?",
+      tolerance);
   require(max_iterations >= 0, "the iteration limit must not be negative");
   check_reliable_delta(reliable_delta);
 }
@@ -71,7 +73,7 @@ inline Scalars finite_norms(const Field<double>& sources) {
     const double scale = scale_for(norms[v]);
     if (scale != 1) norms[v] = scaled_norm2(sources.vector(v), scale);
     norms[v] = std::sqrt(norms[v]) / scale;
-    require(std::isfinite(norms[v]), "source ", v, " holds a number that is not finite");
+    require(std::isfinite(norms[v]), "source {} holds a number that is not finite", v);
   }
   return norms;
 }

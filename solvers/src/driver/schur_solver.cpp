@@ -67,9 +67,10 @@ void SchurSolver::converge(Defects& defects, const Field<double>& defect,
       continue;
     }
     use_precision(next_above(failed));
-    report_.notes.push_back(concat(
-        name_of(failed), " precision stalled at a residual of ", defects.residual(), " after ",
-        largest(iterations), " iterations, so the solver moved up to ", name_of(report_.sloppy)));
+    report_.notes.push_back(formatted(
+        "{} precision stalled at a residual of {} after {} iterations, so the solver moved up to "
+        "{}",
+        name_of(failed), defects.residual(), largest(iterations), name_of(report_.sloppy)));
   }
 }
 

@@ -67,9 +67,9 @@ class Solver::State {
     inner_.emplace(grids_.emplace(dirac, plan.split, report), options_, report);
     inner_->use_precision(options_.sloppy.value_or(Precision::float32));
     if (options_.sloppy && report.sloppy != *options_.sloppy) {
-      report.notes.push_back(
-          detail::concat("this operator is not to be had in ", name_of(*options_.sloppy),
-                         " precision, so the iterations are in ", name_of(report.sloppy)));
+      report.notes.push_back(detail::formatted(
+          "this operator is not to be had in {} precision, so the iterations are in {}",
+          name_of(*options_.sloppy), name_of(report.sloppy)));
     }
   }
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <iomanip>
 
 #include <latko/core/detail/report/text.hpp>
 #include <latko/core/device/memory.hpp>
@@ -157,9 +156,9 @@ SolvePlan plan_solve(EvenOddOperator& dirac, int sources, int masses, const Solv
   for (const SolvePlan& plan : plans) {
     const int batches = (sources + plan.batch - 1) / plan.batch;
     const double seconds = batches * time_iteration(dirac, plan, options);
-    report.notes.push_back(concat("with the split ", plan.split,
-                                  ", an iteration of all sources takes ", std::setprecision(3),
-                                  1e3 * seconds, " ms"));
+    report.notes.push_back(
+        formatted("with the split {}, an iteration of all sources takes {:.3g} ms", plan.split,
+                  1e3 * seconds));
     if (seconds < least) best = plan;
     least = std::min(least, seconds);
   }

@@ -38,8 +38,8 @@ class Search {
   /// Extends the basis on the polynomial of A.
   void extend() {
     if (restarts_++ > options_.max_restarts) {
-      throw ConvergenceError(detail::concat("the eigensolver did not converge in ",
-                                            options_.max_restarts, " restarts"));
+      throw ConvergenceError(detail::formatted("the eigensolver did not converge in {} restarts",
+                                               options_.max_restarts));
     }
     basis_.extend([&](const auto& out, const auto& in) { filter_->apply(out, in); });
   }
@@ -164,8 +164,8 @@ Eigenpairs lowest_eigenpairs(LinearOperator<double>& a, const Geometry& geometry
   const std::int64_t dimension =
       geometry.volume() / (shape.parity == Parity::all ? 1 : 2) * shape.slices * shape.reals / 2;
   const std::int64_t most = std::min<std::int64_t>(dimension / 2 - 11, 100000);
-  require(count > 0 && count <= most, "the number of eigenvectors must be from 1 to ", most,
-          " on this lattice, not ", count);
+  require(count > 0 && count <= most,
+          "the number of eigenvectors must be from 1 to {} on this lattice, not {}", most, count);
   require(options.tolerance > 0 && options.tolerance < 1,
           "the eigensolver's tolerance must lie between 0 and 1");
   const auto size = static_cast<int>(std::min<std::int64_t>(2 * count + 20, dimension - count - 1));

@@ -25,9 +25,9 @@ template <class T>
 void Iteration<T>::check(const Field<double>& x, const Field<double>& b,
                          const KrylovControl& control) const {
   require_shape(method_, b, x.geometry(), x.shape());
-  require(static_cast<int>(control.targets.size()) == x.vectors(), method_,
-          " needs a target for each vector");
-  require(!x.overlaps(b), method_, " needs separate fields for the solution and the source");
+  require(static_cast<int>(control.targets.size()) == x.vectors(),
+          "{} needs a target for each vector", method_);
+  require(!x.overlaps(b), "{} needs separate fields for the solution and the source", method_);
   check_reliable_delta(control.reliable_delta);
   require(
       control.shifts.empty() || (takes_shifts_ && control.shifts.size() == control.targets.size()),
@@ -50,7 +50,7 @@ void Iteration<T>::start(const Field<double>& x, const Field<double>& b,
   set_zero(x);
   norm2(rr, b);
   for (int v = 0; v < count_; ++v) {
-    require(std::isfinite(rr[v]), "source ", v, " holds a number that is not finite");
+    require(std::isfinite(rr[v]), "source {} holds a number that is not finite", v);
     Track& track = tracks_[v];
     track.source = v;
     if (!kIsExact && rr[v] > 0)
@@ -82,7 +82,8 @@ void Iteration<T>::add_shifts(Scalars& pq, const Field<T>& q, const Field<T>& p)
 
 template <class T>
 void Iteration<T>::break_down(int place, const char* cause) {
-  if (kIsExact) throw Error(concat(method_, " broke down at iteration ", iteration_, ": ", cause));
+  if (kIsExact)
+    throw Error(formatted("{} broke down at iteration {}: {}", method_, iteration_, cause));
   tracks_[place].stalled = true;
 }
 

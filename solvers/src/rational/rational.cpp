@@ -214,10 +214,10 @@ Rational Rational::of_ratio(double gap) const {
 
 Rational approximate_power(double power, double low, double high, double error) {
   require(std::abs(power) < 1 && power != 0,
-          "a rational approximation needs a power between -1 and 1, other than 0, not ", power);
+          "a rational approximation needs a power between -1 and 1, other than 0, not {}", power);
   require(low > 0 && high > low && std::isfinite(high / low),
-          "a rational approximation needs a range with 0 < low < high, not ", low, " to ", high);
-  require(error >= kLeastError, "a rational approximation cannot have an error below ",
+          "a rational approximation needs a range with 0 < low < high, not {} to {}", low, high);
+  require(error >= kLeastError, "a rational approximation cannot have an error below {}",
           kLeastError);
   // On a very narrow range, even one pole would be fitted to rounding.
   high = std::max(high, 1.1 * low);
@@ -228,8 +228,9 @@ Rational approximate_power(double power, double low, double high, double error) 
     if (is_within(result, power, low, high, error)) return result;
     if (!(fit.error() > error / 100)) break;
   }
-  throw InputError(detail::concat("x^", power, " cannot be approximated to ", error, " from ", low,
-                                  " to ", high, " in double precision; allow a larger error"));
+  throw InputError(detail::formatted(
+      "x^{} cannot be approximated to {} from {} to {} in double precision; allow a larger error",
+      power, error, low, high));
 }
 
 }  // namespace latko

@@ -10,8 +10,8 @@ TEST_P(WilsonOperator, MatchesItsFormulaInEveryFormAndRepresentation) {
     const GaugeField gauge = random_gauge(geometry, colors, {1});
     for (const Representation rep : {Representation::fundamental, Representation::adjoint}) {
       for (const double csw : {0.0, 1.5}) {
-        SCOPED_TRACE(
-            detail::concat(dimension_of(rep, colors), " colours of SU(", colors, "), csw ", csw));
+        SCOPED_TRACE(detail::formatted("{} colours of SU({}), csw {}", dimension_of(rep, colors),
+                                       colors, csw));
         expect_consistent<Wilson>(gauge,
                                   WilsonParameters{0.1, csw, {kTwisted, Recon::automatic, rep}},
                                   dimension_of(rep, colors) == 8 ? 1 : 2);

@@ -31,9 +31,9 @@ template <class T>
 BlockMatrix<T> assemble(const BlockLayout& layout, const BlockList<T>& blocks,
                         Symmetry symmetry = Symmetry::general) {
   layout.grid().communicator().agree([&] {
-    detail::require(blocks.rows.size() == blocks.columns.size(), "the list has ",
-                    blocks.rows.size(), " block rows, but ", blocks.columns.size(),
-                    " block columns");
+    detail::require(blocks.rows.size() == blocks.columns.size(),
+                    "the list has {} block rows, but {} block columns", blocks.rows.size(),
+                    blocks.columns.size());
   });
   return assemble(
       layout,

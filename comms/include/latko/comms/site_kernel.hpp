@@ -98,7 +98,7 @@ struct SiteLaunch {
       : call{kernel, sites.geometry.layout(), {sites.geometry.origin(), sites.geometry.size()}},
         range(call.layout, sites.parity, sites.vectors),
         info{label.name, label.flops * range.sites() * range.members} {
-    require(sites.vectors > 0, "the kernel '", label.name, "' runs over no vectors");
+    require(sites.vectors > 0, "the kernel '{}' runs over no vectors", label.name);
     FieldUse::prepare(info, range, sites.geometry, sites.parity, [&] { (void)Kernel(kernel); });
   }
 

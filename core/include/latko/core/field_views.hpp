@@ -33,8 +33,8 @@ void exchange_with_view(const Field<T>& field, const View& view, SiteOrder order
   const std::size_t components = field.shape().reals / kParts;
   field.geometry().communicator().agree([&] {
     require(view.extent(0) == sites && view.extent(1) == members && view.extent(2) == components,
-            "the View is ", view.extent(0), " x ", view.extent(1), " x ", view.extent(2),
-            ", but the field is ", sites, " x ", members, " x ", components, " on this rank");
+            "the View is {} x {} x {}, but the field is {} x {} x {} on this rank", view.extent(0),
+            view.extent(1), view.extent(2), sites, members, components);
     require(view.span_is_contiguous(), "the View must be contiguous");
   });
   Kokkos::fence();
@@ -79,8 +79,10 @@ struct FieldView {
         first_cell_(field.sites().first_parity * layout_.parity_stride),
         parts_(field.access().parts) {
     const int reals = field.shape().reals;
-    detail::require(reals % kPack == 0, "a View of a field in this precision needs a multiple of ",
-                    kPack, " reals on a site, not ", reals);
+    detail::require(
+        reals % kPack == 0,
+        "a View of a field in this precision needs a multiple of {} reals on a site, not {}", kPack,
+        reals);
     const std::size_t member = std::size_t{kSlots} * reals;
     const Kokkos::LayoutStride strides(field.sites().template slots<Lanes<T>>(),
                                        member * field.access().members, kSlots, kOnGpu ? kPack : 1,

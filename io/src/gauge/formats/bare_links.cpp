@@ -25,17 +25,19 @@ void index_text(GaugeHeader& header, InputFile& file) {
       const auto place = word.data() - chunk.data();
       double real = 0;
       if (!parse_real(word, real)) {
-        throw InputError(concat("line ",
-                                line + std::count(chunk.begin(), chunk.begin() + place, '\n'),
-                                ": '", excerpt(word), "' is not a finite number"));
+        throw InputError(formatted("line {}: '{}' is not a finite number",
+                                   line + std::count(chunk.begin(), chunk.begin() + place, '\n'),
+                                   excerpt(word)));
       }
       if (count % pair_reals == 0) header.text_offsets.push_back(at + place);
     }
     line += std::count(chunk.begin(), chunk.end(), '\n');
   }
   header.text_offsets.push_back(at);
-  require(count == needed, "it has ", count, " numbers, but an SU(", header.encoding.colors,
-          ") field of ", header.size, " has ", needed, "; check --size, or copy the file again");
+  require(
+      count == needed,
+      "it has {} numbers, but an SU({}) field of {} has {}; check --size, or copy the file again",
+      count, header.encoding.colors, header.size, needed);
   if (!trimmed(file.part(at - 1, 1)).empty()) header.warnings.emplace_back(kUnendedLine);
 }
 
@@ -52,9 +54,10 @@ GaugeHeader read_bare_header(InputFile& file, const BareLinks& form, const Gauge
   header.encoding = {form.colors, form.colors, is_text ? 8 : form.bytes_per_real,
                      form.is_big_endian};
   if (is_text) index_text(header, file);
-  require(is_text || file.size() == header.bytes(), "it has ", file.size(), " bytes, but an SU(",
-          form.colors, ") field of ", header.size, " in ", 8 * form.bytes_per_real, " bits has ",
-          header.bytes(), "; check --size, or copy the file again");
+  require(is_text || file.size() == header.bytes(),
+          "it has {} bytes, but an SU({}) field of {} in {} bits has {}; check --size, or copy the "
+          "file again",
+          file.size(), form.colors, header.size, 8 * form.bytes_per_real, header.bytes());
   return header;
 }
 

@@ -26,10 +26,12 @@ std::optional<GaugeHeader> read_gauge_header(InputFile& file, const GaugeHints& 
   GaugeHeader header = read_any_header(file, start, hints);
   if (!header.text_offsets.empty()) return header;
   const std::uint64_t present = file.size() - std::min(file.size(), header.offset);
-  require(present >= header.bytes(), "it is truncated: a lattice of ", header.size, " needs ",
-          header.bytes(), " bytes of links, but it has ", present, "; copy the file again");
+  require(present >= header.bytes(),
+          "it is truncated: a lattice of {} needs {} bytes of links, but it has {}; copy the file "
+          "again",
+          header.size, header.bytes(), present);
   if (header.format != "ildg" && present > header.bytes())
-    header.unread = concat(present - header.bytes(), " bytes after the links");
+    header.unread = formatted("{} bytes after the links", present - header.bytes());
   return header;
 }
 
@@ -53,7 +55,7 @@ std::string key_lines(const std::map<std::string, std::string>& keys) {
       value[at + 3] = ' ';
     std::replace_if(
         value.begin(), value.end(), [](unsigned char c) { return c < ' '; }, ' ');
-    if (is_metadata_key(key)) text += concat(key, " = ", value, '\n');
+    if (is_metadata_key(key)) text += formatted("{} = {}\n", key, value);
   }
   return text;
 }

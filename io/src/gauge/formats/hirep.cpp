@@ -15,7 +15,7 @@ constexpr std::size_t kHeaderBytes = 28;
 GaugeHeader read_hirep_header(InputFile& file) {
   const std::string start = file.part(0, kHeaderBytes);
   const auto n = load_bytes<std::int32_t>(start.data(), true);
-  require(n == 2 || n == 3, "it is a HiRep file of ", n, " colours, and latko reads 2 or 3");
+  require(n == 2 || n == 3, "it is a HiRep file of {} colours, and latko reads 2 or 3", n);
   GaugeHeader header;
   header.format = "hirep";
   header.encoding = {n, n, 8, true};

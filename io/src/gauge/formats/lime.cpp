@@ -25,7 +25,7 @@ template <class T>
 std::optional<T> in_agreement(const char* name, const std::optional<T>& ildg,
                               const std::optional<T>& scidac) {
   if (ildg && scidac)
-    require(*ildg == *scidac, "its records give the ", name, " as both ", *ildg, " and ", *scidac);
+    require(*ildg == *scidac, "its records give the {} as both {} and {}", name, *ildg, *scidac);
   return ildg ? ildg : scidac;
 }
 
@@ -34,11 +34,11 @@ std::optional<Coordinate> stated_size(const LimeRecords& records) {
   if (records.find(kIldgFormat, "lx")) {
     Coordinate& size = ildg.emplace();
     for (int mu = 0; mu < kDimensions; ++mu)
-      size[mu] = records.number(kIldgFormat, concat('l', kAxisNames[mu])).value_or(0);
+      size[mu] = records.number(kIldgFormat, formatted("l{}", kAxisNames[mu])).value_or(0);
   }
   const auto listed = [&](const char* type, const char* tag) {
     const auto words = records.words(type, tag);
-    return words ? std::optional(parse_coordinate(concat("its tag '", tag, "'"), excerpt(*words)))
+    return words ? std::optional(parse_coordinate(formatted("its tag '{}'", tag), excerpt(*words)))
                  : std::nullopt;
   };
   return in_agreement("size", in_agreement("size", ildg, listed(kFileXml, "dims")),
@@ -49,8 +49,8 @@ std::optional<int> stated_colors(const LimeRecords& records) {
   std::optional<int> ildg;
   if (auto field = records.find(kIldgFormat, "field")) {
     field = lower_case(*field);
-    require(*field == "su2gauge" || *field == "su3gauge", "its field is '", excerpt(*field),
-            "', but latko reads su2gauge and su3gauge");
+    require(*field == "su2gauge" || *field == "su3gauge",
+            "its field is '{}', but latko reads su2gauge and su3gauge", excerpt(*field));
     ildg = *field == "su2gauge" ? 2 : 3;
   }
   // Some codes leave 0 for what they do not fill in.
@@ -79,16 +79,17 @@ LinkEncoding find_encoding(const LimeRecords& records, const Coordinate& size,
         return encoding;
     }
   }
-  throw InputError(concat("its ", records.links_bytes, " bytes of data are not the links of ",
-                          colors ? concat("an SU(", *colors, ")") : "a", " gauge field of ", size,
-                          bits ? concat(" in ", *bits, " bits") : ""));
+  throw InputError(formatted("its {} bytes of data are not the links of {} gauge field of {}{}",
+                             records.links_bytes, colors ? formatted("an SU({})", *colors) : "a",
+                             size, bits ? formatted(" in {} bits", *bits) : ""));
 }
 
 GaugeMetadata metadata_of(const LimeRecords& records) {
   GaugeMetadata metadata;
   for (const char* tag : {"sequence_number", "ensemble_id", "ensemble_label", "creator",
                           "creator_hardware", "creation_date", "archive_date"})
-    add_key_line(metadata.keys, concat(tag, '=', records.find(kGridFormat, tag).value_or("")));
+    add_key_line(metadata.keys,
+                 formatted("{}={}", tag, records.find(kGridFormat, tag).value_or("")));
   for (const LimeRecord& record : records.texts) {
     const std::string& type = record.type;
     if (type == kKeys) {
@@ -107,9 +108,9 @@ std::string text_record(const std::string& type, const std::string& text, std::u
   return lime_record({type, text + '\0'}, flags);
 }
 
-template <class... Parts>
-std::string tag(const char* name, const Parts&... content) {
-  return concat('<', name, '>', content..., "</", name, '>');
+template <class Content>
+std::string tag(const char* name, const Content& content) {
+  return formatted("<{0}>{1}</{0}>", name, content);
 }
 
 }  // namespace
@@ -137,7 +138,7 @@ GaugeHeader read_lime_header(InputFile& file, const GaugeHints& hints) {
     std::uint32_t sum = 0;
     require(parse_hex(records.find(kChecksumXml, i == 0 ? "suma" : "sumb").value_or(""), sum) ==
                 std::errc{},
-            "its record ", kChecksumXml, " lacks the two hexadecimal sums");
+            "its record {} lacks the two hexadecimal sums", kChecksumXml);
     header.checksum[i] = sum;
   }
   return header;
@@ -149,25 +150,27 @@ Framing lime_framing(const GaugeSummary& field) {
   const LinkEncoding& encoding = field.data.encoding;
   const int n = encoding.colors;
   const char precision = encoding.bytes_per_real == 4 ? 'F' : 'D';
-  const std::string file_xml =
-      tag("scidacFile", tag("version", "1.1"), tag("spacetime", kDimensions),
-          tag("dims", size[0], ' ', size[1], ' ', size[2], ' ', size[3], ' '), tag("volfmt", 0));
+  const std::string file_xml = tag(
+      "scidacFile", tag("version", "1.1") + tag("spacetime", kDimensions) +
+                        tag("dims", formatted("{} {} {} {} ", size[0], size[1], size[2], size[3])) +
+                        tag("volfmt", 0));
   const std::string record_xml =
-      tag("scidacRecord", tag("version", "1.0"), tag("date", field.date, " UTC"),
-          tag("globaldata", 0), tag("datatype", "QDP_", precision, n, "_ColorMatrix"),
-          tag("precision", precision), tag("colors", n),
-          tag("typesize", encoding.site_bytes() / kDimensions), tag("datacount", kDimensions));
-  const std::string info = tag("info", tag("plaq", std::setprecision(15), field.plaquette),
-                               tag("linktr", std::setprecision(15), field.link_trace));
-  const std::string format = concat(
+      tag("scidacRecord",
+          tag("version", "1.0") + tag("date", field.date + " UTC") + tag("globaldata", 0) +
+              tag("datatype", formatted("QDP_{}{}_ColorMatrix", precision, n)) +
+              tag("precision", precision) + tag("colors", n) +
+              tag("typesize", encoding.site_bytes() / kDimensions) + tag("datacount", kDimensions));
+  const std::string info = tag("info", formatted("<plaq>{:.15g}</plaq><linktr>{:.15g}</linktr>",
+                                                 field.plaquette, field.link_trace));
+  const std::string format =
       R"(<ildgFormat xmlns="http://www.lqcd.org/ildg" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" )"
-      R"(xsi:schemaLocation="http://www.lqcd.org/ildg/filefmt.xsd">)",
-      tag("version", "1.0"), tag("field", "su", n, "gauge"),
-      tag("precision", 8 * encoding.bytes_per_real), tag("lx", size[0]), tag("ly", size[1]),
-      tag("lz", size[2]), tag("lt", size[3]), "</ildgFormat>");
+      R"(xsi:schemaLocation="http://www.lqcd.org/ildg/filefmt.xsd">)" +
+      tag("version", "1.0") + tag("field", formatted("su{}gauge", n)) +
+      tag("precision", 8 * encoding.bytes_per_real) + tag("lx", size[0]) + tag("ly", size[1]) +
+      tag("lz", size[2]) + tag("lt", size[3]) + "</ildgFormat>";
   const std::string sums =
-      tag("scidacChecksum", tag("version", "1.0"), tag("suma", as_hex(field.checksum[0])),
-          tag("sumb", as_hex(field.checksum[1])));
+      tag("scidacChecksum", tag("version", "1.0") + tag("suma", as_hex(field.checksum[0])) +
+                                tag("sumb", as_hex(field.checksum[1])));
   std::vector<LimeRecord> others = field.metadata.records;
   const auto kept_or = [&](const char* type, const std::string& text, std::uint32_t flags) {
     const auto kept = std::find_if(others.begin(), others.end(),

@@ -16,23 +16,24 @@ std::uint64_t padded(std::uint64_t length) { return (length + 7) / 8 * 8; }
 LimeRecords::LimeRecords(InputFile& file) {
   std::uint64_t at = 0;
   for (int count = 0; at < file.size(); ++count) {
-    require(count < kMostRecords, "it has more than ", kMostRecords, " LIME records");
+    require(count < kMostRecords, "it has more than {} LIME records", kMostRecords);
     const std::string head = file.part(at, kRecordHeaderBytes);
     // Readers stop once they have a field, so padding or anything else may follow that.
     const bool is_padding =
         head.find_first_not_of(std::string_view("\0 \r\n", 4)) == std::string::npos;
     if (links_offset > 0 && !is_lime(head) && (is_padding || content_of(kChecksumXml) != nullptr)) {
-      if (!is_padding) unread = concat(file.size() - at, " bytes after the last record");
+      if (!is_padding) unread = formatted("{} bytes after the last record", file.size() - at);
       break;
     }
     require(head.size() == kRecordHeaderBytes,
             "it is truncated: it ends within the header of a LIME record");
-    require(is_lime(head), "it is damaged: no LIME record starts at byte ", at);
+    require(is_lime(head), "it is damaged: no LIME record starts at byte {}", at);
     const auto length = load_bytes<std::uint64_t>(&head[8], true);
     const std::string type = head.substr(16, head.find('\0', 16) - 16);
     at += kRecordHeaderBytes;
-    require(length <= file.size() - at, "it is truncated: its record '", excerpt(type), "' needs ",
-            length, " bytes, but it has ", file.size() - at, "; copy the file again");
+    require(length <= file.size() - at,
+            "it is truncated: its record '{}' needs {} bytes, but it has {}; copy the file again",
+            excerpt(type), length, file.size() - at);
     if (!take(file, type, at, length)) break;
     at += padded(length);
   }
@@ -49,8 +50,8 @@ bool LimeRecords::take(InputFile& file, const std::string& type, std::uint64_t a
     links_offset = at;
     links_bytes = length;
   } else if (length > kLongestText || text_bytes_ + length > kMostTextBytes) {
-    require(type != kChecksumXml, "its record ", type, " is longer than ", kLongestText, " bytes");
-    unread = concat("the record '", excerpt(type), "', of ", length, " bytes");
+    require(type != kChecksumXml, "its record {} is longer than {} bytes", type, kLongestText);
+    unread = formatted("the record '{}', of {} bytes", excerpt(type), length);
   } else {
     text_bytes_ += length;
     texts.push_back({type, file.part(at, length)});
@@ -96,8 +97,8 @@ std::optional<int> LimeRecords::number(const std::string& type, const std::strin
   const auto text = find(type, tag);
   if (!text) return std::nullopt;
   int value = 0;
-  require(parse_number(*text, value) == std::errc{}, "its record ", type, " gives ", tag, " as '",
-          excerpt(*text), "', which is not a whole number");
+  require(parse_number(*text, value) == std::errc{},
+          "its record {} gives {} as '{}', which is not a whole number", type, tag, excerpt(*text));
   return value;
 }
 

@@ -26,7 +26,7 @@ GaugeHeader read_milc_header(InputFile& file) {
     header.size[mu] = load_bytes<std::int32_t>(&start[4 + 4 * mu], is_big_endian);
   check_lattice_size(header.size);
   const std::string date = start.substr(kDateOffset, kOrderFlagOffset - kDateOffset);
-  add_key_line(header.metadata.keys, concat(kDateKey, '=', date.substr(0, date.find('\0'))));
+  add_key_line(header.metadata.keys, formatted("{}={}", kDateKey, date.substr(0, date.find('\0'))));
   header.offset = kFixedBytes;
   if (load_bytes<std::int32_t>(&start[kOrderFlagOffset], is_big_endian) != 0) {
     header.site_list_offset = kFixedBytes;

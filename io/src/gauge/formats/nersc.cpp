@@ -19,9 +19,10 @@ struct Entry {
   std::string value;
   int line;
 
-  template <class... Parts>
-  void check(bool is_good, const Parts&... why) const {
-    require(is_good, "line ", line, " of its header gives ", key, " as ", why...);
+  template <class... Arguments>
+  void check(bool is_good, const char* why, const Arguments&... arguments) const {
+    require(is_good, "line {} of its header gives {} as {}", line, key,
+            formatted(why, arguments...));
   }
 };
 
@@ -41,15 +42,15 @@ class Entries {
     if (found == entries_.end()) return std::nullopt;
     const Entry& first = found->second.front();
     for (const Entry& entry : found->second) {
-      require(entry.value == first.value, "lines ", first.line, " and ", entry.line,
-              " of its header give ", key, " as both ", first.value, " and ", entry.value);
+      require(entry.value == first.value, "lines {} and {} of its header give {} as both {} and {}",
+              first.line, entry.line, key, first.value, entry.value);
     }
     return first;
   }
 
   Entry get(const std::string& key) const {
     const auto entry = find(key);
-    if (!entry) throw InputError(concat("its header has no ", key));
+    if (!entry) throw InputError(formatted("its header has no {}", key));
     return *entry;
   }
 
@@ -59,15 +60,16 @@ class Entries {
 
 void read_datatype(LinkEncoding& encoding, const Entry& type) {
   for (const int n : {2, 3}) {
-    const std::string compressed = concat("4D_SU", n, "_GAUGE");
-    if (type.value != compressed && type.value != concat(compressed, '_', n, 'X', n)) continue;
+    const std::string compressed = formatted("4D_SU{}_GAUGE", n);
+    if (type.value != compressed && type.value != formatted("{}_{}X{}", compressed, n, n)) continue;
     encoding.colors = n;
     encoding.rows = type.value == compressed ? n - 1 : n;
     return;
   }
-  throw InputError(concat(
-      "its DATATYPE is ", type.value, " in line ", type.line,
-      ", but latko reads 4D_SU3_GAUGE, 4D_SU3_GAUGE_3x3, 4D_SU2_GAUGE and 4D_SU2_GAUGE_2x2"));
+  throw InputError(
+      formatted("its DATATYPE is {} in line {}, but latko reads 4D_SU3_GAUGE, 4D_SU3_GAUGE_3x3, "
+                "4D_SU2_GAUGE and 4D_SU2_GAUGE_2x2",
+                type.value, type.line));
 }
 
 /// Codes disagree on the byte order of a bare IEEE32 or IEEE64. Only one makes a row of length 1.
@@ -94,7 +96,7 @@ void skip_blank_lines(GaugeHeader& header, InputFile& file) {
 void read_floating_point(GaugeHeader& header, const Entry& type, InputFile& file) {
   LinkEncoding& encoding = header.encoding;
   for (const int bytes : {4, 8}) {
-    const std::string bare = concat("IEEE", 8 * bytes);
+    const std::string bare = formatted("IEEE{}", 8 * bytes);
     if (type.value != bare && type.value != bare + "BIG" && type.value != bare + "LITTLE") continue;
     encoding.bytes_per_real = bytes;
     skip_blank_lines(header, file);
@@ -104,8 +106,9 @@ void read_floating_point(GaugeHeader& header, const Entry& type, InputFile& file
             : type.value == bare + "BIG";
     return;
   }
-  throw InputError(concat("its FLOATING_POINT is ", type.value, " in line ", type.line,
-                          ", but latko reads IEEE32 and IEEE64, each BIG or LITTLE"));
+  throw InputError(formatted(
+      "its FLOATING_POINT is {} in line {}, but latko reads IEEE32 and IEEE64, each BIG or LITTLE",
+      type.value, type.line));
 }
 
 }  // namespace
@@ -117,8 +120,8 @@ GaugeHeader read_nersc_header(InputFile& file) {
   for (int number = 1;; ++number) {
     const std::size_t end = text.find('\n', header.offset);
     require(end != std::string::npos,
-            "it is truncated or damaged: it has no END_HEADER line in its first ", text.size(),
-            " bytes");
+            "it is truncated or damaged: it has no END_HEADER line in its first {} bytes",
+            text.size());
     const auto line = std::string_view(text).substr(header.offset, end - header.offset);
     header.offset = end + 1;
     if (normalized(line.substr(0, line.find('#'))) == "END_HEADER") break;
@@ -128,9 +131,9 @@ GaugeHeader read_nersc_header(InputFile& file) {
 
   header.format = "nersc";
   for (int mu = 0; mu < kDimensions; ++mu) {
-    const Entry extent = entries.get(concat("DIMENSION_", mu + 1));
-    extent.check(parse_number(extent.value, header.size[mu]) == std::errc{}, "'", extent.value,
-                 "', which is not a whole number");
+    const Entry extent = entries.get(formatted("DIMENSION_{}", mu + 1));
+    extent.check(parse_number(extent.value, header.size[mu]) == std::errc{},
+                 "'{}', which is not a whole number", extent.value);
   }
   check_lattice_size(header.size);
   read_datatype(header.encoding, entries.get("DATATYPE"));
@@ -138,14 +141,14 @@ GaugeHeader read_nersc_header(InputFile& file) {
                       file);
   if (const auto entry = entries.find("CHECKSUM")) {
     std::uint32_t sum = 0;
-    entry->check(parse_hex(entry->value, sum) == std::errc{}, "'", entry->value,
-                 "', which is not a 32-bit hexadecimal number");
+    entry->check(parse_hex(entry->value, sum) == std::errc{},
+                 "'{}', which is not a 32-bit hexadecimal number", entry->value);
     header.checksum_kind = ChecksumKind::nersc;
     header.checksum = {sum, 0};
   }
   if (const auto entry = entries.find("PLAQUETTE")) {
     double stated = 0;
-    entry->check(parse_real(entry->value, stated), "'", entry->value, "', which is not a number");
+    entry->check(parse_real(entry->value, stated), "'{}', which is not a number", entry->value);
     // Codes that do not check it may leave a zero there, or normalise it to the number of colours.
     if (stated != 0) header.plaquette = stated > 1.001 ? stated / header.encoding.colors : stated;
     header.plaquette_tolerance = 1e-5;  // some codes print only six digits
@@ -155,18 +158,20 @@ GaugeHeader read_nersc_header(InputFile& file) {
 
 Framing nersc_framing(const GaugeSummary& field) {
   const int n = field.data.encoding.colors;
-  std::string text = concat("BEGIN_HEADER\nHDR_VERSION = 1.0\nDATATYPE = 4D_SU", n, "_GAUGE_", n,
-                            'x', n, "\nSTORAGE_FORMAT = 1.0\n");
+  std::string text = formatted(
+      "BEGIN_HEADER\nHDR_VERSION = 1.0\nDATATYPE = 4D_SU{}_GAUGE_{}x{}\nSTORAGE_FORMAT = 1.0\n", n,
+      n, n);
   for (int mu = 0; mu < kDimensions; ++mu)
-    text += concat("DIMENSION_", mu + 1, " = ", field.data.size[mu], "\nBOUNDARY_", mu + 1, " = ",
-                   mu == kTime ? field.time_boundary : "PERIODIC", '\n');
+    text += formatted("DIMENSION_{} = {}\nBOUNDARY_{} = {}\n", mu + 1, field.data.size[mu], mu + 1,
+                      mu == kTime ? field.time_boundary : "PERIODIC");
   std::map<std::string, std::string> keys = field.metadata.keys;
   // Grid's reader needs a trajectory.
   keys.insert({{kTrajectoryKey, "0"}, {"CREATOR", "latko"}});
-  return {concat(text, std::setprecision(15), "LINK_TRACE = ", field.link_trace,
-                 "\nPLAQUETTE = ", field.plaquette, "\nCHECKSUM = ", as_hex(field.checksum[0]),
-                 '\n', key_lines(keys), "FLOATING_POINT = IEEE",
-                 8 * field.data.encoding.bytes_per_real, "BIG\nEND_HEADER\n")};
+  return {
+      formatted("{}LINK_TRACE = {:.15g}\nPLAQUETTE = {:.15g}\nCHECKSUM = {}\n{}FLOATING_POINT = "
+                "IEEE{}BIG\nEND_HEADER\n",
+                text, field.link_trace, field.plaquette, as_hex(field.checksum[0]), key_lines(keys),
+                8 * field.data.encoding.bytes_per_real)};
 }
 
 }  // namespace latko::detail

@@ -43,8 +43,8 @@ BlockMatrix<T> from_crs_matrix(const BlockLayout& layout, const Crs& crs) {
   static_assert(std::is_same_v<typename Crs::values_type::memory_space, detail::DeviceSpace>);
   layout.grid().communicator().agree([&] {
     detail::require(crs.numRows() == layout.rows() && crs.numCols() == layout.columns(),
-                    "the CrsMatrix is ", crs.numRows(), " x ", crs.numCols(),
-                    ", but the blocks cover ", layout.rows(), " x ", layout.columns());
+                    "the CrsMatrix is {} x {}, but the blocks cover {} x {}", crs.numRows(),
+                    crs.numCols(), layout.rows(), layout.columns());
   });
   const Kokkos::View<std::int64_t*, detail::DeviceSpace> row_start("row starts", layout.rows() + 1);
   if (layout.rows() > 0) Kokkos::deep_copy(row_start, crs.graph.row_map);

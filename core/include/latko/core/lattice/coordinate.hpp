@@ -2,7 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <ostream>
+#include <iosfwd>
+#include <string>
 #include <string_view>
 
 #include <latko/core/device/array.hpp>
@@ -62,8 +63,8 @@ LATKO_INLINE bool operator==(const Coordinate& a, const Coordinate& b) {
 /// Reads X,Y,Z,T, with commas, dots, blanks or the letter x between them. An error names `what`.
 Coordinate parse_coordinate(std::string_view what, std::string_view text);
 
-inline std::ostream& operator<<(std::ostream& out, const Coordinate& x) {
-  return out << x[0] << ',' << x[1] << ',' << x[2] << ',' << x[3];
-}
+/// As X,Y,Z,T.
+std::string to_string(const Coordinate& x);
+std::ostream& operator<<(std::ostream& out, const Coordinate& x);
 
 }  // namespace latko

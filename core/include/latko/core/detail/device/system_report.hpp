@@ -12,13 +12,13 @@ namespace latko::detail {
 
 /// Pairs of what and which.
 inline std::vector<std::vector<std::string>> system_rows(const SystemInfo& system, int ranks) {
-  return {{"latko", concat(kVersion, " for ", kBackend)},
+  return {{"latko", formatted("{} for {}", kVersion, kBackend)},
           {"CPU", system.cpu},
           {"device", system.device},
-          {"ranks", concat(ranks, ", each with ", system.threads, " thread(s)")},
-          {"built with",
-           concat(system.compiler, ", Kokkos ", system.kokkos_version, ", ", system.mpi_version)},
-          {"GPU toolkit", concat(system.toolkit, "; driver: ", system.driver)}};
+          {"ranks", formatted("{}, each with {} thread(s)", ranks, system.threads)},
+          {"built with", formatted("{}, Kokkos {}, {}", system.compiler, system.kokkos_version,
+                                   system.mpi_version)},
+          {"GPU toolkit", formatted("{}; driver: {}", system.toolkit, system.driver)}};
 }
 
 /// Json is a type of nlohmann's.

@@ -17,21 +17,22 @@ using Su3 = SpecialUnitary<3>;
 using Groups = TraitList<Su2, Su3>;
 using FermionKinds = TraitList<Fundamental<Su2>, Fundamental<Su3>, Adjoint<Su2>, Adjoint<Su3>>;
 
-/// Calls `function` with the first entry that `matches`. If none does, the error names `wanted`.
-template <class First, class... Rest, class Match, class Function, class... Parts>
+/// Calls `function` with the first entry that `matches`. If none does, it throws that error.
+template <class First, class... Rest, class Match, class Function, class... Arguments>
 auto with_first(TraitList<First, Rest...> /*list*/, const Match& matches, const Function& function,
-                const Parts&... wanted) {
+                const char* error, const Arguments&... arguments) {
   if constexpr (sizeof...(Rest) > 0) {
-    if (!matches(First{})) return with_first(TraitList<Rest...>{}, matches, function, wanted...);
+    if (!matches(First{}))
+      return with_first(TraitList<Rest...>{}, matches, function, error, arguments...);
   }
-  require(matches(First{}), "latko has no ", wanted...);
+  require(matches(First{}), error, arguments...);
   return function(First{});
 }
 
 template <class Function>
 auto with_group(Group group, const Function& function) {
   const auto matches = [&](auto traits) { return decltype(traits)::kName == group.name(); };
-  return with_first(Groups{}, matches, function, "gauge group ", group.name());
+  return with_first(Groups{}, matches, function, "latko has no gauge group {}", group.name());
 }
 
 template <class Function>
@@ -39,7 +40,8 @@ auto with_fermions(Group group, Representation rep, const Function& function) {
   const auto matches = [&](auto traits) {
     return decltype(traits)::Group::kName == group.name() && decltype(traits)::kRep == rep;
   };
-  return with_first(FermionKinds{}, matches, function, "such representation of ", group.name());
+  return with_first(FermionKinds{}, matches, function, "latko has no such representation of {}",
+                    group.name());
 }
 
 /// For kernels that depend only on the number of colours. `function` gets it as a constant.
@@ -49,7 +51,7 @@ auto with_colors(int colors, const Function& function) {
   const auto call = [&](auto traits) {
     return function(std::integral_constant<int, decltype(traits)::kColors>{});
   };
-  return with_first(List{}, matches, call, "kernel for ", colors, " colours");
+  return with_first(List{}, matches, call, "latko has no kernel for {} colours", colors);
 }
 
 }  // namespace latko::detail

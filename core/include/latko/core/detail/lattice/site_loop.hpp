@@ -105,8 +105,9 @@ template <class V, int ResidentGroups = 1, class Functor>
 void for_each_site(const KernelInfo& kernel, const SiteRange& range, const Functor& functor,
                    const PartialSums& sums = {}) {
   const std::int64_t items = std::int64_t{range.slots<V>()} * range.members * kTileCells;
-  require(items <= std::numeric_limits<int>::max() - LaunchShape::kLargest, "kernel '",
-          kernel.label, "' has too many sites times vectors for one rank; use more ranks");
+  require(items <= std::numeric_limits<int>::max() - LaunchShape::kLargest,
+          "kernel '{}' has too many sites times vectors for one rank; use more ranks",
+          kernel.label);
   if (items == 0) return;
   const SiteLoop<V, Functor> loop{
       functor,

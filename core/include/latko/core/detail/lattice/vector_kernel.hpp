@@ -49,7 +49,7 @@ class Coefficient {
   /// Appends the one or two reals of a vector.
   template <class Real>
   void write(Real*& target, std::size_t vector) const {
-    require(vector < count_, "a set of vectors needs a coefficient for each, but got ", count_);
+    require(vector < count_, "a set of vectors needs a coefficient for each, but got {}", count_);
     *target++ = static_cast<Real>(values_[vector * stride_]);
     if (stride_ == 2) *target++ = static_cast<Real>(values_[vector * stride_ + 1]);
   }
@@ -129,8 +129,8 @@ struct VectorKernel {
 
 template <int Reals>
 int chunks_per_vector(const char* operation, const FieldShape& shape) {
-  require(shape.reals % Reals == 0, operation, " needs a multiple of ", Reals,
-          " reals on a site, not ", shape.reals);
+  require(shape.reals % Reals == 0, "{} needs a multiple of {} reals on a site, not {}", operation,
+          Reals, shape.reals);
   return shape.slices * shape.reals / Reals;
 }
 
@@ -183,16 +183,16 @@ VectorSums run_vector_operation(const char* label, std::initializer_list<Coeffic
   const int reals = first.shape().reals;
   if constexpr (std::is_same_v<First, Half> || std::is_same_v<Other, Half>) {
     require(reals == 24 || reals == 6,
-            "half precision is for fields of 24 or 6 reals on a site, not ", reals);
+            "half precision is for fields of 24 or 6 reals on a site, not {}", reals);
   } else if (reals % 24 != 0 && reals % 8 == 0) {
     return run_in_chunks<Op, 8>(label, coefficients, first, others);
   }
   if (reals % 24 == 0) return run_in_chunks<Op, 24>(label, coefficients, first, others);
   constexpr bool kAllDouble = std::is_same_v<First, double> && std::is_same_v<Other, double>;
-  require(
-      reals == 6 || (kAllDouble && reals % 6 == 0), label,
-      " needs 6 or a multiple of 8 reals on a site, or in double precision a multiple of 6, not ",
-      reals);
+  require(reals == 6 || (kAllDouble && reals % 6 == 0),
+          "{} needs 6 or a multiple of 8 reals on a site, or in double precision a multiple of 6, "
+          "not {}",
+          label, reals);
   return run_in_chunks<Op, 6>(label, coefficients, first, others);
 }
 
