@@ -8,10 +8,10 @@ namespace {
 
 LATKO_TEST_ON_LATTICES(Padding);
 
-/// Sites within the margin, corners included, that do not hold the formula's periodic extension.
+/// Sites within the padding, corners included, that do not hold the formula's periodic extension.
 int wrong_sites(const PaddedField& padded, const Geometry& geometry, const Formula& formula) {
   const Formula actual = as_formula(padded.field());
-  const Coordinate box = geometry.local_size() + padded.margin() + padded.margin();
+  const Coordinate box = geometry.local_size() + padded.padding() + padded.padding();
   int wrong = 0;
   for (std::int64_t index = 0; index < volume_of(box); ++index) {
     const Coordinate x = padded.field().geometry().origin() + coordinate_of(index, box);
@@ -33,7 +33,7 @@ TEST_P(Padding, IsThreeDeepWithCorners) {
   const auto source = make_field(geometry, shape, formula);
   const PaddedField padded(source, 3);
   for (int mu = 0; mu < kDimensions; ++mu)
-    EXPECT_EQ(padded.margin()[mu], geometry.has_halo(mu) ? 3 : 0);
+    EXPECT_EQ(padded.padding()[mu], geometry.has_halo(mu) ? 3 : 0);
   EXPECT_EQ(wrong_sites(padded, geometry, formula), 0);
 
   offset = 0.5;

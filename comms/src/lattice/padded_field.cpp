@@ -28,24 +28,24 @@ PaddedField::PaddedField(const Field<double>& source, int depth)
     : source_(source), padded_(source), depth_(depth) {
   detail::require(source.parity() == Parity::all, "only a field on all sites can be padded");
   detail::require(depth > 0, "the depth of a padded field must be positive, not {}", depth);
-  margin_ = margin_for(source.geometry(), depth);
-  if (margin_ == Coordinate{}) return;
-  padded_ = Field<double>(source.geometry().padded(margin_), source.shape(), "padded field");
+  padding_ = padding_for(source.geometry(), depth);
+  if (padding_ == Coordinate{}) return;
+  padded_ = Field<double>(source.geometry().padded(padding_), source.shape(), "padded field");
   ghosts_ = std::make_shared<detail::Ghosts>();
   refresh();
 }
 
-Coordinate PaddedField::margin_for(const Geometry& geometry, int depth) {
-  Coordinate margin{};
-  for (int mu = 0; mu < kDimensions; ++mu) margin[mu] = geometry.has_halo(mu) ? depth : 0;
-  return margin;
+Coordinate PaddedField::padding_for(const Geometry& geometry, int depth) {
+  Coordinate padding{};
+  for (int mu = 0; mu < kDimensions; ++mu) padding[mu] = geometry.has_halo(mu) ? depth : 0;
+  return padding;
 }
 
 void PaddedField::refresh() const {
   if (!ghosts_) return;
   const Geometry& geometry = source_.geometry();
-  copy_shifted("pad", padded_, geometry.local_size() + 2 * margin_, ghosts_->fetch(source_, depth_),
-               geometry.layout(), -margin_);
+  copy_shifted("pad", padded_, geometry.local_size() + 2 * padding_,
+               ghosts_->fetch(source_, depth_), geometry.layout(), -padding_);
 }
 
 void PaddedField::refresh(const Field<double>& source) {
@@ -55,13 +55,13 @@ void PaddedField::refresh(const Field<double>& source) {
   refresh();
 }
 
-void PaddedField::remove_margin(const Field<double>& target, const Field<double>& result) const {
+void PaddedField::remove_padding(const Field<double>& target, const Field<double>& result) const {
   detail::require(result.geometry() == padded_.geometry() && result.parity() == Parity::all,
-                  "only a field on all sites of the padded geometry has a margin to remove");
-  detail::require_shape("removing a margin", target, source_.geometry(), result.shape());
+                  "only a field on all sites of the padded geometry has padding to remove");
+  detail::require_shape("removing the padding", target, source_.geometry(), result.shape());
   if (target.overlaps(result)) return;
   copy_shifted("unpad", target, target.geometry().local_size(),
-               {result.access(), result.members(), {}, {}}, result.geometry().layout(), margin_);
+               {result.access(), result.members(), {}, {}}, result.geometry().layout(), padding_);
 }
 
 }  // namespace latko

@@ -67,15 +67,15 @@ int Geometry::neighbor_rank(int mu, int steps) const {
   return static_cast<int>(index_of(shifted(block, mu, steps, ranks()), ranks()));
 }
 
-Geometry Geometry::padded(const Coordinate& margin) const {
+Geometry Geometry::padded(const Coordinate& padding) const {
   State state = *state_;
   Coordinate extent = local_size();
   for (int mu = 0; mu < kDimensions; ++mu) {
     state.has_halo[mu] = false;
-    state.origin[mu] -= margin[mu];
-    extent[mu] += 2 * margin[mu];
+    state.origin[mu] -= padding[mu];
+    extent[mu] += 2 * padding[mu];
     // Only a multiple of four can be shared among lanes.
-    if (kMaxLanes > 1 && margin[mu] > 0) extent[mu] += extent[mu] % 4;
+    if (kMaxLanes > 1 && padding[mu] > 0) extent[mu] += extent[mu] % 4;
   }
   state.set_local_size(extent);
   return Geometry(std::make_shared<const State>(std::move(state)));

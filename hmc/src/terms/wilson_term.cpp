@@ -41,7 +41,7 @@ class WilsonMatrix : public FactoredMatrix {
     const Field<double> whole_x = collector_.x.like(whole_y);
     copy(whole_y.odd(), y);
     copy(whole_x.odd(), x);
-    dirac().extend(whole_y, whole_x);
+    dirac().reconstruct_for_force(whole_y, whole_x);
     collector_.hop.add(collector_.target->times(-weight / 2), *collector_.links, whole_y, whole_x);
     if (collector_.clover) collector_.clover->add_product(weight, whole_y, whole_x);
   }

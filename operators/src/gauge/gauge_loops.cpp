@@ -121,8 +121,8 @@ Loops GaugeLoops::means(const GaugeField& gauge, const Loops& wanted) {
 
 void GaugeLoops::add_derivative(const ForceTarget& target, const GaugeField& gauge,
                                 const Loops& weights) {
-  const Field<double> u = margins_.pad(0, gauge.links());
-  margins_.collect(target.times(1.0 / gauge.colors()), [&](const ForceTarget& sum) {
+  const Field<double> u = ghost_padding_.pad(0, gauge.links());
+  ghost_padding_.collect(target.times(1.0 / gauge.colors()), [&](const ForceTarget& sum) {
     if (weights.rectangle == 0) {
       detail::plaquette_pass().run(sum.times(weights.plaquette), {u});
     } else {

@@ -127,11 +127,11 @@ void WilsonHopDerivative::add(const ForceTarget& target, const GaugeField& gauge
   detail::require_shape("a hop's force", x, gauge.geometry(), shape);
   detail::require_shape("a hop's force", y, gauge.geometry(), shape);
   const bool is_adjoint = options_.rep == Representation::adjoint;
-  const Field<double> padded_x = margins_.pad(0, x);
-  const Field<double> padded_y = margins_.pad(1, y);
-  const Field<double> links = is_adjoint ? margins_.pad(2, gauge.links()) : Field<double>();
-  const Geometry& geometry = margins_.geometry();
-  margins_.collect(target, [&](const ForceTarget& sum) {
+  const Field<double> padded_x = ghost_padding_.pad(0, x);
+  const Field<double> padded_y = ghost_padding_.pad(1, y);
+  const Field<double> links = is_adjoint ? ghost_padding_.pad(2, gauge.links()) : Field<double>();
+  const Geometry& geometry = ghost_padding_.geometry();
+  ghost_padding_.collect(target, [&](const ForceTarget& sum) {
     const double input_bytes = 2 * padded_x.local_bytes();
     const detail::SiteRange range = detail::stencil_range(sum.field, input_bytes);
     const double outer_flops =
@@ -156,9 +156,9 @@ void WilsonHopDerivative::add(const ForceTarget& target, const GaugeField& gauge
 void StaggeredHopDerivative::add(const ForceTarget& target, int steps, const Field<double>& x) {
   detail::require(steps == 1 || steps == 3, "staggered links take 1 or 3 steps, not {}", steps);
   detail::require_shape("a hop's force", x, x.geometry(), staggered_shape(x.vectors()));
-  const Field<double> padded = margins_.pad(0, x);
-  const Geometry& geometry = margins_.geometry();
-  margins_.collect(target, [&](const ForceTarget& sum) {
+  const Field<double> padded = ghost_padding_.pad(0, x);
+  const Geometry& geometry = ghost_padding_.geometry();
+  ghost_padding_.collect(target, [&](const ForceTarget& sum) {
     const detail::SiteRange range = detail::stencil_range(sum.field, padded.local_bytes());
     detail::for_each_site<V>(
         {"staggered force", range.sites() * kDimensions * (72 * x.vectors() + 54),

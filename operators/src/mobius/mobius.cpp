@@ -154,7 +154,7 @@ void Mobius::update(const GaugeField& gauge) {
   state_->family.update_lower_precisions();
 }
 
-void Mobius::extend(const Field<double>& y, const Field<double>& x) {
+void Mobius::reconstruct_for_force(const Field<double>& y, const Field<double>& x) {
   const SliceMatrix<double>& k = state_->family.exact.k;
   const Field<double> even = state_->work(x, Parity::even);
   state_->hop().apply(even, y.odd(), Dagger::yes);

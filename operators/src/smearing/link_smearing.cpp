@@ -62,16 +62,16 @@ Field<double> plane_field(const Geometry& geometry) {
 }  // namespace
 
 LinkSmearing::LinkSmearing(const Geometry& geometry)
-    : margins_(geometry, kDepth),
-      inner_(plane_field(margins_.geometry())),
-      middle_(plane_field(margins_.geometry())) {}
+    : ghost_padding_(geometry, kDepth),
+      inner_(plane_field(ghost_padding_.geometry())),
+      middle_(plane_field(ghost_padding_.geometry())) {}
 
 Field<double> LinkSmearing::prepare(const Field<double>& links,
                                     const PathCoefficients& coefficients) {
   require(coefficients.lepage == 0 || coefficients.seven_link != 0,
           "the Lepage term needs a seven-link coefficient other than zero");
   detail::require_shape("link smearing", links, links.geometry(), link_shape(3));
-  Field<double> u = margins_.pad(0, links);
+  Field<double> u = ghost_padding_.pad(0, links);
   detail::inner_pass(coefficients).run(inner_, {u});
   detail::middle_pass(coefficients).run(middle_, {u, inner_});
   return u;
@@ -83,11 +83,11 @@ void LinkSmearing::apply(const Field<double>& fat, const Field<double>& long_lin
               (long_links.empty() || !(long_links.overlaps(links) || long_links.overlaps(fat))),
           "link smearing needs separate fields for its input and its outputs");
   const Field<double> u = prepare(links, coefficients);
-  margins_.compute(fat, [&](const Field<double>& out) {
+  ghost_padding_.compute(fat, [&](const Field<double>& out) {
     detail::outer_pass(coefficients).run(out, {u, middle_});
   });
   if (long_links.empty()) return;
-  margins_.compute(long_links, [&](const Field<double>& out) {
+  ghost_padding_.compute(long_links, [&](const Field<double>& out) {
     detail::require_shape("link smearing", out, u.geometry(), u.shape());
     detail::for_each_site<V>(
         {"long links", 23 * u.local_reals(), 2 * u.local_bytes()},
@@ -100,7 +100,7 @@ void LinkSmearing::backward(const ForceTarget& target, const Field<double>& fat_
                             const Field<double>& long_bar, const Field<double>& links,
                             const PathCoefficients& coefficients) {
   const Field<double> u = prepare(links, coefficients);
-  margins_.collect(target, [&](const ForceTarget& sum) {
+  ghost_padding_.collect(target, [&](const ForceTarget& sum) {
     // Each work field gives way to its own derivative, once the links have had their share of it.
     const auto go_back = [&](const detail::StaplePass& pass, const Field<double>& input,
                              const Field<double>& bar) {
@@ -109,13 +109,13 @@ void LinkSmearing::backward(const ForceTarget& target, const Field<double>& fat_
         pass.backward("fat backward", 1, detail::kOrderedPlanes, 2).run(input, {u, {}, bar});
     };
     detail::require_shape("a smearing force", fat_bar, links.geometry(), links.shape());
-    go_back(detail::outer_pass(coefficients), middle_, margins_.pad(1, fat_bar));
+    go_back(detail::outer_pass(coefficients), middle_, ghost_padding_.pad(1, fat_bar));
     go_back(detail::middle_pass(coefficients), inner_, middle_);
     go_back(detail::inner_pass(coefficients), {}, inner_);
     if (long_bar.empty()) return;
 
     detail::require_shape("a smearing force", long_bar, links.geometry(), links.shape());
-    const Field<double> bar = margins_.pad(1, long_bar);
+    const Field<double> bar = ghost_padding_.pad(1, long_bar);
     detail::for_each_site<V>(
         {"long backward", 60 * u.local_reals(), 2 * u.local_bytes() + detail::bytes_of(sum)},
         detail::stencil_range(u, 2 * u.local_bytes()),

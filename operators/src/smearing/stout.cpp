@@ -67,7 +67,7 @@ void check(const StoutParameters& parameters) {
 }  // namespace
 
 StoutLinks::StoutLinks(const Geometry& geometry, int colors, const StoutParameters& parameters)
-    : rho_(parameters.rho), margins_(geometry, 1) {
+    : rho_(parameters.rho), ghost_padding_(geometry, 1) {
   check(parameters);
   for (int step = 0; step < parameters.steps; ++step) levels_.emplace_back(geometry, colors);
   if (levels_.empty()) return;
@@ -76,8 +76,8 @@ StoutLinks::StoutLinks(const Geometry& geometry, int colors, const StoutParamete
 }
 
 void StoutLinks::sum_staples(const Field<double>& padded) {
-  margins_.compute(staples_,
-                   [&](const Field<double>& out) { detail::plaquette_pass().run(out, {padded}); });
+  ghost_padding_.compute(
+      staples_, [&](const Field<double>& out) { detail::plaquette_pass().run(out, {padded}); });
 }
 
 GaugeField StoutLinks::update(const GaugeField& gauge) {
@@ -85,7 +85,7 @@ GaugeField StoutLinks::update(const GaugeField& gauge) {
   levels_[0] = gauge;
   for (std::size_t level = 1; level < levels_.size(); ++level) {
     const Field<double>& u = levels_[level - 1].links();
-    sum_staples(margins_.pad(0, u));
+    sum_staples(ghost_padding_.pad(0, u));
     detail::with_colors(gauge.colors(), [&](auto n) {
       detail::for_each_site<V>(
           {"stout", 50 * u.local_reals(), 3 * u.local_bytes()}, u.sites(),
@@ -103,15 +103,15 @@ void StoutLinks::backward(const ForceTarget& target,
   derivative(ForceTarget::add_to(bar));
   for (std::size_t level = levels_.size() - 1; level > 0; --level) {
     const Field<double>& u = levels_[level - 1].links();
-    const Field<double> padded = margins_.pad(0, u);
+    const Field<double> padded = ghost_padding_.pad(0, u);
     sum_staples(padded);
     detail::with_colors(levels_[0].colors(), [&](auto n) {
       detail::for_each_site<V>({"stout backward", 240 * n * u.local_reals(), 5 * u.local_bytes()},
                                u.sites(),
                                StoutBackward<n>{bar.access(), u.access(), staples_.access(), rho_});
     });
-    const Field<double> staples_bar = margins_.pad(1, staples_);
-    margins_.collect(ForceTarget::add_to(bar), [&](const ForceTarget& sum) {
+    const Field<double> staples_bar = ghost_padding_.pad(1, staples_);
+    ghost_padding_.collect(ForceTarget::add_to(bar), [&](const ForceTarget& sum) {
       detail::plaquette_pass()
           .backward("staple force", 0, kDimensions, 1)
           .run(sum, {padded, staples_bar});

@@ -139,7 +139,7 @@ CloverDerivative::CloverDerivative(const Geometry& geometry, int colors, double 
       rep_(rep),
       clover_bar_(geometry, {detail::clover_reals(colors_)}, "clover derivative"),
       leaves_bar_(geometry, {2 * colors_, kPlanes * colors_}, "leaf derivative"),
-      margins_(geometry, 1) {}
+      ghost_padding_(geometry, 1) {}
 
 void CloverDerivative::add_product(double weight, const Field<double>& y, const Field<double>& x) {
   const Geometry& geometry = clover_bar_.geometry();
@@ -169,9 +169,9 @@ void CloverDerivative::flush(const ForceTarget& target, const GaugeField& gauge)
                      detail::gamma_products(-csw_ / 8)});
   });
   set_zero(clover_bar_);
-  const Field<double> links = margins_.pad(0, gauge.links());
-  const Field<double> rows = margins_.pad(1, leaves_bar_);
-  margins_.collect(target, [&](const ForceTarget& sum) {
+  const Field<double> links = ghost_padding_.pad(0, gauge.links());
+  const Field<double> rows = ghost_padding_.pad(1, leaves_bar_);
+  ghost_padding_.collect(target, [&](const ForceTarget& sum) {
     const double input_bytes = links.local_bytes() + rows.local_bytes();
     const detail::SiteRange range = detail::stencil_range(links, input_bytes);
     const double products = rep_ == Representation::adjoint ? 19 + 8 * colors_ : 13;

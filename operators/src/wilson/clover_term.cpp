@@ -148,7 +148,7 @@ int fermion_colors(const Field<T>& clover) {
 }  // namespace
 
 CloverBuilder::CloverBuilder(const Geometry& geometry, double mass, double csw, Representation rep)
-    : mass_(mass), csw_(csw), rep_(rep), margins_(geometry, 1) {
+    : mass_(mass), csw_(csw), rep_(rep), ghost_padding_(geometry, 1) {
   detail::require(std::isfinite(mass) && std::isfinite(csw),
                   "the mass and csw must be finite numbers");
 }
@@ -157,8 +157,8 @@ void CloverBuilder::fill(const Field<double>& clover, const GaugeField& gauge) {
   const int n = gauge.colors();
   detail::require_shape("a clover term", clover, gauge.geometry(),
                         {detail::clover_reals(dimension_of(rep_, n))});
-  const Field<double> links = margins_.pad(0, gauge.links());
-  margins_.compute(clover, [&](const Field<double>& out) {
+  const Field<double> links = ghost_padding_.pad(0, gauge.links());
+  ghost_padding_.compute(clover, [&](const Field<double>& out) {
     const detail::SiteRange range = detail::stencil_range(out, links.local_bytes());
     const KernelInfo cost{"clover term", range.sites() * kPlanes * 12 * detail::product_flops(n),
                           links.local_bytes() + out.local_bytes()};

@@ -165,7 +165,7 @@ void Wilson::update(const GaugeField& gauge) {
   state_->update_lower_precisions();
 }
 
-void Wilson::extend(const Field<double>& y, const Field<double>& x) {
+void Wilson::reconstruct_for_force(const Field<double>& y, const Field<double>& x) {
   state_->exact.eliminate(y.even(), 0.5, y.odd(), Dagger::yes);
   state_->exact.eliminate(x.even(), 0.5, x.odd(), Dagger::no);
 }

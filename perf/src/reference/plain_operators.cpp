@@ -38,7 +38,7 @@ struct PlainStencil {
   FieldAccess<double> links;
   SiteLayout layout;
   SiteLayout padded;
-  Coordinate margin;
+  Coordinate padding;
   Coordinate origin;
   Coordinate size;
   Array<Z, kDimensions> boundary;
@@ -50,7 +50,7 @@ struct PlainStencil {
   LATKO_INLINE void operator()(const Work& work) const {
     const Coordinate local = layout.coordinate(work.site);
     const Coordinate global = origin + local;
-    const Coordinate x = local + margin;
+    const Coordinate x = local + padding;
     Psi sum{};
     for (int direction = 0; direction < kDirections; ++direction) {
       const int mu = direction / 2;
@@ -123,7 +123,7 @@ void plain_stencil(const Field<double>& out, const Field<double>& in, const Gaug
         {"plain stencil"}, out.sites(),
         PlainStencil<decltype(fermions)>{
             out.access(), spinors.field().access(), links.field().access(), geometry.layout(),
-            links.field().geometry().layout(), links.margin(), geometry.origin(), geometry.size(),
+            links.field().geometry().layout(), links.padding(), geometry.origin(), geometry.size(),
             phases, gamma_matrices(), dagger == Dagger::yes ? 1.0 : -1.0, hop_scale, clover_scale});
   });
   synchronize();

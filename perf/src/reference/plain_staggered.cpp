@@ -14,16 +14,16 @@ constexpr int kDepth = 3;
 struct Lookup {
   FieldAccess<double> field;
   SiteLayout layout;
-  Coordinate margin;
+  Coordinate padding;
 
   explicit Lookup(const PaddedField& padded)
       : field(padded.field().access()),
         layout(padded.field().geometry().layout()),
-        margin(padded.margin()) {}
+        padding(padded.padding()) {}
 
   template <class Value>
   LATKO_HOST_DEVICE Value at(Coordinate x, int member) const {
-    for (int mu = 0; mu < kDimensions; ++mu) x = shifted(x, mu, margin[mu], layout.extent);
+    for (int mu = 0; mu < kDimensions; ++mu) x = shifted(x, mu, padding[mu], layout.extent);
     return field.load<Value>(layout.site_at(x), member);
   }
 };

@@ -43,9 +43,9 @@ class Geometry {
   /// The rank that is `steps` blocks further along mu.
   int neighbor_rank(int mu, int steps) const;
 
-  /// The geometry whose local blocks are these, grown by at least `margin` on either side. It has
+  /// The geometry whose local blocks are these, grown by at least `padding` on either side. It has
   /// no halos: each block is periodic by itself, and parity counts from its own corner.
-  Geometry padded(const Coordinate& margin) const;
+  Geometry padded(const Coordinate& padding) const;
 
   bool operator==(const Geometry& other) const;
 

@@ -70,7 +70,7 @@ class WilsonTypeOperator : public EvenOddOperator {
 
   /// Takes two sets with Y and X on their odd sites, and replaces them by those on all sites for
   /// which Y† δM X = y† (δA − δH / 2) x.
-  virtual void extend(const Field<double>& y, const Field<double>& x) = 0;
+  virtual void reconstruct_for_force(const Field<double>& y, const Field<double>& x) = 0;
 };
 
 /// An operator D(m) whose masses can be solved for together: on either checkerboard alone,

@@ -2,7 +2,7 @@
 // the way it came. Each step out has both signs.
 #pragma once
 
-#include <latko/operators/detail/gauge/margins.hpp>
+#include <latko/operators/detail/gauge/ghost_padding.hpp>
 
 namespace latko {
 
@@ -47,7 +47,7 @@ class LinkSmearing {
   /// Runs the first two passes, and returns the padded links.
   Field<double> prepare(const Field<double>& links, const PathCoefficients& coefficients);
 
-  detail::Margins margins_;
+  detail::GhostPadding ghost_padding_;
   Field<double> inner_;
   Field<double> middle_;
 };

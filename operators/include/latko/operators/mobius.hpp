@@ -43,7 +43,7 @@ class Mobius : public WilsonTypeOperator {
   void export_solution(const Field<double>& solution, const Field<double>& x) override;
 
   void update(const GaugeField& gauge) override;
-  void extend(const Field<double>& y, const Field<double>& x) override;
+  void reconstruct_for_force(const Field<double>& y, const Field<double>& x) override;
 
  private:
   struct State;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <latko/operators/detail/gauge/margins.hpp>
+#include <latko/operators/detail/gauge/ghost_padding.hpp>
 
 namespace latko {
 
@@ -27,7 +27,7 @@ class StoutLinks {
   void sum_staples(const Field<double>& padded);
 
   double rho_;
-  detail::Margins margins_;
+  detail::GhostPadding ghost_padding_;
   std::vector<GaugeField> levels_;  // the first is the caller's
   Field<double> staples_;
   detail::Scratch<double> bar_;

@@ -35,7 +35,7 @@ class Wilson : public WilsonTypeOperator {
   void reconstruct(const Field<double>& x, const Field<double>& z, const Field<double>& b) override;
 
   void update(const GaugeField& gauge) override;
-  void extend(const Field<double>& y, const Field<double>& x) override;
+  void reconstruct_for_force(const Field<double>& y, const Field<double>& x) override;
 
   /// D on all sites, with its parts. These follow `update`, and share the Schur form's links.
   StencilOperator<double>& stencil();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <latko/operators/detail/gauge/margins.hpp>
+#include <latko/operators/detail/gauge/ghost_padding.hpp>
 
 namespace latko {
 
@@ -16,7 +16,7 @@ inline constexpr Loops kLoopsOnSite{6, 12, 16};
 /// Sums of Wilson loops and their derivative. It allocates only on its first calls.
 class GaugeLoops {
  public:
-  explicit GaugeLoops(const Geometry& geometry) : margins_(geometry, 2) {}
+  explicit GaugeLoops(const Geometry& geometry) : ghost_padding_(geometry, 2) {}
 
   /// The mean of Re tr / N over the loops of each kind whose entry in `wanted` is not zero.
   Loops means(const GaugeField& gauge, const Loops& wanted = kLoopsOnSite);
@@ -25,7 +25,7 @@ class GaugeLoops {
   void add_derivative(const ForceTarget& target, const GaugeField& gauge, const Loops& weights);
 
  private:
-  detail::Margins margins_;
+  detail::GhostPadding ghost_padding_;
   std::shared_ptr<detail::Ghosts> ghosts_;
   detail::Scratch<double> staples_;
 };

@@ -2,7 +2,7 @@
 // allocates only on its first calls.
 #pragma once
 
-#include <latko/operators/detail/gauge/margins.hpp>
+#include <latko/operators/detail/gauge/ghost_padding.hpp>
 #include <latko/operators/hop/hop_options.hpp>
 
 namespace latko {
@@ -10,7 +10,7 @@ namespace latko {
 class WilsonHopDerivative {
  public:
   WilsonHopDerivative(const Geometry& geometry, const HopOptions& options)
-      : options_(options), margins_(geometry, 1) {}
+      : options_(options), ghost_padding_(geometry, 1) {}
 
   /// That of Re y† H x, with H as in wilson_hop.hpp, summed over two sets on all sites.
   void add(const ForceTarget& target, const GaugeField& gauge, const Field<double>& y,
@@ -18,13 +18,13 @@ class WilsonHopDerivative {
 
  private:
   HopOptions options_;
-  detail::Margins margins_;
+  detail::GhostPadding ghost_padding_;
 };
 
 class StaggeredHopDerivative {
  public:
   StaggeredHopDerivative(const Geometry& geometry, const BoundaryPhases& boundary)
-      : boundary_(boundary), margins_(geometry, 3) {}
+      : boundary_(boundary), ghost_padding_(geometry, 3) {}
 
   /// That of −x_e† D² x_e, with D as in staggered_hop.hpp, with respect to the links of 1 or 3
   /// steps. x is a set whose odd sites hold D x_e.
@@ -32,7 +32,7 @@ class StaggeredHopDerivative {
 
  private:
   BoundaryPhases boundary_;
-  detail::Margins margins_;
+  detail::GhostPadding ghost_padding_;
 };
 
 }  // namespace latko

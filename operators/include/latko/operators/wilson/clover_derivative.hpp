@@ -1,7 +1,7 @@
 #pragma once
 
 #include <latko/core/lattice/groups.hpp>
-#include <latko/operators/detail/gauge/margins.hpp>
+#include <latko/operators/detail/gauge/ghost_padding.hpp>
 
 namespace latko {
 
@@ -26,7 +26,7 @@ class CloverDerivative {
   Representation rep_;
   Field<double> clover_bar_;
   Field<double> leaves_bar_;
-  detail::Margins margins_;
+  detail::GhostPadding ghost_padding_;
 };
 
 }  // namespace latko

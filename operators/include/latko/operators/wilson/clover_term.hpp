@@ -8,7 +8,7 @@
 #pragma once
 
 #include <latko/core/lattice/groups.hpp>
-#include <latko/operators/detail/gauge/margins.hpp>
+#include <latko/operators/detail/gauge/ghost_padding.hpp>
 #include <latko/operators/wilson/site_diagonal.hpp>
 
 namespace latko {
@@ -24,7 +24,7 @@ class CloverBuilder {
   double mass_;
   double csw_;
   Representation rep_;
-  detail::Margins margins_;
+  detail::GhostPadding ghost_padding_;
 };
 
 Field<double> make_clover_term(const GaugeField& gauge, double mass, double csw,

@@ -12,9 +12,9 @@ namespace latko::detail {
 
 /// Lets kernels that gather from nearby sites run on padded copies, and takes their results back.
 /// On a geometry without halos it copies nothing. It allocates only when it meets a new shape.
-class Margins {
+class GhostPadding {
  public:
-  Margins(const Geometry& geometry, int depth);
+  GhostPadding(const Geometry& geometry, int depth);
 
   /// That of the padded copies.
   const Geometry& geometry() const { return padded_; }
@@ -29,11 +29,11 @@ class Margins {
   void collect(const ForceTarget& target, const std::function<void(const ForceTarget&)>& kernels);
 
  private:
-  bool has_margin() const { return !(margin_ == Coordinate{}); }
+  bool has_padding() const { return !(padding_ == Coordinate{}); }
 
   Geometry inner_;
   int depth_;
-  Coordinate margin_;
+  Coordinate padding_;
   Geometry padded_;
   std::vector<std::optional<PaddedField>> slots_;
   Scratch<double> result_;

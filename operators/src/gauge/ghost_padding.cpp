@@ -1,19 +1,19 @@
-#include <latko/operators/detail/gauge/margins.hpp>
+#include <latko/operators/detail/gauge/ghost_padding.hpp>
 
 #include <latko/core/vector_ops.hpp>
 
 namespace latko::detail {
 
-Margins::Margins(const Geometry& geometry, int depth)
+GhostPadding::GhostPadding(const Geometry& geometry, int depth)
     : inner_(geometry),
       depth_(depth),
-      margin_(PaddedField::margin_for(geometry, depth)),
-      padded_(has_margin() ? geometry.padded(margin_) : geometry) {}
+      padding_(PaddedField::padding_for(geometry, depth)),
+      padded_(has_padding() ? geometry.padded(padding_) : geometry) {}
 
-Field<double> Margins::pad(std::size_t slot, const Field<double>& field) {
+Field<double> GhostPadding::pad(std::size_t slot, const Field<double>& field) {
   require_shape("a stencil", field, inner_,
                 {field.shape().reals, field.vectors(), Parity::all, field.shape().slices});
-  if (!has_margin()) return field;
+  if (!has_padding()) return field;
   if (slots_.size() <= slot) slots_.resize(slot + 1);
   std::optional<PaddedField>& held = slots_[slot];
   const auto fits = [&](const FieldShape& shape) {
@@ -28,17 +28,17 @@ Field<double> Margins::pad(std::size_t slot, const Field<double>& field) {
   return held->field();
 }
 
-void Margins::compute(const Field<double>& out,
-                      const std::function<void(const Field<double>&)>& kernel) {
-  if (!has_margin()) return kernel(out);
+void GhostPadding::compute(const Field<double>& out,
+                           const std::function<void(const Field<double>&)>& kernel) {
+  if (!has_padding()) return kernel(out);
   const Field<double> result = result_.get(padded_, out.shape());
   kernel(result);
-  slots_.at(0).value().remove_margin(out, result);
+  slots_.at(0).value().remove_padding(out, result);
 }
 
-void Margins::collect(const ForceTarget& target,
-                      const std::function<void(const ForceTarget&)>& kernels) {
-  if (!has_margin()) return kernels(target);
+void GhostPadding::collect(const ForceTarget& target,
+                           const std::function<void(const ForceTarget&)>& kernels) {
+  if (!has_padding()) return kernels(target);
   const Field<double> derivative = derivative_.like(target.field);
   compute(derivative, [&](const Field<double>& sum) {
     set_zero(sum);
