@@ -1,6 +1,10 @@
 # The compiler settings, and the functions that make latko's targets.
 
 set(latko_warnings -Wall -Wextra -Wpedantic -Wshadow)
+if(LATKO_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # GCC takes the files of a room for headers, whose classes should have no private types.
+  list(APPEND latko_warnings $<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
+endif()
 if(LATKO_WERROR)
   list(APPEND latko_warnings -Werror)
 endif()

@@ -7,7 +7,7 @@
 namespace latko::test {
 namespace {
 
-constexpr Precision kPrecisions[] = {Precision::float64, Precision::float32, Precision::fixed16};
+constexpr Precision kAllPrecisions[] = {Precision::float64, Precision::float32, Precision::fixed16};
 
 SolveOptions options_for(Krylov method, Precision sloppy, double tolerance = 1e-12) {
   return {tolerance, 10000, method, sloppy};
@@ -59,7 +59,7 @@ TEST_F(SmallSolve, EveryMethodAndPrecisionTakesSourcesOfAnySize) {
   for (int v = 1; v < 4; ++v) axpby(b.vector(v), factors[v], b.vector(0), 0);
   for (const Krylov method : {Krylov::cg, Krylov::bicgstab}) {
     int exact_iterations = 0;
-    for (const Precision sloppy : kPrecisions) {
+    for (const Precision sloppy : kAllPrecisions) {
       SCOPED_TRACE(detail::formatted("method {} in {}", static_cast<int>(method), name_of(sloppy)));
       Solver solver(dirac, 4, options_for(method, sloppy));
       const Solution solution = solver.solve(b);
@@ -169,7 +169,7 @@ TEST_F(SmallSolve, TheEnvironmentOverridesTheSplitAndAutoTriesEach) {
 }
 
 TEST_F(SmallSolve, AMissedToleranceIsReported) {
-  for (const Precision sloppy : kPrecisions) {
+  for (const Precision sloppy : kAllPrecisions) {
     const Solution cut_short = solve(dirac, b, {1e-10, 3, Krylov::cg, sloppy});
     EXPECT_FALSE(cut_short.converged);
     EXPECT_EQ(cut_short.iterations[0], 3);

@@ -12,14 +12,14 @@ namespace {
 using detail::FileKind;
 using detail::require;
 
-struct Options : GaugeFileOptions {
+struct ConvertArguments : GaugeFileOptions {
   std::string out;
   std::string format;
   std::optional<std::string> precision;
   bool overwrite = false;
 };
 
-void check_nothing_is_lost(const Options& options, const GaugeFile& file) {
+void check_nothing_is_lost(const ConvertArguments& options, const GaugeFile& file) {
   const Communicator& world = file.gauge.geometry().communicator();
   const FileKind old = detail::kind_of_lattice_file(options.out);
   if (on_first_rank(world, detail::is_same_file(options.path, options.out))) {
@@ -56,7 +56,7 @@ std::string left_behind(const Extras& extras, const GaugeFile& written) {
 }
 
 /// The field's memory is free again when it returns.
-Extras rewrite(const Options& options, const Communicator& world) {
+Extras rewrite(const ConvertArguments& options, const Communicator& world) {
   std::optional<Precision> precision;
   if (options.precision) precision = precision_names().at(*options.precision);
   check_gauge_format(options.format, options.colors.value_or(3), precision);
@@ -76,7 +76,7 @@ Extras rewrite(const Options& options, const Communicator& world) {
   return {file.metadata, file.attachments, file.warnings};
 }
 
-Report convert(const Options& options, const Communicator& world) {
+Report convert(const ConvertArguments& options, const Communicator& world) {
   const Extras extras = rewrite(options, world);
   const GaugeFile written = read_gauge_file(options.out, world, options.geometry);
   Report report = describe(written);
@@ -89,7 +89,7 @@ Report convert(const Options& options, const Communicator& world) {
 }  // namespace
 
 Command define_convert(CLI::App& app) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<ConvertArguments>();
   options->add_to(app);
   app.add_option("OUT", options->out, "The file to write")->required();
   app.add_option("--format", options->format, "The format to write")

@@ -15,7 +15,7 @@
 namespace latko::cli {
 namespace {
 
-struct Options {
+struct HmcArguments {
   std::string path;
   bool resume = false;
   bool overwrite = false;
@@ -133,7 +133,7 @@ Report describe(const RunSettings& settings, const RunResult& result, double sec
   return report;
 }
 
-Report run(const Options& options, const Communicator& world) {
+Report run(const HmcArguments& options, const Communicator& world) {
   RunSettings settings = read_run_file(options.path, world);
   settings.trajectories = options.trajectories.value_or(settings.trajectories);
   detail::require(settings.trajectories > 0,
@@ -169,7 +169,7 @@ Report run(const Options& options, const Communicator& world) {
 }  // namespace
 
 Command define_hmc(CLI::App& app) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<HmcArguments>();
   app.add_option("RUN", options->path, "The run file, in TOML")->required();
   auto* resume =
       app.add_flag("--resume", options->resume, "Continue from the checkpoint, if there is one");

@@ -9,7 +9,7 @@
 namespace latko::cli {
 namespace {
 
-struct Options {
+struct LinksArguments {
   GaugeOptions gauge;
   double naik_epsilon = 0;
 };
@@ -21,7 +21,7 @@ void add_field(Report& report, const char* name, const Field<double>& links, int
   report.text += fmt::format("{:12}{:23.15e}{:23.15e}\n", name, norm, mean_plaquette);
 }
 
-Report run(const Options& options, const Communicator& world) {
+Report run(const LinksArguments& options, const Communicator& world) {
   GaugeOrigin origin;
   const GaugeField gauge = options.gauge.load(world, origin);
   const HisqLinks links(gauge, options.naik_epsilon);
@@ -44,7 +44,7 @@ Report run(const Options& options, const Communicator& world) {
 }  // namespace
 
 Command define_links(CLI::App& app) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<LinksArguments>();
   options->gauge.add_to(app);
   app.add_option("--naik-epsilon", options->naik_epsilon, "The correction to the Naik term")
       ->capture_default_str();

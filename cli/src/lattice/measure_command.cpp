@@ -13,7 +13,7 @@
 namespace latko::cli {
 namespace {
 
-struct Options {
+struct MeasureArguments {
   GaugeOptions gauge;
   StoutParameters stout;
   std::optional<double> flow_time;
@@ -24,7 +24,8 @@ struct Options {
 };
 
 /// Refuses what can be known before the work is done.
-void check_output(const std::string& out, const Options& options, const GaugeField& gauge) {
+void check_output(const std::string& out, const MeasureArguments& options,
+                  const GaugeField& gauge) {
   const Communicator& world = gauge.geometry().communicator();
   world.agree([&] {
     if (const auto input = options.gauge.path()) detail::require_apart(out, *input, "gauge field");
@@ -35,7 +36,8 @@ void check_output(const std::string& out, const Options& options, const GaugeFie
 
 /// The input's keys, and what has been done to its links. Other codes' records describe the links
 /// as they were, so they are left out.
-GaugeMetadata smeared_metadata(const GaugeMetadata& input, const Options& options, double step) {
+GaugeMetadata smeared_metadata(const GaugeMetadata& input, const MeasureArguments& options,
+                               double step) {
   GaugeMetadata metadata{input.keys};
   const auto add = [&](const std::string& text) {
     std::string& history = metadata.keys[kSmearingKey];
@@ -48,7 +50,7 @@ GaugeMetadata smeared_metadata(const GaugeMetadata& input, const Options& option
   return metadata;
 }
 
-void write_output(const std::string& out, const Options& options, const GaugeField& gauge,
+void write_output(const std::string& out, const MeasureArguments& options, const GaugeField& gauge,
                   const GaugeMetadata& metadata) {
   const Geometry& geometry = gauge.geometry();
   const detail::FileKind old = detail::kind_of_lattice_file(out);
@@ -62,7 +64,7 @@ void write_output(const std::string& out, const Options& options, const GaugeFie
   write_gauge(out, gauge, options.format, std::nullopt, metadata);
 }
 
-Report measure(const Options& options, const Communicator& world) {
+Report measure(const MeasureArguments& options, const Communicator& world) {
   GaugeOrigin origin;
   const GaugeField gauge = options.gauge.load(world, origin);
   if (options.out) check_output(*options.out, options, gauge);
@@ -105,7 +107,7 @@ Report measure(const Options& options, const Communicator& world) {
 }  // namespace
 
 Command define_measure(CLI::App& app) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<MeasureArguments>();
   options->gauge.add_to(app);
   auto* steps = app.add_option("--stout-steps", options->stout.steps,
                                "Steps of stout smearing, before any flow");

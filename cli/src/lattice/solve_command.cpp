@@ -18,7 +18,7 @@
 namespace latko::cli {
 namespace {
 
-struct Options {
+struct SolveArguments {
   GaugeOptions gauge;
   ActionOptions action;
   SourceOptions sources;
@@ -91,7 +91,7 @@ void add_masses(Report& report, const std::vector<Totals>& by_mass, const Scalar
   }
 }
 
-Report run(const Options& options, const Communicator& world) {
+Report run(const SolveArguments& options, const Communicator& world) {
   const Action action = options.action.checked();
   const std::string action_text = describe(action, options.action.masses());
   world.agree([&] { options.check_files(); });
@@ -204,7 +204,7 @@ Report run(const Options& options, const Communicator& world) {
 }  // namespace
 
 Command define_solve(CLI::App& app) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<SolveArguments>();
   SolveOptions& solve = options->solve;
   options->gauge.add_to(app);
   options->action.add_to(app);

@@ -24,7 +24,7 @@ namespace {
 
 constexpr double kGiga = 1e9;
 
-struct Options {
+struct BenchArguments {
   std::vector<std::string> cases;
   std::vector<std::string> precisions;
   std::vector<std::string> recons;
@@ -93,7 +93,7 @@ Json flattened(const Json& report) {
   return rows;
 }
 
-Report bench(const Options& options, const Communicator& world) {
+Report bench(const BenchArguments& options, const Communicator& world) {
   std::optional<detail::StagedFile> table;
   if (!options.csv.empty()) {
     world.agree([&] { detail::require_apart(options.csv, options.settings.gauge, "gauge field"); });
@@ -177,7 +177,7 @@ void add_block_options(CLI::App& app, BlockBenchSettings& block) {
 }  // namespace
 
 Command define_bench(CLI::App& app) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<BenchArguments>();
   BenchSettings& settings = options->settings;
   app.add_option("CASE", options->cases, "The cases to run (default: all)")
       ->transform(one_of(benchmark_names()));

@@ -13,7 +13,7 @@
 namespace latko::cli {
 namespace {
 
-struct Options {
+struct CompareArguments {
   std::vector<std::string> paths;
   double factor = 2;
 };
@@ -151,7 +151,7 @@ void flag_losses(Report& report, const std::vector<BenchFile>& files, const std:
                              flagged.size(), factor);
 }
 
-Report compare(const Options& options) {
+Report compare(const CompareArguments& options) {
   detail::require(options.factor > 1, "--factor must be above 1, not {}", options.factor);
   std::vector<BenchFile> files;
   files.reserve(options.paths.size());
@@ -168,7 +168,7 @@ Report compare(const Options& options) {
 }  // namespace
 
 HostCommand define_compare(CLI::App& app) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<CompareArguments>();
   app.add_option("FILE", options->paths,
                  "Outputs of 'latko bench --json'; the others are judged against the first")
       ->required()

@@ -24,7 +24,7 @@ namespace {
 namespace fs = std::filesystem;
 using detail::require;
 
-struct Options {
+struct SweepArguments {
   std::vector<std::string> over;
   std::vector<std::string> command;
   std::string out;
@@ -38,7 +38,7 @@ struct Run {
   double seconds;
 };
 
-Run run_point(const Options& options, const SweepPlan& plan, std::size_t index) {
+Run run_point(const SweepArguments& options, const SweepPlan& plan, std::size_t index) {
   const fs::path folder = fs::absolute(options.out) / fmt::format("run-{}", index + 1);
   std::error_code error;
   fs::create_directories(folder, error);
@@ -145,7 +145,7 @@ std::string table_of(const SweepPlan& plan, const Json& rows) {
   return detail::aligned(table, 2);
 }
 
-void check_start(const Options& options, const SweepPlan& plan) {
+void check_start(const SweepArguments& options, const SweepPlan& plan) {
   int ranks = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   require(ranks == 1, "a sweep starts its own jobs: run it without mpirun, with --over ranks=...");
@@ -159,7 +159,7 @@ void check_start(const Options& options, const SweepPlan& plan) {
           "'{}' holds a sweep or is no name; remove it, or choose another --out", options.out);
 }
 
-Report sweep(const Options& options) {
+Report sweep(const SweepArguments& options) {
   const SweepPlan plan = plan_sweep(options.over, options.launcher, options.command);
   check_start(options, plan);
   const fs::path out = options.out;
@@ -192,7 +192,7 @@ Report sweep(const Options& options) {
 }  // namespace
 
 HostCommand define_sweep(CLI::App& app) {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<SweepArguments>();
   app.add_option("--over", options->over,
                  "A variable and its values; the first is the plots' x. 'threads' sets "
                  "OMP_NUM_THREADS, and 'ranks' runs the launcher")

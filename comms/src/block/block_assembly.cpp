@@ -89,5 +89,6 @@ BlockMatrix<T> assemble(const BlockLayout& layout, const BlockArrays<T>& blocks,
   template BlockMatrix<T> assemble(const BlockLayout&, const BlockArrays<T>&, Symmetry);
 // NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

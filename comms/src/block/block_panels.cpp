@@ -176,5 +176,6 @@ PanelRoute::Arrival<T> PanelRoute::start(int step, const LocalMatrix<T>& own) co
   template PanelRoute::Arrival<T> PanelRoute::start(int, const LocalMatrix<T>&) const;
 // NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko::detail

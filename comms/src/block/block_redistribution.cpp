@@ -123,5 +123,6 @@ BlockMatrix<T> redistributed(const BlockMatrix<T>& matrix, const BlockLayout& la
   template BlockMatrix<T> redistributed(const BlockMatrix<T>&, const BlockLayout&, Transpose);
 // NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

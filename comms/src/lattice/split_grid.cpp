@@ -240,5 +240,6 @@ std::vector<Coordinate> possible_splits(const Geometry& full, int most) {
   template Field<T> SplitGrid::replicate(const Field<T>&) const;
 LATKO_INSTANTIATE(float)
 LATKO_INSTANTIATE(double)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

@@ -137,5 +137,6 @@ LocalMatrix<T> filtered(const LocalMatrix<T>& matrix, double threshold) {
   template LocalMatrix<T> filtered(const LocalMatrix<T>&, double);
 // NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko::detail

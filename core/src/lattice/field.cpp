@@ -112,5 +112,6 @@ LATKO_INSTANTIATE(double)
 LATKO_INSTANTIATE(float)
 LATKO_INSTANTIATE(Half)
 LATKO_INSTANTIATE(detail::UnitHalf)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

@@ -75,5 +75,6 @@ LATKO_INSTANTIATE(float, float)
 LATKO_INSTANTIATE(float, double)
 LATKO_INSTANTIATE(double, float)
 LATKO_INSTANTIATE(double, double)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko::detail

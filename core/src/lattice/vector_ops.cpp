@@ -128,5 +128,6 @@ double detail::scaled_norm2(const Field<double>& x, double scale) {
 LATKO_INSTANTIATE(Half)
 LATKO_INSTANTIATE(float)
 LATKO_INSTANTIATE(double)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

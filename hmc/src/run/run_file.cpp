@@ -16,7 +16,7 @@ using detail::formatted;
 using detail::require;
 using detail::RunTable;
 
-constexpr int kFormatVersion = 1;
+constexpr int kRunFileVersion = 1;
 constexpr std::size_t kLongestFile = std::size_t{1} << 20U;
 constexpr std::size_t kLongestLabel = 200;
 constexpr int kMostSteps = 1000000;
@@ -120,10 +120,10 @@ void read_run(RunSettings& settings, const RunTable& file) {
 
 RunSettings parse_run_file(const std::string& text) {
   const RunTable file(text, {"version", "lattice", "gauge", "fermion", "md", "run"});
-  if (file.count("version", 1, kMostSteps, kFormatVersion) > kFormatVersion)
+  if (file.count("version", 1, kMostSteps, kRunFileVersion) > kRunFileVersion)
     file.refuse("version",
                 formatted("this latko reads run files up to version {}; use a newer latko",
-                          kFormatVersion));
+                          kRunFileVersion));
   RunSettings settings;
   read_lattice(settings, file);
   read_gauge_action(settings, file);

@@ -15,9 +15,9 @@ namespace {
 
 /// Collects the solutions of all masses in a set, so that their outer products share each pass over
 /// the links.
-class Collector {
+class StaggeredCollector {
  public:
-  Collector(const Geometry& geometry, const BoundaryPhases& boundary)
+  StaggeredCollector(const Geometry& geometry, const BoundaryPhases& boundary)
       : outer_(geometry, boundary),
         waiting_(geometry, staggered_shape(kSetSize), "force vectors") {}
 
@@ -64,7 +64,8 @@ class Collector {
 /// K at the least mass of those with one Naik epsilon.
 class StaggeredMatrix : public FermionMatrix {
  public:
-  StaggeredMatrix(const StaggeredLinks& links, const Action& lightest, Collector& collector)
+  StaggeredMatrix(const StaggeredLinks& links, const Action& lightest,
+                  StaggeredCollector& collector)
       : FermionMatrix(links.one_hop.geometry(), staggered_shape(1, Parity::even), lightest),
         dirac(links, {lightest.real("mass"), lightest.hop()}),
         mass_(lightest.real("mass")),
@@ -89,7 +90,7 @@ class StaggeredMatrix : public FermionMatrix {
  private:
   double mass_;
   double epsilon_;
-  Collector& collector_;
+  StaggeredCollector& collector_;
   Scratch<double> noise_;
 };
 
@@ -161,7 +162,7 @@ class StaggeredTerm : public FermionTerm {
   }
 
   double filter_;
-  Collector collector_;
+  StaggeredCollector collector_;
   std::optional<HisqLinks> hisq_;
   std::array<Field<double>, 3> work_;
   std::map<double, StaggeredMatrix*> matrices_;  // by Naik epsilon

@@ -13,7 +13,7 @@ namespace {
 constexpr double kPauliVillarsMass = 1;
 
 /// Collects the derivatives of all masses.
-struct Collector {
+struct WilsonCollector {
   WilsonHopDerivative hop;
   std::optional<CloverDerivative> clover = std::nullopt;
   Scratch<double> y = {};
@@ -25,7 +25,8 @@ struct Collector {
 
 class WilsonMatrix : public FactoredMatrix {
  public:
-  WilsonMatrix(std::unique_ptr<EvenOddOperator> made, const Action& fermion, Collector& collector)
+  WilsonMatrix(std::unique_ptr<EvenOddOperator> made, const Action& fermion,
+               WilsonCollector& collector)
       : FactoredMatrix(made->geometry(), made->schur_shape(1), fermion),
         dirac_(std::move(made)),
         normal_(dirac_->schur()),
@@ -49,7 +50,7 @@ class WilsonMatrix : public FactoredMatrix {
  private:
   std::unique_ptr<EvenOddOperator> dirac_;
   MixedNormalOperator normal_;
-  Collector& collector_;
+  WilsonCollector& collector_;
 };
 
 class WilsonTerm : public FermionTerm {
@@ -98,7 +99,7 @@ class WilsonTerm : public FermionTerm {
   }
 
   double flavors_;
-  Collector collector_;
+  WilsonCollector collector_;
   std::vector<WilsonMatrix*> matrices_;  // by rising mass
   const Wilson* clover_ = nullptr;       // the lightest operator, if it has a clover term
 };

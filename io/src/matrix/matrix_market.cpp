@@ -227,5 +227,6 @@ void write_matrix(const std::filesystem::path& path, const BlockMatrix<T>& matri
   template void write_matrix(const std::filesystem::path&, const BlockMatrix<T>&);
 // NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

@@ -258,5 +258,6 @@ SpectralBounds spectral_bounds(const BlockMatrix<T>& matrix) {
   template SpectralBounds spectral_bounds(const BlockMatrix<T>&);
 // NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

@@ -162,5 +162,6 @@ BlockMatrix<T> assemble_from_rows(const BlockLayout& layout, const CompressedRow
   template BlockMatrix<T> assemble_from_rows(const BlockLayout&, const CompressedRows<const T>&);
 // NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

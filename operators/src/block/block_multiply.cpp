@@ -204,5 +204,6 @@ MultiplyReport MultiplyPlan<T>::apply(T alpha, const BlockMatrix<T>& a, const Bl
   template class MultiplyPlan<T>;
 // NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

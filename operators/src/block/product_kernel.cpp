@@ -257,5 +257,6 @@ void multiply_blocks(const LocalMatrix<T>& c, const ProductIndex& index, const T
                                 double, bool, double);
 // NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko::detail

@@ -69,5 +69,6 @@ void ProductPlan::run(const LocalMatrix<T>& c, const LocalMatrix<T>& left,
                                  const LocalMatrix<T>&, double, bool) const;
 // NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko::detail

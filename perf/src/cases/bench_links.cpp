@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::int64_t kSitesChecked = 4000;
 // The projection magnifies rounding by the links' condition.
-constexpr double kLargestError = 1e-13;
+constexpr double kLargestLinkError = 1e-13;
 
 /// Odd, so that the sites checked do not line up with the lattice.
 int check_stride(const BenchProblem& problem) {
@@ -20,7 +20,8 @@ int check_stride(const BenchProblem& problem) {
 BenchResult link_result(const char* name, const BenchProblem& problem, const Timing& timing,
                         double error) {
   // The sites that were skipped add nothing to the error.
-  return problem.link_result(name, timing, error * std::sqrt(check_stride(problem)), kLargestError);
+  return problem.link_result(name, timing, error * std::sqrt(check_stride(problem)),
+                             kLargestLinkError);
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace {
 constexpr int kUsualSources = 8;
 constexpr int kUsualSplitExtent = kOnGpu ? 16 : 8;
 constexpr double kTolerance = 1e-8;
-constexpr double kMass = 0.1;
+constexpr double kSplitGridMass = 0.1;
 constexpr Coordinate kNoSplit{1, 1, 1, 1};
 
 struct Run {
@@ -26,8 +26,8 @@ struct Run {
 Run run_solver(const BenchProblem& problem, const Field<double>& sources, const Coordinate& split) {
   const auto& recons = problem.settings.recons;
   const Recon recon = recons.empty() ? Recon::automatic : recons[0];
-  const auto dirac =
-      make_dirac(problem.gauge, problem.action({{"action", "mobius"}, {"mass", kMass}}, recon));
+  const auto dirac = make_dirac(
+      problem.gauge, problem.action({{"action", "mobius"}, {"mass", kSplitGridMass}}, recon));
   SolveOptions options{kTolerance};
   options.sloppy =
       problem.settings.precisions.empty() ? Precision::fixed16 : problem.settings.precisions[0];

@@ -154,5 +154,6 @@ Density<T> density_matrix(const BlockMatrix<T>& hamiltonian, const BlockMatrix<T
                                      double);
 // NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

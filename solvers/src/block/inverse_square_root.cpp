@@ -85,5 +85,6 @@ MatrixFunction<T> inverse_square_root(const BlockMatrix<T>& overlap, double filt
   template MatrixFunction<T> inverse_square_root(const BlockMatrix<T>&, double);
 // NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

@@ -15,10 +15,10 @@ namespace {
 // Of λ (1 − λ), for a state that counts as empty or full.
 constexpr double kLargestDefect = 0.05;
 
-/// Decides from the schedule of the iteration when it is over.
-class SignSchedule {
+/// The steps taken so far and their errors, which tell when the iteration is over.
+class StepHistory {
  public:
-  explicit SignSchedule(double filter) : filter_(filter) {}
+  explicit StepHistory(double filter) : filter_(filter) {}
 
   void add_step(bool squared, double error) {
     squared_.push_back(squared);
@@ -107,7 +107,7 @@ MatrixFunction<T> project(BlockMatrix<T> x, std::int64_t occupied, double filter
   const double most_error = std::sqrt(static_cast<double>(layout.rows()));
   MatrixFunction<T> result{std::move(x)};
   BlockMatrix<T> square(layout);
-  for (SignSchedule schedule(filter);; ++result.iterations) {
+  for (StepHistory history(filter);; ++result.iterations) {
     BlockMatrix<T>& current = result.matrix;
     result.work += multiply(1, current, current, 0, square, options);
     const double excess = std::real(trace(current)) - count;
@@ -124,20 +124,20 @@ MatrixFunction<T> project(BlockMatrix<T> x, std::int64_t occupied, double filter
       return std::max(result.error, std::abs(undecided)) < limit ||
              largest_defect(current, result.work) < limit;
     };
-    const bool has_settled = schedule.has_settled(result.error, noise);
+    const bool has_settled = history.has_settled(result.error, noise);
     if (has_settled && is_decided(detail::allowed_error<T>(filter) / 2)) return result;
-    if (schedule.is_beyond_resolution() && !is_decided(kLargestDefect)) {
+    if (history.is_beyond_resolution() && !is_decided(kLargestDefect)) {
       throw NoGap(detail::formatted(
           "there is no gap: states {} and {} are less than about {:.2g} apart, which the filter "
           "cannot resolve; check the number of occupied states, or take a smaller filter",
-          occupied, occupied + 1, schedule.undecided_width() * width * unit));
+          occupied, occupied + 1, history.undecided_width() * width * unit));
     }
-    if (has_settled && schedule.is_beyond_resolution()) return result;
+    if (has_settled && history.is_beyond_resolution()) return result;
 
     const double change = std::real(trace(defect));
     const bool squares =
         std::abs(excess - change) < std::abs(excess + change) || (change == 0 && excess > 0);
-    schedule.add_step(squares, result.error);
+    history.add_step(squares, result.error);
     if (squares) {
       std::swap(current, square);
     } else {
@@ -168,5 +168,6 @@ MatrixFunction<T> detail::project_on_lowest(BlockMatrix<T> x, std::int64_t occup
                                                        double);
 // NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

@@ -38,7 +38,7 @@ Field<double> as_field(const Geometry& geometry, const std::vector<Dense>& links
 /// V = A Σ B for unitary A and B, so W = A B wherever that is unique.
 void expect_projection(const Geometry& geometry, const std::vector<Dense>& a,
                        const std::vector<Dense>& b, const Spectrum& spectrum) {
-  SCOPED_TRACE(detail::formatted("singular values {}", spectrum.values.transpose()));
+  SCOPED_TRACE(testing::Message() << "singular values " << spectrum.values.transpose());
   const double largest = spectrum.values.maxCoeff();
   const Eigen::Vector3d relative =
       largest > 0 ? Eigen::Vector3d(spectrum.values / largest) : spectrum.values;

@@ -34,7 +34,7 @@ struct TwistedMass : SiteDiagonalOf<TwistedMass, T> {
 
 TEST_P(Stencil, TakesATwistedMassAsItsDiagonal) {
   const GaugeField gauge = random_gauge(geometry, 3, {1});
-  Wilson twisted(gauge, std::make_unique<TwistedMass<double>>(world(), 4.1, 0.3));
+  Wilson twisted(gauge, std::make_unique<TwistedMass<double>>(world(), 4.1, 0.3), {});
   Wilson wilson(gauge, {0.1});
   const auto psi = random_field(geometry, twisted.shape(2), 2);
   const auto expected = applied<double>(wilson, psi);

@@ -1,3 +1,5 @@
+#include <latko/core/detail/lattice/group_list.hpp>
+
 #include "support/operator_checks.hpp"
 
 namespace latko::test {

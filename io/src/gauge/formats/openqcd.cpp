@@ -8,16 +8,16 @@
 namespace latko::detail {
 namespace {
 
-constexpr std::size_t kHeaderBytes = 24;
+constexpr std::size_t kOpenQcdHeaderBytes = 24;
 
 }  // namespace
 
 GaugeHeader read_openqcd_header(InputFile& file) {
-  const std::string start = file.part(0, kHeaderBytes);
+  const std::string start = file.part(0, kOpenQcdHeaderBytes);
   GaugeHeader header;
   header.format = "openqcd";
   header.encoding = {3, 3, 8, false};
-  header.offset = kHeaderBytes;
+  header.offset = kOpenQcdHeaderBytes;
   header.order = LinkOrder::openqcd;
   header.size = load_time_first(start.data(), false);
   header.plaquette = load_bytes<double>(&start[16], false) / 3;

@@ -24,7 +24,7 @@ class Wilson : public WilsonTypeOperator {
   Wilson(const GaugeField& gauge, const WilsonParameters& parameters);
   /// With an A of the application's own.
   Wilson(const GaugeField& gauge, std::unique_ptr<SiteDiagonal<double>> diagonal,
-         const HopOptions& hop = {});
+         const HopOptions& hop);
 
   const Geometry& geometry() const override;
   FieldShape shape(int vectors) const override;

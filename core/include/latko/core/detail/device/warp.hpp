@@ -48,7 +48,7 @@ LATKO_INLINE std::uint32_t team_ballot(bool vote) {
 
 /// The value of one lane.
 template <class T>
-LATKO_INLINE T team_take(T value, [[maybe_unused]] int lane) {
+LATKO_INLINE T team_shuffle(T value, [[maybe_unused]] int lane) {
 #if defined(__CUDA_ARCH__)
   return __shfl_sync(~0U, value, lane);
 #elif defined(LATKO_GPU_CODE)
@@ -59,10 +59,10 @@ LATKO_INLINE T team_take(T value, [[maybe_unused]] int lane) {
 }
 
 template <class T>
-LATKO_INLINE const T* team_take(const T* pointer, [[maybe_unused]] int lane) {
+LATKO_INLINE const T* team_shuffle(const T* pointer, [[maybe_unused]] int lane) {
 #if defined(LATKO_GPU_CODE)
   pointer =
-      reinterpret_cast<const T*>(team_take(reinterpret_cast<unsigned long long>(pointer), lane));
+      reinterpret_cast<const T*>(team_shuffle(reinterpret_cast<unsigned long long>(pointer), lane));
 #endif
   return pointer;
 }
@@ -71,7 +71,7 @@ LATKO_INLINE const T* team_take(const T* pointer, [[maybe_unused]] int lane) {
 template <class T, class Combine>
 LATKO_INLINE T team_reduce(T value, int lane, const Combine& combine) {
   for (int distance = kTeamSize / 2; distance > 0; distance /= 2)
-    value = combine(value, team_take(value, lane ^ distance));
+    value = combine(value, team_shuffle(value, lane ^ distance));
   return value;
 }
 
