@@ -39,6 +39,7 @@ latko_add_sources(
   operators/wilson/wilson_hop_test.cpp
   operators/wilson/wilson_test.cpp
   solvers/far_slices_test.cpp
+  solvers/krylov_test.cpp
   solvers/lanczos_test.cpp
   solvers/multi_shift_test.cpp
   solvers/rational_test.cpp

@@ -73,6 +73,26 @@ TEST_F(FarSlices, AreRightForWilsonAndCloverWithEitherMethod) {
   expect_recovered(clover, 0.27, Krylov::bicgstab);
 }
 
+TEST_F(FarSlices, AreRightWithGcr) {
+  Wilson clover(gauge, {1, 1});
+  expect_recovered(clover, 0.27, Krylov::gcr);
+  Mobius mobius(gauge, {0.8, 2, 1.0});
+  expect_recovered(mobius, 0.38, Krylov::gcr);
+  Staggered staggered(gauge, {1.5});
+  expect_recovered(staggered, 0.34, Krylov::gcr);
+}
+
+TEST_F(FarSlices, AreMendedInAGuessThatMeetsOnlyTheGlobalResidual) {
+  Wilson dirac(gauge, {1});
+  const Field<double> x = falling(dirac.shape(1), 0.27);
+  const auto b = applied<double>(dirac, x);
+  SolveOptions global;
+  global.global_residual = true;
+  const Solution solution = Solver(dirac, 1).solve(b, solve(dirac, b, global).x);
+  EXPECT_TRUE(solution.converged);
+  EXPECT_LT(slice_error(solution.x, x), 5e-7);
+}
+
 TEST_F(FarSlices, AreRightForMobius) {
   Mobius dirac(gauge, {0.8, 2, 1.0});
   expect_recovered(dirac, 0.38);

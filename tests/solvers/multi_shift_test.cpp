@@ -156,5 +156,27 @@ TEST_F(MultiShift, GivesEachMassItsOwnSolutionOnAnySplit) {
   }
 }
 
+TEST_F(MultiShift, OneSolverServesOneMassOrSeveral) {
+  const auto sources = random_field(geometry, dirac.shape(1), 3);
+  SolveOptions options;
+  const std::vector<Solution> own = Solver(dirac, 1, options).solve_all(sources);
+  options.masses = {0.5, 0.1};
+  Solver solver(dirac, 1, options);
+  const std::vector<Solution> both = solver.solve_all(sources);
+  ASSERT_EQ(own.size(), 1);
+  ASSERT_EQ(both.size(), 2);
+  EXPECT_LT(relative_error(both[1].x, own[0].x), 1e-8);
+  EXPECT_LT(both[0].iterations[0], both[1].iterations[0]);
+
+  EXPECT_REFUSED(solver.solve(sources), "solve_all");
+  options.masses = {0.5};
+  EXPECT_REFUSED(Solver(dirac, 1, options).solve(sources, sources), "no guess");
+  Wilson wilson(gauge, {0.1});
+  EXPECT_REFUSED(Solver(wilson, 1, options), "staggered and HISQ");
+  options.method = Krylov::gcr;
+  EXPECT_REFUSED(Solver(dirac, 1, options), "multi-shift CG");
+  EXPECT_REFUSED(MultiMassSolver(dirac, {}, 1), "at least one mass");
+}
+
 }  // namespace
 }  // namespace latko::test

@@ -1,5 +1,6 @@
 #include <cstdlib>
 
+#include <latko/operators/staggered.hpp>
 #include <latko/solvers/solve.hpp>
 
 #include "support/operator_checks.hpp"
@@ -8,6 +9,7 @@ namespace latko::test {
 namespace {
 
 constexpr Precision kAllPrecisions[] = {Precision::float64, Precision::float32, Precision::fixed16};
+constexpr Krylov kMethods[] = {Krylov::cg, Krylov::bicgstab, Krylov::gcr};
 
 SolveOptions options_for(Krylov method, Precision sloppy, double tolerance = 1e-12) {
   return {tolerance, 10000, method, sloppy};
@@ -33,15 +35,18 @@ TEST_P(Solving, RecoversAKnownSolution) {
   Wilson dirac(random_gauge(geometry, 3, {1}), {0.5, 0.5});
   const auto x = random_field(geometry, dirac.shape(2), 2);
   const auto b = applied<double>(dirac, x);
-  const Solution solution = solve(dirac, b, options_for(Krylov::cg, Precision::fixed16));
-  EXPECT_TRUE(solution.converged);
-  EXPECT_LT(relative_error(solution.x, x), 1e-11);
+  for (const SolveOptions& options : {options_for(Krylov::cg, Precision::fixed16),
+                                      options_for(Krylov::gcr, Precision::float32)}) {
+    const Solution solution = solve(dirac, b, options);
+    EXPECT_TRUE(solution.converged);
+    EXPECT_LT(relative_error(solution.x, x), 1e-11);
 
-  const auto product = applied<double>(dirac, solution.x);
-  for (int v = 0; v < 2; ++v) {
-    EXPECT_LE(solution.true_residuals[v], 1e-12);
-    EXPECT_NEAR(solution.true_residuals[v] / relative_error(product.vector(v), b.vector(v)), 1,
-                1e-6);
+    const auto product = applied<double>(dirac, solution.x);
+    for (int v = 0; v < 2; ++v) {
+      EXPECT_LE(solution.true_residuals[v], 1e-12);
+      EXPECT_NEAR(solution.true_residuals[v] / relative_error(product.vector(v), b.vector(v)), 1,
+                  1e-6);
+    }
   }
 }
 
@@ -57,7 +62,7 @@ TEST_F(SmallSolve, EveryMethodAndPrecisionTakesSourcesOfAnySize) {
       solve(dirac, b.vector(0), options_for(Krylov::cg, Precision::float64, 1e-14));
   const Scalars factors{1, 0, 1e-30, 1e30};
   for (int v = 1; v < 4; ++v) axpby(b.vector(v), factors[v], b.vector(0), 0);
-  for (const Krylov method : {Krylov::cg, Krylov::bicgstab}) {
+  for (const Krylov method : kMethods) {
     int exact_iterations = 0;
     for (const Precision sloppy : kAllPrecisions) {
       SCOPED_TRACE(detail::formatted("method {} in {}", static_cast<int>(method), name_of(sloppy)));
@@ -65,7 +70,8 @@ TEST_F(SmallSolve, EveryMethodAndPrecisionTakesSourcesOfAnySize) {
       const Solution solution = solver.solve(b);
       EXPECT_TRUE(solution.converged);
       EXPECT_EQ(solver.report().sloppy, sloppy);
-      EXPECT_EQ(solver.report().reliable_updates > 0, sloppy != Precision::float64);
+      EXPECT_EQ(solver.report().reliable_updates > 0,
+                sloppy != Precision::float64 && method != Krylov::gcr);
       EXPECT_EQ(solution.iterations[1], 0);
       EXPECT_EQ(norm2(solution.x)[1], 0);
       if (sloppy == Precision::float64) exact_iterations = solution.iterations[0];
@@ -113,7 +119,7 @@ TEST_F(SmallSolve, TheBatchFitsTheMemory) {
 }
 
 TEST_F(SmallSolve, AnIterationAllocatesNothingAndCopiesNoField) {
-  for (const Krylov method : {Krylov::cg, Krylov::bicgstab}) {
+  for (const Krylov method : kMethods) {
     Profile first;
     Profile last;
     SolveOptions options{1e-14, 10, method, Precision::fixed16};
@@ -122,30 +128,34 @@ TEST_F(SmallSolve, AnIterationAllocatesNothingAndCopiesNoField) {
     };
     Solver solver(dirac, 4, options);
     solver.solve(b);
-    EXPECT_GT(solver.report().reliable_updates, 0);
+    EXPECT_EQ(solver.report().reliable_updates > 0, method != Krylov::gcr);
+    EXPECT_GT(last.all_kernels.flops, first.all_kernels.flops);
     EXPECT_EQ(last.allocations, first.allocations);
     if (world().size() > 1 && geometry.halo_path() == HaloPath::staged) continue;
     EXPECT_EQ(last.host_to_device.count, first.host_to_device.count);
-    // Only sums come back: at most three for each of four sources.
+    // Only sums come back: for each of four sources three, or two for each vector of GCR's basis.
+    const int sums = method == Krylov::gcr ? 2 * options.restart : 3;
     EXPECT_LE(last.device_to_host.bytes - first.device_to_host.bytes,
-              (last.device_to_host.count - first.device_to_host.count) * 3 * 4 * 8);
+              (last.device_to_host.count - first.device_to_host.count) * sums * 4 * 8);
   }
 }
 
 TEST_F(SmallSolve, SubGridsGiveTheSameSolutionAndAreKept) {
   const auto sources = random_field(geometry, dirac.shape(5), 3);
-  const Solution whole = solve(dirac, sources, {1e-12});
-  for (const Coordinate& split : possible_splits(geometry, 5)) {
-    SolveOptions options{1e-12};
-    options.split = {split};
-    Solver solver(dirac, 5, options);
-    const Solution solution = solver.solve(sources);
-    EXPECT_LT(relative_error(solution.x, whole.x), 1e-11);
-    for (int v = 0; v < 5; ++v) EXPECT_NEAR(solution.iterations[v], whole.iterations[v], 1);
-    // A single source leaves the other sub-grids idle.
-    EXPECT_LT(relative_error(solver.solve(sources.vector(3)).x, whole.x.vector(3)), 1e-11);
-    EXPECT_EQ(solver.report().join.calls, 2);
-    EXPECT_EQ(solver.report().split.calls, 3) << "the links move once";
+  for (const Krylov method : {Krylov::cg, Krylov::gcr}) {
+    SolveOptions options = options_for(method, Precision::float32);
+    const Solution whole = solve(dirac, sources, options);
+    for (const Coordinate& split : possible_splits(geometry, 5)) {
+      options.split = {split};
+      Solver solver(dirac, 5, options);
+      const Solution solution = solver.solve(sources);
+      EXPECT_LT(relative_error(solution.x, whole.x), 1e-11);
+      for (int v = 0; v < 5; ++v) EXPECT_NEAR(solution.iterations[v], whole.iterations[v], 1);
+      // A single source leaves the other sub-grids idle.
+      EXPECT_LT(relative_error(solver.solve(sources.vector(3)).x, whole.x.vector(3)), 1e-11);
+      EXPECT_EQ(solver.report().join.calls, 2);
+      EXPECT_EQ(solver.report().split.calls, 3) << "the links move once";
+    }
   }
 }
 
@@ -183,6 +193,98 @@ TEST_F(SmallSolve, AMissedToleranceIsReported) {
   }
 }
 
+TEST_F(SmallSolve, GcrReportsAMissedTolerance) {
+  const Solution cut_short = solve(dirac, b, {1e-10, 1, Krylov::gcr});
+  EXPECT_FALSE(cut_short.converged);
+  EXPECT_EQ(cut_short.iterations[0], 1);
+  EXPECT_LT(cut_short.true_residuals[0], 1e-2);
+
+  const Solution impossible =
+      solve(dirac, b.vector(0), options_for(Krylov::gcr, Precision::float32, 1e-300));
+  EXPECT_FALSE(impossible.converged);
+  EXPECT_LT(impossible.true_residuals[0], 1e-15);
+  EXPECT_LT(impossible.iterations[0], 100);
+}
+
+TEST_F(SmallSolve, GcrTakesAnApplicationsPreconditioner) {
+  SolveOptions options = options_for(Krylov::gcr, Precision::fixed16);
+  options.split = {{1, 1, 1, world().size()}};
+  options.preconditioner = [](MixedOperator& /*schur*/, Precision /*sloppy*/) { return nullptr; };
+  Solver plain(dirac, 4, options);
+  const Solution slow = plain.solve(b);
+  EXPECT_TRUE(slow.converged);
+  EXPECT_EQ(plain.report().sloppy, Precision::float64);
+
+  options.preconditioner = [](MixedOperator& schur, Precision /*sloppy*/) {
+    return in_precision<double>(as_operator(make_bicgstab(*schur.in_single()), 0, 3));
+  };
+  const Solution fast = solve(dirac, b, options);
+  EXPECT_TRUE(fast.converged);
+  EXPECT_LT(3 * fast.iterations[0], slow.iterations[0]);
+  EXPECT_LT(relative_error(fast.x, slow.x), 1e-11);
+
+  options.restart = 0;
+  EXPECT_REFUSED(solve(dirac, b, options), "restart after 1 to 64");
+  options.method = Krylov::cg;
+  EXPECT_REFUSED(solve(dirac, b, options), "only GCR");
+}
+
+TEST_F(SmallSolve, AGuessSavesIterationsAndABadOneCostsNone) {
+  for (const Krylov method : kMethods) {
+    SolveOptions options = options_for(method, Precision::float32);
+    options.batch = 3;
+    Solver solver(dirac, 4, options);
+    const Solution cold = solver.solve(b);
+    // The guesses are right, close, useless and too large to square.
+    const auto guess = copy_of<double>(cold.x);
+    const Scalars errors{0, 1e-8, 1e3, 1e200};
+    for (int v = 0; v < 4; ++v) axpby(guess.vector(v), errors[v], b.vector(v), 1);
+    const auto before = copy_to_host(guess);
+    const Solution warm = solver.solve(b, guess);
+    EXPECT_TRUE(warm.converged);
+    EXPECT_LT(relative_error(applied<double>(dirac, warm.x), b), 1e-12);
+    EXPECT_EQ(warm.iterations[0], 0);
+    EXPECT_GT(warm.iterations[1], 0);
+    EXPECT_LE(2 * warm.iterations[1], cold.iterations[1]);
+    for (const int v : {2, 3}) EXPECT_NEAR(warm.iterations[v], cold.iterations[v], 2);
+    EXPECT_TRUE(copy_to_host(guess) == before);
+  }
+}
+
+TEST_F(SmallSolve, AZeroSourceGivesZeroWhateverTheGuess) {
+  const Solution solution = Solver(dirac, 4).solve(Field<double>(geometry, b.shape()), b);
+  EXPECT_TRUE(solution.converged);
+  EXPECT_EQ(norm2(solution.x), Scalars(4, 0.0));
+}
+
+TEST_F(SmallSolve, AnExactGuessTakesNoIterationsForAnyAction) {
+  Staggered staggered(random_gauge(geometry, 3, {1}), {0.1});
+  const auto x = random_field(geometry, staggered.shape(2), 2);
+  const Solution same = Solver(staggered, 2).solve(applied<double>(staggered, x), x);
+  EXPECT_EQ(same.iterations, std::vector<int>(2, 0));
+  EXPECT_LT(relative_error(same.x, x), 1e-14);
+
+  Mobius mobius(random_gauge(geometry, 2, {1}), {0.5, 2});
+  Solver solver(mobius, 1);
+  const auto physical = random_field(geometry, mobius.physical_shape(1), 2);
+  const Field<double> whole(geometry, mobius.shape(1));
+  mobius.import_source(whole, physical);
+  const Solution cold = solver.solve(physical);
+  const Solution warm = solver.solve(physical, solver.solve(whole).x);
+  EXPECT_TRUE(warm.converged);
+  EXPECT_EQ(warm.iterations[0], 0);
+  EXPECT_LT(relative_error(warm.x, cold.x), 1e-14);
+  EXPECT_REFUSED(solver.solve(physical, cold.x), "every slice of the fifth dimension");
+}
+
+TEST_F(SmallSolve, ABadGuessIsRefused) {
+  Solver solver(dirac, 4);
+  const auto guess = copy_of<double>(b);
+  EXPECT_REFUSED(solver.solve(b, guess.vector(0)), "a guess needs 4 vector(s)");
+  axpby(guess.vector(2).even(), NAN, b.vector(0).even(), 1);
+  EXPECT_REFUSED(solver.solve(b, guess), "guess 2 holds a number that is not finite");
+}
+
 TEST_F(SmallSolve, BadInputIsRefused) {
   EXPECT_REFUSED(solve(dirac, b, {0}), "tolerance");
   EXPECT_REFUSED(solve(dirac, b, {1e-9, 10, Krylov::cg, std::nullopt, 1.0}), "reliable delta");
@@ -204,11 +306,13 @@ TEST_F(SmallSolve, AMissingPrecisionIsReplacedByTheNext) {
 TEST(Stalling, MovesThePrecisionUp) {
   const Geometry geometry(world(), {2, 2, 2, 24});
   Wilson dirac(GaugeField(geometry, 3), {1e-6, 0, {{1, 1, 1, 1}}});
-  Solver solver(dirac, 1, options_for(Krylov::cg, Precision::fixed16, 1e-8));
-  EXPECT_TRUE(solver.solve(random_field(geometry, dirac.shape(1), 1)).converged);
-  EXPECT_NE(solver.report().sloppy, Precision::fixed16);
-  ASSERT_FALSE(solver.report().notes.empty());
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "half precision stalled", solver.report().notes[0]);
+  for (const Krylov method : {Krylov::cg, Krylov::gcr}) {
+    Solver solver(dirac, 1, options_for(method, Precision::fixed16, 1e-8));
+    EXPECT_TRUE(solver.solve(random_field(geometry, dirac.shape(1), 1)).converged);
+    EXPECT_NE(solver.report().sloppy, Precision::fixed16);
+    ASSERT_FALSE(solver.report().notes.empty());
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, "half precision stalled", solver.report().notes[0]);
+  }
 }
 
 /// An application's operator, which implements nothing but `apply`.

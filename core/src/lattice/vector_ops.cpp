@@ -5,113 +5,127 @@
 #include <latko/core/detail/lattice/vector_kernel.hpp>
 
 namespace latko {
+namespace detail {
 namespace {
 
-using detail::run_vector_operation;
-using detail::VectorOperation;
-
-struct SetZero : VectorOperation<1, 0b0, 0b1, 0, 0, 0> {
-  template <class Z, class C, class S>
-  LATKO_INLINE static void apply(Z& z, const C& /*c*/, S& /*sums*/) {
-    z = Z{};
+struct SetZero {
+  static constexpr int kFlopsPerReal = 0;
+  template <class V>
+  LATKO_INLINE static void apply(Out<V> y) {
+    y.set(Complex<V>{});
   }
 };
 
-struct Copy : VectorOperation<2, 0b10, 0b01, 0, 0, 0> {
-  template <class Z, class C, class S>
-  LATKO_INLINE static void apply(Z& z, const C& /*c*/, S& /*sums*/) {
-    z[0] = z[1];
+struct Copy {
+  static constexpr int kFlopsPerReal = 0;
+  template <class V>
+  LATKO_INLINE static void apply(Out<V> y, In<V> x) {
+    y.set(x);
   }
 };
 
-struct Swap : VectorOperation<2, 0b11, 0b11, 0, 0, 0> {
-  template <class Z, class C, class S>
-  LATKO_INLINE static void apply(Z& z, const C& /*c*/, S& /*sums*/) {
-    z = Z{z[1], z[0]};
+struct Swap {
+  static constexpr int kFlopsPerReal = 0;
+  template <class V>
+  LATKO_INLINE static void apply(InOut<V> y, InOut<V> x) {
+    const Complex<V> old_y = y;
+    y = x;
+    x = old_y;
   }
 };
 
-struct Axpby : VectorOperation<2, 0b11, 0b01, 2, 0, 3> {
-  template <class Z, class C, class S>
-  LATKO_INLINE static void apply(Z& z, const C& c, S& /*sums*/) {
-    z[0] = c[1] * z[0];
-    z[0] += c[0] * z[1];
+struct Axpby {
+  static constexpr int kFlopsPerReal = 3;
+  template <class V>
+  LATKO_INLINE static void apply(InOut<V> y, RealFactor<V> a, In<V> x, RealFactor<V> b) {
+    y = b * y;
+    y += a * x;
   }
 };
 
-struct Norm2 : VectorOperation<1, 0b1, 0b0, 0, 1, 2> {
-  template <class Z, class C, class S>
-  LATKO_INLINE static void apply(Z& z, const C& /*c*/, S& sums) {
-    sums[0] += real_dot(z[0], z[0]);
+struct Norm2 {
+  static constexpr int kFlopsPerReal = 2;
+  template <class V>
+  LATKO_INLINE static void apply(RealSum<V> xx, In<V> x) {
+    xx += real_dot(x, x);
   }
 };
 
-struct ScaledNorm2 : VectorOperation<1, 0b1, 0b0, 1, 1, 3> {
-  template <class Z, class C, class S>
-  LATKO_INLINE static void apply(Z& z, const C& c, S& sums) {
-    const auto product = c[0] * z[0];
-    sums[0] += real_dot(product, product);
+struct ScaledNorm2 {
+  static constexpr int kFlopsPerReal = 3;
+  template <class V>
+  LATKO_INLINE static void apply(RealSum<V> sum, RealFactor<V> a, In<V> x) {
+    const Complex<V> ax = a * x;
+    sum += real_dot(ax, ax);
   }
 };
 
-struct Axpy : VectorOperation<2, 0b11, 0b01, 2, 0, 4> {
-  template <class Z, class C, class S>
-  LATKO_INLINE static void apply(Z& z, const C& c, S& /*sums*/) {
-    z[0] = multiply_add(detail::complex_at(c, 0), z[1], z[0]);
+struct Axpy {
+  static constexpr int kFlopsPerReal = 4;
+  template <class V>
+  LATKO_INLINE static void apply(InOut<V> y, ComplexFactor<V> a, In<V> x) {
+    y = multiply_add(a, x, y);
   }
 };
 
-struct Dot : VectorOperation<2, 0b11, 0b00, 0, 2, 4> {
-  template <class Z, class C, class S>
-  LATKO_INLINE static void apply(Z& z, const C& /*c*/, S& sums) {
-    detail::add_dot(sums, z[0], z[1]);
+struct Dot {
+  static constexpr int kFlopsPerReal = 4;
+  template <class V>
+  LATKO_INLINE static void apply(ComplexSum<V> xy, In<V> x, In<V> y) {
+    xy.add_dot(x, y);
   }
 };
 
 }  // namespace
 
+double scaled_norm2(const Field<double>& x, double scale) {
+  Scalars result;
+  run_vector_operation<ScaledNorm2>("norm", result, scale, x);
+  return result[0];
+}
+
+}  // namespace detail
+
+using detail::run_vector_operation;
+
 template <class T>
 void set_zero(const Field<T>& y) {
-  run_vector_operation<SetZero>("zero", {}, y);
+  run_vector_operation<detail::SetZero>("zero", y);
 }
 
 template <class T, class Source>
 void copy(const Field<T>& y, const Field<Source>& x) {
-  run_vector_operation<Copy>("copy", {}, y, x);
+  run_vector_operation<detail::Copy>("copy", y, x);
 }
 
 template <class T>
 void swap_contents(const Field<T>& y, const Field<T>& x) {
-  run_vector_operation<Swap>("swap", {}, y, x);
+  run_vector_operation<detail::Swap>("swap", y, x);
 }
 
 template <class T>
 void axpby(const Field<T>& y, double a, const Field<T>& x, double b) {
-  run_vector_operation<Axpby>("axpby", {a, b}, y, x);
+  run_vector_operation<detail::Axpby>("axpby", y, a, x, b);
 }
 
 template <class T>
 void axpy(const Field<T>& y, const ComplexScalars& a, const Field<T>& x) {
-  run_vector_operation<Axpy>("axpy", {a}, y, x);
+  run_vector_operation<detail::Axpy>("axpy", y, a, x);
 }
 
 template <class T>
 void norm2(Scalars& result, const Field<T>& x) {
-  run_vector_operation<Norm2>("norm", {}, x).read(result);
+  run_vector_operation<detail::Norm2>("norm", result, x);
 }
 
 template <class T>
 void dot(ComplexScalars& result, const Field<T>& x, const Field<T>& y) {
-  run_vector_operation<Dot>("dot", {}, x, y).read(result);
+  run_vector_operation<detail::Dot>("dot", result, x, y);
 }
 
 template <class T>
 void real_dot(Scalars& result, const Field<T>& x, const Field<T>& y) {
-  run_vector_operation<Dot>("dot", {}, x, y).read(result);
-}
-
-double detail::scaled_norm2(const Field<double>& x, double scale) {
-  return *run_vector_operation<ScaledNorm2>("norm", {scale}, x).next;
+  run_vector_operation<detail::Dot>("dot", result, x, y);
 }
 
 #define LATKO_INSTANTIATE(T)                                                   \
@@ -128,6 +142,5 @@ double detail::scaled_norm2(const Field<double>& x, double scale) {
 LATKO_INSTANTIATE(Half)
 LATKO_INSTANTIATE(float)
 LATKO_INSTANTIATE(double)
-#undef LATKO_INSTANTIATE
 
 }  // namespace latko

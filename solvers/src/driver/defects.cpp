@@ -1,20 +1,40 @@
 #include "defects.hpp"
 
+#include <algorithm>
+
 #include <latko/core/lattice/time_slices.hpp>
 
-#include "passes.hpp"
+#include "krylov/norms.hpp"
 
 namespace latko::detail {
 namespace {
 
+// Aiming a little low keeps rounding from leaving the true residual just above the tolerance.
+constexpr double kMargin = 0.98;
+// A pass that does not cut the true residual by this much has hit the limit of rounding.
+constexpr double kLeastGain = 0.7;
 // A slice residual under the tolerance itself, or under this, may be mere rounding.
 constexpr double kSliceRounding = 1e-13;
 // Below this a double loses digits.
 constexpr double kSmallestDefect = 1e-300;
 // A pass on slices asks no more of the iterations than a solve at the default tolerance does.
 constexpr double kLargestSliceFall = 1e-10;
-// A pass that reaches this share of a limit has gained; see kLeastGain.
+// A pass on slices aims at this share of their limit. It is under kLeastGain, so that a pass that
+// reaches its aim counts as a gain.
 constexpr double kSliceMargin = 0.65;
+
+/// The root of the sum of squares, for any size.
+double norm_of(const Scalars& parts) {
+  double norm = 0;
+  for (const double part : parts) norm = std::hypot(norm, part);
+  return norm;
+}
+
+/// Iterations take squares, so a vector of an extreme norm is divided by this power of two.
+double unit_for(double norm) {
+  const bool is_ordinary = norm == 0 || (norm > 1e-30 && norm < 1e30);
+  return is_ordinary ? 1 : std::ldexp(1.0, std::clamp(std::ilogb(norm), -1000, 1000));
+}
 
 void drop_exact_slices(const Field<double>& defect, const std::vector<bool>& is_exact) {
   for (auto end = is_exact.begin(); end != is_exact.end();) {
@@ -28,12 +48,8 @@ void drop_exact_slices(const Field<double>& defect, const std::vector<bool>& is_
 
 }  // namespace
 
-Defects::Defects(const SolveOptions& options, const Scalars& source_norms)
-    : tolerance_(options.tolerance), judges_slices_(!options.global_residual) {
-  for (const double norm : source_norms) {
-    sources_.push_back({norm, norm > 0 ? 1.0 : 0.0, norm > 0 ? Need::globally : Need::nothing});
-    sources_.back().aim = kMargin * tolerance_ * norm;
-  }
+Defects::Defects(const SolveOptions& options, const Scalars& source_norms) : options_(options) {
+  for (const double norm : source_norms) judge(sources_.emplace_back(Source{norm}), norm, {});
 }
 
 void Defects::measure(const Field<double>& defect, const Field<double>& x,
@@ -42,36 +58,30 @@ void Defects::measure(const Field<double>& defect, const Field<double>& x,
   const std::vector<Scalars> whole = time_slice_norms(x);
   const std::vector<Scalars> physical = quarks.overlaps(x) ? whole : time_slice_norms(quarks);
   for (std::size_t v = 0; v < sources_.size(); ++v) {
-    Source& source = sources_[v];
-    if (source.norm == 0) continue;
-    const Need needed = source.need;
-    const double start = source.start;
+    if (sources_[v].norm == 0) continue;
     const double norm = norm_of(r[v]);
     if (!std::isfinite(norm)) throw Error("the solution is not a finite number");
-    source.residual = norm / source.norm;
-    const bool are_slices_right = judge_slices(source, r[v], whole[v], physical[v]);
-    if (source.residual > tolerance_) {
-      source.need = Need::globally;
-      source.start = norm;
-      source.aim = kMargin * tolerance_ * source.norm;
-      source.is_exact.clear();
-    } else {
-      source.need = judges_slices_ && !are_slices_right ? Need::on_slices : Need::nothing;
-    }
-    source.has_gained = source.need > needed || source.start < kLeastGain * start;
+    judge(sources_[v], norm, judge_slices(sources_[v], r[v], whole[v], physical[v]));
   }
 }
 
-bool Defects::judge_slices(Source& source, const Scalars& r, const Scalars& x,
-                           const Scalars& q) const {
-  const double allowed = slice_tolerance(tolerance_, static_cast<int>(r.size()));
-  const double exact = std::max(tolerance_, kSliceRounding);
+void Defects::judge(Source& source, double norm, const Pass& on_slices) const {
+  source.residual = source.norm > 0 ? norm / source.norm : 0;
+  const Pass global{Need::globally, norm, kMargin * options_.tolerance * source.norm};
+  const Pass& next = source.residual > options_.tolerance ? global : on_slices;
+  source.has_gained = next.need > source.next.need || next.start < kLeastGain * source.next.start;
+  source.next = next;
+}
+
+Defects::Pass Defects::judge_slices(Source& source, const Scalars& r, const Scalars& x,
+                                    const Scalars& q) const {
+  const double allowed = slice_tolerance(options_.tolerance, static_cast<int>(r.size()));
+  const double exact = std::max(options_.tolerance, kSliceRounding);
   const double size = norm_of(q);
   const double defect_per_solution = size > 0 ? source.norm / size : 1;
   const std::size_t times = r.size();
-  source.slice_residual = source.start = 0;
-  source.aim = HUGE_VAL;
-  source.is_exact.resize(times);
+  source.slice_residual = 0;
+  Pass pass;
   for (std::size_t t = 0; t < times; ++t) {
     // A symmetry can make a slice vanish. It is then judged by the terms that cancel in it.
     const double terms = std::max(x[t], std::min(x[(t + 1) % times], x[(t + times - 1) % times]));
@@ -79,11 +89,23 @@ bool Defects::judge_slices(Source& source, const Scalars& r, const Scalars& x,
     const double limit = std::max(allowed * q[t] * defect_per_solution, rounding);
     source.slice_residual =
         std::max(source.slice_residual, std::min(allowed * r[t] / limit, 1e300));
-    source.is_exact[t] = r[t] <= rounding;
-    source.aim = std::min(source.aim, kSliceMargin * limit);
-    if (!source.is_exact[t]) source.start = std::hypot(source.start, r[t]);
+    pass.is_exact.push_back(r[t] <= rounding);
+    pass.aim = std::min(pass.aim, kSliceMargin * limit);
+    if (!pass.is_exact[t]) pass.start = std::hypot(pass.start, r[t]);
   }
-  return source.slice_residual <= allowed;
+  if (!options_.global_residual && source.slice_residual > allowed) pass.need = Need::on_slices;
+  return pass;
+}
+
+bool Defects::add_iterations(const std::vector<int>& iterations) {
+  bool met_limit = false;
+  for (std::size_t v = 0; v < sources_.size(); ++v) {
+    Source& source = sources_[v];
+    source.iterations += iterations[v];
+    if (source.iterations >= options_.max_iterations && !source.is_given_up)
+      met_limit = source.is_given_up = true;
+  }
+  return met_limit;
 }
 
 bool Defects::is_pending() const {
@@ -100,39 +122,53 @@ void Defects::give_up_where_stuck() {
   for (Source& source : sources_) source.is_given_up = source.is_given_up || !source.has_gained;
 }
 
-Scalars Defects::prepare(const Field<double>& defect, double largest_fall) {
-  Scalars targets(sources_.size(), 0.0);
-  units_.assign(sources_.size(), 1.0);
-  loosest_aim_ = 0;
+KrylovControl Defects::prepare(const Field<double>& defect, double largest_fall) {
+  const int done = most_iterations();
+  KrylovControl control{Scalars(sources_.size(), 0.0), options_.max_iterations - done,
+                        options_.reliable_delta};
+  double loosest_aim = 0;  // as |r| / |b|
   for (int v = 0; v < defect.vectors(); ++v) {
-    const Source& source = sources_[v];
+    Source& source = sources_[v];
     if (!source.is_pending()) {
       set_zero(defect.vector(v));
       continue;
     }
-    drop_exact_slices(defect.vector(v), source.is_exact);
+    const Pass& pass = source.next;
+    drop_exact_slices(defect.vector(v), pass.is_exact);
     const double fall =
-        std::max(largest_fall, source.need == Need::on_slices ? kLargestSliceFall : 0);
-    const double aim = std::max(source.aim, fall * source.start);
-    units_[v] = unit_for(source.start);
-    scale_vector(defect.vector(v), 1 / units_[v]);
-    targets[v] = std::pow(aim / units_[v], 2);
-    loosest_aim_ = std::max(loosest_aim_, aim / source.norm);
+        std::max(largest_fall, pass.need == Need::on_slices ? kLargestSliceFall : 0);
+    const double aim = std::max(pass.aim, fall * pass.start);
+    source.unit = unit_for(pass.start);
+    scale_vector(defect.vector(v), 1 / source.unit);
+    control.targets[v] = std::pow(aim / source.unit, 2);
+    loosest_aim = std::max(loosest_aim, aim / source.norm);
   }
-  return targets;
+  if (!options_.on_progress) return control;
+  control.on_iteration = [this, done, loosest_aim](int iteration, double excess) {
+    options_.on_progress({done + iteration, excess * loosest_aim});
+  };
+  return control;
 }
 
-double Defects::residual() const {
+double Defects::worst_residual() const {
   double worst = 0;
   for (const Source& source : sources_) worst = std::max(worst, source.residual);
   return worst;
 }
 
+int Defects::most_iterations() const {
+  int most = 0;
+  for (const Source& source : sources_)
+    most = std::max(most, source.is_pending() ? source.iterations : 0);
+  return most;
+}
+
 void Defects::report_to(Solution& solution) const {
   for (const Source& source : sources_) {
+    solution.iterations.push_back(source.iterations);
     solution.true_residuals.push_back(source.residual);
     solution.slice_residuals.push_back(source.slice_residual);
-    solution.converged = solution.converged && source.need == Need::nothing;
+    solution.converged = solution.converged && source.next.need == Need::nothing;
   }
 }
 

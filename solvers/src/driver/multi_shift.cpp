@@ -1,253 +1,184 @@
 #include <latko/solvers/multi_shift.hpp>
 
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "krylov/norms.hpp"
 #include "krylov/shifted_cg.hpp"
-#include "passes.hpp"
+#include "refinement.hpp"
 
 namespace latko {
 namespace {
 
 using detail::require;
+using detail::ShiftedSystem;
 
 // Below this tolerance, single precision must restart each shift to refine it.
 constexpr double kTightestForSingle = 1e-6;
-// Systems refined at once. More would take memory, and share little more of the links' traffic.
-constexpr int kMostRefined = 6;
+// Systems refined at once. More would take memory, and share few more link loads.
+constexpr std::size_t kMostRefined = 6;
+// A system whose residual is beyond this has diverged in a low precision, and starts from zero.
+constexpr double kDiverged = 1e6;
 
-void check_fields(const std::vector<Field<double>>& x, const Field<double>& b,
-                  const Scalars& shifts) {
+/// The distinct shifts, in rising order.
+std::vector<ShiftedSystem> systems_of(const std::vector<Field<double>>& x, const Field<double>& b,
+                                      const Scalars& shifts) {
   require(!shifts.empty() && x.size() == shifts.size(),
           "multi-shift CG needs at least one shift, and a solution field for each");
+  std::map<double, Field<double>> distinct;
   for (std::size_t i = 0; i < x.size(); ++i) {
     require(std::isfinite(shifts[i]), "a shift is not a finite number");
     detail::require_shape("multi-shift CG", x[i], b.geometry(), b.shape());
     const auto overlaps = [&](const Field<double>& other) { return x[i].overlaps(other); };
     require(!overlaps(b) && std::count_if(x.begin(), x.end(), overlaps) == 1,
             "multi-shift CG needs separate fields for the source and each solution");
+    distinct[shifts[i]] = x[i];
   }
+  std::vector<ShiftedSystem> systems;
+  systems.reserve(distinct.size());
+  for (const auto& [shift, field] : distinct)
+    systems.push_back({shift, field, {{}, std::vector<int>(b.vectors(), 0), {}}});
+  return systems;
 }
-
-/// The distinct shifts in rising order, and their state.
-struct Systems {
-  Field<double> b;
-  Scalars source_norms;
-  Scalars shifts;
-  std::vector<Field<double>> x = {};
-  std::vector<ShiftResult> results = {};
-
-  std::size_t index_of(double shift) const {
-    return std::lower_bound(shifts.begin(), shifts.end(), shift) - shifts.begin();
-  }
-};
-
-/// One source and one shift.
-struct Pair {
-  std::size_t shift;
-  int source;
-};
 
 }  // namespace
 
 class MultiShiftSolver::State {
  public:
-  State(MixedOperator& a, MultiShiftOptions options)
-      : a_(a),
-        options_(std::move(options)),
-        precision_(options_.sloppy.value_or(
-            options_.tolerance < kTightestForSingle ? Precision::float64 : Precision::float32)) {
-    detail::check_limits(options_.tolerance, options_.max_iterations, options_.reliable_delta);
-    use_precision(precision_);
-    usual_precision_ = precision_;
-    shared_ = detail::make_shifted_cg(a_, precision_ != Precision::float64);
+  State(MixedOperator& a, MultiShiftOptions given)
+      : options{given.tolerance, given.max_iterations, Krylov::cg, given.sloppy,
+                given.reliable_delta},
+        a_(a),
+        on_iteration_(std::move(given.on_iteration)),
+        refinement_([&a](Precision p) { return make_krylov_solver(Krylov::cg_positive, a, p); },
+                    report_) {
+    check_solve_options(options);
+    refinement_.use_precision(options.sloppy.value_or(
+        options.tolerance < kTightestForSingle ? Precision::float64 : Precision::float32));
+    options.sloppy = report_.sloppy;
+    shared = detail::make_shifted_cg(a, report_.sloppy != Precision::float64);
   }
 
   MultiShiftResult solve(const std::vector<Field<double>>& x, const Field<double>& b,
                          const Scalars& shifts) {
-    check_fields(x, b, shifts);
-    Systems systems{b, detail::finite_norms(b), shifts};
-    const Scalars units = scale_sources(systems);
-    std::sort(systems.shifts.begin(), systems.shifts.end());
-    systems.shifts.erase(std::unique(systems.shifts.begin(), systems.shifts.end()),
-                         systems.shifts.end());
-    systems.x.resize(systems.shifts.size());
-    for (std::size_t i = 0; i < x.size(); ++i) systems.x[systems.index_of(shifts[i])] = x[i];
+    std::vector<ShiftedSystem> systems = systems_of(x, b, shifts);
+    source_norms_ = detail::norms_of(b);
+    detail::require_finite("source", source_norms_);
+    // A chain must resume bit for bit, so an earlier solve must not change this one's precision.
+    if (report_.sloppy != options.sloppy) refinement_.use_precision(*options.sloppy);
+    report_.notes.clear();
+    iterate_together(systems, b);
 
-    reliable_updates_ = 0;
-    if (precision_ != usual_precision_) use_precision(usual_precision_);
-    iterate_together(systems);
-    std::vector<Pair> pending;
-    for (int v = 0; v < b.vectors(); ++v) {
-      for (std::size_t i = 0; i < systems.shifts.size(); ++i) {
-        if (needs_refinement(systems, {i, v})) pending.push_back({i, v});
+    // Neighbouring shifts are refined together, as they take about as long as each other.
+    std::vector<Pair> pairs;
+    for (ShiftedSystem& system : systems) {
+      for (int v = 0; v < b.vectors(); ++v) {
+        if (system.result.true_residuals[v] > options.tolerance &&
+            system.result.iterations[v] < options.max_iterations)
+          pairs.push_back({system, v});
+        if (pairs.size() == kMostRefined) refine(std::exchange(pairs, {}), b);
       }
     }
-    // Close shifts take about as long as each other.
-    std::stable_sort(pending.begin(), pending.end(),
-                     [](const Pair& p, const Pair& q) { return p.shift < q.shift; });
-    for (auto first = pending.begin(); first != pending.end();) {
-      const auto last = first + std::min<std::ptrdiff_t>(kMostRefined, pending.end() - first);
-      refine(systems, {first, last});
-      first = last;
-    }
+    if (!pairs.empty()) refine(pairs, b);
 
-    for (const Field<double>& solution : systems.x) {
-      for (int v = 0; v < b.vectors(); ++v) detail::scale_vector(solution.vector(v), units[v]);
-    }
-
-    MultiShiftResult result{{}, true, precision_, reliable_updates_};
+    MultiShiftResult result{{}, true, report_.sloppy, report_.reliable_updates};
     for (std::size_t i = 0; i < x.size(); ++i) {
-      const std::size_t index = systems.index_of(shifts[i]);
-      if (!x[i].overlaps(systems.x[index])) copy(x[i], systems.x[index]);
-      result.shifts.push_back(systems.results[index]);
-      result.converged &= detail::largest(result.shifts[i].true_residuals) <= options_.tolerance;
+      const ShiftedSystem& system =
+          *std::find_if(systems.begin(), systems.end(),
+                        [&](const auto& other) { return other.shift == shifts[i]; });
+      if (!x[i].overlaps(system.x)) copy(x[i], system.x);
+      result.shifts.push_back(system.result);
+      for (const double residual : system.result.true_residuals)
+        result.converged = result.converged && residual <= options.tolerance;
     }
     return result;
   }
 
-  void set_tolerance(double tolerance) {
-    detail::check_limits(tolerance, options_.max_iterations, options_.reliable_delta);
-    options_.tolerance = tolerance;
-  }
-
-  Spectrum spectrum() const { return shared_->spectrum(); }
+  SolveOptions options;
+  std::unique_ptr<detail::ShiftedCg> shared;
 
  private:
-  void use_precision(Precision wanted) {
-    precision_ = wanted;
-    refiner_ = detail::make_from(precision_, Krylov::cg_positive, a_);
-  }
+  /// One shift of one source.
+  struct Pair {
+    ShiftedSystem& system;
+    int source;
+  };
 
-  /// Brings the sources to sizes whose squares are in range, and squares their norms. Returns what
-  /// each was divided by.
-  Scalars scale_sources(Systems& systems) {
-    Scalars units;
-    for (double& norm : systems.source_norms) {
-      units.push_back(detail::unit_for(norm));
-      norm = std::pow(norm / units.back(), 2);
-    }
-    if (std::all_of(units.begin(), units.end(), [](double unit) { return unit == 1; }))
-      return units;
-    const Field<double> scaled = scaled_source_.like(systems.b);
-    copy(scaled, systems.b);
-    for (int v = 0; v < scaled.vectors(); ++v) detail::scale_vector(scaled.vector(v), 1 / units[v]);
-    systems.b = scaled;
-    return units;
-  }
-
-  double target(double residual, double source_norm) const {
-    const double aim =
-        std::max(detail::kMargin * options_.tolerance, detail::kLargestPassFall * residual);
-    return aim * aim * source_norm;
-  }
-
-  void iterate_together(Systems& systems) {
-    const int sources = systems.b.vectors();
-    const Field<double> defect = defect_.like(systems.b);
-    copy(defect, systems.b);
-    KrylovControl control{
-        {}, options_.max_iterations, options_.reliable_delta, options_.on_iteration};
-    for (const double norm : systems.source_norms) control.targets.push_back(target(1, norm));
-    systems.results.assign(systems.shifts.size(),
-                           {{}, std::vector<int>(sources, 0), Scalars(sources, 0.0)});
-    reliable_updates_ += shared_->solve(systems.results, systems.x, defect, systems.shifts, control)
-                             .reliable_updates;
-
-    for (std::size_t i = 0; i < systems.shifts.size(); ++i) {
-      const Scalars norms = compute_defect(defect, systems.x[i], systems.b, systems.shifts[i]);
-      for (int v = 0; v < sources; ++v) record(systems, {i, v}, norms[v]);
+  void iterate_together(std::vector<ShiftedSystem>& systems, const Field<double>& b) {
+    const Field<double> defect = defect_.like(b);
+    copy(defect, b);
+    detail::Defects defects(options, source_norms_);
+    KrylovControl control = defects.prepare(defect);
+    control.on_iteration = on_iteration_;
+    report_.reliable_updates = shared->solve(systems, defect, control).reliable_updates;
+    for (ShiftedSystem& system : systems) {
+      for (int v = 0; v < b.vectors(); ++v)
+        detail::scale_vector(system.x.vector(v), defects.unit(v));
+      system.result.true_residuals.resize(b.vectors());
+      compute_defect(defect, system, b, 0);
     }
   }
 
-  /// defect = b − (A + shift) x. Returns its squared norms.
-  Scalars compute_defect(const Field<double>& defect, const Field<double>& x,
-                         const Field<double>& b, double shift) {
+  /// defect = b − (A + shift) x, for the sources from `first` on. Records their true residuals.
+  void compute_defect(const Field<double>& defect, ShiftedSystem& system, const Field<double>& b,
+                      int first) {
+    const Field<double> x = system.x.subset(first, defect.vectors());
     a_.apply(defect, x, Dagger::no);
-    axpby(defect, -shift, x, -1);
-    axpby(defect, 1, b, 1);
-    return norm2(defect);
-  }
-
-  /// A system that has run away in a low precision starts afresh.
-  static void record(Systems& systems, const Pair& pair, double defect_norm) {
-    constexpr double kRunaway = 1e6;
-    double& residual = systems.results[pair.shift].true_residuals[pair.source];
-    residual = detail::relative_residual(defect_norm, systems.source_norms[pair.source]);
-    if (residual < kRunaway) return;
-    set_zero(systems.x[pair.shift].vector(pair.source));
-    residual = 1;
-  }
-
-  int iterations_left(const Systems& systems, const Pair& pair) const {
-    const ShiftResult& result = systems.results[pair.shift];
-    return options_.max_iterations - result.iterations[pair.source] -
-           result.refinements[pair.source];
-  }
-
-  static double residual_of(const Systems& systems, const Pair& pair) {
-    return systems.results[pair.shift].true_residuals[pair.source];
-  }
-
-  bool needs_refinement(const Systems& systems, const Pair& pair) const {
-    return residual_of(systems, pair) > options_.tolerance && iterations_left(systems, pair) > 0;
-  }
-
-  void refine(Systems& systems, std::vector<Pair> pairs) {
-    while (!pairs.empty()) {
-      Scalars before;
-      for (const Pair& pair : pairs) before.push_back(residual_of(systems, pair));
-      bool is_stuck = correct(systems, pairs);
-      std::vector<Pair> left;
-      for (std::size_t k = 0; k < pairs.size(); ++k) {
-        if (!needs_refinement(systems, pairs[k])) continue;
-        const bool has_gained = residual_of(systems, pairs[k]) < detail::kLeastGain * before[k];
-        is_stuck = is_stuck || !has_gained;
-        if (has_gained || precision_ != Precision::float64) left.push_back(pairs[k]);
-      }
-      pairs = left;
-      if (pairs.empty() || !is_stuck || precision_ == Precision::float64) continue;
-      use_precision(detail::next_above(precision_));
+    axpby(defect, -system.shift, x, -1);
+    axpby(defect, 1, b.subset(first, x.vectors()), 1);
+    const Scalars norms = detail::norms_of(defect);
+    for (int v = 0; v < x.vectors(); ++v) {
+      double& residual = system.result.true_residuals[first + v];
+      residual = source_norms_[first + v] > 0 ? norms[v] / source_norms_[first + v] : 0;
+      if (residual < kDiverged) continue;
+      set_zero(x.vector(v));
+      copy(defect.vector(v), b.vector(first + v));
+      residual = 1;
     }
   }
 
-  /// One pass. Returns whether the inner precision stalled.
-  bool correct(Systems& systems, const std::vector<Pair>& pairs) {
-    FieldShape shape = systems.b.shape();
+  void refine(const std::vector<Pair>& pairs, const Field<double>& b) {
+    FieldShape shape = b.shape();
     shape.vectors = static_cast<int>(pairs.size());
-    const Field<double> defects = defect_.get(systems.b.geometry(), shape);
-    const Field<double> corrections = correction_.like(defects);
-    const auto defect_of = [&](int k) {
-      const Pair& pair = pairs[k];
-      return compute_defect(defects.vector(k), systems.x[pair.shift].vector(pair.source),
-                            systems.b.vector(pair.source), systems.shifts[pair.shift])[0];
+    const Field<double> defect = defect_.get(b.geometry(), shape);
+    const Field<double> correction = correction_.like(defect);
+    Scalars norms;
+    Scalars shifts;
+    std::vector<int> iterations;
+    for (const auto& [system, v] : pairs) {
+      norms.push_back(source_norms_[v]);
+      shifts.push_back(system.shift);
+      iterations.push_back(system.result.iterations[v]);
+    }
+    detail::Defects defects(options, norms);
+    defects.add_iterations(iterations);
+    const auto measure = [&](int k) {
+      compute_defect(defect.vector(k), pairs[k].system, b, pairs[k].source);
+      defects.measure(k, pairs[k].system.result.true_residuals[pairs[k].source] * norms[k]);
     };
-    KrylovControl control{{}, options_.max_iterations, options_.reliable_delta};
-    for (int k = 0; k < shape.vectors; ++k) {
-      defect_of(k);
-      control.targets.push_back(
-          target(residual_of(systems, pairs[k]), systems.source_norms[pairs[k].source]));
-      control.shifts.push_back(systems.shifts[pairs[k].shift]);
-      control.max_iterations = std::min(control.max_iterations, iterations_left(systems, pairs[k]));
-    }
-    const KrylovResult result = refiner_->solve(corrections, defects, control);
-    reliable_updates_ += result.reliable_updates;
-    for (int k = 0; k < shape.vectors; ++k) {
-      const Pair& pair = pairs[k];
-      axpby(systems.x[pair.shift].vector(pair.source), 1, corrections.vector(k), 1);
-      systems.results[pair.shift].refinements[pair.source] += result.iterations[k];
-      record(systems, pair, defect_of(k));
-    }
-    return result.stalled;
+    for (int k = 0; k < shape.vectors; ++k) measure(k);
+    refinement_.converge(defects, [&] {
+      KrylovControl control = defects.prepare(defect);
+      control.shifts = shifts;
+      KrylovResult result = refinement_.krylov().solve(correction, defect, control);
+      for (int k = 0; k < shape.vectors; ++k) {
+        const auto& [system, v] = pairs[k];
+        axpby(system.x.vector(v), defects.unit(k), correction.vector(k), 1);
+        system.result.refinements[v] += result.iterations[k];
+        measure(k);
+      }
+      return result;
+    });
   }
 
   MixedOperator& a_;
-  MultiShiftOptions options_;
-  Precision precision_;
-  Precision usual_precision_;
-  std::unique_ptr<KrylovSolver> refiner_;
-  std::unique_ptr<detail::ShiftedCg> shared_;
-  detail::Scratch<double> scaled_source_;
+  std::function<void(int, double)> on_iteration_;
+  SolverReport report_;
+  detail::Refinement refinement_;
+  Scalars source_norms_;
   detail::Scratch<double> defect_;
   detail::Scratch<double> correction_;
-  int reliable_updates_ = 0;
 };
 
 MultiShiftSolver::MultiShiftSolver(MixedOperator& a, MultiShiftOptions options)
@@ -260,7 +191,11 @@ MultiShiftResult MultiShiftSolver::solve(const std::vector<Field<double>>& x,
   return state_->solve(x, b, shifts);
 }
 
-void MultiShiftSolver::set_tolerance(double tolerance) { state_->set_tolerance(tolerance); }
-Spectrum MultiShiftSolver::spectrum() const { return state_->spectrum(); }
+void MultiShiftSolver::set_tolerance(double tolerance) {
+  check_solve_options({tolerance});
+  state_->options.tolerance = tolerance;
+}
+
+Spectrum MultiShiftSolver::spectrum() const { return state_->shared->spectrum(); }
 
 }  // namespace latko

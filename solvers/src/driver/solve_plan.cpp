@@ -8,7 +8,7 @@
 #include <latko/core/device/memory.hpp>
 #include <latko/core/random.hpp>
 
-#include "schur_solver.hpp"
+#include "sub_grids.hpp"
 
 namespace latko {
 
@@ -36,7 +36,7 @@ double padding_factor(const Geometry& geometry) {
 /// Estimates the memory of a solve on one rank.
 class MemoryBudget {
  public:
-  MemoryBudget(EvenOddOperator& dirac, int masses, const SolveOptions& options)
+  MemoryBudget(EvenOddOperator& dirac, const SolveOptions& options)
       : available_(kUsableMemory * available_memory(dirac.geometry().communicator())),
         operator_bytes_(dirac.schur().local_bytes() * padding_factor<float>(dirac.geometry())) {
     // In checkerboards of doubles. A stalled solve may end up in double precision, whose work
@@ -53,6 +53,9 @@ class MemoryBudget {
       inner_fields_ =
           (inner_fields_ + 2) * padding_factor<float>(geometry) / padding_factor<double>(geometry);
     }
+    // GCR keeps two fields for each iteration of a cycle, and its inner solver has its own source.
+    if (options.method == Krylov::gcr) inner_fields_ += 2 * options.restart + 1;
+    const int masses = std::max(static_cast<int>(options.masses.size()), 1);
     // A further mass has a solution, that of its shift on either grid, and a direction.
     outer_bytes_ += (masses - 1) * 6 * checkerboard_;
     // Refining the masses takes a correction, and the work fields of another CG.
@@ -93,8 +96,11 @@ int even_batch(int sources, int fitting, int grids) {
 double time_iteration(EvenOddOperator& dirac, const SolvePlan& plan, const SolveOptions& options) {
   SolverReport unused;
   SubGrids grids(dirac, plan.split, unused);
-  SchurSolver solver(grids, options, unused);
-  solver.use_precision(options.sloppy.value_or(Precision::float32));
+  // One iteration of GCR is a whole inner solve, so CG stands in for it.
+  const SolveOptions trial{options.tolerance, 0,
+                           options.method == Krylov::gcr ? Krylov::cg : options.method};
+  Refinement refinement = grids.make_refinement(trial);
+  refinement.use_precision(options.sloppy.value_or(Precision::float32));
   const FieldShape shape = dirac.schur_shape(plan.batch);
   const Field<double> r(dirac.geometry(), shape, "trial source");
   const Field<double> z(dirac.geometry(), shape, "trial solution");
@@ -103,8 +109,8 @@ double time_iteration(EvenOddOperator& dirac, const SolvePlan& plan, const Solve
   double seconds = 0;
   Scalars targets = norm2(r);
   for (double& target : targets) target *= 1e-28;
-  solver.solve(
-      z, r,
+  grids.solve(
+      refinement.krylov(), z, r,
       {targets, kWarmUpIterations + kTimedIterations, 1e-6, [&](int iteration, double /*excess*/) {
          if (iteration == kWarmUpIterations) watch = {};
          if (iteration > kWarmUpIterations)
@@ -129,12 +135,12 @@ SplitChoice split_choice(const SolveOptions& options, const Communicator& ranks)
 
 }  // namespace
 
-SolvePlan plan_solve(EvenOddOperator& dirac, int sources, int masses, const SolveOptions& options,
+SolvePlan plan_solve(EvenOddOperator& dirac, int sources, const SolveOptions& options,
                      SolverReport& report) {
   require(sources > 0, "a solve needs at least one source");
   const Geometry& geometry = dirac.geometry();
   const SplitChoice choice = split_choice(options, geometry.communicator());
-  const MemoryBudget budget(dirac, masses, options);
+  const MemoryBudget budget(dirac, options);
   const auto plan_for = [&](const Coordinate& split) {
     // A split that is impossible is refused where the sub-grids are made.
     const auto grids = static_cast<int>(

@@ -10,8 +10,8 @@ struct SolvePlan {
   int batch;
 };
 
-/// For `masses` solutions of each source. Adds what it has measured to the report's notes.
-SolvePlan plan_solve(EvenOddOperator& dirac, int sources, int masses, const SolveOptions& options,
+/// Adds what it has measured to the report's notes.
+SolvePlan plan_solve(EvenOddOperator& dirac, int sources, const SolveOptions& options,
                      SolverReport& report);
 
 }  // namespace latko::detail

@@ -1,17 +1,19 @@
 #pragma once
 
-#include <latko/solvers/solve.hpp>
+#include "refinement.hpp"
 
 namespace latko::detail {
+
+/// Adds the time and the messages of `action` to a phase. It counts no call.
+void charge(const char* name, Phase& phase, const std::function<void()>& action);
 
 /// The Schur operator on the full grid or on sub-grids, and the moves of a solve to and from those.
 /// Either way its callers see fields of the full grid. It charges the phases of the report.
 class SubGrids {
  public:
-  /// Solves for sources `first` and on. Returns the same count of numbers for each, source by
-  /// source.
-  using Solve = std::function<Scalars(const std::vector<Field<double>>& x, const Field<double>& b,
-                                      int first)>;
+  /// Solves for the sources from `first` on. Its iterations are [source][solution].
+  using Solve = std::function<KrylovResult(const std::vector<Field<double>>& x,
+                                           const Field<double>& b, int first)>;
 
   SubGrids(EvenOddOperator& dirac, const Coordinate& split, SolverReport& report);
 
@@ -21,9 +23,15 @@ class SubGrids {
   /// Runs a step of the set-up on each sub-grid.
   void set_up(const std::function<void()>& step) const;
 
-  /// Fills each x, a set like b. Returns the `numbers` of every source, on every rank.
-  Scalars run(const std::vector<Field<double>>& x, const Field<double>& b, int numbers,
-              const Solve& solve);
+  /// With the method that `options` name, on each sub-grid. It refers to them.
+  Refinement make_refinement(const SolveOptions& options) const;
+
+  /// Fills each x, a set like b. Every rank gets the result of all sources.
+  KrylovResult run(const std::vector<Field<double>>& x, const Field<double>& b, const Solve& solve);
+
+  /// As KrylovSolver::solve, for a solver on `schur()`.
+  KrylovResult solve(KrylovSolver<double>& krylov, const Field<double>& x, const Field<double>& b,
+                     const KrylovControl& control);
 
  private:
   Communicator ranks_;

@@ -1,5 +1,6 @@
 #include <latko/solvers/lanczos.hpp>
 
+#include <algorithm>
 #include <optional>
 
 #include <latko/core/profiler.hpp>
@@ -89,8 +90,9 @@ class Search {
 
   /// One round. It puts what it finds in the places of the highest pairs, and says whether it did.
   bool find_copies() {
-    // A Ritz vector this much nearer to an eigenvector than to the threshold has only this share
-    // of any vector beyond the threshold, though the polynomial favours those.
+    // If the leading Ritz residual is under this share of the distance to the threshold, its vector
+    // holds at most this share of any eigenvector beyond. The polynomial would have amplified such
+    // a one, so there is none.
     constexpr double kClearance = 1e-3;
     const double resolution = options_.tolerance * largest_;
     restarts_ = 0;

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
+
 #include <Eigen/Eigenvalues>
 
 #include <latko/core/random.hpp>
 #include <latko/operators/linear_operator.hpp>
 
-#include "driver/passes.hpp"
+#include "krylov/norms.hpp"
 
 namespace latko::detail {
 

@@ -2,77 +2,95 @@
 
 #include "iteration.hpp"
 
-namespace latko::detail {
+namespace latko {
+namespace detail {
 namespace {
+
+/// r −= α q, with change = Re r† (r − old r)
+struct CgResidual {
+  static constexpr int kFlopsPerReal = 6;
+  template <class V>
+  LATKO_INLINE static void apply(RealSum<V> rr, RealSum<V> change, InOut<V> r, RealFactor<V> alpha,
+                                 In<V> q) {
+    const Complex<V> step = -alpha * q;
+    r = r + step;
+    rr += real_dot(r, r);
+    change += real_dot(r, step);
+  }
+};
+
+/// x += α w, and then p = r + β p. w may be p.
+struct CgAdvance {
+  static constexpr int kFlopsPerReal = 4;
+  template <class V>
+  LATKO_INLINE static void apply(InOut<V> x, RealFactor<V> alpha, In<V> w, InOut<V> p,
+                                 RealFactor<V> beta, In<V> r) {
+    x += alpha * w;
+    Complex<V> next = r;
+    next += beta * p;
+    p = next;
+  }
+};
 
 /// CG on A = M, or on A = M M†. In the second case x gains α M† p where y would gain α p.
 template <class T>
-class ConjugateGradient : public KrylovSolver {
+class ConjugateGradient : public KrylovMethod<T> {
  public:
-  ConjugateGradient(LinearOperator<T>& inner, LinearOperator<double>& exact, bool is_positive,
-                    CgFollower<T>* follower)
-      : m_(inner),
-        is_positive_(is_positive),
-        follower_(follower),
-        state_("CG", exact, is_positive) {}
+  ConjugateGradient(bool is_positive, CgObserver<T>* observer)
+      : is_positive_(is_positive), observer_(observer) {}
 
-  KrylovResult solve(const Field<double>& x, const Field<double>& b,
-                     const KrylovControl& control) override {
-    state_.start(x, b, control);
-    if (follower_ != nullptr) follower_->start(state_);
-    const Field<T> p = direction_.like(x);
-    copy(p, state_.residual());
-    beta_.resize(x.vectors());
-    overlaps_.reserve(x.vectors());
-    const typename Iteration<T>::OnUpdate on_update = [&](int first, int count) {
-      realign(p.subset(first, count), first);
-    };
-    const typename Iteration<T>::OnExchange on_exchange = [&](int i, int j) {
-      swap_contents(p.vector(i), p.vector(j));
-    };
-    while (state_.review(on_update, on_exchange)) step(p.subset(0, state_.count()));
-    return state_.finish();
+  const char* name() const override { return "CG"; }
+  bool takes_shifts() const override { return is_positive_; }
+
+  void start(const ActiveSet<T>& set) override {
+    if (observer_ != nullptr) observer_->start(set);
+    p_ = direction_.like(set.r());
+    copy(p_, set.r());
+    beta_.resize(set.count);
+    overlaps_.reserve(set.count);
   }
 
- private:
-  void step(const Field<T>& p) {
+  void step(ActiveSet<T>& set) override {
+    const Field<T> p = p_.subset(0, set.count);
     const Field<T> q = product_.like(p);
     const Field<T> w = is_positive_ ? p : middle_.like(p);
-    if (state_.has_shifts()) {
-      m_.apply(q, p, Dagger::no);
-      state_.add_shifts(alpha_, q, p);
+    if (!set.shifts.empty()) {
+      set.m.apply(q, p, Dagger::no);
+      run_vector_operation<AddShift>("add shift", alpha_, q, set.shifts, p);
     } else if (is_positive_) {
-      m_.apply_with_dot(alpha_, q, p);
+      set.m.apply_with_dot(alpha_, q, p);
     } else {
-      m_.apply_twice(alpha_, q, w, p, Dagger::yes);
+      set.m.apply_twice(alpha_, q, w, p, Dagger::yes);
     }
-    for (int v = 0; v < p.vectors(); ++v) {
+    for (int v = 0; v < set.count; ++v) {
       const bool is_sound = alpha_[v] > 0 && std::isfinite(alpha_[v]);
-      if (!is_sound) state_.break_down(v, "the operator is singular, not positive, or not finite");
-      alpha_[v] = is_sound ? state_.rr[v] / alpha_[v] : 0;
-      beta_[v] = 1 / state_.rr[v];
+      if (!is_sound) set.break_down(v, "the operator is singular, not positive, or not finite");
+      alpha_[v] = is_sound ? set.rr[v] / alpha_[v] : 0;
+      beta_[v] = 1 / set.rr[v];
     }
-    KrylovOps<T>::cg_residual(state_.rr, change_, state_.residual(), alpha_, q);
+    run_vector_operation<CgResidual>("cg residual", set.rr, change_, set.r(), alpha_, q);
     // Polak and Ribière's β equals the usual one in exact arithmetic, and copes better without it.
-    for (int v = 0; v < p.vectors(); ++v) beta_[v] *= change_[v] > 0 ? change_[v] : state_.rr[v];
-    if (follower_ != nullptr) follower_->advance(state_, alpha_, beta_);
-    KrylovOps<T>::cg_advance(state_.steps(), alpha_, w, p, beta_, state_.residual());
+    for (int v = 0; v < set.count; ++v) beta_[v] *= change_[v] > 0 ? change_[v] : set.rr[v];
+    if (observer_ != nullptr) observer_->advance(set, alpha_, beta_);
+    run_vector_operation<CgAdvance>("cg advance", set.x(), alpha_, w, p, beta_, set.r());
   }
 
-  /// Restores r† p = |r|², on which the step length rests, for a residual that has been replaced.
-  void realign(const Field<T>& p, int first) {
-    const Field<T> r = state_.residual().subset(first, p.vectors());
+  /// Restores r† p = |r|², on which the step length rests.
+  void on_update(const ActiveSet<T>& set, int first, int count) override {
+    const Field<T> r = set.residuals.subset(first, count);
+    const Field<T> p = p_.subset(first, count);
     dot(overlaps_, r, p);
-    for (int v = 0; v < p.vectors(); ++v) {
-      overlaps_[v] = state_.rr[first + v] > 0 ? 1.0 - overlaps_[v] / state_.rr[first + v] : 0;
-    }
+    for (int v = 0; v < count; ++v)
+      overlaps_[v] = set.rr[first + v] > 0 ? 1.0 - overlaps_[v] / set.rr[first + v] : 0;
     axpy(p, overlaps_, r);
   }
 
-  LinearOperator<T>& m_;
+  void move(int to, int from) override { swap_contents(p_.vector(to), p_.vector(from)); }
+
+ private:
   bool is_positive_;
-  CgFollower<T>* follower_;
-  Iteration<T> state_;
+  CgObserver<T>* observer_;
+  Field<T> p_;
   Scratch<T> direction_;
   Scratch<T> middle_;
   Scratch<T> product_;
@@ -85,16 +103,22 @@ class ConjugateGradient : public KrylovSolver {
 }  // namespace
 
 template <class T>
-std::unique_ptr<KrylovSolver> make_cg(LinearOperator<T>& inner, LinearOperator<double>& exact,
-                                      bool is_positive, CgFollower<T>* follower) {
-  return std::make_unique<ConjugateGradient<T>>(inner, exact, is_positive, follower);
+UniqueMethod<T> make_cg_method(bool is_positive, CgObserver<T>* observer) {
+  return std::make_unique<ConjugateGradient<T>>(is_positive, observer);
 }
 
-template std::unique_ptr<KrylovSolver> make_cg(LinearOperator<Half>&, LinearOperator<double>&, bool,
-                                               CgFollower<Half>*);
-template std::unique_ptr<KrylovSolver> make_cg(LinearOperator<float>&, LinearOperator<double>&,
-                                               bool, CgFollower<float>*);
-template std::unique_ptr<KrylovSolver> make_cg(LinearOperator<double>&, LinearOperator<double>&,
-                                               bool, CgFollower<double>*);
+template UniqueMethod<double> make_cg_method(bool, CgObserver<double>*);
+template UniqueMethod<float> make_cg_method(bool, CgObserver<float>*);
 
-}  // namespace latko::detail
+}  // namespace detail
+
+template <class X, class T>
+UniqueSolver<X> make_cg(LinearOperator<X>& m, bool is_positive, LinearOperator<T>* sloppy) {
+  return detail::iterate(detail::make_cg_method<T>(is_positive, nullptr), m, sloppy);
+}
+
+#define LATKO_INSTANTIATE(X, T) \
+  template UniqueSolver<X> make_cg(LinearOperator<X>&, bool, LinearOperator<T>*);
+LATKO_FOR_PRECISION_PAIRS(LATKO_INSTANTIATE)
+
+}  // namespace latko

@@ -1,15 +1,12 @@
 #include "iteration.hpp"
 
-#include <algorithm>
-#include <cmath>
-
-#include "driver/passes.hpp"
+#include "norms.hpp"
 
 namespace latko::detail {
 namespace {
 
-// Sources are scaled to about this norm, which centres the squares met on the way from there to the
-// tightest tolerance in the range of a float.
+// Residuals are scaled to a norm of about 2 to this power. The squares on the way from there to the
+// tightest tolerance then lie in the middle of the range of a float.
 constexpr int kStartExponent = 24;
 
 // The inner precision has stalled if, this many times in a row, the true residual is both no better
@@ -19,197 +16,286 @@ constexpr double kLargestDrift = 2;
 template <class T>
 constexpr int kPatience = std::is_same_v<T, Half> ? 1000 : 5000;
 
+struct FlushSteps {
+  static constexpr int kFlopsPerReal = 2;
+  template <class V>
+  LATKO_INLINE static void apply(InOut<V> x, RealFactor<V> unit, InOut<V> steps) {
+    x += unit * steps;
+    steps = Complex<V>{};
+  }
+};
+
+/// r = a (b − c product)
+struct ScaledResidual {
+  static constexpr int kFlopsPerReal = 5;
+  template <class V>
+  LATKO_INLINE static void apply(RealSum<V> rr, Out<V> r, RealFactor<V> a, In<V> b, RealFactor<V> c,
+                                 In<V> product) {
+    Complex<V> residual = b;
+    residual -= c * product;
+    residual = a * residual;
+    r.set(residual);
+    rr += real_dot(residual, residual);
+  }
+};
+
+template <class X, class T>
+class Iteration : public KrylovSolver<X> {
+ public:
+  Iteration(UniqueMethod<T> method, LinearOperator<X>& m, LinearOperator<T>& inner)
+      : method_(std::move(method)), exact_(m), set_{method_->name(), inner} {}
+
+  KrylovResult solve(const Field<X>& x, const Field<X>& b, const KrylovControl& control) override {
+    check(x, b, control);
+    control_ = &control;
+    x_ = x;
+    b_ = b;
+    start();
+    method_->start(set_);
+    while (review()) method_->step(set_);
+    finish();
+    return result_;
+  }
+
+ private:
+  static constexpr bool kIsMixed = !std::is_same_v<X, T>;
+  /// Whether the steps go straight into the caller's x.
+  static constexpr bool kIsInPlace = !kIsMixed && !std::is_same_v<T, Half>;
+
+  void check(const Field<X>& x, const Field<X>& b, const KrylovControl& control) const {
+    const char* name = set_.method;
+    const auto vectors = static_cast<std::size_t>(x.vectors());
+    require_shape(name, b, x.geometry(), x.shape());
+    require(control.targets.size() == (control.tolerance ? 0 : vectors),
+            "{} needs a target for each vector, or else a tolerance", name);
+    require(control.tolerance.value_or(0) >= 0 && control.tolerance.value_or(0) < 1,
+            "{} needs a tolerance from 0 to under 1", name);
+    require(!x.overlaps(b), "{} needs separate fields for the solution and the source", name);
+    check_reliable_delta(control.reliable_delta);
+    require(control.shifts.empty() || (method_->takes_shifts() && control.shifts.size() == vectors),
+            "shifts are for CG on a positive operator, and it needs one for each vector");
+  }
+
+  void start() {
+    const int count = set_.count = x_.vectors();
+    set_.iteration = 0;
+    set_.shifts = control_->shifts;
+    set_.progress.assign(count, {});
+    result_ = {std::vector<int>(count, 0)};
+    factors_.resize(count);
+    true_rr_.reserve(count);
+    norm2(set_.rr, b_);
+    require_finite("source", set_.rr);
+    for (int v = 0; v < count; ++v) {
+      const auto& tolerance = control_->tolerance;
+      set_.progress[v] = {v, 1,
+                          tolerance ? *tolerance * *tolerance * set_.rr[v] : control_->targets[v]};
+    }
+    if (!control_->has_guess) set_zero(x_);
+    const Field<X> r = control_->has_guess ? residual_of_guess() : b_;
+
+    if constexpr (kIsInPlace) {
+      set_.solutions = x_;
+    } else {
+      set_.solutions = solution_memory_.like(x_);
+      kIsMixed ? set_zero(set_.solutions) : copy(set_.solutions, x_);
+    }
+    if constexpr (kIsMixed) {
+      start_scaled(r);
+    } else {
+      if (control_->has_guess) copy(b_, r);
+      set_.residuals = b_;
+    }
+  }
+
+  Field<X> residual_of_guess() {
+    norm2(true_rr_, x_);
+    require_finite("guess", true_rr_);
+    Field<X> r = product_with_x(0, 0, set_.count);
+    axpby(r, 1, b_, -1);
+    norm2(set_.rr, r);
+    return r;
+  }
+
+  void start_scaled(const Field<X>& r) {
+    for (int v = 0; v < set_.count; ++v) {
+      Progress& progress = set_.progress[v];
+      if (set_.rr[v] > 0)
+        progress.unit = std::ldexp(1.0, std::ilogb(set_.rr[v]) / 2 - kStartExponent);
+      factors_[v] = 1 / progress.unit;
+      progress.target = progress.target * factors_[v] * factors_[v];
+      progress.peak = progress.best = set_.rr[v] * factors_[v] * factors_[v];
+    }
+    set_.residuals = residual_memory_.like(r);
+    run_vector_operation<ScaledResidual>("true residual", set_.rr, set_.r(), factors_, r, 0.0, r);
+    // Have the operator allocate its work fields for the whole set now, and not in an iteration.
+    const Field<X> product = product_memory_.like(x_);
+    if (set_.count > largest_set_) exact_.apply(product, x_, Dagger::no);
+    largest_set_ = std::max(largest_set_, set_.count);
+  }
+
+  /// (M + shift) x for `count` vectors, which follow each other both as places and as sources.
+  Field<X> product_with_x(int place, int source, int count) {
+    const Field<X> x = x_.subset(source, count);
+    Field<X> product = product_memory_.like(x);
+    exact_.apply(product, x, Dagger::no);
+    if (set_.shifts.empty()) return product;
+    std::copy_n(set_.shifts.begin() + place, count, factors_.begin());
+    run_vector_operation<AddShift>("add shift", true_rr_, product, factors_, x);
+    return product;
+  }
+
+  /// Makes the reliable updates that are due, retires the finished vectors, and says whether
+  /// another step is wanted.
+  bool review() {
+    const Scalars& rr = set_.rr;
+    for (int place = 0; place < set_.count; ++place) {
+      if (!std::isfinite(rr[place])) set_.break_down(place, "its residual is not a finite number");
+    }
+    if constexpr (kIsMixed) {
+      if (set_.iteration > 0) update_where_due();
+    }
+    double excess = 0;
+    for (int place = set_.count - 1; place >= 0; --place) {
+      const Progress& progress = set_.progress[place];
+      result_.iterations[progress.source] = set_.iteration;
+      if (rr[place] > 0) excess = std::max(excess, std::sqrt(rr[place] / progress.target));
+      if (rr[place] > progress.target && !progress.stalled) continue;
+      result_.stalled = result_.stalled || !(rr[place] <= progress.target);
+      retire(place);
+    }
+    if (control_->on_iteration && set_.iteration > 0)
+      control_->on_iteration(set_.iteration, excess);
+    return set_.count > 0 && set_.iteration++ < control_->max_iterations;
+  }
+
+  void update_where_due() {
+    const double delta = control_->reliable_delta;
+    std::vector<Progress>& all = set_.progress;
+    const auto is_due = [&](int place, double fall) {
+      const Progress& progress = all[place];
+      const double rr = set_.rr[place];
+      const bool overdue = (set_.iteration - progress.best_iteration) % kPatience<T> == 0;
+      return !progress.stalled && (rr < fall * progress.peak || rr <= progress.target || overdue);
+    };
+    bool any_due = false;
+    for (int place = 0; place < set_.count; ++place) {
+      all[place].peak = std::max(all[place].peak, set_.rr[place]);
+      any_due = any_due || is_due(place, delta * delta);
+    }
+    // Vectors that are half-way to their own update join in, so that they share the link loads.
+    for (int first = 0; any_due && first < set_.count;) {
+      int count = 0;
+      while (first + count < set_.count && is_due(first + count, delta) &&
+             all[first + count].source == all[first].source + count) {
+        ++count;
+      }
+      if (count > 0) update(first, count);
+      first += std::max(count, 1);
+    }
+  }
+
+  void flush_steps(int first, int count) {
+    method_->complete(set_, first, count);
+    for (int i = 0; i < count; ++i) factors_[i] = set_.progress[first + i].unit;
+    run_vector_operation<FlushSteps>("fold", x_.subset(set_.progress[first].source, count),
+                                     factors_, set_.solutions.subset(first, count));
+  }
+
+  void update(int first, int count) {
+    flush_steps(first, count);
+    const int source = set_.progress[first].source;
+    const Field<X> product = product_with_x(first, source, count);
+    for (int i = 0; i < count; ++i) factors_[i] = 1 / set_.progress[first + i].unit;
+    run_vector_operation<ScaledResidual>("true residual", true_rr_,
+                                         set_.residuals.subset(first, count), factors_,
+                                         b_.subset(source, count), 1.0, product);
+    result_.reliable_updates += count;
+
+    for (int i = 0; i < count; ++i) {
+      Progress& progress = set_.progress[first + i];
+      if (true_rr_[i] < progress.best) {
+        progress.best = true_rr_[i];
+        progress.best_iteration = set_.iteration;
+        progress.failures = 0;
+      } else if (!(true_rr_[i] < kLargestDrift * kLargestDrift * set_.rr[first + i])) {
+        ++progress.failures;
+      }
+      const int waited = set_.iteration - progress.best_iteration;
+      progress.stalled = progress.failures > kFailuresAllowed || !std::isfinite(true_rr_[i]) ||
+                         waited >= std::max(kPatience<T>, progress.best_iteration);
+      set_.rr[first + i] = progress.peak = true_rr_[i];
+    }
+    method_->on_update(set_, first, count);
+  }
+
+  void retire(int place) {
+    // The caller goes on from x, so a vector that has diverged is set back to zero.
+    const Progress& progress = set_.progress[place];
+    if constexpr (kIsMixed) {
+      const double start = std::ldexp(4.0, 2 * kStartExponent);
+      if (progress.stalled && !(progress.peak < start * 1e4)) set_zero(x_.vector(progress.source));
+    } else {
+      method_->complete(set_, place, 1);
+      if (!std::isfinite(set_.rr[place])) set_zero(set_.solutions.vector(place));
+    }
+
+    const int last = --set_.count;
+    if (place == last) return;
+    std::swap(set_.progress[place], set_.progress[last]);
+    set_.rr[place] = set_.rr[last];
+    if (!set_.shifts.empty()) set_.shifts[place] = set_.shifts[last];
+    swap_contents(set_.residuals.vector(place), set_.residuals.vector(last));
+    swap_contents(set_.solutions.vector(place), set_.solutions.vector(last));
+    method_->move(place, last);
+  }
+
+  void finish() {
+    if constexpr (kIsMixed) {
+      for (int place = 0; place < set_.count; ++place) flush_steps(place, 1);
+    } else {
+      if (set_.count > 0) method_->complete(set_, 0, set_.count);
+      for (int place = 0; place < x_.vectors(); ++place) {
+        for (int home = 0; (home = set_.progress[place].source) != place;) {
+          swap_contents(set_.solutions.vector(place), set_.solutions.vector(home));
+          std::swap(set_.progress[place], set_.progress[home]);
+        }
+      }
+      if (!kIsInPlace) copy(x_, set_.solutions);
+    }
+    // These handles would keep the caller's fields alive.
+    x_ = b_ = {};
+    set_.residuals = {};
+    set_.solutions = {};
+  }
+
+  UniqueMethod<T> method_;
+  LinearOperator<X>& exact_;
+  ActiveSet<T> set_;
+  const KrylovControl* control_ = nullptr;
+  Field<X> x_;
+  Field<X> b_;
+  Scratch<T> residual_memory_;
+  Scratch<RealOf<T>> solution_memory_;
+  Scratch<X> product_memory_;
+  Scalars factors_;
+  Scalars true_rr_;
+  KrylovResult result_;
+  int largest_set_ = 0;
+};
+
 }  // namespace
 
-template <class T>
-void Iteration<T>::check(const Field<double>& x, const Field<double>& b,
-                         const KrylovControl& control) const {
-  require_shape(method_, b, x.geometry(), x.shape());
-  require(static_cast<int>(control.targets.size()) == x.vectors(),
-          "{} needs a target for each vector", method_);
-  require(!x.overlaps(b), "{} needs separate fields for the solution and the source", method_);
-  check_reliable_delta(control.reliable_delta);
-  require(
-      control.shifts.empty() || (takes_shifts_ && control.shifts.size() == control.targets.size()),
-      "shifts are for CG on a positive operator, and it needs one for each vector");
+template <class X, class T>
+UniqueSolver<X> iterate(UniqueMethod<T> method, LinearOperator<X>& m, LinearOperator<T>* sloppy) {
+  if constexpr (std::is_same_v<X, T>) sloppy = &m;
+  if (sloppy == nullptr)
+    throw InputError(formatted("the operator has no {} precision", name_of(kPrecisionOf<T>)));
+  return std::make_unique<Iteration<X, T>>(std::move(method), m, *sloppy);
 }
 
-template <class T>
-void Iteration<T>::start(const Field<double>& x, const Field<double>& b,
-                         const KrylovControl& control) {
-  check(x, b, control);
-  count_ = x.vectors();
-  control_ = &control;
-  x_ = x;
-  b_ = b;
-  iteration_ = 0;
-  result_ = {std::vector<int>(count_, 0)};
-  tracks_.assign(count_, {});
-  factors_.resize(count_);
-  true_rr_.reserve(count_);
-  set_zero(x);
-  norm2(rr, b);
-  for (int v = 0; v < count_; ++v) {
-    require(std::isfinite(rr[v]), "source {} holds a number that is not finite", v);
-    Track& track = tracks_[v];
-    track.source = v;
-    if (!kIsExact && rr[v] > 0)
-      track.unit = std::ldexp(1.0, std::ilogb(rr[v]) / 2 - kStartExponent);
-    factors_[v] = 1 / track.unit;
-    track.target = control.targets[v] * factors_[v] * factors_[v];
-    track.peak = track.best = rr[v] * factors_[v] * factors_[v];
-  }
-  if constexpr (kIsExact) {
-    residual_ = b;
-    steps_ = x;
-  } else {
-    residual_ = residual_memory_.like(b);
-    steps_ = steps_memory_.like(x);
-    set_zero(steps_);
-    KrylovOps<T>::scaled_residual(rr, residual_, factors_, b, 0, b);
-    // Updates come in sets of any size. Let the operator make its work fields now, not then.
-    const Field<double> product = product_memory_.like(x);
-    if (count_ > largest_set_) exact_.apply(product, x, Dagger::no);
-    largest_set_ = std::max(largest_set_, count_);
-  }
-}
-
-template <class T>
-void Iteration<T>::add_shifts(Scalars& pq, const Field<T>& q, const Field<T>& p) {
-  for (int place = 0; place < count_; ++place) factors_[place] = control_->shifts[source(place)];
-  KrylovOps<T>::add_shift(pq, q, factors_, p);
-}
-
-template <class T>
-void Iteration<T>::break_down(int place, const char* cause) {
-  if (kIsExact)
-    throw Error(formatted("{} broke down at iteration {}: {}", method_, iteration_, cause));
-  tracks_[place].stalled = true;
-}
-
-template <class T>
-bool Iteration<T>::review(const OnUpdate& on_update, const OnExchange& on_exchange) {
-  for (int place = 0; place < count_; ++place) {
-    if (!std::isfinite(rr[place])) break_down(place, "its residual is not a finite number");
-  }
-  if (!kIsExact && iteration_ > 0) update_where_due(on_update);
-
-  double excess = 0;
-  for (int place = count_ - 1; place >= 0; --place) {
-    const Track& track = tracks_[place];
-    result_.iterations[track.source] = iteration_;
-    if (rr[place] > 0) excess = std::max(excess, std::sqrt(rr[place] / track.target));
-    if (rr[place] > track.target && !track.stalled) continue;
-    result_.stalled = result_.stalled || !(rr[place] <= track.target);
-    retire(place, on_exchange);
-  }
-  if (control_->on_iteration && iteration_ > 0) control_->on_iteration(iteration_, excess);
-  return count_ > 0 && iteration_++ < control_->max_iterations;
-}
-
-template <class T>
-void Iteration<T>::update_where_due(const OnUpdate& on_update) {
-  const double delta = control_->reliable_delta;
-  const auto is_due = [&](int place, double fall) {
-    const Track& track = tracks_[place];
-    const bool overdue = (iteration_ - track.best_iteration) % kPatience<T> == 0;
-    return !track.stalled &&
-           (rr[place] < fall * track.peak || rr[place] <= track.target || overdue);
-  };
-  bool any_due = false;
-  for (int place = 0; place < count_; ++place) {
-    tracks_[place].peak = std::max(tracks_[place].peak, rr[place]);
-    any_due = any_due || is_due(place, delta * delta);
-  }
-  // Vectors that are half-way there come along, so that they share the links' traffic.
-  for (int first = 0; any_due && first < count_;) {
-    int count = 0;
-    while (first + count < count_ && is_due(first + count, delta) &&
-           tracks_[first + count].source == tracks_[first].source + count) {
-      ++count;
-    }
-    if (count > 0) {
-      update(first, count);
-      on_update(first, count);
-    }
-    first += std::max(count, 1);
-  }
-}
-
-template <class T>
-void Iteration<T>::fold(int first, int count) {
-  for (int i = 0; i < count; ++i) factors_[i] = tracks_[first + i].unit;
-  KrylovOps<T>::fold(x_.subset(tracks_[first].source, count), factors_,
-                     steps_.subset(first, count));
-}
-
-template <class T>
-void Iteration<T>::update(int first, int count) {
-  fold(first, count);
-  const int source = tracks_[first].source;
-  const Field<double> product = product_memory_.like(x_.subset(source, count));
-  exact_.apply(product, x_.subset(source, count), Dagger::no);
-  if (has_shifts()) {
-    std::copy_n(control_->shifts.begin() + source, count, factors_.begin());
-    KrylovOps<double>::add_shift(true_rr_, product, factors_, x_.subset(source, count));
-  }
-  for (int i = 0; i < count; ++i) factors_[i] = 1 / unit(first + i);
-  KrylovOps<T>::scaled_residual(true_rr_, residual_.subset(first, count), factors_,
-                                b_.subset(source, count), 1, product);
-  result_.reliable_updates += count;
-
-  for (int i = 0; i < count; ++i) {
-    Track& track = tracks_[first + i];
-    if (true_rr_[i] < track.best) {
-      track.best = true_rr_[i];
-      track.best_iteration = iteration_;
-      track.failures = 0;
-    } else if (!(true_rr_[i] < kLargestDrift * kLargestDrift * rr[first + i])) {
-      ++track.failures;
-    }
-    const int waited = iteration_ - track.best_iteration;
-    track.stalled = track.failures > kFailuresAllowed || !std::isfinite(true_rr_[i]) ||
-                    waited >= std::max(kPatience<T>, track.best_iteration);
-    rr[first + i] = track.peak = true_rr_[i];
-  }
-}
-
-template <class T>
-void Iteration<T>::retire(int place, const OnExchange& on_exchange) {
-  // The caller goes on from x, so a vector that has run away starts afresh.
-  const Track& track = tracks_[place];
-  const double start = std::ldexp(4.0, 2 * kStartExponent);
-  if (track.stalled && !(track.peak < start * 1e4)) set_zero(x_.vector(track.source));
-
-  const int last = --count_;
-  if (place == last) return;
-  std::swap(tracks_[place], tracks_[last]);
-  std::swap(rr[place], rr[last]);
-  swap_contents(residual_.vector(place), residual_.vector(last));
-  swap_contents(steps_.vector(place), steps_.vector(last));
-  on_exchange(place, last);
-}
-
-template <class T>
-KrylovResult Iteration<T>::finish() {
-  if constexpr (kIsExact) {
-    for (int place = 0; place < x_.vectors(); ++place) {
-      for (int home = 0; (home = tracks_[place].source) != place;) {
-        swap_contents(x_.vector(place), x_.vector(home));
-        std::swap(tracks_[place], tracks_[home]);
-      }
-    }
-  } else {
-    for (int place = 0; place < count_; ++place) fold(place, 1);
-  }
-  x_ = b_ = {};
-  residual_ = {};
-  steps_ = {};
-  return result_;
-}
-
-template class Iteration<Half>;
-template class Iteration<float>;
-template class Iteration<double>;
+#define LATKO_INSTANTIATE(X, T) \
+  template UniqueSolver<X> iterate(UniqueMethod<T>, LinearOperator<X>&, LinearOperator<T>*);
+LATKO_FOR_PRECISION_PAIRS(LATKO_INSTANTIATE)
 
 }  // namespace latko::detail

@@ -1,110 +1,110 @@
-// What the Krylov methods share: the set of unconverged vectors, and reliable updates.
+// A Krylov method gives the steps. `iterate` makes a solver of it, by adding the initial guess, the
+// stopping tests and reliable updates.
 #pragma once
 
-#include <latko/solvers/detail/krylov_ops.hpp>
+#include <latko/core/detail/lattice/vector_kernel.hpp>
 #include <latko/solvers/krylov.hpp>
 
 namespace latko::detail {
 
-/// The unconverged vectors are kept at the front of every work field, so that operators just see a
-/// shorter set. A *place* is an index into those fields, and a *source* one into the caller's.
-template <class T>
-class Iteration {
- public:
-  static constexpr bool kIsExact = std::is_same_v<T, double>;
-
-  /// What a method does when its residuals at these places have been replaced.
-  using OnUpdate = std::function<void(int first, int count)>;
-  /// What a method does with its own state when two places are exchanged.
-  using OnExchange = std::function<void(int a, int b)>;
-
-  Iteration(const char* method, LinearOperator<double>& exact, bool takes_shifts = false)
-      : method_(method), exact_(exact), takes_shifts_(takes_shifts) {}
-
-  /// Throws for arguments that `start` would refuse.
-  void check(const Field<double>& x, const Field<double>& b, const KrylovControl& control) const;
-
-  void start(const Field<double>& x, const Field<double>& b, const KrylovControl& control);
-
-  /// To be called before the first step and after each, with `rr` up to date. Makes the reliable
-  /// updates that are due, retires the finished vectors, and says whether another step is wanted.
-  bool review(const OnUpdate& on_update, const OnExchange& on_exchange);
-
-  /// Completes x.
-  KrylovResult finish();
-
-  /// In double precision this throws. Otherwise the vector is given up, as stalled.
-  void break_down(int place, const char* cause);
-
-  int count() const { return count_; }
-  int source(int place) const { return tracks_[place].source; }
-  /// The work fields hold the true ones divided by this. So do `target` and `rr`, squared.
-  double unit(int place) const { return tracks_[place].unit; }
-  double target(int place) const { return tracks_[place].target; }
-
-  /// Whether the systems are shifted, and if so, q += shift p and pq = Re p† q at each place.
-  bool has_shifts() const { return !control_->shifts.empty(); }
-  void add_shifts(Scalars& pq, const Field<T>& q, const Field<T>& p);
-
-  Field<T> residual() const { return residual_.subset(0, count_); }
-  Field<RealOf<T>> steps() const { return steps_.subset(0, count_); }
-
-  Scalars rr;  ///< |residual|² at each place
-
- private:
-  struct Track {
-    int source = 0;
-    double unit = 1;
-    double target = 0;
-    double peak = 0;  // of rr since the last update
-    double best = 0;  // of the true rr
-    int best_iteration = 0;
-    int failures = 0;
-    bool stalled = false;
-  };
-
-  void update_where_due(const OnUpdate& on_update);
-  void update(int first, int count);
-  void fold(int first, int count);
-  void retire(int place, const OnExchange& on_exchange);
-
-  const char* method_;
-  LinearOperator<double>& exact_;
-  bool takes_shifts_;
-  const KrylovControl* control_ = nullptr;
-  Field<double> x_;
-  Field<double> b_;
-  Field<T> residual_;
-  Field<RealOf<T>> steps_;
-  Scratch<T> residual_memory_;
-  Scratch<RealOf<T>> steps_memory_;
-  Scratch<double> product_memory_;
-  std::vector<Track> tracks_;
-  Scalars factors_;
-  Scalars true_rr_;
-  KrylovResult result_;
-  int count_ = 0;
-  int iteration_ = 0;
-  int largest_set_ = 0;
+/// y = a x
+struct Scale {
+  static constexpr int kFlopsPerReal = 1;
+  template <class V>
+  LATKO_INLINE static void apply(Out<V> y, RealFactor<V> a, In<V> x) {
+    y.set(a * x);
+  }
 };
+
+struct AddShift {
+  static constexpr int kFlopsPerReal = 4;
+  template <class V>
+  LATKO_INLINE static void apply(RealSum<V> pq, InOut<V> q, RealFactor<V> shift, In<V> p) {
+    q += shift * p;
+    pq += real_dot(q, p);
+  }
+};
+
+/// How far one vector has come.
+struct Progress {
+  int source = 0;
+  double unit = 1;  ///< the work fields are the true ones divided by this, and so rr by its square
+  double target = 0;
+  double peak = 0;  ///< of rr since the last reliable update
+  double best = 0;  ///< of the true rr
+  int best_iteration = 0;
+  int failures = 0;
+  bool stalled = false;  ///< which gives it up
+};
+
+/// The vectors that still iterate, in precision T. They are kept at the front of every work field,
+/// so that operators just see a shorter set. A *place* is an index into the work fields and into
+/// these lists, and a *source* is one into the caller's fields.
+template <class T>
+struct ActiveSet {
+  const char* method;
+  LinearOperator<T>& m;
+  int iteration = 0;
+  int count = 0;
+  Scalars rr = {};  ///< |r|²
+  Scalars shifts = {};
+  std::vector<Progress> progress = {};
+  Field<T> residuals = {};
+  /// The sums of the steps. 16 bits would lose the small ones, so these are never Half.
+  Field<RealOf<T>> solutions = {};
+
+  Field<T> r() const { return residuals.subset(0, count); }
+  Field<RealOf<T>> x() const { return solutions.subset(0, count); }
+
+  /// A lower precision only stalls, as the caller can go on in a higher one.
+  void break_down(int place, const char* cause) {
+    if (std::is_same_v<T, double>)
+      throw Error(formatted("{} broke down at iteration {}: {}", method, iteration, cause));
+    progress[place].stalled = true;
+  }
+};
+
+template <class T>
+class KrylovMethod {
+ public:
+  virtual ~KrylovMethod() = default;
+
+  virtual const char* name() const = 0;
+  virtual bool takes_shifts() const { return false; }
+
+  virtual void start(const ActiveSet<T>& set) = 0;
+  /// Advances x, r and rr.
+  virtual void step(ActiveSet<T>& set) = 0;
+  /// Adds to x at these places what `step` has put off.
+  virtual void complete(const ActiveSet<T>& /*set*/, int /*first*/, int /*count*/) {}
+  /// A reliable update has replaced the residuals at these places.
+  virtual void on_update(const ActiveSet<T>& set, int first, int count) = 0;
+  /// The vector at `from` takes the place of one that has finished.
+  virtual void move(int to, int from) = 0;
+};
+
+template <class T>
+using UniqueMethod = std::unique_ptr<KrylovMethod<T>>;
+
+template <class X, class T>
+UniqueSolver<X> iterate(UniqueMethod<T> method, LinearOperator<X>& m, LinearOperator<T>* sloppy);
 
 /// Sees the steps of a CG.
 template <class T>
-class CgFollower {
+class CgObserver {
  public:
-  virtual ~CgFollower() = default;
+  virtual ~CgObserver() = default;
 
-  virtual void start(const Iteration<T>& state) = 0;
+  virtual void start(const ActiveSet<T>& set) = 0;
   /// After r −= α A p, where β is that of the next direction p = r + β p.
-  virtual void advance(const Iteration<T>& state, const Scalars& alpha, const Scalars& beta) = 0;
+  virtual void advance(const ActiveSet<T>& set, const Scalars& alpha, const Scalars& beta) = 0;
 };
 
 template <class T>
-std::unique_ptr<KrylovSolver> make_cg(LinearOperator<T>& inner, LinearOperator<double>& exact,
-                                      bool is_positive, CgFollower<T>* follower = nullptr);
-
-template <class T>
-std::unique_ptr<KrylovSolver> make_bicgstab(LinearOperator<T>& inner,
-                                            LinearOperator<double>& exact);
+UniqueMethod<T> make_cg_method(bool is_positive, CgObserver<T>* observer);
 
 }  // namespace latko::detail
+
+/// Calls F(X, T) for each precision X, with each T that is no higher.
+#define LATKO_FOR_PRECISION_PAIRS(F) \
+  F(double, double) F(double, float) F(double, Half) F(float, float) F(float, Half) F(Half, Half)

@@ -4,14 +4,19 @@
 
 namespace latko::detail {
 
-/// The iterations that shifts share.
+struct ShiftedSystem {
+  double shift;
+  Field<double> x;
+  ShiftResult result;
+};
+
+/// Multi-shift CG: the iterations that the shifts share.
 class ShiftedCg {
  public:
   virtual ~ShiftedCg() = default;
 
-  /// `shifts` must rise strictly. Sets x and the `iterations` of `results`, and may overwrite b.
-  virtual KrylovResult solve(std::vector<ShiftResult>& results, const std::vector<Field<double>>& x,
-                             const Field<double>& b, const Scalars& shifts,
+  /// The shifts must rise strictly. Sets each x and its `iterations`, and may overwrite b.
+  virtual KrylovResult solve(std::vector<ShiftedSystem>& systems, const Field<double>& b,
                              KrylovControl control) = 0;
 
   /// See MultiShiftSolver::spectrum.

@@ -1,7 +1,7 @@
 #include <numeric>
 
 #include <latko/core/device/kernel_info.hpp>
-#include <latko/solvers/detail/krylov_ops.hpp>
+#include <latko/core/vector_ops.hpp>
 
 #include "support/lattices.hpp"
 
@@ -27,26 +27,20 @@ template <class T>
 void check_updates(const Geometry& geometry, const FieldShape& shape) {
   const double tolerance = 200 * std::numeric_limits<T>::epsilon();
   const auto x = random_field<T>(geometry, shape, 1);
-  const auto p = random_field<T>(geometry, shape, 2);
   const auto r = random_field<T>(geometry, shape, 3);
   const auto x0 = copy_to_host(x);
-  const auto p0 = copy_to_host(p);
   const auto r0 = copy_to_host(r);
-  Scalars a(shape.vectors);
-  Scalars b(shape.vectors);
-  std::iota(a.begin(), a.end(), -7.5);
-  std::iota(b.rbegin(), b.rend(), -3.25);
+  ComplexScalars a;
+  for (int v = 0; v < shape.vectors; ++v) a.emplace_back(v - 7.5, 0.25 * (3 - v));
 
-  detail::KrylovOps<T>::cg_advance(x, a, p, p, b, r);
-  EXPECT_LT(deviation(x, [&](auto i, auto v) { return x0[i] + a[v] * p0[i]; }), tolerance);
-  EXPECT_LT(deviation(p, [&](auto i, auto v) { return r0[i] + b[v] * p0[i]; }), tolerance);
-
-  copy_from_host(x, x0);
-  Scalars norms;
-  Scalars changes;
-  detail::KrylovOps<T>::cg_residual(norms, changes, x, a, r);
-  EXPECT_LT(deviation(x, [&](auto i, auto v) { return x0[i] - a[v] * r0[i]; }), tolerance);
-  EXPECT_NEAR(norms.back() / norm2(x).back(), 1, tolerance);
+  axpy(x, a, r);
+  const auto expected = [&](std::size_t i, std::size_t v) {
+    const std::complex<double> term = a[v] * std::complex<double>(r0[i / 2 * 2], r0[i / 2 * 2 + 1]);
+    return x0[i] + (i % 2 == 0 ? term.real() : term.imag());
+  };
+  EXPECT_LT(deviation(x, expected), tolerance);
+  a.pop_back();
+  EXPECT_REFUSED(axpy(x, a, r), "a coefficient for each");
 
   copy_from_host(x, x0);
   axpby(x, 2, r, -3);

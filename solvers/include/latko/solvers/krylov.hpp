@@ -1,23 +1,21 @@
 // Krylov solvers for M x = b, for each vector of a set at once. A vector that has converged leaves
 // the set, and costs no more time.
 //
-// In single or half precision they make *reliable updates*: whenever a residual has fallen by the
-// factor `reliable_delta`, the steps so far are added to x in double precision, and the residual is
-// recomputed from it. The search direction is kept, so this costs few extra iterations.
+// A solver takes fields in the precision X of its operator M. Given `sloppy`, the same operator in
+// a lower precision T, it iterates with that and makes *reliable updates*: whenever a residual has
+// fallen by the factor `reliable_delta`, the steps so far are added to x, and the residual is
+// recomputed with M. CG and BiCGStab keep their search direction, so this costs few iterations.
+//
+// Solvers refer to their operators, which must outlive them.
 #pragma once
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include <latko/operators/linear_operator.hpp>
 
 namespace latko {
-
-enum class Krylov {
-  cg,  ///< CG on M M† y = b with x = M† y, whose residual is that of M; on M if that `is_positive`
-  cg_positive,  ///< CG on M, which must be Hermitian and positive definite
-  bicgstab,
-};
 
 struct KrylovControl {
   Scalars targets;  ///< vector v stops once |r|² ≤ targets[v]
@@ -27,26 +25,86 @@ struct KrylovControl {
   std::function<void(int iteration, double excess)> on_iteration = nullptr;
   /// If not empty, vector v solves (M + shifts[v]) x = b. For CG on a positive operator only.
   Scalars shifts = {};
+  /// In place of `targets`: each vector stops once |r| ≤ tolerance |b|.
+  std::optional<double> tolerance = std::nullopt;
+  bool has_guess = false;  ///< whether to start from what x holds, and not from zero
 };
 
 struct KrylovResult {
   std::vector<int> iterations;  ///< of each vector
   int reliable_updates = 0;     ///< of all vectors together
-  /// Whether a vector was given up because the inner precision brought it no further.
-  bool stalled = false;
+  bool stalled = false;         ///< whether a vector was given up, as it got no further
 };
 
-/// It allocates its work fields once, for the largest set seen.
+/// It allocates its work fields once, for the largest set seen. An application can derive its own.
+template <class X>
 class KrylovSolver {
  public:
   virtual ~KrylovSolver() = default;
 
-  /// Starts from x = 0, and may overwrite b. Throws if the method breaks down in double precision.
-  virtual KrylovResult solve(const Field<double>& x, const Field<double>& b,
+  /// It may overwrite b. A breakdown throws in double precision, and is a stall in the others.
+  virtual KrylovResult solve(const Field<X>& x, const Field<X>& b,
                              const KrylovControl& control) = 0;
 };
 
-/// Null if `m` is not to be had in the precision `inner`. The solver refers to `m`.
-std::unique_ptr<KrylovSolver> make_krylov_solver(Krylov method, MixedOperator& m, Precision inner);
+template <class X>
+using UniqueSolver = std::unique_ptr<KrylovSolver<X>>;
+template <class T>
+using SharedOperator = std::shared_ptr<LinearOperator<T>>;
 
+/// CG on M M† y = b with x = M† y, whose residual is that of M; or on M itself, if that is
+/// Hermitian and positive definite.
+template <class X, class T = X>
+UniqueSolver<X> make_cg(LinearOperator<X>& m, bool is_positive = false,
+                        LinearOperator<T>* sloppy = nullptr);
+
+template <class X, class T = X>
+UniqueSolver<X> make_bicgstab(LinearOperator<X>& m, LinearOperator<T>* sloppy = nullptr);
+
+template <class T>
+struct GcrOptions {
+  /// Any approximation of M⁻¹. It need not be linear, or the same each time, so it can be a solver.
+  SharedOperator<T> preconditioner = nullptr;
+  int restart = 8;  ///< the iterations between restarts, up to 64; each takes two work fields
+  /// A vector has stalled if the iterations of a cycle leave more of |r| than this, on average.
+  double slowest_rate = 0.9999;
+};
+
+/// Flexible GCR. A reliable update restarts it, so with `sloppy` choose a small `reliable_delta`.
+template <class X, class T = X>
+UniqueSolver<X> make_gcr(LinearOperator<X>& m, GcrOptions<T> options = {},
+                         LinearOperator<T>* sloppy = nullptr);
+
+/// The solver as an approximation of M⁻¹, without a dagger. It starts from zero, and stops at the
+/// relative tolerance or the iteration limit. A tolerance of 0 gives a fixed number of iterations.
+template <class T>
+SharedOperator<T> as_operator(UniqueSolver<T> solver, double tolerance, int max_iterations);
+
+/// An operator of precision T, for fields of the higher precision X and of any size.
+template <class X, class T>
+SharedOperator<X> in_precision(SharedOperator<T> m);
+
+/// A rough CG in the precision `inner`, to precondition GCR. Null if `m` lacks that precision.
+SharedOperator<double> make_inner_cg(MixedOperator& m, Precision inner);
+
+enum class Krylov {
+  cg,           ///< on M M†, or on M if that `is_positive`
+  cg_positive,  ///< on M, which must be Hermitian and positive definite
+  bicgstab,
+  gcr,  ///< in double precision, preconditioned by `make_inner_cg`
+};
+
+/// One of the above, in a precision chosen at run time. Null if `m` lacks that precision.
+UniqueSolver<double> make_krylov_solver(Krylov method, MixedOperator& m, Precision inner);
+
+namespace detail {
+
+/// GCR around a preconditioner of the precision `inner`. Null if that is null and not double.
+UniqueSolver<double> make_outer_gcr(MixedOperator& m, GcrOptions<double> options, Precision inner);
+
+inline void check_reliable_delta(double delta) {
+  require(delta > 0 && delta < 1, "the reliable delta must lie between 0 and 1, not {}", delta);
+}
+
+}  // namespace detail
 }  // namespace latko

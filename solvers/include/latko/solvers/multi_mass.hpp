@@ -4,27 +4,24 @@
 
 namespace latko {
 
-/// Solves D(m) x = b for several masses by multi-shift CG: x = D(m)† y, where D(m) D(m)† y = b on
-/// each checkerboard on which b is not zero. It batches sources, splits the grid and refines far
-/// time slices as a Solver does.
+/// A Solver with SolveOptions::masses, whose `solve` gives a solution for each.
 class MultiMassSolver {
  public:
-  /// Refers to `dirac`, whose own mass does not matter, but is best the lightest. The method must
-  /// be CG, without deflation. The default precision is that of MultiShiftOptions.
-  MultiMassSolver(MultiMassOperator& dirac, Scalars masses, int sources, SolveOptions options = {});
-  MultiMassSolver(MultiMassSolver&& other) noexcept;
-  ~MultiMassSolver();
+  MultiMassSolver(MultiMassOperator& dirac, Scalars masses, int sources, SolveOptions options = {})
+      : solver_(dirac, sources, with_masses(std::move(options), std::move(masses))) {}
 
-  /// A solution for each mass, in the order given. Iterations are summed over the checkerboards,
-  /// and the limit holds for each.
-  std::vector<Solution> solve(const Field<double>& sources);
-
-  int batch() const;
-  const SolverReport& report() const;
+  std::vector<Solution> solve(const Field<double>& sources) { return solver_.solve_all(sources); }
+  int batch() const { return solver_.batch(); }
+  const SolverReport& report() const { return solver_.report(); }
 
  private:
-  class State;
-  std::unique_ptr<State> state_;
+  static SolveOptions with_masses(SolveOptions options, Scalars masses) {
+    detail::require(!masses.empty(), "a multi-mass solve needs at least one mass");
+    options.masses = std::move(masses);
+    return options;
+  }
+
+  Solver solver_;
 };
 
 }  // namespace latko

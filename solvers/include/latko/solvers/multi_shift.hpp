@@ -1,6 +1,6 @@
 // Solves (A + σ) x = b for many shifts σ at about the cost of the least, for a set of sources.
 //
-// One CG runs on the least shift, with reliable updates, and the others follow it in its Krylov
+// One CG runs on the least shift, with reliable updates, and the others share its Krylov
 // space until each has converged. Single precision brings those to a residual of about 1e-6. Every
 // true residual is then computed, and the systems that miss the tolerance are refined together, by
 // CG on their defects.

@@ -41,6 +41,15 @@ struct SolveOptions {
   std::function<void(const SolveProgress&)> on_progress = nullptr;
   /// Stop at the tolerance, even where the far time slices of a solution are still wrong.
   bool global_residual = false;
+  /// For a MultiMassOperator: solve for each of these by multi-shift CG, without deflation. The
+  /// operator's own mass then does not matter, but is best the lightest. The default precision is
+  /// that of MultiShiftOptions.
+  Scalars masses = {};
+  /// For GCR, in place of `make_inner_cg`: makes an approximate inverse of the Schur form, on each
+  /// sub-grid. Null moves the precision up, and in double precision means no preconditioner.
+  std::function<SharedOperator<double>(MixedOperator& schur, Precision sloppy)> preconditioner =
+      nullptr;
+  int restart = GcrOptions<double>().restart;  ///< of GCR
 };
 
 /// What a solve to this tolerance allows as a slice residual, on a lattice of so many times.
@@ -89,7 +98,13 @@ class Solver {
   ~Solver();
 
   /// Sources of the operator's shape give solutions of that shape, and physical ones physical ones.
-  Solution solve(const Field<double>& sources);
+  /// A guess has the operator's shape, even for physical sources, and is left unchanged. Only its
+  /// odd sites count. One that is further off than zero is ignored.
+  Solution solve(const Field<double>& sources, const Field<double>& guess = {});
+
+  /// A solution for each of the options' `masses`, or without those the one of `solve`. For masses,
+  /// the iterations are summed over the checkerboards, and the limit holds for each.
+  std::vector<Solution> solve_all(const Field<double>& sources);
 
   int batch() const;
   const SolverReport& report() const;
