@@ -169,7 +169,7 @@ void latko_dirac_destroy(latko_dirac* dirac);
 latko_status latko_hisq_links(latko_field* fat, latko_field* long_links, latko_field* unitarized,
                               const latko_gauge* gauge, double naik_epsilon);
 
-enum { LATKO_CG = 0, LATKO_BICGSTAB = 1 };
+enum { LATKO_CG = 0, LATKO_BICGSTAB = 1, LATKO_GCR = 2 };
 
 typedef struct {
   size_t size;
@@ -181,7 +181,7 @@ typedef struct {
   int batch;    /* the sources solved at once; by default what fits */
   int split[4]; /* sub-grids along each axis; default 1. With split[0] = -1, the fastest layout */
   int global_residual; /* if not 0, stop at the tolerance even where far time slices are wrong */
-  int reserved;        /* must be 0 */
+  int has_guess;       /* if not 0, latko_solve starts from what x holds */
 } latko_solve_options;
 
 typedef struct {

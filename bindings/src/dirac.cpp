@@ -52,11 +52,9 @@ latko_status latko_dirac_update(latko_dirac* dirac, const latko_gauge* gauge) {
             "an operator on the application's links takes no gauge field; make a new one");
     dirac->update(links_of(gauge));
     // Sub-grids have their own copies of the links.
-    const KeptSolver& kept = dirac->solver;
-    const Coordinate whole{1, 1, 1, 1};
-    if ((kept.single && !(kept.single->report().split_grid == whole)) ||
-        (kept.for_masses && !(kept.for_masses->report().split_grid == whole)))
-      dirac->solver.drop();
+    const auto* solver = std::get_if<Solver>(&dirac->solver);
+    if (solver != nullptr && volume_of(solver->report().split_grid) > 1)
+      dirac->solver.emplace<std::monostate>();
   });
 }
 

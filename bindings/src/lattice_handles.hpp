@@ -1,33 +1,19 @@
 // What the handles of the lattice half stand for.
 #pragma once
 
+#include <tuple>
+#include <variant>
+
 #include <latko/hmc/fermion_action.hpp>
 #include <latko/io/gauge_metadata.hpp>
 #include <latko/operators/hisq_links.hpp>
 #include <latko/operators/mixed_normal_operator.hpp>
-#include <latko/solvers/multi_mass.hpp>
 #include <latko/solvers/multi_shift.hpp>
+#include <latko/solvers/solve.hpp>
 
 #include "call.hpp"
 
 namespace latko::detail {
-
-/// The solver of an operator's last solve, and what it was made for.
-struct KeptSolver {
-  latko_solve_options options{};
-  int sources = 0;
-  Scalars masses;
-  std::optional<Solver> single;
-  std::optional<MultiMassSolver> for_masses;
-  std::optional<MixedNormalOperator> normal;
-  std::optional<MultiShiftSolver> for_shifts;
-
-  void drop() {
-    single.reset();
-    for_masses.reset();
-    for_shifts.reset();
-  }
-};
 
 /// The keys of an action that the options give.
 ActionValues values_of(const latko_dirac_options* given);
@@ -60,7 +46,10 @@ struct latko_dirac : latko::detail::Handle {
   static constexpr const char* kType = "latko_dirac";
   std::unique_ptr<latko::EvenOddOperator> dirac;
   std::function<void(const latko::GaugeField&)> update;  // null if the links are the application's
-  latko::detail::KeptSolver solver = {};
+  // The solver of the last solve, and the options, sources and masses that it was made for.
+  std::optional<latko::MixedNormalOperator> normal = {};
+  std::variant<std::monostate, latko::Solver, latko::MultiShiftSolver> solver = {};
+  std::tuple<std::string, int, latko::Scalars> purpose = {};
 };
 // NOLINTEND(readability-identifier-naming)
 

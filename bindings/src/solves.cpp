@@ -10,7 +10,7 @@ SolveOptions translated(const latko_solve_options& given) {
   options.tolerance = or_default(given.tolerance, options.tolerance);
   options.reliable_delta = or_default(given.reliable_delta, options.reliable_delta);
   options.max_iterations = or_default(given.max_iterations, options.max_iterations);
-  options.method = choice("method", given.method, {Krylov::cg, Krylov::bicgstab});
+  options.method = choice("method", given.method, {Krylov::cg, Krylov::bicgstab, Krylov::gcr});
   options.sloppy = choice<std::optional<Precision>>(
       "sloppy", given.sloppy,
       {std::nullopt, Precision::float64, Precision::float32, Precision::fixed16});
@@ -19,24 +19,21 @@ SolveOptions translated(const latko_solve_options& given) {
   for (int mu = 0; mu < kDimensions && !options.split.automatic; ++mu)
     options.split.split[mu] = or_default(given.split[mu], 1);
   options.global_residual = given.global_residual != 0;
-  require(given.reserved == 0, "'reserved' must be 0");
   check_solve_options(options);
   return options;
 }
 
-/// The operator's place for a solver, which is empty unless that was made for the same.
+/// The operator's solver, or null unless that was made for the same purpose.
 template <class Kind>
-std::optional<Kind>& place_for(std::optional<Kind> KeptSolver::*kind, latko_dirac& dirac,
-                               const latko_solve_options& options, int sources,
-                               const Scalars& masses = {}) {
-  KeptSolver& kept = dirac.solver;
-  // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): it has no padding, and a miss is safe.
-  const bool has_options = std::memcmp(&kept.options, &options, sizeof options) == 0;
-  if (!(kept.*kind && has_options && kept.sources == sources && kept.masses == masses)) kept.drop();
-  kept.options = options;
-  kept.sources = sources;
-  kept.masses = masses;
-  return kept.*kind;
+Kind* kept_solver(latko_dirac& dirac, latko_solve_options options, int sources,
+                  const Scalars& masses = {}) {
+  options.has_guess = 0;
+  // The options have no padding, and a miss is safe.
+  const std::tuple purpose(std::string(reinterpret_cast<const char*>(&options), sizeof options),
+                           sources, masses);
+  if (dirac.purpose != purpose) dirac.solver.emplace<std::monostate>();
+  dirac.purpose = purpose;
+  return std::get_if<Kind>(&dirac.solver);
 }
 
 void check_solutions(const std::vector<Field<double>>& x, const Field<double>& b) {
@@ -76,22 +73,37 @@ struct Outcome {
   }
 };
 
+/// One solution for each mass, or without masses for the operator's own.
+void solve_into(latko_field* const* x, latko_solve_report* report, latko_dirac* handle,
+                const latko_field* b, const Scalars& masses, const latko_solve_options* options) {
+  const ReportWriter writer(report);
+  const latko_solve_options given = read_options(options);
+  const Field<double> sources = field_of(b, "b");
+  const int count = std::max(1, static_cast<int>(masses.size()));
+  check_solutions(fields_of(x, count, Parity::all), sources);
+  require(given.has_guess == 0 || masses.empty(), "multi-shift CG takes no guess");
+  latko_dirac& dirac = object_of(handle, "dirac");
+  auto* solver = kept_solver<Solver>(dirac, given, sources.vectors(), masses);
+  if (solver == nullptr) {
+    SolveOptions chosen = translated(given);
+    chosen.masses = masses;
+    solver = &dirac.solver.emplace<Solver>(*dirac.dirac, sources.vectors(), chosen);
+  }
+  const std::vector<Solution> solutions = given.has_guess != 0
+                                              ? std::vector{solver->solve(sources, x[0]->field)}
+                                              : solver->solve_all(sources);
+  Outcome outcome;
+  for (int i = 0; i < count; ++i) outcome.take(*x[i], solutions[i], solver->report());
+  outcome.deliver(writer);
+}
+
 }  // namespace
 
 latko_status latko_solve(latko_field* x, latko_solve_report* report, latko_dirac* dirac,
                          const latko_field* b, const latko_solve_options* options) {
   return guarded(__func__, [&] {
-    const ReportWriter writer(report);
-    const latko_solve_options given = read_options(options);
-    const Field<double> sources = field_of(b, "b");
-    check_solutions({field_of(x, "x")}, sources);
-    auto& solver =
-        place_for(&KeptSolver::single, object_of(dirac, "dirac"), given, sources.vectors());
-    if (!solver) solver.emplace(*dirac->dirac, sources.vectors(), translated(given));
-    const Solution solution = solver->solve(sources);
-    Outcome outcome;
-    outcome.take(*x, solution, solver->report());
-    outcome.deliver(writer);
+    object_of(x, "x");
+    solve_into(&x, report, dirac, b, {}, options);
   });
 }
 
@@ -99,19 +111,8 @@ latko_status latko_solve_masses(latko_field* const x[], latko_solve_report* repo
                                 latko_dirac* dirac, const latko_field* b, int count,
                                 const double masses[], const latko_solve_options* options) {
   return guarded(__func__, [&] {
-    const ReportWriter writer(report);
-    const latko_solve_options given = read_options(options);
-    const Field<double> sources = field_of(b, "b");
-    check_solutions(fields_of(x, count, Parity::all), sources);
-    auto* staggered = dynamic_cast<MultiMassOperator*>(object_of(dirac, "dirac").dirac.get());
-    require(staggered != nullptr, "it is for staggered and HISQ operators");
-    const Scalars list = list_of(masses, count, "masses");
-    auto& solver = place_for(&KeptSolver::for_masses, *dirac, given, sources.vectors(), list);
-    if (!solver) solver.emplace(*staggered, list, sources.vectors(), translated(given));
-    const std::vector<Solution> solutions = solver->solve(sources);
-    Outcome outcome;
-    for (int i = 0; i < count; ++i) outcome.take(*x[i], solutions[i], solver->report());
-    outcome.deliver(writer);
+    require(count > 0, "'count' must be positive, not {}", count);
+    solve_into(x, report, dirac, b, list_of(masses, count, "masses"), options);
   });
 }
 
@@ -123,19 +124,20 @@ latko_status latko_solve_shifts(latko_field* const x[], latko_solve_report* repo
     const latko_solve_options given = read_options(options);
     const SolveOptions chosen = translated(given);
     require(chosen.method == Krylov::cg && !chosen.batch && !chosen.split.automatic &&
-                chosen.split.split == SplitChoice{}.split,
-            "it takes no other method, no batch and no split");
+                chosen.split.split == SplitChoice{}.split && given.has_guess == 0,
+            "it takes no other method, no guess, no batch and no split");
     MixedOperator& m = object_of(dirac, "dirac").dirac->schur();
     const Parity parity = m.is_positive() ? Parity::even : Parity::odd;
     const Field<double> sources = field_of(b, "b").checkerboard(parity);
     const std::vector<Field<double>> solutions = fields_of(x, count, parity);
     check_solutions(solutions, sources);
 
-    auto& solver = place_for(&KeptSolver::for_shifts, *dirac, given, sources.vectors());
-    if (!solver) {
-      solver.emplace(m.is_positive() ? m : dirac->solver.normal.emplace(m),
-                     MultiShiftOptions{chosen.tolerance, chosen.max_iterations, chosen.sloppy,
-                                       chosen.reliable_delta});
+    auto* solver = kept_solver<MultiShiftSolver>(*dirac, given, sources.vectors());
+    if (solver == nullptr) {
+      solver = &dirac->solver.emplace<MultiShiftSolver>(
+          m.is_positive() ? m : dirac->normal.emplace(m),
+          MultiShiftOptions{chosen.tolerance, chosen.max_iterations, chosen.sloppy,
+                            chosen.reliable_delta});
     }
     const MultiShiftResult result =
         solver->solve(solutions, sources, list_of(shifts, count, "shifts"));

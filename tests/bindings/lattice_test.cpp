@@ -118,6 +118,27 @@ TEST_F(CLattice, GivesMilcsLinksAndItsPionForEachMass) {
   EXPECT_BAD_INPUT(latko_dirac_update(dirac.get(), gauge.get()), "make a new one");
 }
 
+TEST_F(CLattice, SolvesByGcrAndFromAGuess) {
+  const latko_dirac_options options = fermion(LATKO_WILSON, 0.5);
+  const auto dirac = LATKO_MADE(dirac, gauge.get(), &options);
+  const FieldHandle b = handle_for(random_field(twin.geometry(), spinor_shape(3), 1));
+  const FieldHandle x = field(LATKO_SPINORS);
+  const FieldHandle image = field(LATKO_SPINORS);
+  tight.method = LATKO_GCR;
+  ok(latko_solve(x.get(), &report, dirac.get(), b.get(), &tight));
+  EXPECT_GT(report.iterations, 0);
+  tight.tolerance = 1e-10;
+  tight.has_guess = 1;
+  ok(latko_solve(x.get(), &report, dirac.get(), b.get(), &tight));
+  EXPECT_EQ(report.iterations, 0);
+  ok(latko_dirac_apply(image.get(), dirac.get(), x.get(), 0));
+  EXPECT_LT(difference(image, b), 1e-12);
+  latko_field* const solutions[] = {x.get()};
+  EXPECT_BAD_INPUT(
+      latko_solve_masses(solutions, &report, dirac.get(), b.get(), 1, &options.mass, &tight),
+      "no guess");
+}
+
 TEST_F(CLattice, AppliesTheOperatorOfTheSameParameters) {
   latko_dirac_options options = fermion(LATKO_CLOVER, 0.2);
   options.csw = 1.3;

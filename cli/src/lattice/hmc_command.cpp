@@ -97,7 +97,7 @@ void add_terms(Report& report, const std::vector<Term>& terms, double seconds) {
   }
 }
 
-Report describe(const RunSettings& settings, const RunResult& result, double seconds) {
+Report report_of(const RunSettings& settings, const RunResult& result, double seconds) {
   const auto made = static_cast<int>(result.history.size());
   Report report;
   report.json["metadata"] = result.metadata.keys;
@@ -161,7 +161,7 @@ Report run(const HmcArguments& options, const Communicator& world) {
                          settings.checkpoint.empty() ? "the run file names no checkpoint"
                                                      : "continue with --resume"));
   }
-  Report report = describe(settings, result, watch.seconds());
+  Report report = report_of(settings, result, watch.seconds());
   report.json["notes"] = log.notes;
   return report;
 }

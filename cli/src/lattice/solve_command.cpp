@@ -6,7 +6,7 @@
 #include <latko/core/profiler.hpp>
 #include <latko/io/detail/file_kind.hpp>
 #include <latko/operators/staggered.hpp>
-#include <latko/solvers/multi_mass.hpp>
+#include <latko/solvers/solve.hpp>
 
 #include "options/action_options.hpp"
 #include "options/deflation_options.hpp"
@@ -18,6 +18,10 @@
 namespace latko::cli {
 namespace {
 
+std::map<std::string, Krylov> methods() {
+  return {{"cg", Krylov::cg}, {"bicgstab", Krylov::bicgstab}, {"gcr", Krylov::gcr}};
+}
+
 struct SolveArguments {
   GaugeOptions gauge;
   ActionOptions action;
@@ -27,11 +31,13 @@ struct SolveArguments {
   std::string solver = "cg";
   std::optional<std::string> sloppy;
   std::optional<std::string> split;
+  std::optional<std::string> guess;
   std::optional<std::string> out;
 
   SolveOptions for_solver() const {
     SolveOptions options = solve;
-    options.method = solver == "cg" ? Krylov::cg : Krylov::bicgstab;
+    options.method = methods().at(solver);
+    options.masses = action.masses();
     if (sloppy) options.sloppy = precision_names().at(*sloppy);
     if (split) options.split = SplitChoice::parse("--split", *split);
     return options;
@@ -46,32 +52,10 @@ struct SolveArguments {
     for (const std::optional<std::string>& output : {out, deflation.path()}) {
       keep_apart(output, gauge.path(), "gauge field");
       keep_apart(output, sources.path(), "source");
+      keep_apart(output, guess, "guess");
     }
     keep_apart(out, deflation.path(), "file of eigenvectors");
   }
-};
-
-/// A Solver, or for --masses a MultiMassSolver.
-class AnySolver {
- public:
-  AnySolver(EvenOddOperator& dirac, const Scalars& masses, int sources,
-            const SolveOptions& options) {
-    if (masses.empty()) {
-      one_.emplace(dirac, sources, options);
-    } else {
-      several_.emplace(dynamic_cast<MultiMassOperator&>(dirac), masses, sources, options);
-    }
-  }
-
-  std::vector<Solution> solve(const Field<double>& sources) {
-    return one_ ? std::vector{one_->solve(sources)} : several_->solve(sources);
-  }
-  int batch() const { return one_ ? one_->batch() : several_->batch(); }
-  const SolverReport& report() const { return one_ ? one_->report() : several_->report(); }
-
- private:
-  std::optional<Solver> one_;
-  std::optional<MultiMassSolver> several_;
 };
 
 /// The file holds all masses of one source before those of the next.
@@ -96,10 +80,13 @@ Report run(const SolveArguments& options, const Communicator& world) {
   const std::string action_text = describe(action, options.action.masses());
   world.agree([&] { options.check_files(); });
   SolveOptions settings = options.for_solver();
-  check_solve_options(settings);
   const Scalars& masses = options.action.masses();
   detail::require(masses.empty() || (options.solver == "cg" && !options.deflation.is_given()),
                   "--masses uses multi-shift CG; leave out --solver, --deflate and --eigenvectors");
+  detail::require(
+      !options.guess || (masses.empty() && action.name() != "mobius"),
+      "--guess is not for --masses, nor for Mobius fermions, whose files lack the fifth dimension");
+  check_solve_options(settings);
   const int mass_count = std::max(1, static_cast<int>(masses.size()));
   const Stopwatch watch;
   GaugeOrigin origin;
@@ -109,6 +96,12 @@ Report run(const SolveArguments& options, const Communicator& world) {
   }();
   const Geometry& geometry = dirac->geometry();
   const Sources sources(options.sources, *dirac, options.gauge.seed());
+  std::optional<SpinorReader> guesses;
+  if (options.guess) {
+    const int count = guesses.emplace(*options.guess, geometry).shape().vectors;
+    detail::require(count == sources.count(), "'{}' holds {} guess(es), but there are {} source(s)",
+                    *options.guess, count, sources.count());
+  }
   std::optional<SpinorWriter> file;
   if (options.out) {
     file.emplace(*options.out, geometry, dirac->physical_shape(sources.count() * mass_count),
@@ -135,15 +128,18 @@ Report run(const SolveArguments& options, const Communicator& world) {
                           by_mass[0].iterations.size(), sources.count(), progress.iteration,
                           progress.residual));
   };
-  AnySolver solver(*dirac, masses, sources.count(), settings);
+  Solver solver(*dirac, sources.count(), settings);
   const Field<double> source_set(geometry, dirac->physical_shape(solver.batch()), "sources");
+  detail::Scratch<double> guess;
   Phase output;
   const KernelProfile before = profile().all_kernels;
   for (int first = 0; first < sources.count(); first += solver.batch()) {
     const Field<double> batch =
         source_set.subset(0, std::min(solver.batch(), sources.count() - first));
     sources.fill(batch, first);
-    const std::vector<Solution> solutions = solver.solve(batch);
+    if (guesses) guesses->read(guess.like(batch), first);
+    const std::vector<Solution> solutions =
+        guesses ? std::vector{solver.solve(batch, guess.like(batch))} : solver.solve_all(batch);
     for (int i = 0; i < mass_count; ++i) by_mass[i].add(solutions[i]);
     if (file) write_batch(*file, solutions, output);
   }
@@ -210,8 +206,10 @@ Command define_solve(CLI::App& app) {
   options->action.add_to(app);
   options->sources.add_to(app);
   app.add_option("--solver", options->solver, "The Krylov method")
-      ->transform(one_of({"cg", "bicgstab"}))
+      ->transform(one_of(methods()))
       ->capture_default_str();
+  app.add_option("--guess", options->guess, "Start from the solutions in this HDF5 file")
+      ->type_name("FILE");
   app.add_option("--tol", solve.tolerance, "The true residual to reach")->capture_default_str();
   app.add_flag("--global-residual", solve.global_residual,
                "Stop at --tol, even where far time slices are still wrong");

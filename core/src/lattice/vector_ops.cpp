@@ -142,5 +142,6 @@ void real_dot(Scalars& result, const Field<T>& x, const Field<T>& y) {
 LATKO_INSTANTIATE(Half)
 LATKO_INSTANTIATE(float)
 LATKO_INSTANTIATE(double)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

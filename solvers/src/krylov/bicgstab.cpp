@@ -127,5 +127,6 @@ UniqueSolver<X> make_bicgstab(LinearOperator<X>& m, LinearOperator<T>* sloppy) {
 #define LATKO_INSTANTIATE(X, T) \
   template UniqueSolver<X> make_bicgstab(LinearOperator<X>&, LinearOperator<T>*);
 LATKO_FOR_PRECISION_PAIRS(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

@@ -120,5 +120,6 @@ UniqueSolver<X> make_cg(LinearOperator<X>& m, bool is_positive, LinearOperator<T
 #define LATKO_INSTANTIATE(X, T) \
   template UniqueSolver<X> make_cg(LinearOperator<X>&, bool, LinearOperator<T>*);
 LATKO_FOR_PRECISION_PAIRS(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

@@ -182,5 +182,6 @@ UniqueSolver<X> make_gcr(LinearOperator<X>& m, GcrOptions<T> options, LinearOper
 #define LATKO_INSTANTIATE(X, T) \
   template UniqueSolver<X> make_gcr(LinearOperator<X>&, GcrOptions<T>, LinearOperator<T>*);
 LATKO_FOR_PRECISION_PAIRS(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

@@ -297,5 +297,6 @@ UniqueSolver<X> iterate(UniqueMethod<T> method, LinearOperator<X>& m, LinearOper
 #define LATKO_INSTANTIATE(X, T) \
   template UniqueSolver<X> iterate(UniqueMethod<T>, LinearOperator<X>&, LinearOperator<T>*);
 LATKO_FOR_PRECISION_PAIRS(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko::detail

@@ -77,5 +77,6 @@ template SharedOperator<float> as_operator(UniqueSolver<float>, double, int);
 template SharedOperator<Half> as_operator(UniqueSolver<Half>, double, int);
 #define LATKO_INSTANTIATE(X, T) template SharedOperator<X> in_precision<X, T>(SharedOperator<T>);
 LATKO_FOR_PRECISION_PAIRS(LATKO_INSTANTIATE)
+#undef LATKO_INSTANTIATE
 
 }  // namespace latko

@@ -57,6 +57,21 @@ TEST(Sources, NoiseDoesNotDependOnBatchesOrSubGrids) {
   EXPECT_GE(split["phases"]["unaccounted"]["seconds"].get<double>(), 0);
 }
 
+TEST(Propagator, ThatWasWrittenServesAsAGuess) {
+  const TemporaryFolder folder;
+  const Arguments three = solve_small() + Arguments{"--sources", "3", "--batch", "2"};
+  const Arguments guess{"--guess", folder / "S.h5"};
+  const Json first = run_for_json(
+      three + Arguments{"--solver", "gcr", "--tol", "1e-12", "--out", folder / "S.h5"});
+  const Json second = run_for_json(three + guess, {2});
+  EXPECT_EQ(second["iterations"], 0);
+  expect_agreement(second["pion"], first["pion"]);
+  expect_agreement(run_for_json(three)["pion"], first["pion"]);
+  expect_refusal(solve_small() + guess, "holds 3 guess(es), but there are 12");
+  expect_refusal(three + guess + Arguments{"--colors", "2"}, "reals");
+  expect_refusal(three + guess + Arguments{"--out", folder / "S.h5"}, "guess");
+}
+
 TEST(Propagator, ThatWasWrittenServesAsASource) {
   const TemporaryFolder folder;
   const Json first = run_for_json(
