@@ -6,6 +6,7 @@
 #include <latko/operators/slice_matrix.hpp>
 #include <latko/operators/smearing/unitarizer.hpp>
 #include <latko/operators/wilson.hpp>
+#include <latko/operators/wilson/clover_term.hpp>
 
 namespace latko {
 namespace {
@@ -44,6 +45,10 @@ ActionValue theta_of(const ActionValue& boundary) {
   Scalars theta;
   for (const double sign : signs) theta.push_back(sign < 0 ? 1 : 0);
   return theta;
+}
+
+std::unique_ptr<SiteDiagonal<double>> clover_of(const GaugeField& gauge, const Action& action) {
+  return make_clover_diagonal(gauge, action.real("mass"), action.real("csw"), action.hop().rep);
 }
 
 void check_rep(const Action& action) {
@@ -88,7 +93,10 @@ const std::vector<ActionKey>& action_keys() {
           .within(0, 100),
       Key("stout_rho", Type::real, StoutParameters{}.rho, "The weight of each staple in those")
           .set(&Key::needs, "stout_steps"),
-      Key("csw", Type::real, 0, "The clover coefficient").only_for({"clover"}).required(),
+      Key("csw", Type::real, 0, "The clover coefficient")
+          .only_for({"clover"})
+          .required()
+          .set(&Key::diagonal, clover_of),
       Key("naik_epsilon", Type::real, 0, "HISQ's correction to the Naik term").only_for({"hisq"}),
       Key("ls", Type::integer, kMobius.ls, "The extent of Mobius's fifth dimension")
           .within(2, kMostSlices)

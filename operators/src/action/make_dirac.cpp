@@ -11,7 +11,7 @@ namespace {
 
 GaugeField smeared_copy(const GaugeField& gauge, const StoutParameters& stout) {
   if (stout.steps == 0) return gauge;
-  GaugeField smeared(gauge.geometry(), gauge.colors());
+  GaugeField smeared(gauge.geometry(), gauge.group());
   copy(smeared.links(), gauge.links());
   stout_smear(smeared, stout);
   return smeared;
@@ -32,7 +32,11 @@ std::unique_ptr<EvenOddOperator> make_dirac(const GaugeField& gauge, const Actio
         links, MobiusParameters{mass, action.integer("ls"), action.real("m5"), action.real("b5"),
                                 action.real("c5"), hop});
   }
-  return std::make_unique<Wilson>(links, WilsonParameters{mass, action.real("csw"), hop});
+  for (auto key = action_keys().rbegin(); key != action_keys().rend(); ++key) {
+    if (key->diagonal != nullptr && action.real(key->name) != 0)
+      return std::make_unique<Wilson>(links, key->diagonal(links, action), hop);
+  }
+  return std::make_unique<Wilson>(links, WilsonParameters{mass, /*csw=*/0, hop});
 }
 
 std::function<void(const GaugeField&)> make_updater(EvenOddOperator& dirac, const Action& action) {
@@ -43,7 +47,7 @@ std::function<void(const GaugeField&)> make_updater(EvenOddOperator& dirac, cons
   return [&dirac, action, kept = std::make_shared<Smearing>()](const GaugeField& gauge) {
     // The group of the operator is that of its spinors, in the action's representation.
     const int colors = dirac.shape(1).reals / (action.is_staggered() ? 2 : 2 * kSpins);
-    detail::require(dimension_of(action.hop().rep, gauge.colors()) == colors,
+    detail::require(dimension_of(action.hop().rep, gauge.group()) == colors,
                     "the operator was not made for an SU({}) field", gauge.colors());
     detail::require_shape("an operator's update", gauge.links(), dirac.geometry(),
                           gauge.links().shape());

@@ -9,6 +9,7 @@
 #include <latko/operators/even_odd_operator.hpp>
 #include <latko/operators/hop/hop_options.hpp>
 #include <latko/operators/stout.hpp>
+#include <latko/operators/wilson/site_diagonal.hpp>
 
 namespace latko {
 
@@ -52,6 +53,9 @@ struct ActionKey {
   std::string alias_of = {};              ///< a key that this one sets, through `convert`
   ActionValue (*convert)(const ActionValue&) = nullptr;
   void (*check)(const Action&) = nullptr;  ///< throws an InputError for an impossible value
+  /// The site-diagonal term of a Wilson-type action in which this key is not 0. The last one
+  /// counts.
+  std::unique_ptr<SiteDiagonal<double>> (*diagonal)(const GaugeField&, const Action&) = nullptr;
 };
 
 const std::vector<ActionKey>& action_keys();

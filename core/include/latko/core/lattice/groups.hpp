@@ -27,9 +27,6 @@ class Group {
 /// Gell-Mann matrices, in their usual order.
 enum class Representation { fundamental, adjoint };
 
-/// As options and run files spell them, in the order above.
-inline constexpr std::string_view kRepresentationNames[] = {"fundamental", "adjoint"};
-
 /// The number of colour components of a fermion. Throws an InputError if latko lacks the pair.
 int dimension_of(Representation rep, Group group);
 
