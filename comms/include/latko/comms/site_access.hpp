@@ -100,8 +100,17 @@ class SiteReader {
   static constexpr int kColumns = kRealsOf<Value> / kRealsOf<Stored>;
 
   LATKO_INLINE Stored load(const SitePoint& x, int member) const {
-    if (x.shift == Coordinate{}) return access_.field.template load<Stored>(x.home, member);
-    // The block is read as if it were periodic. Lanes that have left it then take their ghosts.
+    return x.shift == Coordinate{} ? access_.field.template load<Stored>(x.home, member)
+                                   : load_shifted(x, member);
+  }
+
+  /// Reads the block as if it were periodic. Lanes that have left it then take their ghosts.
+#if defined(LATKO_GPU_CODE)
+  LATKO_INLINE
+#else
+  LATKO_HOST_DEVICE __attribute__((noinline))  // inlined at each use, it compiles several times as long
+#endif
+  Stored load_shifted(const SitePoint& x, int member) const {
     const detail::SiteLayout& layout = *x.layout;
     const detail::Displaced<site::Real, detail::kAnyDistance> there(
         layout, layout.position(x.home.cell), x.home.lane, x.shift);
