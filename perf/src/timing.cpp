@@ -18,16 +18,23 @@ constexpr double kSecondsThatNeedNoWarmUp = 5;
 constexpr double kMostTuningSeconds = 0.5;
 constexpr double kBatchSeconds = kOnGpu ? 0.02 : 0.08;
 
+/// A Profiler that is running still hears of the kernels, and would else take them for the
+/// application's.
 struct KernelClock : Observer {
+  Observer* profiler;
   std::string_view label;
   Stopwatch watch;
   double seconds = 0;
 
-  void begin_kernel(const KernelInfo& /*kernel*/) override {
+  KernelClock(Observer* older, std::string_view wanted) : profiler(older), label(wanted) {}
+
+  void begin_kernel(const KernelInfo& kernel) override {
     synchronize();
     watch = {};
+    if (profiler != nullptr) profiler->begin_kernel(kernel);
   }
-  void end_kernel(const KernelInfo& kernel, bool /*is_tunable*/) override {
+  void end_kernel(const KernelInfo& kernel, bool is_tunable) override {
+    if (profiler != nullptr) profiler->end_kernel(kernel, is_tunable);
     synchronize();
     if (label.empty() || label == kernel.label) seconds += watch.seconds();
   }
@@ -36,8 +43,7 @@ struct KernelClock : Observer {
 }  // namespace
 
 double kernel_seconds(const std::function<void()>& call, std::string_view label) {
-  KernelClock clock;
-  clock.label = label;
+  KernelClock clock(Observer::current(), label);
   call();
   return clock.seconds;
 }
