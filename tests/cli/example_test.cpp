@@ -58,6 +58,13 @@ TEST(Examples, AddAnOperator) {
   expect_agreement(norms[0], norms[1]);
 }
 
+TEST(Examples, NestSolvers) {
+  const Json norms = numbers_from("nested_solvers", {shipped("su3_a.nersc")});
+  ASSERT_EQ(norms.size(), 2);
+  EXPECT_GT(norms[0], 0.01);
+  expect_agreement(norms[0], norms[1]);
+}
+
 TEST(Examples, AddAnActionTerm) {
   const Json mean = numbers_from("custom_term", {}, 1);
   ASSERT_EQ(mean.size(), 1);
