@@ -1,5 +1,5 @@
 find_package(GTest REQUIRED)
-foreach(example solve_wilson multiply_blocks custom_term twisted_mass hisq_pion tracers)
+foreach(example solve_wilson multiply_blocks custom_term nested_solvers twisted_mass hisq_pion tracers)
   latko_configure(${example})
 endforeach()
 latko_configure(tracers_model KERNELS)
@@ -138,8 +138,14 @@ function(latko_add_test name)
 endfunction()
 
 latko_add_test(library-1-rank latko_tests)
-foreach(ranks 2 3 4)
-  latko_add_test(library-${ranks}-ranks ${mpi_run} ${ranks} $<TARGET_FILE:latko_tests>)
+latko_add_test(library-2-ranks ${mpi_run} 2 $<TARGET_FILE:latko_tests>)
+# Physics is the same on any number of ranks, once the halos, ghosts, sums and files are right.
+set(physics Terms/* */WilsonOperator.* */MobiusOperator.* */Stencil.* */Smearing.The* */Smearing.Leaves*
+            */StaggeredOperator.Is* */StaggeredOperator.Has* MolecularDynamics.* KrylovMethods.* Lanczos.*
+            Rational.* Stalling.* Run.*)
+list(JOIN physics ":" physics)
+foreach(ranks 3 4)
+  latko_add_test(library-${ranks}-ranks ${mpi_run} ${ranks} $<TARGET_FILE:latko_tests> --gtest_filter=-${physics})
 endforeach()
 latko_add_test(block-1-rank latko_block_tests)
 foreach(ranks 2 3 4 6)

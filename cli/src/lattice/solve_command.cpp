@@ -189,7 +189,7 @@ Report run(const SolveArguments& options, const Communicator& world) {
               {"output", output}},
              watch.seconds());
   report.text += fmt::format(
-      "\n{} sources, up to {} iterations in {} precision, true residual {:.2e}\n"
+      "\n{} source(s), up to {} iterations in {} precision, true residual {:.2e}\n"
       "solved at {:.1f} GFLOP/s and {:.1f} GB/s\n",
       sources.count(), totals.most_iterations(), name_of(work.sloppy), totals.residual, gflops,
       gbs);
