@@ -28,17 +28,19 @@ def check(entry: dict[str, str]) -> str:
     """Returns the findings, with each place in the joined file given as that in its source."""
     sources = sources_of(Path(entry["file"]))
     command = shlex.split(entry["command"])
-    flags = command[1:command.index("-o")] + [f"-iquote{source.parent}" for source in sources]
+    command = command[:command.index("-o")] + [f"-iquote{source.parent}" for source in sources]
     if sources[0].name == "spgemm_baseline.cpp":  # perf/CMakeLists.txt says why
-        flags.append("-fdelayed-template-parsing")
+        command.append("-fdelayed-template-parsing")
     lines = [(f"{source}:{number}", line) for source in sources
              for number, line in enumerate(source.read_text().splitlines(keepends=True), 1)]
-    with tempfile.NamedTemporaryFile("w", suffix=sources[0].suffix) as joined:
-        joined.writelines(line for _, line in lines)
-        joined.flush()
-        done = subprocess.run(["clang-tidy", "--config-file=.clang-tidy", "--quiet", joined.name,
-                               "--", *flags], capture_output=True, text=True)
-    place = re.compile(re.escape(joined.name) + r":(\d+)")
+    with tempfile.TemporaryDirectory() as folder:
+        joined = Path(folder, "joined" + sources[0].suffix)
+        joined.write_text("".join(line for _, line in lines))
+        Path(folder, "compile_commands.json").write_text(json.dumps(
+            [{"directory": folder, "file": str(joined), "arguments": [*command, str(joined)]}]))
+        done = subprocess.run(["clang-tidy", "--config-file=.clang-tidy", "--quiet", "-p", folder,
+                               str(joined)], capture_output=True, text=True)
+    place = re.compile(re.escape(str(joined)) + r":(\d+)")
     findings = place.sub(lambda at: lines[int(at[1]) - 1][0], done.stdout)
     return findings + done.stderr if done.returncode else ""
 
