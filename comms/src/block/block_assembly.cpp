@@ -84,10 +84,8 @@ BlockMatrix<T> assemble(const BlockLayout& layout, const BlockArrays<T>& blocks,
           })};
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define LATKO_INSTANTIATE(T) \
   template BlockMatrix<T> assemble(const BlockLayout&, const BlockArrays<T>&, Symmetry);
-// NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
 #undef LATKO_INSTANTIATE
 

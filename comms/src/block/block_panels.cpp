@@ -171,10 +171,8 @@ PanelRoute::Arrival<T> PanelRoute::start(int step, const LocalMatrix<T>& own) co
   return arrival;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define LATKO_INSTANTIATE(T) \
   template PanelRoute::Arrival<T> PanelRoute::start(int, const LocalMatrix<T>&) const;
-// NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
 #undef LATKO_INSTANTIATE
 

@@ -114,14 +114,12 @@ BlockMatrix<T> redistributed(const BlockMatrix<T>& matrix, const BlockLayout& la
   return result;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define LATKO_INSTANTIATE(T)                                                                  \
   template detail::LocalMatrix<T> detail::deliver(const BlockLayout&, const LocalMatrix<T>&,  \
                                                   Transpose);                                 \
   template detail::LocalMatrix<T> detail::local_on(const BlockLayout&, const BlockMatrix<T>&, \
                                                    Transpose);                                \
   template BlockMatrix<T> redistributed(const BlockMatrix<T>&, const BlockLayout&, Transpose);
-// NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
 #undef LATKO_INSTANTIATE
 

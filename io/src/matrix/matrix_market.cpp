@@ -220,12 +220,10 @@ void write_matrix(const std::filesystem::path& path, const BlockMatrix<T>& matri
   staged.commit();
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define LATKO_INSTANTIATE(T)                                                            \
   template BlockMatrix<T> read_matrix(const std::filesystem::path&, const BlockLayout&, \
                                       std::vector<std::string>*);                       \
   template void write_matrix(const std::filesystem::path&, const BlockMatrix<T>&);
-// NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
 #undef LATKO_INSTANTIATE
 

@@ -246,7 +246,6 @@ SpectralBounds spectral_bounds(const BlockMatrix<T>& matrix) {
   return bounds;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define LATKO_INSTANTIATE(T)                                                                       \
   template BlockMatrix<T> identity(const BlockLayout&);                                            \
   template void add(detail::Factor<T>, BlockMatrix<T>&, detail::Factor<T>, const BlockMatrix<T>&); \
@@ -256,7 +255,6 @@ SpectralBounds spectral_bounds(const BlockMatrix<T>& matrix) {
   template BlockSum<T> dot(const BlockMatrix<T>&, const BlockMatrix<T>&);                          \
   template double frobenius_norm(const BlockMatrix<T>&);                                           \
   template SpectralBounds spectral_bounds(const BlockMatrix<T>&);
-// NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
 #undef LATKO_INSTANTIATE
 

@@ -156,11 +156,9 @@ BlockMatrix<T> assemble_from_rows(const BlockLayout& layout, const CompressedRow
   return {layout, detail::deliver(layout, given, Transpose::no)};
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define LATKO_INSTANTIATE(T)                                                   \
   template void copy_to_rows(const CompressedRows<T>&, const BlockMatrix<T>&); \
   template BlockMatrix<T> assemble_from_rows(const BlockLayout&, const CompressedRows<const T>&);
-// NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
 #undef LATKO_INSTANTIATE
 

@@ -196,13 +196,11 @@ MultiplyReport MultiplyPlan<T>::apply(T alpha, const BlockMatrix<T>& a, const Bl
   return counter.added_to(plan.report());
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define LATKO_INSTANTIATE(T)                                                                  \
   template MultiplyReport multiply(detail::Factor<T>, const BlockMatrix<T>&,                  \
                                    const BlockMatrix<T>&, detail::Factor<T>, BlockMatrix<T>&, \
                                    const MultiplyOptions&);                                   \
   template class MultiplyPlan<T>;
-// NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
 #undef LATKO_INSTANTIATE
 

@@ -251,11 +251,9 @@ void multiply_blocks(const LocalMatrix<T>& c, const ProductIndex& index, const T
   launch_on_host<true>(kernel, teams, MultiplyBlocks<T, 1>{arguments});
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define LATKO_INSTANTIATE(T)                                                                    \
   template void multiply_blocks(const LocalMatrix<T>&, const ProductIndex&, const T*, const T*, \
                                 double, bool, double);
-// NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
 #undef LATKO_INSTANTIATE
 

@@ -63,11 +63,9 @@ void ProductPlan::run(const LocalMatrix<T>& c, const LocalMatrix<T>& left,
   }
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define LATKO_INSTANTIATE(T)                                                   \
   template void ProductPlan::run(const LocalMatrix<T>&, const LocalMatrix<T>&, \
                                  const LocalMatrix<T>&, double, bool) const;
-// NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
 #undef LATKO_INSTANTIATE
 

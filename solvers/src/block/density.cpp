@@ -147,12 +147,10 @@ Density<T> density_matrix(const BlockMatrix<T>& hamiltonian, const BlockMatrix<T
   return Problem<T>(hamiltonian, &overlap, occupied, filter).solve(hamiltonian);
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define LATKO_INSTANTIATE(T)                                                                     \
   template Density<T> density_matrix(const BlockMatrix<T>&, std::int64_t, double);               \
   template Density<T> density_matrix(const BlockMatrix<T>&, const BlockMatrix<T>&, std::int64_t, \
                                      double);
-// NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
 #undef LATKO_INSTANTIATE
 

@@ -79,11 +79,9 @@ MatrixFunction<T> inverse_square_root(const BlockMatrix<T>& overlap, double filt
   return {std::move(z.matrix), z.iterations, z.error, z.work};
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define LATKO_INSTANTIATE(T)                                                       \
   template detail::InverseRoot<T> detail::inverse_root_of(BlockMatrix<T>, double); \
   template MatrixFunction<T> inverse_square_root(const BlockMatrix<T>&, double);
-// NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
 #undef LATKO_INSTANTIATE
 

@@ -162,11 +162,9 @@ MatrixFunction<T> detail::project_on_lowest(BlockMatrix<T> x, std::int64_t occup
   }
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define LATKO_INSTANTIATE(T)                                                                 \
   template MatrixFunction<T> detail::project_on_lowest(BlockMatrix<T>, std::int64_t, double, \
                                                        double);
-// NOLINTEND(bugprone-macro-parentheses)
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
 #undef LATKO_INSTANTIATE
 
