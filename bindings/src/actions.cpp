@@ -8,7 +8,6 @@
 using namespace latko;
 using namespace latko::detail;
 
-// NOLINTNEXTLINE(readability-identifier-naming)
 struct latko_action : Handle {
   static constexpr const char* kType = "latko_action";
   std::unique_ptr<ActionTerm> term;

@@ -121,7 +121,6 @@ T choice(const char* name, int index, std::initializer_list<T> choices) {
 
 }  // namespace latko::detail
 
-// NOLINTNEXTLINE(readability-identifier-naming)
 struct latko_context : latko::detail::Handle {
   static constexpr const char* kType = "latko_context";
   latko::Runtime runtime;

@@ -24,7 +24,6 @@ void add_members(ActionValues& values,
 
 }  // namespace latko::detail
 
-// NOLINTBEGIN(readability-identifier-naming)
 struct latko_lattice : latko::detail::Handle {
   static constexpr const char* kType = "latko_lattice";
   latko::Geometry geometry;
@@ -51,7 +50,6 @@ struct latko_dirac : latko::detail::Handle {
   std::variant<std::monostate, latko::Solver, latko::MultiShiftSolver> solver = {};
   std::tuple<std::string, int, latko::Scalars> purpose = {};
 };
-// NOLINTEND(readability-identifier-naming)
 
 namespace latko::detail {
 

@@ -12,7 +12,6 @@
 using namespace latko;
 using namespace latko::detail;
 
-// NOLINTBEGIN(readability-identifier-naming)
 struct latko_grid : Handle {
   static constexpr const char* kType = "latko_grid";
   BlockGrid grid;
@@ -22,7 +21,6 @@ struct latko_matrix : Handle {
   static constexpr const char* kType = "latko_matrix";
   std::variant<BlockMatrix<double>, BlockMatrix<float>, BlockMatrix<std::complex<double>>> matrix;
 };
-// NOLINTEND(readability-identifier-naming)
 
 namespace {
 
