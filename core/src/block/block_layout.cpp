@@ -2,10 +2,9 @@
 
 #include <latko/core/detail/block/block_axis.hpp>
 #include <latko/core/detail/device/reduction.hpp>
+#include <latko/core/detail/report/text.hpp>
 #include <latko/core/device/memory.hpp>
 #include <latko/core/error.hpp>
-
-#include "report/environment.hpp"
 
 namespace latko {
 namespace {

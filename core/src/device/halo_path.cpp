@@ -5,8 +5,6 @@
 #include <latko/core/device/system_info.hpp>
 #include <latko/core/error.hpp>
 
-#include "report/environment.hpp"
-
 namespace latko::detail {
 namespace {
 

@@ -6,11 +6,11 @@
 #include <tuple>
 
 #include <latko/core/detail/device/toolkit_check.hpp>
+#include <latko/core/detail/report/text.hpp>
 #include <latko/core/device/system_info.hpp>
 #include <latko/core/error.hpp>
 
 #include "device_api.hpp"
-#include "report/environment.hpp"
 #include "runtime/cores.hpp"
 
 namespace latko {

@@ -12,7 +12,6 @@
 #include <latko/core/error.hpp>
 #include <latko/core/tuning.hpp>
 
-#include "report/environment.hpp"
 #include "tuning_cache.hpp"
 
 namespace latko {

@@ -8,8 +8,6 @@
 #include <latko/core/detail/report/text.hpp>
 #include <latko/core/error.hpp>
 
-#include "report/environment.hpp"
-
 namespace latko::detail {
 namespace {
 

@@ -17,7 +17,6 @@
 #include "kokkos_watch.hpp"
 #include "profile_report.hpp"
 #include "recorder.hpp"
-#include "report/environment.hpp"
 
 namespace latko {
 namespace {

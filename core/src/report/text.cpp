@@ -133,4 +133,9 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size
 std::string lower_case(std::string_view text) { return shifted_letters(text, 'A', 'a'); }
 std::string upper_case(std::string_view text) { return shifted_letters(text, 'a', 'A'); }
 
+std::string environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
 }  // namespace latko::detail

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 
 #include <latko/core/detail/report/text.hpp>
 #include <latko/core/device/memory.hpp>
@@ -122,8 +121,8 @@ double time_iteration(EvenOddOperator& dirac, const SolvePlan& plan, const Solve
 SplitChoice split_choice(const SolveOptions& options, const Communicator& ranks) {
   SplitChoice choice = options.split;
   ranks.agree([&] {
-    const char* text = std::getenv("LATKO_SPLIT_GRID");
-    if (text != nullptr && *text != '\0') choice = SplitChoice::parse("LATKO_SPLIT_GRID", text);
+    const std::string text = environment_variable("LATKO_SPLIT_GRID");
+    if (!text.empty()) choice = SplitChoice::parse("LATKO_SPLIT_GRID", text);
   });
   // Launchers pass variables to other nodes only when told to, and ranks that disagree would hang.
   const double code =

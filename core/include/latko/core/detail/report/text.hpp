@@ -32,4 +32,7 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size
 std::string lower_case(std::string_view text);
 std::string upper_case(std::string_view text);
 
+/// Empty if it is not set.
+std::string environment_variable(const char* name);
+
 }  // namespace latko::detail
