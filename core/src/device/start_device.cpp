@@ -6,7 +6,6 @@
 #include <latko/core/tuning.hpp>
 
 #include "device_api.hpp"
-#include "runtime/cores.hpp"
 #include "runtime/services.hpp"
 #include "tuner.hpp"
 

@@ -11,7 +11,7 @@
 #include <latko/core/error.hpp>
 
 #include "device_api.hpp"
-#include "runtime/cores.hpp"
+#include "runtime/services.hpp"
 
 namespace latko {
 namespace {

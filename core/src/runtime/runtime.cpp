@@ -1,5 +1,9 @@
 #include <latko/core/runtime.hpp>
 
+#include <sched.h>
+
+#include <cstdlib>
+
 #include <latko/core/error.hpp>
 
 #include "services.hpp"
@@ -44,6 +48,20 @@ void start_mpi(Services& services, int* argc, char*** argv) {
 }
 
 }  // namespace
+
+detail::Cores detail::usable_cores(const Communicator& node) {
+  cpu_set_t cores;
+  CPU_ZERO(&cores);
+  sched_getaffinity(0, sizeof cores, &cores);
+  const int own = CPU_COUNT(&cores);
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, node.handle()),
+            "MPI_Allreduce");
+  return {own, CPU_COUNT(&cores)};
+}
+
+bool detail::openmp_binds_threads() {
+  return std::getenv("OMP_PLACES") != nullptr || std::getenv("OMP_PROC_BIND") != nullptr;
+}
 
 Runtime::Runtime(int& argc, char**& argv)
     : world_(start(MPI_COMM_WORLD, &argc, &argv)), profile_(detail::start_profile(world_)) {}
