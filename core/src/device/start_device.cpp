@@ -13,17 +13,12 @@ namespace latko::detail {
 namespace {
 
 /// The Kokkos that latko started. It ends with its last holder.
-struct OwnKokkos {
-  OwnKokkos() = default;
-  OwnKokkos(const OwnKokkos&) = delete;
-  OwnKokkos& operator=(const OwnKokkos&) = delete;
-  ~OwnKokkos() {
-    if (Kokkos::is_initialized()) Kokkos::finalize();
-  }
-};
+using KokkosHolder = std::shared_ptr<void>;
+std::weak_ptr<void> own_kokkos;
 
-using KokkosHolder = std::shared_ptr<OwnKokkos>;
-std::weak_ptr<OwnKokkos> own_kokkos;
+void end_kokkos(void* /*nothing*/) {
+  if (Kokkos::is_initialized()) Kokkos::finalize();
+}
 
 /// Kokkos cannot start twice, so it stays for later Runtimes for as long as MPI does. MPI_Finalize
 /// begins by deleting the attributes of MPI_COMM_SELF.
@@ -78,7 +73,7 @@ std::shared_ptr<void> start_device(const Communicator& world, bool owns_mpi) {
     const bool choose_gpu = gpus > 0 && !is_set("KOKKOS_DEVICE_ID");
     initialize_kokkos(kOnGpu || user_sets_threads ? -1 : own_cores,
                       choose_gpu ? node.rank() % gpus : -1);
-    own_kokkos = shared->kokkos = std::make_shared<OwnKokkos>();
+    own_kokkos = shared->kokkos = KokkosHolder(nullptr, end_kokkos);
     if (!owns_mpi) hold_until_mpi_ends(shared->kokkos);
   });
   return shared;

@@ -15,8 +15,6 @@ class AutomaticProfile {
  public:
   AutomaticProfile(const Communicator& world, ProfilerOptions options)
       : profiler_(world, std::move(options)), is_first_(world.rank() == 0) {}
-  AutomaticProfile(const AutomaticProfile&) = delete;
-  AutomaticProfile& operator=(const AutomaticProfile&) = delete;
 
   ~AutomaticProfile() {
     // A rank that is failing cannot count on the others.

@@ -146,8 +146,6 @@ struct Profiler::Session {
         watch(std::in_place) {
     is_taken = true;
   }
-  Session(const Session&) = delete;
-  Session& operator=(const Session&) = delete;
   ~Session() { is_taken = false; }
 
   void add_limits_reached(ProfileResult& result) const {

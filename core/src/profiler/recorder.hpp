@@ -26,8 +26,6 @@ class Recorder final : public Observer {
 
   /// Becomes the current one of this thread.
   Recorder(const std::string& title, std::string trace_region, std::size_t trace_events);
-  Recorder(const Recorder&) = delete;
-  Recorder& operator=(const Recorder&) = delete;
   ~Recorder() override;
 
   /// Null unless this thread is being watched.
