@@ -32,4 +32,26 @@ std::string kernels_csv(const ProfileResult& profile);
 std::string profile_json(const ProfileResult& profile);
 std::string report_html(const ProfileResult& profile);
 
+enum class Track { regions, kernels, copies, mpi };
+
+struct TraceEvent {
+  Track track;
+  int name;  // its place in the names
+  double start;
+  double seconds;
+};
+
+/// The events of one rank.
+struct Trace {
+  std::vector<std::string> names;
+  std::vector<TraceEvent> events;
+  bool is_cut = false;
+};
+
+/// Objects in the Trace Event Format, each followed by a comma.
+std::string trace_entries(const Trace& trace, int rank);
+
+/// The file that holds the entries of all ranks.
+std::string trace_file(std::string entries);
+
 }  // namespace latko::detail

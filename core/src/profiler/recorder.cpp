@@ -8,7 +8,6 @@
 #include <latko/core/detail/report/text.hpp>
 
 #include "kokkos_watch.hpp"
-#include "profile_report.hpp"
 
 namespace latko::detail {
 namespace {

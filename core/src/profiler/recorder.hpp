@@ -14,7 +14,7 @@
 #include <latko/core/profiler/profile_result.hpp>
 
 #include "device_timers.hpp"
-#include "trace.hpp"
+#include "profile_report.hpp"
 
 namespace latko::detail {
 

@@ -1,10 +1,12 @@
-#include "trace.hpp"
+// trace.json, in the Trace Event Format.
 
 #include <array>
 #include <iterator>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+#include "profile_report.hpp"
 
 namespace latko::detail {
 
