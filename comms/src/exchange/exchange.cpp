@@ -7,12 +7,6 @@
 #include <latko/core/detail/runtime/observer.hpp>
 
 namespace latko::detail {
-namespace {
-
-// MPI counts in ints, so longer messages travel in pieces.
-constexpr std::size_t kLongestPiece = std::size_t{1} << 30U;
-
-}  // namespace
 
 std::size_t total_bytes(const std::vector<Message>& messages) {
   std::size_t bytes = 0;
@@ -98,6 +92,8 @@ void Exchange::stage(Route route, const Buffer& target, const Buffer& source,
 }
 
 void Exchange::post() {
+  // MPI counts in ints, so longer messages travel in pieces.
+  constexpr std::size_t kLongestPiece = std::size_t{1} << 30U;
   const auto for_each_piece = [&](const std::vector<Message>& messages, std::byte* data,
                                   const auto& call) {
     for (const Message& message : messages) {

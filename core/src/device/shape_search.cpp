@@ -4,14 +4,6 @@
 #include <limits>
 
 namespace latko::detail {
-namespace {
-
-// Each candidate is tried this often, in turns, and judged by its best time.
-constexpr std::size_t kRounds = 4;
-// A kernel keeps its own shape unless another saves this much, which noise seldom does.
-constexpr double kLeastGain = 0.03;
-
-}  // namespace
 
 ShapeSearch::ShapeSearch(const LaunchShape& own) : shapes_{own} {
   for (const int group : {64, 128, 256}) {
@@ -24,6 +16,10 @@ ShapeSearch::ShapeSearch(const LaunchShape& own) : shapes_{own} {
 }
 
 void ShapeSearch::add_trial(double cost) {
+  // Each candidate is tried this often, in turns, and judged by its best time.
+  constexpr std::size_t kRounds = 4;
+  // A kernel keeps its own shape unless another saves this much, which noise seldom does.
+  constexpr double kLeastGain = 0.03;
   costs_[candidate()] = std::min(costs_[candidate()], cost);
   if (++trials_ < kRounds * shapes_.size()) return;
   const auto best = std::min_element(costs_.begin(), costs_.end());

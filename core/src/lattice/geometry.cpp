@@ -6,14 +6,6 @@
 #include <latko/core/lattice/process_grid.hpp>
 
 namespace latko {
-namespace {
-
-using detail::require;
-
-// Kernels index a rank's sites with ints.
-constexpr std::int64_t kLargestLocalVolume = std::int64_t{1} << 30;
-
-}  // namespace
 
 struct Geometry::State {
   Communicator communicator;
@@ -26,10 +18,13 @@ struct Geometry::State {
   detail::SiteLayout layout{};
 
   void set_local_size(const Coordinate& extent) {
-    require(volume_of(extent) <= kLargestLocalVolume,
-            "a block of {} is more than the {} sites one rank can hold, and its SU(3) links alone "
-            "would need {} GB; use more ranks",
-            extent, kLargestLocalVolume, static_cast<double>(volume_of(extent)) * 576e-9);
+    // Kernels index a rank's sites with ints.
+    constexpr std::int64_t kLargestLocalVolume = std::int64_t{1} << 30;
+    detail::require(
+        volume_of(extent) <= kLargestLocalVolume,
+        "a block of {} is more than the {} sites one rank can hold, and its SU(3) links alone "
+        "would need {} GB; use more ranks",
+        extent, kLargestLocalVolume, static_cast<double>(volume_of(extent)) * 576e-9);
     layout = detail::make_site_layout(extent, has_halo);
   }
 };

@@ -11,14 +11,8 @@
 #include "terms/term_timer.hpp"
 
 namespace latko {
-namespace {
 
 using detail::require;
-
-// The share of each end kick that gives the least error (Omelyan, Mryglod and Folk, 2003).
-constexpr double kOmelyanLambda = 0.1931833275037836;
-
-}  // namespace
 
 MolecularDynamics::MolecularDynamics(const MdParameters& parameters) : parameters_(parameters) {
   require(parameters.length > 0 && std::isfinite(parameters.length),
@@ -56,6 +50,8 @@ bool MolecularDynamics::integrate(const GaugeField& gauge, const Field<double>& 
 }
 
 void MolecularDynamics::advance(std::size_t level, double share) {
+  // The share of each end kick that gives the least error (Omelyan, Mryglod and Folk, 2003).
+  constexpr double kOmelyanLambda = 0.1931833275037836;
   const double time = share * parameters_.length / parameters_.steps;
   if (level == levels_.size()) {
     make_pending_kicks();

@@ -4,14 +4,10 @@
 #include <cmath>
 
 namespace latko::detail {
-namespace {
-
-constexpr int kMostIterations = 100000;
-
-}  // namespace
 
 void FermionMatrix::solve(const std::vector<Field<double>>& x, const Field<double>& b,
                           const Scalars& shifts, double tolerance) {
+  constexpr int kMostIterations = 100000;
   if (!solver_) solver_.emplace(k(), MultiShiftOptions{tolerance, kMostIterations, sloppy_});
   solver_->set_tolerance(tolerance);
   const MultiShiftResult result = solver_->solve(x, b, shifts);

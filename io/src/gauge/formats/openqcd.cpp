@@ -6,18 +6,14 @@
 #include "gauge_header.hpp"
 
 namespace latko::detail {
-namespace {
-
-constexpr std::size_t kOpenQcdHeaderBytes = 24;
-
-}  // namespace
 
 GaugeHeader read_openqcd_header(InputFile& file) {
-  const std::string start = file.part(0, kOpenQcdHeaderBytes);
+  constexpr std::size_t kHeaderBytes = 24;
+  const std::string start = file.part(0, kHeaderBytes);
   GaugeHeader header;
   header.format = "openqcd";
   header.encoding = {3, 3, 8, false};
-  header.offset = kOpenQcdHeaderBytes;
+  header.offset = kHeaderBytes;
   header.order = LinkOrder::openqcd;
   header.size = load_time_first(start.data(), false);
   header.plaquette = load_bytes<double>(&start[16], false) / 3;
