@@ -45,6 +45,18 @@ void append_bytes(std::string& target, T value, bool is_big_endian) {
   store_bytes(&target[target.size() - sizeof value], value, is_big_endian);
 }
 
+/// The checksum of HDF5 files is Σ (2 k + 1) w_k modulo 2^64, over 64-bit words w_k. These are its
+/// terms for `count` words, from k = `first` on.
+inline std::uint64_t weighted_sum(const void* words, std::uint64_t first, std::uint64_t count) {
+  std::uint64_t sum = 0;
+  for (std::uint64_t i = 0; i < count; ++i) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, static_cast<const char*>(words) + i * sizeof bits, sizeof bits);
+    sum += (2 * (first + i) + 1) * bits;
+  }
+  return sum;
+}
+
 inline std::string as_hex(std::uint64_t word) { return formatted("{:08x}", word); }
 
 inline std::string_view trimmed(std::string_view text) {

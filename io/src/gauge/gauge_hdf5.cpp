@@ -2,9 +2,6 @@
 
 #include "gauge_hdf5.hpp"
 
-#include <cstring>
-#include <utility>
-
 #include <latko/core/profiler.hpp>
 #include <latko/io/detail/staged_file.hpp>
 
@@ -37,18 +34,18 @@ Extents in_file_order(const Coordinate& x, int colors) {
 std::uint64_t checksum_of(const std::map<std::string, std::string>& texts,
                           const std::map<std::string, std::vector<double>>& lists) {
   std::uint64_t sum = 0;
-  std::uint64_t weight = 1;
-  const auto add = [&](std::uint64_t word) { sum += std::exchange(weight, weight + 2) * word; };
-  for (const auto& [name, text] : texts) {
-    for (const char letter : name + text) add(static_cast<unsigned char>(letter));
-  }
+  std::uint64_t count = 0;
+  const auto add = [&](const auto& words) {
+    sum += detail::weighted_sum(words.data(), count, words.size());
+    count += words.size();
+  };
+  const auto add_text = [&](const std::string& text) {
+    for (const unsigned char letter : text) add(std::array{std::uint64_t{letter}});
+  };
+  for (const auto& [name, text] : texts) add_text(name + text);
   for (const auto& [name, values] : lists) {
-    for (const char letter : name) add(static_cast<unsigned char>(letter));
-    for (const double value : values) {
-      std::uint64_t bits = 0;
-      std::memcpy(&bits, &value, sizeof bits);
-      add(bits);
-    }
+    add_text(name);
+    add(values);
   }
   return sum;
 }

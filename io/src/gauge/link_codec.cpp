@@ -8,8 +8,6 @@
 #include <latko/core/gauge_field.hpp>
 #include <latko/core/site_algebra.hpp>
 
-#include "file/checksum.hpp"
-
 namespace latko::detail {
 namespace {
 

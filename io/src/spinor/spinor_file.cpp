@@ -5,7 +5,7 @@
 #include <latko/core/profiler.hpp>
 #include <latko/io/detail/staged_file.hpp>
 
-#include "file/checksum.hpp"
+#include "file/bytes.hpp"
 #include "file/hdf5_file.hpp"
 #include "file/input_file.hpp"
 #include "file/signatures.hpp"
@@ -24,9 +24,30 @@ constexpr const char* kSpinors = "spinors";
 constexpr const char* kChecksums = "checksums";
 constexpr const char* kParity = "parity";
 
+/// A file that holds one checkerboard has half the extent in x.
+Coordinate as_stored(Coordinate x, Parity parity) {
+  if (parity != Parity::all) x[0] /= 2;
+  return x;
+}
+
+/// Of one vector's reals in the file's order. `block` is this rank's part. Collective.
+std::uint64_t checksum_of(const std::vector<double>& block, const Geometry& geometry,
+                          Parity parity) {
+  const Coordinate extent = as_stored(geometry.local_size(), parity);
+  const std::uint64_t per_site = block.size() / volume_of(extent);
+
+  std::uint64_t sum = 0;
+  for (std::int64_t site = 0; site < volume_of(extent); ++site) {
+    const Coordinate x = as_stored(geometry.origin(), parity) + coordinate_of(site, extent);
+    const std::uint64_t first = index_of(x, as_stored(geometry.size(), parity)) * per_site;
+    sum += detail::weighted_sum(&block[site * per_site], first, per_site);
+  }
+  return geometry.communicator().sum(sum);
+}
+
 /// vector, t, z, y, x, slice (if there are several), spin, colour
 Extents in_file_order(int vector, const Coordinate& site, const FieldShape& shape, bool is_extent) {
-  const Coordinate x = detail::as_stored(site, shape.parity);
+  const Coordinate x = as_stored(site, shape.parity);
   std::vector<int> list{vector, x[3], x[2], x[1], x[0]};
   if (shape.slices > 1) list.push_back(is_extent ? shape.slices : 0);
   const int spins = shape.reals == staggered_shape().reals ? 1 : kSpins;
@@ -100,7 +121,7 @@ void SpinorWriter::write(const Field<double>& vectors) {
                    in_file_order(1, geometry_.local_size(), shape_, true), block.data());
       });
     }
-    checksums_.push_back(detail::checksum(block, geometry_, shape_.parity));
+    checksums_.push_back(checksum_of(block, geometry_, shape_.parity));
   }
 }
 
@@ -160,7 +181,7 @@ void SpinorReader::read(const Field<double>& vectors, int first) const {
                 in_file_order(first + v, geometry_.origin(), shape_, false),
                 in_file_order(1, geometry_.local_size(), shape_, true), block.data());
     });
-    const std::uint64_t sum = detail::checksum(block, geometry_, shape_.parity);
+    const std::uint64_t sum = checksum_of(block, geometry_, shape_.parity);
     naming_the_file([&] {
       require(checksums_.empty() || sum == checksums_[first + v],
               "it is damaged: vector {} fails its checksum; if you edited it, delete its dataset "
