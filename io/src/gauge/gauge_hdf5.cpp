@@ -1,7 +1,5 @@
 // Gauge fields in HDF5. docs/files.md has the layout.
 
-#include "gauge_hdf5.hpp"
-
 #include <latko/core/profiler.hpp>
 #include <latko/io/detail/staged_file.hpp>
 

@@ -1,4 +1,4 @@
-// Moves a rank's links between the device and the host in pieces of bounded size.
+// Reorders a rank's links for files, and moves them to and from the host in pieces of bounded size.
 #pragma once
 
 #include <latko/core/detail/device/transfer.hpp>
@@ -39,5 +39,11 @@ class LinkPiece {
   Buffer host_;
   Buffer device_;
 };
+
+// openQCD stores only odd sites, with t slowest, then x and y, and z fastest. Each has U_μ(x) and
+// U_μ(x − μ) for μ = t, x, y, z. In a *paired* field an odd site has its own links, and the even
+// site that shares its z / 2 has the four that arrive at it. A rank then reads only its own part.
+Field<double> paired_copy(const Field<double>& links);
+void unpair(const Field<double>& links);
 
 }  // namespace latko::detail

@@ -8,7 +8,6 @@
 #include "file/shared_file.hpp"
 #include "link_codec.hpp"
 #include "link_pieces.hpp"
-#include "openqcd_order.hpp"
 
 namespace latko::detail {
 namespace {

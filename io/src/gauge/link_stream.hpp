@@ -2,8 +2,8 @@
 // collective.
 #pragma once
 
-#include <latko/core/gauge_field.hpp>
 #include <latko/io/detail/staged_file.hpp>
+#include <latko/io/read_gauge.hpp>
 
 #include "gauge/formats/gauge_header.hpp"
 
@@ -18,5 +18,8 @@ GaugeField field_for_file(const Communicator& communicator, const Coordinate& si
 Checksum read_links(const GaugeField& gauge, const std::filesystem::path& path,
                     const LinkData& data);
 Checksum write_links(const StagedFile& staged, const GaugeField& gauge, const LinkData& data);
+
+GaugeFile read_gauge_hdf5(const std::filesystem::path& path, const Communicator& communicator,
+                          const GeometryOptions& options);
 
 }  // namespace latko::detail

@@ -3,7 +3,6 @@
 #include <latko/core/profiler.hpp>
 #include <latko/io/plaquette.hpp>
 
-#include "gauge_hdf5.hpp"
 #include "link_checks.hpp"
 #include "link_stream.hpp"
 

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include <latko/core/lattice/coordinate.hpp>
 
 namespace latko {
 
@@ -34,6 +37,13 @@ struct GaugeMetadata {
     const auto found = keys.find(key);
     return found == keys.end() ? "" : found->second;
   }
+};
+
+/// The shape that a gauge file is expected to have. It stands in for what a file does not state,
+/// and a file of another shape is refused.
+struct GaugeHints {
+  std::optional<Coordinate> size = std::nullopt;
+  std::optional<int> colors = std::nullopt;
 };
 
 }  // namespace latko

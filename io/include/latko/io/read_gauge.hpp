@@ -4,7 +4,6 @@
 #include <string>
 
 #include <latko/core/error.hpp>
-#include <latko/io/gauge_hints.hpp>
 #include <latko/io/write_gauge.hpp>
 
 namespace latko {

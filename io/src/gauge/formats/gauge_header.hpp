@@ -5,7 +5,6 @@
 #include <array>
 #include <optional>
 
-#include <latko/io/gauge_hints.hpp>
 #include <latko/io/gauge_metadata.hpp>
 
 #include "file/bytes.hpp"
@@ -32,7 +31,7 @@ struct LinkEncoding {
 
 inline constexpr LinkEncoding kQuaternions{2, 1, 8, true, true};
 
-/// openqcd_order.hpp and hirep.cpp describe the last two.
+/// link_pieces.hpp and hirep.cpp describe the last two.
 enum class LinkOrder { ildg, openqcd, hirep };
 
 enum class ChecksumKind { none, nersc, milc, scidac, hdf5 };

@@ -1,5 +1,5 @@
 // openQCD: the extents with t first, the plaquette normalised to 3, and then the links as doubles,
-// all little-endian. openqcd_order.hpp has the order of the links.
+// all little-endian. link_pieces.hpp has the order of the links.
 
 #include <latko/core/lattice/process_grid.hpp>
 
