@@ -72,15 +72,15 @@ void move_even_links(const Field<double>& target, const Field<double>& source, b
 
 LinkPiece::LinkPiece(const Field<double>& links, bool in_time_slices) : links_(links) {
   const SiteLayout& layout = links.geometry().layout();
-  const std::size_t bytes =
+  const std::size_t plane_bytes =
       plane_reals(links) * sizeof(double) * cuts(layout, 2) * cuts(layout, kTime);
   const int depth = layout.sub_extent[2];
-  most_planes_ = std::clamp(static_cast<int>(kPieceBytes / static_cast<double>(bytes)), 1,
+  most_planes_ = std::clamp(static_cast<int>(kPieceBytes / static_cast<double>(plane_bytes)), 1,
                             depth * layout.sub_extent[kTime]);
   if (in_time_slices) most_planes_ = std::max(1, most_planes_ / depth) * depth;
   const Communicator& ranks = links.geometry().communicator();
-  host_ = Buffer(ranks, "piece of links", bytes * most_planes_, Memory::pinned_host);
-  device_ = kOnGpu ? Buffer(ranks, "piece of links", bytes * most_planes_) : host_;
+  host_ = Buffer(ranks, "piece of links", plane_bytes * most_planes_, Memory::pinned_host);
+  device_ = kOnGpu ? Buffer(ranks, "piece of links", plane_bytes * most_planes_) : host_;
 }
 
 bool LinkPiece::next() {
@@ -117,25 +117,22 @@ void LinkPiece::reorder(bool to_field) const {
         index_of(x, {layout.extent[0], layout.extent[1], cuts(layout, 2), cuts(layout, kTime)});
   }
   const int tiles = (2 * kernel.cells + kTileCells - 1) / kTileCells;
-  const auto bytes = static_cast<double>(planes_.size() * plane_reals(links_) * sizeof(double));
-  launch({"reorder links", 0, 2 * bytes}, tiles * kTileCells * kDimensions, kernel);
+  launch({"reorder links", 0, 2 * static_cast<double>(bytes())}, tiles * kTileCells * kDimensions,
+         kernel);
 }
 
-void LinkPiece::cross(Route route) const {
-  const std::size_t bytes = planes_.size() * plane_reals(links_) * sizeof(double);
-  const bool is_upload = route == Route::host_to_device;
-  copy_bytes(route, (is_upload ? device_ : host_).data(), (is_upload ? host_ : device_).data(),
-             bytes);
+std::size_t LinkPiece::bytes() const {
+  return planes_.size() * plane_reals(links_) * sizeof(double);
 }
 
 void LinkPiece::to_device() const {
-  cross(Route::host_to_device);
+  copy_bytes(Route::host_to_device, device_.data(), host_.data(), bytes());
   reorder(true);
 }
 
 void LinkPiece::from_device() const {
   reorder(false);
-  cross(Route::device_to_host);
+  copy_bytes(Route::device_to_host, host_.data(), device_.data(), bytes());
 }
 
 Field<double> paired_copy(const Field<double>& links) {

@@ -27,7 +27,7 @@ class LinkPiece {
 
  private:
   void reorder(bool to_field) const;
-  void cross(Route route) const;
+  std::size_t bytes() const;
 
   Field<double> links_;
   // A piece is a range of the planes of a sub-lattice, in all sub-lattices. It then fills whole
