@@ -6,9 +6,6 @@
 namespace latko::detail {
 namespace {
 
-// Single-precision links are unitary to about 1e-6.
-constexpr double kLargestDistance = 1e-3;
-
 using V = Lanes<double>;
 
 /// The sum of the norms, and the counts of links off the group, and of those among them that close
@@ -19,7 +16,7 @@ std::array<double, 4> survey_links(const GaugeField& gauge) {
   const double last_time = gauge.geometry().size()[kTime] - 1;
   return latko::sum_over_sites(
       "check links", gauge.links(), LATKO_SITE(x) {
-        constexpr double kLimit = kLargestDistance * kLargestDistance;
+        constexpr double kLimit = LinkSurvey::kLargestDistance * LinkSurvey::kLargestDistance;
         const V one = broadcast<V>(1);
         const auto u = links(x);
         const V norm = real_dot(u, u);
@@ -33,22 +30,15 @@ std::array<double, 4> survey_links(const GaugeField& gauge) {
 
 }  // namespace
 
-LinkSurvey::LinkSurvey(const GaugeField& gauge) : colors_(gauge.colors()) {
-  const Geometry& geometry = gauge.geometry();
-  const int times = geometry.size()[kTime];
-  const auto sums =
+LinkSurvey survey_of(const GaugeField& gauge) {
+  const auto [norm, off_group, zero, negated] =
       with_group(gauge.group(), [&](auto group) { return survey_links<decltype(group)>(gauge); });
-  is_finite_ = std::isfinite(sums[0]);
-  const auto slice = static_cast<double>(geometry.volume()) / times;
-  if (sums[2] == slice) boundary_ = StoredBoundary::open;
-  if (sums[3] == slice) boundary_ = StoredBoundary::antiperiodic;
-  links_off_group_ = sums[1] - (boundary_ == StoredBoundary::periodic ? 0 : slice);
-}
-
-void LinkSurvey::check() const {
-  require(is_finite_, "some links are not finite numbers");
-  require(links_off_group_ == 0, "{} of the links are off SU({}) by more than {}",
-          static_cast<std::int64_t>(links_off_group_), colors_, kLargestDistance);
+  const auto slice =
+      static_cast<double>(gauge.geometry().volume()) / gauge.geometry().size()[kTime];
+  if (negated == slice)
+    return {std::isfinite(norm), StoredBoundary::antiperiodic, off_group - slice};
+  if (zero == slice) return {std::isfinite(norm), StoredBoundary::open, off_group - slice};
+  return {std::isfinite(norm), StoredBoundary::periodic, off_group};
 }
 
 void negate_boundary(const GaugeField& gauge) {

@@ -4,22 +4,16 @@
 
 namespace latko::detail {
 
-/// What is wrong with a field's links, if anything. Collective.
-class LinkSurvey {
- public:
-  explicit LinkSurvey(const GaugeField& gauge);
+struct LinkSurvey {
+  bool is_finite;
+  StoredBoundary boundary;
+  double links_off_group;  ///< by more than kLargestDistance, apart from those of that boundary
 
-  StoredBoundary boundary() const { return boundary_; }
-  /// Throws unless all links that are not of that boundary are in SU(N), to well within single
-  /// precision.
-  void check() const;
-
- private:
-  int colors_;
-  bool is_finite_;
-  StoredBoundary boundary_ = StoredBoundary::periodic;
-  double links_off_group_;
+  static constexpr double kLargestDistance = 1e-3;  // single precision is unitary to about 1e-6
 };
+
+/// Finds what is wrong with a field's links, if anything. Collective.
+LinkSurvey survey_of(const GaugeField& gauge);
 
 /// Multiplies the time links of the last slice by −1.
 void negate_boundary(const GaugeField& gauge);

@@ -26,14 +26,11 @@ GaugeFile read_raw(const std::filesystem::path& path, const GaugeHeader& header,
   require(found == header.checksum,
           "it is damaged: the checksum of its data is {}, but it states {}; copy the file again",
           text(found), text(header.checksum));
-  return {gauge,
-          header.format,
-          header.checksum_kind != detail::ChecksumKind::none,
-          {},
-          StoredBoundary::periodic,
-          header.metadata,
-          header.unread,
-          header.warnings};
+  GaugeFile file{gauge, header.format, header.checksum_kind != detail::ChecksumKind::none};
+  file.metadata = header.metadata;
+  file.unread = header.unread;
+  file.warnings = header.warnings;
+  return file;
 }
 
 void check_shape(const GaugeField& gauge, const GaugeHints& hints) {
@@ -70,9 +67,12 @@ GaugeFile read_gauge_file(const std::filesystem::path& path, const Communicator&
     GaugeFile file = header ? read_raw(path, *header, communicator, options)
                             : detail::read_gauge_hdf5(path, communicator, options);
     check_shape(file.gauge, hints);
-    const detail::LinkSurvey survey(file.gauge);
-    survey.check();
-    file.boundary = survey.boundary();
+    const detail::LinkSurvey survey = detail::survey_of(file.gauge);
+    require(survey.is_finite, "some links are not finite numbers");
+    require(survey.links_off_group == 0, "{} of the links are off SU({}) by more than {}",
+            static_cast<std::int64_t>(survey.links_off_group), file.gauge.colors(),
+            detail::LinkSurvey::kLargestDistance);
+    file.boundary = survey.boundary;
     // HiRep weights the plaquettes of an open field in a way that its file does not state.
     if (header && (file.format != "hirep" || file.boundary != StoredBoundary::open))
       check_plaquette(file.gauge, *header);

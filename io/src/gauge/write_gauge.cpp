@@ -85,7 +85,7 @@ void write_gauge(const std::filesystem::path& path, const GaugeField& gauge,
   const Region region("write gauge", RegionKind::files);
   detail::StagedFile staged(path, gauge.geometry().communicator(),
                             detail::Output::of_lattice(detail::FileKind::gauge));
-  const StoredBoundary boundary = detail::LinkSurvey(gauge).boundary();
+  const StoredBoundary boundary = detail::survey_of(gauge).boundary;
   detail::LinkEncoding encoding{n, n, precision == Precision::float32 || !kind.has_double ? 4 : 8,
                                 kind.order != LinkOrder::openqcd};
   GaugeField stored = gauge;
