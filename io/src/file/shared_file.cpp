@@ -12,17 +12,18 @@
 namespace latko::detail {
 namespace {
 
-/// Calls `move(offset, done, bytes, status)` in parts that an int can count, and checks that each
-/// is whole.
-template <class Move>
-void in_parts(const char* activity, std::uint64_t offset, std::size_t bytes, const Move& move) {
+/// Calls MPI_File_read_at or MPI_File_write_at in parts that an int can count.
+template <class Call, class Byte>
+void in_parts(const char* activity, Call call, MPI_File file, std::uint64_t offset, Byte* data,
+              std::size_t bytes) {
   constexpr std::size_t kLongestPart = std::size_t{1} << 30U;
   for (std::size_t done = 0; done < bytes; done += kLongestPart) {
     const auto part = static_cast<int>(std::min(kLongestPart, bytes - done));
     MPI_Status status{};
     const std::uint64_t at = offset + done;
     int moved = 0;
-    if (move(static_cast<MPI_Offset>(at), done, part, &status) == MPI_SUCCESS)
+    if (call(file, static_cast<MPI_Offset>(at), data + done, part, MPI_BYTE, &status) ==
+        MPI_SUCCESS)
       MPI_Get_count(&status, MPI_BYTE, &moved);
     require(moved == part, "{} failed at byte {}", activity, at);
   }
@@ -51,19 +52,11 @@ SharedFile::~SharedFile() {
 }
 
 void SharedFile::read(std::uint64_t offset, void* target, std::size_t bytes) const {
-  in_parts("reading", offset, bytes,
-           [&](MPI_Offset at, std::size_t done, int part, MPI_Status* status) {
-             return MPI_File_read_at(file_, at, static_cast<char*>(target) + done, part, MPI_BYTE,
-                                     status);
-           });
+  in_parts("reading", MPI_File_read_at, file_, offset, static_cast<char*>(target), bytes);
 }
 
 void SharedFile::write(std::uint64_t offset, const void* source, std::size_t bytes) const {
-  in_parts("writing", offset, bytes,
-           [&](MPI_Offset at, std::size_t done, int part, MPI_Status* status) {
-             return MPI_File_write_at(file_, at, static_cast<const char*>(source) + done, part,
-                                      MPI_BYTE, status);
-           });
+  in_parts("writing", MPI_File_write_at, file_, offset, static_cast<const char*>(source), bytes);
 }
 
 void SharedFile::sync() const { check_mpi(MPI_File_sync(file_), "MPI_File_sync"); }
