@@ -1,8 +1,11 @@
 // libFuzzer's targets: one for each parser, chosen by LATKO_FUZZ_TARGET. A parser may throw an
 // InputError, and must otherwise keep its promises. tests/fuzz/run builds and runs them.
 
+#include <sys/mman.h>
+
 #include <cstdlib>
 #include <map>
+#include <sstream>
 
 #include <latko/hmc/run_file.hpp>
 
@@ -16,10 +19,17 @@ void promise(bool holds) {
   if (!holds) std::abort();
 }
 
+/// A file in memory, which the next call overwrites.
+InputFile file_holding(const std::string& content) {
+  static const std::string path = formatted("/proc/self/fd/{}", memfd_create("input", 0));
+  promise((std::ofstream(path, std::ios::binary) << content << std::flush).good());
+  return InputFile(path);
+}
+
 template <bool (*IsOfFormat)(std::string_view)>
 void fuzz_gauge_header(const std::string& content) {
   if (!IsOfFormat(content)) return;
-  InputFile file = InputFile::holding(content);
+  InputFile file = file_holding(content);
   const auto header = read_gauge_header(file, {Coordinate{2, 2, 2, 2}});
   if (!header) return;
   const std::vector<std::uint64_t>& offsets = header->text_offsets;
@@ -35,8 +45,8 @@ void fuzz_gauge_header(const std::string& content) {
 bool is_bare(std::string_view start) { return bare_links_of(start).has_value(); }
 
 void fuzz_matrix_market(const std::string& content) {
-  InputFile file = InputFile::holding(content);
-  MatrixMarketParser parser(file.stream());
+  std::istringstream stream(content);
+  MatrixMarketParser parser(stream);
   parser.read_entries([&](const MatrixEntry& entry) {
     promise(entry.row >= 0 && entry.row < parser.shape().rows && entry.column >= 0 &&
             entry.column < parser.shape().columns && std::isfinite(entry.value.real()) &&

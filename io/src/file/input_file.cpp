@@ -38,24 +38,17 @@ void require_one_file(const Communicator& ranks, const std::filesystem::path& pa
 }
 
 InputFile::InputFile(const std::filesystem::path& path)
-    : stream_(std::make_unique<std::ifstream>(checked_input(path), std::ios::binary)) {
-  check_system(!stream_->fail());
+    : stream_(checked_input(path), std::ios::binary) {
+  check_system(!stream_.fail());
   size_ = std::filesystem::file_size(path);
-}
-
-InputFile InputFile::holding(const std::string& content) {
-  InputFile file;
-  file.stream_ = std::make_unique<std::istringstream>(content);
-  file.size_ = content.size();
-  return file;
 }
 
 std::string InputFile::part(std::uint64_t offset, std::size_t bytes) {
   if (offset >= size_) return {};
   std::string text(std::min<std::uint64_t>(bytes, size_ - offset), '\0');
-  stream_->seekg(static_cast<std::streamoff>(offset));
-  stream_->read(text.data(), static_cast<std::streamsize>(text.size()));
-  require(stream_->good(), "reading failed at byte {}", offset);
+  stream_.seekg(static_cast<std::streamoff>(offset));
+  stream_.read(text.data(), static_cast<std::streamsize>(text.size()));
+  require(stream_.good(), "reading failed at byte {}", offset);
   return text;
 }
 

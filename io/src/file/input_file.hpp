@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
-#include <memory>
 #include <string>
 
 #include <latko/core/communicator.hpp>
@@ -25,19 +24,14 @@ void require_one_file(const Communicator& ranks, const std::filesystem::path& pa
 class InputFile {
  public:
   explicit InputFile(const std::filesystem::path& path);
-  /// Stands for a file with this content.
-  static InputFile holding(const std::string& content);
 
   std::uint64_t size() const { return size_; }
-  std::istream& stream() { return *stream_; }
 
   /// Fewer bytes where the file ends.
   std::string part(std::uint64_t offset, std::size_t bytes);
 
  private:
-  InputFile() = default;
-
-  std::unique_ptr<std::istream> stream_;
+  std::ifstream stream_;
   std::uint64_t size_ = 0;
 };
 
