@@ -18,11 +18,9 @@ std::uint32_t shared_random_number(const Communicator& ranks) {
 }  // namespace
 
 StagedFile::StagedFile(const fs::path& path, const Communicator& communicator, const Output& output)
-    : StagedFile(path, communicator, output, shared_random_number(communicator)) {}
-
-StagedFile::StagedFile(const fs::path& path, const Communicator& communicator, const Output& output,
-                       std::uint32_t number)
-    : communicator_(communicator), file_(path, number) {
+    : communicator_(communicator),
+      number_(shared_random_number(communicator)),
+      file_(path, number_) {
   write_on(0, [&](const fs::path& /*temporary*/) {
     file_.check_target();
     const FileKind old = output.identify(file_.target());
@@ -30,7 +28,7 @@ StagedFile::StagedFile(const fs::path& path, const Communicator& communicator, c
             "it holds {}, which would be lost; name another file, or remove it", describe(old));
     lock_.emplace(hidden_beside(file_.target(), kLock), "another job is writing it");
     std::error_code ignored;
-    fs::remove(Replacement(path, lock_->exchange_note(number)).temporary(), ignored);
+    fs::remove(Replacement(path, lock_->exchange_note(number_)).temporary(), ignored);
     file_.create();
   });
   if (!output.is_written_by_all) return;

@@ -42,10 +42,8 @@ class StagedFile {
   void commit(const std::string& text);
 
  private:
-  StagedFile(const std::filesystem::path& path, const Communicator& communicator,
-             const Output& output, std::uint32_t number);
-
   Communicator communicator_;
+  std::uint32_t number_;
   std::optional<FileLock> lock_;  // on rank 0
   Replacement file_;
 };
