@@ -8,8 +8,6 @@
 #include <latko/io/plaquette.hpp>
 #include <latko/operators/gauge/momenta.hpp>
 
-#include "terms/term_timer.hpp"
-
 namespace latko {
 namespace {
 
@@ -58,8 +56,7 @@ MarkovChain::MarkovChain(GaugeField gauge, MolecularDynamics dynamics, std::uint
 
 double MarkovChain::energy() {
   double sum = kinetic_energy(momenta_);
-  for (Term& term : dynamics_.terms())
-    detail::time_term(term, [&] { sum += term.action->action(gauge_); });
+  for (Term& term : dynamics_.terms()) term.timed([&] { sum += term.action->action(gauge_); });
   return sum;
 }
 
@@ -68,7 +65,7 @@ std::optional<double> MarkovChain::propose(std::uint64_t seed, const ChainCallba
   RandomKey key{seed};
   for (Term& term : dynamics_.terms()) {
     key.stream += ActionTerm::kStreams;
-    detail::time_term(term, [&] { term.action->refresh(gauge_, key); });
+    term.timed([&] { term.action->refresh(gauge_, key); });
   }
   const double start = energy();
   if (!dynamics_.integrate(gauge_, momenta_, callbacks.proceed)) return std::nullopt;

@@ -5,14 +5,22 @@
 #include <utility>
 
 #include <latko/core/error.hpp>
+#include <latko/core/profiler.hpp>
 #include <latko/core/vector_ops.hpp>
 #include <latko/operators/gauge/momenta.hpp>
-
-#include "terms/term_timer.hpp"
 
 namespace latko {
 
 using detail::require;
+
+void Term::timed(const std::function<void()>& work) {
+  const Region region(name);
+  synchronize();
+  const Stopwatch watch;
+  work();
+  synchronize();
+  seconds += watch.seconds();
+}
 
 MolecularDynamics::MolecularDynamics(const MdParameters& parameters) : parameters_(parameters) {
   require(parameters.length > 0 && std::isfinite(parameters.length),
@@ -95,13 +103,12 @@ void MolecularDynamics::kick(Level& level, const Field<double>& momenta, double 
     if (term.substeps != level.substeps) continue;
     ++term.forces;
     if (level.is_measured) {
-      detail::time_term(term,
-                        [&] { term.action->force(ForceTarget::kick(momenta, step, at), at); });
+      term.timed([&] { term.action->force(ForceTarget::kick(momenta, step, at), at); });
       continue;
     }
     const Field<double> force = force_.like(momenta);
     set_zero(force);
-    detail::time_term(term, [&] { term.action->force(ForceTarget::kick(force, 1, at), at); });
+    term.timed([&] { term.action->force(ForceTarget::kick(force, 1, at), at); });
     term.force_size_sum += std::sqrt(at.colors() * mean_link_norm(force));
     ++term.force_sizes;
     axpby(momenta, step, force, 1);

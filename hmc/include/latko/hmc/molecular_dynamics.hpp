@@ -31,6 +31,9 @@ struct Term {
   /// The root mean square over links of |dΠ/dτ|, taken once in each trajectory.
   double force_size_sum = 0;
   int force_sizes = 0;
+
+  /// Runs `work`, and adds its time to `seconds`.
+  void timed(const std::function<void()>& work);
 };
 
 /// Moves links and momenta (see momenta.hpp) along a trajectory, reversibly and keeping phase
