@@ -1,4 +1,4 @@
-#include "product_kernel.hpp"
+// The numeric phase of the block-sparse multiply.
 
 #include <latko/core/detail/device/fast_divisor.hpp>
 

@@ -2,8 +2,6 @@
 
 #include <numeric>
 
-#include "product_kernel.hpp"
-
 namespace latko::detail {
 
 ProductPlan::ProductPlan(const ProductLayouts& layouts, const MultiplyOptions& options,

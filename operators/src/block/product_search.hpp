@@ -56,6 +56,11 @@ class ProductIndex {
   Pooled<double> entry_norms_;
 };
 
+/// The numeric phase: c = factor × left × right, or c += that, on the blocks that c has.
+template <class T>
+void multiply_blocks(const LocalMatrix<T>& c, const ProductIndex& index, const T* left,
+                     const T* right, double factor, bool adds, double flops);
+
 template <class T>
 struct Product {
   const T* left;

@@ -6,9 +6,7 @@
 
 #include <optional>
 
-#include "hermitian_input.hpp"
-#include "inverse_square_root.hpp"
-#include "spectral_projection.hpp"
+#include "matrix_function.hpp"
 
 namespace latko {
 namespace {

@@ -4,11 +4,9 @@
 // An error ε in the first steps changes the result by ε times the condition of S. So the steps take
 // the filter divided by an assumed condition, and start again if the true one turns out higher.
 
-#include "inverse_square_root.hpp"
-
 #include <latko/core/profiler.hpp>
 
-#include "hermitian_input.hpp"
+#include "matrix_function.hpp"
 
 namespace latko {
 namespace {

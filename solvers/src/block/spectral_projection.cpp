@@ -1,13 +1,11 @@
 // Second-order spectral projection (Niklasson, 2002). X starts as H, mirrored and scaled into
 // [0, 1]. Each step takes X² or 2X − X², whichever has its trace nearer to the occupation.
 
-#include "spectral_projection.hpp"
-
 #include <random>
 
 #include <latko/core/profiler.hpp>
 
-#include "hermitian_input.hpp"
+#include "matrix_function.hpp"
 
 namespace latko {
 namespace {

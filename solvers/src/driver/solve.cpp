@@ -9,7 +9,6 @@
 #include <latko/solvers/multi_shift.hpp>
 
 #include "krylov/norms.hpp"
-#include "solve_plan.hpp"
 #include "sub_grids.hpp"
 
 namespace latko {

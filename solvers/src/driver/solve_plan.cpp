@@ -1,4 +1,4 @@
-#include "solve_plan.hpp"
+// Chooses how many sources to solve at once, and on which sub-grids.
 
 #include <algorithm>
 #include <cmath>

@@ -43,4 +43,13 @@ class SubGrids {
   std::vector<Scratch<double>> solutions_;
 };
 
+struct SolvePlan {
+  Coordinate split;
+  int batch;
+};
+
+/// Chooses the sub-grids and the sources to solve at once. It adds its timings to the report.
+SolvePlan plan_solve(EvenOddOperator& dirac, int sources, const SolveOptions& options,
+                     SolverReport& report);
+
 }  // namespace latko::detail

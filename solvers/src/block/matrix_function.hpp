@@ -1,4 +1,4 @@
-// What the matrix functions ask of their input and of their results.
+// What the matrix functions share: the checks of their input and results, and the two iterations.
 #pragma once
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 
 #include <latko/comms/block_assembly.hpp>
 #include <latko/operators/block_algebra.hpp>
+#include <latko/solvers/density.hpp>
 
 namespace latko::detail {
 
@@ -69,5 +70,21 @@ BlockMatrix<T> hermitian_part(const char* name, const BlockMatrix<T>& matrix) {
   add(-1, part, 1, matrix);
   return part;
 }
+
+template <class T>
+struct InverseRoot : MatrixFunction<T> {
+  /// Of S, from the number of iterations. It is a few times too high.
+  double condition = 1;
+};
+
+/// As `inverse_square_root`, for a Hermitian S and a filter that have been checked.
+template <class T>
+InverseRoot<T> inverse_root_of(BlockMatrix<T> s, double filter);
+
+/// The projector on the lowest states of a Hermitian matrix, whose energies are in this `unit`. Its
+/// error is ‖X² − X‖. Throws an InputError if the filter resolves no gap above those states.
+template <class T>
+MatrixFunction<T> project_on_lowest(BlockMatrix<T> x, std::int64_t occupied, double filter,
+                                    double unit);
 
 }  // namespace latko::detail
