@@ -33,7 +33,23 @@ class ProductPlan {
   /// multiply.
   template <class T>
   void run(const LocalMatrix<T>& c, const LocalMatrix<T>& left, const LocalMatrix<T>& right,
-           double factor, bool adds) const;
+           double factor, bool adds) const {
+    const int steps = left_route_.steps();
+    PanelRoute::Arrival<T> a = left_route_.start(0, left);
+    PanelRoute::Arrival<T> b = right_route_.start(0, right);
+    for (int step = 0; step < steps; ++step) {
+      a.finish();
+      b.finish();
+      const Pooled<T> left_panel = a.values;
+      const Pooled<T> right_panel = b.values;
+      if (step + 1 < steps) {
+        a = left_route_.start(step + 1, left);
+        b = right_route_.start(step + 1, right);
+      }
+      multiply_blocks(c, indices_[step], left_panel.data(), right_panel.data(), factor,
+                      adds || step > 0, own_flops_ / steps);
+    }
+  }
 
  private:
   void count_flops(int flops_of_multiply_add);
