@@ -59,13 +59,6 @@ struct BlockNorm {
   }
 };
 
-/// A block that holds a NaN stays.
-struct IsLarge {
-  const double* norm;
-  double threshold;
-  LATKO_INLINE bool operator()(std::int64_t block) const { return !(norm[block] < threshold); }
-};
-
 template <class T>
 double bytes_of(const LocalMatrix<T>& matrix) {
   return static_cast<double>(matrix.pattern.values) * sizeof(T);
@@ -125,7 +118,10 @@ Pooled<double> block_norms(const LocalMatrix<T>& matrix) {
 template <class T>
 LocalMatrix<T> filtered(const LocalMatrix<T>& matrix, double threshold) {
   const Pooled<double> norms = block_norms(matrix);
-  return part_of(matrix, select_blocks(matrix.pattern, IsLarge{norms.data(), threshold}));
+  const double* const norm = norms.data();
+  // A block that holds a NaN stays.
+  const auto is_large = LATKO_LAMBDA(std::int64_t block) { return !(norm[block] < threshold); };
+  return part_of(matrix, select_blocks(matrix.pattern, is_large));
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
