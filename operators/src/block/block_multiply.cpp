@@ -74,22 +74,15 @@ LocalMatrix<T> compute(const ProductPlan& plan, T alpha, const Factors<T>& facto
   return result;
 }
 
-/// Counts the copies from its making on.
-class CopyCounter {
- public:
-  MultiplyReport added_to(MultiplyReport report) const {
-    const auto since = [](const CopyProfile& now, const CopyProfile& then) {
-      return CopyProfile{now.count - then.count, now.bytes - then.bytes};
-    };
-    report.host_to_device = since(mutable_profile().host_to_device, in_);
-    report.device_to_host = since(mutable_profile().device_to_host, out_);
-    return report;
-  }
-
- private:
-  CopyProfile in_ = mutable_profile().host_to_device;
-  CopyProfile out_ = mutable_profile().device_to_host;
-};
+/// The report, with the copies that were made since `before`.
+MultiplyReport with_copies(MultiplyReport report, const Profile& before) {
+  const auto since = [](const CopyProfile& now, const CopyProfile& then) {
+    return CopyProfile{now.count - then.count, now.bytes - then.bytes};
+  };
+  report.host_to_device = since(profile().host_to_device, before.host_to_device);
+  report.device_to_host = since(profile().device_to_host, before.device_to_host);
+  return report;
+}
 
 }  // namespace
 }  // namespace detail
@@ -126,7 +119,7 @@ MultiplyReport multiply(detail::Factor<T> alpha, const BlockMatrix<T>& a, const 
                         detail::Factor<T> beta, BlockMatrix<T>& c, const MultiplyOptions& options) {
   const Region region("multiply");
   using detail::LocalMatrix;
-  const detail::CopyCounter counter;
+  const Profile before = profile();
   const BlockGrid grid = c.layout().grid();
   const auto layouts = detail::match_layouts(a.layout(), b.layout(), c.layout(), options);
   const detail::Factors<T> factors = detail::prepare(layouts, a, b, options);
@@ -155,7 +148,7 @@ MultiplyReport multiply(detail::Factor<T> alpha, const BlockMatrix<T>& a, const 
          return (filters && !options.keep_pattern ? filtered(result, options.filter) : result)
              .in(grid.device());
        })};
-  return counter.added_to(plan.report());
+  return detail::with_copies(plan.report(), before);
 }
 
 template <class T>
@@ -176,7 +169,7 @@ template <class T>
 MultiplyReport MultiplyPlan<T>::apply(T alpha, const BlockMatrix<T>& a, const BlockMatrix<T>& b,
                                       T beta, BlockMatrix<T>& c) const {
   const Region region("planned multiply");
-  const detail::CopyCounter counter;
+  const Profile before = profile();
   const detail::ProductPlan& plan = *plan_;
   const BlockLayout& layout = plan.layouts().result;
   detail::require(c.layout() == layout,
@@ -193,7 +186,7 @@ MultiplyReport MultiplyPlan<T>::apply(T alpha, const BlockMatrix<T>& a, const Bl
   const detail::LocalMatrix<T> result =
       detail::compute(plan, alpha, factors, beta, old, &c != &a && &c != &b);
   c = {layout, detail::agreed(layout.grid(), [&] { return result.in(layout.grid().device()); })};
-  return counter.added_to(plan.report());
+  return detail::with_copies(plan.report(), before);
 }
 
 #define LATKO_INSTANTIATE(T)                                                                  \
