@@ -40,8 +40,7 @@ FaceLayout make_face_layout(const Geometry& geometry, int depth) {
   return faces;
 }
 
-/// Enters a cell in the list to pack, once for each layer that it is in. Returns whether it is in
-/// any.
+/// Enters a cell in the pack list, once for each layer it is in. Returns whether it is in any.
 bool enter_in_faces(std::vector<int>& list, const FaceLayout& faces, const SiteLayout& layout,
                     const CellPosition& position, int depth) {
   bool is_in_any = false;

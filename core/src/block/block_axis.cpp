@@ -20,7 +20,7 @@ void check_count(std::size_t count) {
           "a matrix may have up to {} block rows and columns; take larger blocks", kMostBlockRows);
 }
 
-/// Each size has its own turn, so that a repeating pattern cannot give one owner all large blocks.
+/// Round-robin for each size apart, so that no repeating pattern gives one owner all large blocks.
 std::vector<int> deal_out(const std::vector<int>& sizes, int parts) {
   std::map<int, int> turns;
   std::vector<int> owners;

@@ -41,7 +41,7 @@ void check_memory(const Communicator& ranks, std::size_t block_rows_and_columns)
           needed / 1e9, available / 1e9);
 }
 
-/// Ranks that disagree on an axis would lose blocks without a sign.
+/// Ranks that disagree on an axis would lose blocks silently.
 void check_all_agree(const BlockAxis& axis, const Communicator& ranks) {
   std::uint32_t hash = 0;
   for (const auto* list : {&axis.sizes, &axis.owners}) {

@@ -12,7 +12,7 @@ class Workspace::Pool {
  public:
   Pool(Communicator alone, Memory memory) : alone_(std::move(alone)), memory_(memory) {}
 
-  /// The one node of the result is spliced back in, so that giving back cannot fail.
+  /// A list of one buffer. `give_back` splices it in, which allocates nothing and so cannot fail.
   std::list<Buffer> take(const char* label, std::size_t bytes) {
     auto best = idle_.end();
     for (auto buffer = idle_.begin(); buffer != idle_.end(); ++buffer) {
@@ -43,7 +43,7 @@ class Workspace::Pool {
   }
 
  private:
-  /// With room to grow. The pool never holds more than twice the most that was in use at once.
+  /// An eighth larger, to allow for growth. The pool holds at most twice its peak use.
   Buffer allocate(const char* label, std::size_t bytes) {
     constexpr std::size_t kMostRoom = std::size_t{1} << 28U;
     const std::size_t needed = used_bytes_ + bytes;

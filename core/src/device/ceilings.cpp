@@ -13,7 +13,7 @@
 namespace latko {
 namespace {
 
-/// The calls a second, by the slowest rank's clock.
+/// Calls per second, by the slowest rank's clock.
 double median_rate(const Communicator& ranks, int samples, const std::function<void()>& call) {
   constexpr double kBatchSeconds = 0.01;
   const auto time_batch = [&](int calls) {

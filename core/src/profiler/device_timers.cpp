@@ -13,7 +13,7 @@ constexpr std::size_t kSlots = 512;
 // A GPU gives a time difference as a float, which resolves 0.1 microseconds for this long.
 constexpr double kSecondsForAnOrigin = 1;
 
-// The 6 microseconds of a launch matter to kernels of less than this.
+// For shorter kernels, a launch's overhead of 6 microseconds would distort the time.
 constexpr double kShortKernelSeconds = 100e-6;
 
 }  // namespace
@@ -48,7 +48,7 @@ void DeviceTimers::begin(device::Stream stream, LaunchSampler* sampler) {
   slot.sampler = sampler;
   slot.is_timed = sampler == nullptr || sampler->picks_next();
   if (slot.is_timed) {
-    // A busy device may still run dry before the launch reaches it, for a time that is not known.
+    // A busy device may fall idle before the launch arrives, which would add an unknown delay.
     if (sampler != nullptr && sampler->estimate() < kShortKernelSeconds) device::wait(stream);
     slot.found_idle = device::is_idle(stream);
     device::mark(stream, slot.begin);

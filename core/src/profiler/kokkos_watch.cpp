@@ -27,7 +27,7 @@ struct Activity {
   double start = 0;
 };
 
-// But for the two sets, only the watched thread touches these.
+// Only the watched thread touches these, except for the two event sets.
 tools::EventSet other_tool;
 tools::EventSet both_tools;
 bool is_watching = false;

@@ -18,7 +18,7 @@ struct Table {
   std::size_t text_columns = 1;
 };
 
-/// Pairs of what and which: the machine, the versions and the ceilings.
+/// Rows of a name and its value: the machine, the versions and the ceilings.
 std::vector<std::vector<std::string>> setting_of(const ProfileResult& profile);
 
 /// Phases, kernels, copies and ranks. Kernels and copies are cut to the `most_rows` longest.

@@ -49,8 +49,8 @@ std::string joined_on_first_rank(const Communicator& ranks, const std::string& t
   return all;
 }
 
-/// Spreads start as this rank's time. Those that the first rank has too become those of all ranks,
-/// where one that lacks an entry counts as zero.
+/// Finds the least and the most time over the ranks, for each entry that rank 0 has. A rank without
+/// the entry counts as zero. Any other entry keeps this rank's own time.
 class SpreadFinder {
  public:
   void add(const std::string& key, double seconds, Spread& spread) {

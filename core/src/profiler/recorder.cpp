@@ -157,7 +157,7 @@ void Recorder::charge(const DeviceTimers::Tag& tag, double start, double seconds
   }
 }
 
-/// Null for a launch that must be timed: without a stated work, one says nothing about the next.
+/// Null if every launch must be timed, as when the kernel states no flops or bytes to compare by.
 LaunchSampler* Recorder::sampler_for(const KernelInfo& kernel) {
   if (!kOnGpu) return nullptr;
   const std::tuple key{launching_, kernel.flops, kernel.bytes};

@@ -46,7 +46,7 @@ class Recorder final : public Observer {
   void add_sums(std::size_t bytes) override;
   void add_mpi_wait(double seconds) override;
 
-  // The application's have just ended, and began at `start`.
+  // A kernel or a copy of the application's has just ended. It began at `start`.
   void add_application_kernel(std::string_view label, double start, double bytes = 0);
   void add_copy(CopyRoute route, std::size_t bytes, double start);
 
@@ -62,7 +62,7 @@ class Recorder final : public Observer {
   static constexpr int kRoutes = 4;
   using Places = std::map<std::string, int, std::less<>>;
 
-  /// Its times, but for `seconds`, leave out the regions within.
+  /// `seconds` includes the nested regions, and the other times do not.
   struct Node {
     int name;
     RegionKind kind;

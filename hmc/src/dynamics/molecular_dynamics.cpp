@@ -116,8 +116,7 @@ void MolecularDynamics::kick(Level& level, const Field<double>& momenta, double 
   level.is_measured = true;
 }
 
-// Yin and Mawhinney's form: the force at links that have moved a little along it has the gradient
-// term.
+// Yin and Mawhinney's form: the force F at exp(step² F / 24) U includes the gradient term.
 void MolecularDynamics::kick_with_gradient(Level& level, double step) {
   const GaugeField& gauge = *gauge_;
   if (!displaced_ || !(displaced_->geometry() == gauge.geometry()) ||

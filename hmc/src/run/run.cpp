@@ -57,8 +57,7 @@ class Run {
       }
       start();
     }
-    // While a cold or hot start thermalises, ΔH grows with the degrees of freedom, so its limit
-    // does.
+    // While a cold or hot start thermalises, ΔH is extensive, so its limit must be too.
     const double degrees = 4.0 * static_cast<double>(volume_of(settings_.size)) *
                            (settings_.colors * settings_.colors - 1);
     if (starts_afresh(settings_))
@@ -236,8 +235,7 @@ class Run {
 
   RunSettings settings_;
   const Communicator& ranks_;
-  // A duplicate for the barrier after an error, which must not match a sum that other ranks wait
-  // in.
+  // A duplicate, so that the barrier after an error cannot match another rank's pending sum.
   Communicator failing_ranks_;
   const RunOptions& options_;
   detail::ChainFiles files_;

@@ -1,5 +1,4 @@
-// A table of a TOML run file. Keys and keywords may be in any letter case. Every error names its
-// line.
+// A table of a TOML run file. Keys and keywords may be in any case. Every error names its line.
 #pragma once
 
 #include <map>

@@ -6,8 +6,7 @@
 namespace latko::detail {
 namespace {
 
-// The range is this much wider than the envelope. The low end fluctuates far more than the high
-// one.
+// The range is this much wider than the envelope. The low end fluctuates far more.
 constexpr double kLowMargin = 10;
 constexpr double kHighMargin = 1.5;
 // With each warm-up trajectory the envelope shrinks by this much, so that it forgets the start.

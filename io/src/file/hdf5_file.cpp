@@ -100,7 +100,7 @@ std::vector<std::string> attribute_names(hid_t file) {
   return names;
 }
 
-/// Takes this much more room on the disk.
+/// Reserves this much more disk space.
 void reserve(const std::filesystem::path& path, std::uint64_t bytes) {
   reserve_file(path, std::filesystem::file_size(path) + bytes);
 }

@@ -19,8 +19,7 @@ using Extents = std::vector<std::uint64_t>;
 enum class Element { complex, real, unsigned64 };
 
 /// HDF5 cannot close a file that it has failed to write, and then crashes when the program ends. So
-/// a new file is made in memory and stored by `close`, and an update first takes the room that it
-/// needs.
+/// a new file is made in memory and stored by `close`, and an update first reserves its space.
 class Hdf5File {
  public:
   enum class Mode { read, create, update };
@@ -43,8 +42,7 @@ class Hdf5File {
   void check_version(const std::string& name, std::int64_t latest) const;
 
   void create(const std::string& dataset, Element element, const Extents& extents) const;
-  /// Makes a dataset that has its room in one piece, unfilled, and returns where in the file that
-  /// is.
+  /// Makes a contiguous dataset, unfilled, and returns its offset in the file.
   std::uint64_t allocate(const std::string& dataset, Element element, const Extents& extents) const;
   /// Makes and fills a dataset of one dimension.
   void add_list(const std::string& dataset, Element element, std::uint64_t length,

@@ -27,7 +27,7 @@ class SharedFile {
   int descriptor_ = -1;
 };
 
-/// Takes the room for a file of this length, where the file system can promise it.
+/// Reserves the disk space for a file of this length, where the file system can promise it.
 void reserve_file(const std::filesystem::path& path, std::uint64_t bytes);
 
 }  // namespace latko::detail

@@ -30,8 +30,7 @@ class LinkPiece {
   std::size_t bytes() const;
 
   Field<double> links_;
-  // A piece is a range of the planes of a sub-lattice, in all sub-lattices. It then fills whole
-  // vectors.
+  // A piece has the same range of planes in every sub-lattice, so that it fills all SIMD lanes.
   int most_planes_;
   int first_ = 0;
   int end_ = 0;

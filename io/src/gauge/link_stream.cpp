@@ -70,8 +70,7 @@ void move_planes(const LinkPiece& piece, const Field<double>& links,
   }
 }
 
-/// Between a row along z as a file stores it, and the planes of a field, which for openQCD is
-/// paired.
+/// Copies between a file's row along z and the planes of a field, which for openQCD is paired.
 void reorder_row(double* row, const std::vector<double*>& planes, std::ptrdiff_t site, int parity,
                  const LinkData& data, bool to_planes) {
   const std::ptrdiff_t reals = link_shape(data.encoding.colors).reals;

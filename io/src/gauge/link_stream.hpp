@@ -1,5 +1,4 @@
-// Moves links between a file and a field. Each rank takes its own part, a piece at a time. All is
-// collective.
+// Moves links between a file and a field, each rank its own part in pieces. All is collective.
 #pragma once
 
 #include <latko/io/detail/staged_file.hpp>
@@ -9,8 +8,7 @@
 
 namespace latko::detail {
 
-/// A field to read into. Throws, before it allocates, if reading and checking it would not fit in
-/// memory.
+/// A field to read into. Throws before it allocates if reading and checking it would not fit.
 GaugeField field_for_file(const Communicator& communicator, const Coordinate& size, int colors,
                           const GeometryOptions& options);
 

@@ -24,8 +24,7 @@ class MatrixMarketParser {
 
   const MatrixShape& shape() const { return shape_; }
 
-  /// Gives every entry, the mirror images of a symmetric kind included. Zeros of an array are left
-  /// out.
+  /// Gives every entry, and in a symmetric kind its mirror image. It skips an array's zeros.
   void read_entries(const std::function<void(const MatrixEntry&)>& take);
 
   /// Whether the file ended right after the last digit of its last entry.

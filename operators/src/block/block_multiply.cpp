@@ -54,8 +54,7 @@ Factors<T> prepare(const ProductLayouts& layouts, const BlockMatrix<T>& a, const
   return agreed(grid, [&] { return Factors<T>{space, left.in(space), right.in(space)}; });
 }
 
-/// The product plus β times `old`, which it overwrites if that is allowed and has the right
-/// pattern.
+/// α left × right + β old. It works in place if that is allowed and `old` has the result's pattern.
 template <class T>
 LocalMatrix<T> compute(const ProductPlan& plan, T alpha, const Factors<T>& factors, T beta,
                        const LocalMatrix<T>& old, bool may_overwrite) {
@@ -140,7 +139,7 @@ MultiplyReport multiply(detail::Factor<T> alpha, const BlockMatrix<T>& a, const 
   const bool is_square = factors.left.values.data() == factors.right.values.data();
   const detail::ProductPlan plan(layouts, scaled, left, is_square ? left : normed(factors.right),
                                  old.pattern, detail::kFlopsOfMultiplyAdd<T>);
-  // Its memory can then serve for the product.
+  // Emptying C early lets its memory serve for the product.
   if (beta == T{0} && !options.keep_pattern && &c != &a && &c != &b)
     c = BlockMatrix<T>(layouts.result);
   const LocalMatrix<T> result = detail::compute<T>(plan, alpha, factors, beta, old, false);

@@ -6,7 +6,7 @@
 
 namespace latko::detail {
 
-/// A GPU does better without.
+/// On a CPU only: a GPU is faster without it.
 LATKO_INLINE void prefetch([[maybe_unused]] const void* address) {
 #if !defined(LATKO_GPU_CODE)
   __builtin_prefetch(address);

@@ -7,7 +7,7 @@
 #if defined(LATKO_GPU_CODE)
 #define LATKO_TILE LATKO_INLINE
 #else
-// Apart, each tile gets all the registers.
+// As a function of its own, each tile gets all the registers.
 #define LATKO_TILE LATKO_HOST_DEVICE __attribute__((noinline))
 #endif
 
@@ -76,8 +76,7 @@ struct AllProducts {
   }
 };
 
-/// A CPU's tiles are smaller, so it lists some products, and runs all tiles while those are in
-/// cache.
+/// A CPU's tiles are smaller, so it lists some products and runs all tiles while those are cached.
 template <class T>
 struct SomeProducts {
   static constexpr int kMost = 32;
@@ -191,7 +190,7 @@ struct MultiplyBlocks {
   }
 };
 
-/// Of the largest power of two that is at most this, or 0.
+/// floor(log2(number)), clamped to [0, most].
 int bits_of(double number, int most) { return number < 1 ? 0 : std::min(std::ilogb(number), most); }
 
 BlockOrder choose_order(const Pattern& c, const Pattern& left, std::size_t value_bytes) {

@@ -7,8 +7,8 @@ namespace {
 
 using Count = unsigned long long;
 
-/// Adds to a table, but holds back what goes to one entry in a run. On a CPU each team has a table
-/// of its own.
+/// Adds to a table. Consecutive amounts for one entry are summed first, which saves atomics. On a
+/// CPU each team has a table of its own.
 class Tally {
  public:
   LATKO_INLINE explicit Tally(Count* table) : table_(table) {}
@@ -52,7 +52,7 @@ struct ProductColumns {
   int table_count;
   int table_stride;
 
-  /// A block of A, and the row of B that it meets.
+  /// A block A(i, k), and the row k of B that it multiplies.
   struct Meeting {
     std::int64_t begin;
     std::int64_t end;
@@ -86,7 +86,7 @@ struct ProductColumns {
   LATKO_INLINE void mark_products(ColumnSet& set, const RowTeam& at) const {
     Tally tally(tables + std::int64_t{at.team % table_count} * table_stride);
     const std::int64_t row_end = left.row_start[at.row + 1];
-    // The lanes look up a meeting each, so that they wait for the memory together.
+    // Each lane looks up one row of B, so that the latencies of their loads overlap.
     for (std::int64_t first = left.row_start[at.row]; first < row_end; first += kTeamSize) {
       const std::int64_t a = least(first + at.lane, row_end - 1);
       const int k = left.column[a];

@@ -29,8 +29,7 @@ class ProductPlan {
   /// Without the copies.
   const MultiplyReport& report() const { return report_; }
 
-  /// c = factor × left × right, or c += that. Each step's panels travel while the last ones
-  /// multiply.
+  /// c = factor × left × right, or c += that. Each step's kernel overlaps the next one's transfer.
   template <class T>
   void run(const LocalMatrix<T>& c, const LocalMatrix<T>& left, const LocalMatrix<T>& right,
            double factor, bool adds) const {

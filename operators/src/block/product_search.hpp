@@ -93,8 +93,7 @@ struct RowBitmap {
   }
 };
 
-/// Has all lanes of a team call `visit(product)` for each product, in the order of the inner
-/// index.
+/// All lanes of a team call `visit(product)` for each product, by rising inner index.
 template <class T, class Visit>
 LATKO_INLINE void for_each_product(const ProductIndexView& index, const T* left, const T* right,
                                    int row, int column, int lane, Visit& visit) {

@@ -36,8 +36,7 @@ struct Term {
   void timed(const std::function<void()>& work);
 };
 
-/// Moves links and momenta (see momenta.hpp) along a trajectory, reversibly and keeping phase
-/// space.
+/// A reversible, symplectic integrator for the links and momenta (see momenta.hpp).
 ///
 /// Terms with equal `substeps` share a level. Each level's steps fill the link updates of the level
 /// before it, so their number is rounded up to a whole one in each of those.

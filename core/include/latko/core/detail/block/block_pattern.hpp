@@ -24,7 +24,7 @@ struct Totals {
   std::int64_t values = 0;
 };
 
-/// What a pattern is a pattern in.
+/// A pattern's two axes, and the workspace that holds its arrays.
 struct Frame {
   Workspace space;
   BlockLayout::SharedAxis rows;
@@ -69,7 +69,7 @@ struct Buckets {
   Pooled<std::int64_t> item;
 };
 
-/// Replaces `count` numbers by the sums of those before each, and puts the total after them.
+/// An exclusive scan of `count` numbers in place, with the total after them.
 void sum_up(const Workspace& space, std::int64_t* numbers, std::int64_t count);
 void set_zero_bytes(const Workspace& space, void* data, std::size_t bytes);
 Buckets bucket(const Workspace& space, const int* key, std::int64_t count, int keys);
@@ -89,7 +89,7 @@ Pattern pattern_of(const Frame& frame, const BlockListView& list,
 Pattern united(const Pattern& a, const Pattern& b);
 bool have_same_blocks(const Pattern& a, const Pattern& b);
 
-/// The blocks whose flag is 1 rather than 0. There is room for one more flag, and all are lost.
+/// The blocks whose flag is 1 rather than 0. `flags` has one spare entry, and is overwritten.
 Selection select_flagged(const Pattern& pattern, std::int64_t* flags);
 
 Pattern copy_in(const Workspace& space, const Pattern& pattern);

@@ -71,7 +71,7 @@ class ColumnSet {
   LATKO_INLINE static int word_of(int index) { return index >> 6; }
   LATKO_INLINE static Word bit_of(int index) { return Word{1} << (index & (kBits - 1)); }
 
-  /// On a GPU, past the cache that atomics do not update.
+  /// On a GPU it bypasses the L1 cache, which atomics do not update.
   LATKO_INLINE static Word read(const Word* word) {
     return kInGpuCode ? *static_cast<const volatile Word*>(word) : *word;
   }
@@ -84,7 +84,7 @@ class ColumnSet {
     }
   }
 
-  /// Of the values of the lanes up to this one.
+  /// An inclusive scan over the lanes.
   LATKO_INLINE static int running_sum(int value, int lane) {
     for (int distance = 1; distance < kTeamSize; distance *= 2) {
       const int before = team_shuffle(value, (lane - distance) & (kTeamSize - 1));
@@ -117,7 +117,7 @@ class ColumnSet {
   int last_ = -1;
 };
 
-/// Who marks the columns of a row.
+/// A row, and the team and lane that mark its columns.
 struct RowTeam {
   int row;
   int team;

@@ -18,8 +18,7 @@ std::filesystem::path resolved(const std::filesystem::path& path);
 std::filesystem::path hidden_beside(const std::filesystem::path& path, std::string_view ending);
 
 /// A file that is written under a hidden name and then renamed, so that a failure leaves an older
-/// one whole. It writes through a symbolic link. Its steps throw an InputError with the bare
-/// reason.
+/// one whole. It follows a symbolic link. Its steps throw an InputError with the bare reason.
 class Replacement {
  public:
   static constexpr std::string_view kEnding = ".partial-";

@@ -1,4 +1,4 @@
-// Keeps users' text as text in the formats that reports are written in.
+// Helpers for text. Those for reports keep a user's text from being read as markup.
 #pragma once
 
 #include <string>
@@ -24,8 +24,7 @@ std::string short_kernel_name(const std::string& label);
 std::string seconds_text(double seconds);
 std::string bytes_text(double bytes);
 
-/// Indented lines whose cells line up: the first `left_columns` on the left, the others on the
-/// right.
+/// An indented table. The first `left_columns` are flush left, and the others flush right.
 std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size_t left_columns);
 
 // Of ASCII letters, in any locale.
