@@ -138,13 +138,13 @@ PanelRoute::PanelRoute(Side side, const BlockLayout& left, const BlockLayout& ri
 }
 
 template <class T>
-PanelRoute::Arrival<T> PanelRoute::start(int step, const LocalMatrix<T>& own) const {
+PanelRoute::Transfer<T> PanelRoute::start(int step, const LocalMatrix<T>& own) const {
   const Step& now = steps_[step];
   const int me = grid_.communicator().rank();
   const auto message = [](int peer, const Pattern& pattern) {
     return Message{peer, pattern.values * sizeof(T)};
   };
-  Arrival<T> arrival;
+  Transfer<T> transfer;
   grid_.communicator().agree([&] {
     std::vector<Message> sends;
     std::vector<Message> receives;
@@ -154,25 +154,25 @@ PanelRoute::Arrival<T> PanelRoute::start(int step, const LocalMatrix<T>& own) co
     if (now.source != me) receives.push_back(message(now.source, now.panel.pattern));
     T* packed = nullptr;
     if (!sends.empty() || !receives.empty()) {
-      arrival.exchange.emplace(grid_, own.pattern.space, sends, receives);
-      arrival.values = arrival.exchange->template incoming<T>();
-      packed = arrival.exchange->template outgoing<T>();
+      transfer.exchange.emplace(grid_, own.pattern.space, sends, receives);
+      transfer.values = transfer.exchange->template incoming<T>();
+      packed = transfer.exchange->template outgoing<T>();
     }
     for (const auto& [peer, blocks] : now.sends) {
       if (peer == me) {
-        arrival.values = part_of(own, blocks).values;
+        transfer.values = part_of(own, blocks).values;
       } else {
         gather(packed, blocks.pattern.list(), blocks.source.data(), own);
         packed += blocks.pattern.values;
       }
     }
   });
-  if (arrival.exchange) arrival.exchange->start();
-  return arrival;
+  if (transfer.exchange) transfer.exchange->start();
+  return transfer;
 }
 
 #define LATKO_INSTANTIATE(T) \
-  template PanelRoute::Arrival<T> PanelRoute::start(int, const LocalMatrix<T>&) const;
+  template PanelRoute::Transfer<T> PanelRoute::start(int, const LocalMatrix<T>&) const;
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
 #undef LATKO_INSTANTIATE
 

@@ -7,7 +7,7 @@ namespace detail {
 namespace {
 
 /// A rank's blocks in the order of the ranks that they go to.
-struct Departures {
+struct SendList {
   Buckets order;
   Pooled<int> row;
   Pooled<int> column;
@@ -24,8 +24,8 @@ std::vector<std::int64_t> differences(const Workspace& space, const std::int64_t
   return lengths;
 }
 
-Departures sort_by_owner(const BlockLayout& layout, const Workspace& space,
-                         const BlockListView& list) {
+SendList sort_by_owner(const BlockLayout& layout, const Workspace& space,
+                       const BlockListView& list) {
   const int ranks = layout.grid().communicator().size();
   const int grid_columns = layout.grid().columns();
   const int* row_owner = layout.row_axis()->view(space).owner;
@@ -37,12 +37,12 @@ Departures sort_by_owner(const BlockLayout& layout, const Workspace& space,
         owner[b] = row_owner[list.row[b]] * grid_columns + column_owner[list.column[b]];
       });
 
-  Departures out{bucket(space, owner, list.blocks, ranks),
-                 space.array<int>("block rows", list.blocks),
-                 space.array<int>("block columns", list.blocks),
-                 {},
-                 {},
-                 {}};
+  SendList out{bucket(space, owner, list.blocks, ranks),
+               space.array<int>("block rows", list.blocks),
+               space.array<int>("block columns", list.blocks),
+               {},
+               {},
+               {}};
   pick(space, out.row.data(), list.row, out.order.item.data(), list.blocks);
   pick(space, out.column.data(), list.column, out.order.item.data(), list.blocks);
   out.offset = offsets_of(frame_of(layout, space), out.row.data(), out.column.data(), list.blocks);
@@ -69,7 +69,7 @@ LocalMatrix<T> deliver(const BlockLayout& layout, const LocalMatrix<T>& part, Tr
     return result;
   }
 
-  const Departures out = agreed(grid, [&] { return sort_by_owner(layout, space, list); });
+  const SendList out = agreed(grid, [&] { return sort_by_owner(layout, space, list); });
   const std::int64_t* item = out.order.item.data();
   const Counts blocks(grid.communicator(), out.blocks);
   const Pooled<int> rows = send_entries(grid, space, blocks, list.row, item);

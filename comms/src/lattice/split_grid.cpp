@@ -47,8 +47,8 @@ class Grouping {
 
   /// Neighbours stay together, as they tend to share a node.
   std::pair<int, int> grid_and_rank(int rank) const {
-    const auto members = static_cast<int>(volume_of(sub_ranks_));
-    if (!divides(split_, ranks_)) return {rank / members, rank % members};
+    const auto ranks_per_grid = static_cast<int>(volume_of(sub_ranks_));
+    if (!divides(split_, ranks_)) return {rank / ranks_per_grid, rank % ranks_per_grid};
     Coordinate x = coordinate_of(rank, ranks_);
     const Coordinate grid = quotient(x, sub_ranks_);
     for (int mu = 0; mu < kDimensions; ++mu) x[mu] %= sub_ranks_[mu];
@@ -151,10 +151,10 @@ struct SplitGrid::Plan {
     }
   }
 
-  /// Deals out a set, or takes it back, one vector of each sub-grid at a time: larger buffers would
+  /// Splits or joins a set, one vector of each sub-grid at a time: larger buffers would
   /// take longer to allocate than to fill.
   template <class T>
-  void deal(const Field<T>& whole, const Field<T>& part, int share, bool is_back) {
+  void redistribute(const Field<T>& whole, const Field<T>& part, int share, bool joins) {
     FieldShape shape = whole.shape();
     detail::require_shape("a split grid", whole, full, shape);
     shape.vectors = share;
@@ -166,9 +166,8 @@ struct SplitGrid::Plan {
       const End<T> whole_end{whole, full_pieces, place};
       const End<T> part_end{part, sub_pieces,
                             [&](int grid) { return place(grid) == kNone ? kNone : v; }};
-      move(exchange, is_back ? whole_end : part_end, is_back ? part_end : whole_end,
-           part.vector(v));
-      if (!is_back && place(index) == kNone) set_zero(part.vector(v));
+      move(exchange, joins ? whole_end : part_end, joins ? part_end : whole_end, part.vector(v));
+      if (!joins && place(index) == kNone) set_zero(part.vector(v));
     }
   }
 
@@ -193,12 +192,12 @@ const Geometry& SplitGrid::geometry() const { return plan_->sub; }
 
 template <class T>
 void SplitGrid::split(const Field<T>& part, const Field<T>& full) const {
-  plan_->deal(full, part, share(full.vectors()), false);
+  plan_->redistribute(full, part, share(full.vectors()), false);
 }
 
 template <class T>
 void SplitGrid::join(const Field<T>& full, const Field<T>& part) const {
-  plan_->deal(full, part, share(full.vectors()), true);
+  plan_->redistribute(full, part, share(full.vectors()), true);
 }
 
 template <class T>

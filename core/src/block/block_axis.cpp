@@ -21,7 +21,7 @@ void check_count(std::size_t count) {
 }
 
 /// Round-robin for each size apart, so that no repeating pattern gives one owner all large blocks.
-std::vector<int> deal_out(const std::vector<int>& sizes, int parts) {
+std::vector<int> round_robin(const std::vector<int>& sizes, int parts) {
   std::map<int, int> turns;
   std::vector<int> owners;
   owners.reserve(sizes.size());
@@ -58,7 +58,7 @@ detail::Axis::Axis(const Workspace& device, BlockAxis axis, int parts, int own_p
     check_size(size);
     starts_.push_back(starts_.back() + size);
   }
-  if (axis_.owners.empty()) axis_.owners = deal_out(axis_.sizes, parts);
+  if (axis_.owners.empty()) axis_.owners = round_robin(axis_.sizes, parts);
   require(axis_.owners.size() == axis_.sizes.size(), "there are {} block sizes, but {} owners",
           axis_.sizes.size(), axis_.owners.size());
   for (const int owner : axis_.owners) {

@@ -46,7 +46,7 @@ Pooled<std::int64_t> offsets_of(const Frame& frame, const int* row, const int* c
       frame.space, {"block areas"}, blocks, LATKO_LAMBDA(std::int64_t b) {
         offset[b] = std::int64_t{row_size[row[b]]} * column_size[column[b]];
       });
-  sum_up(frame.space, offset, blocks);
+  prefix_sum(frame.space, offset, blocks);
   return offsets;
 }
 
@@ -94,7 +94,7 @@ Selection select_flagged(const Pattern& pattern, std::int64_t* flags) {
   const Workspace& space = pattern.space;
   const BlockPatternView all = pattern.view();
   const int starts = pattern.rows->count() + 1;
-  sum_up(space, flags, all.blocks);
+  prefix_sum(space, flags, all.blocks);
   Pattern part{pattern, {}, space.array<std::int64_t>("row starts", starts)};
   std::int64_t* const row_start = part.row_start.data();
   launch_in(

@@ -32,14 +32,14 @@ void scan(const KernelInfo& kernel, const RunningSum& functor) {
 }
 
 /// Adds one to a counter that other threads share, and returns what it was.
-LATKO_INLINE std::int64_t draw_ticket(std::int64_t* counter) {
+LATKO_INLINE std::int64_t fetch_and_increment(std::int64_t* counter) {
   return static_cast<std::int64_t>(
       Kokkos::atomic_fetch_add(reinterpret_cast<unsigned long long*>(counter), 1ULL));
 }
 
 }  // namespace
 
-void sum_up(const Workspace& space, std::int64_t* numbers, std::int64_t count) {
+void prefix_sum(const Workspace& space, std::int64_t* numbers, std::int64_t count) {
   const KernelInfo kernel{"sum up", 0, 16.0 * static_cast<double>(count)};
   if (space.is_gpu()) return scan<ExecutionSpace>(kernel, {numbers, count});
   scan<Kokkos::DefaultHostExecutionSpace>(kernel, {numbers, count});
@@ -64,8 +64,8 @@ Buckets bucket(const Workspace& space, const int* key, std::int64_t count, int k
   set_zero_bytes(space, start, keys * sizeof(std::int64_t));
   launch_in(
       space, {"count keys"}, count,
-      LATKO_LAMBDA(std::int64_t i) { ticket[i] = draw_ticket(start + key[i]); });
-  sum_up(space, start, keys);
+      LATKO_LAMBDA(std::int64_t i) { ticket[i] = fetch_and_increment(start + key[i]); });
+  prefix_sum(space, start, keys);
   launch_in(
       space, {"group by key"}, count,
       LATKO_LAMBDA(std::int64_t i) { item[start[key[i]] + ticket[i]] = i; });

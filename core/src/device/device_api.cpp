@@ -92,7 +92,7 @@ bool can_reach(const void* address) {
   return false;
 }
 
-void reserve_shared_memory([[maybe_unused]] const void* kernel, [[maybe_unused]] int bytes) {
+void set_shared_carveout([[maybe_unused]] const void* kernel, [[maybe_unused]] int bytes) {
   // An AMD GPU has two separate memories.
 #if defined(LATKO_BACKEND_CUDA)
   constexpr int kForTheDriver = 4096;
@@ -197,7 +197,7 @@ std::string name() { return {}; }
 double free_bytes() { return 0; }
 GpuSoftware software() { return {}; }
 bool can_reach(const void* /*address*/) { return true; }
-void reserve_shared_memory(const void* /*kernel*/, int /*bytes*/) {}
+void set_shared_carveout(const void* /*kernel*/, int /*bytes*/) {}
 Stream kernel_stream() { return nullptr; }
 Stream create_stream() { return nullptr; }
 Event create_event() { return nullptr; }

@@ -20,7 +20,7 @@ double free_bytes();
 GpuSoftware software();
 bool can_reach(const void* address);
 /// For the groups of a kernel that are resident together. The rest is left to the L1 cache.
-void reserve_shared_memory(const void* kernel, int bytes);
+void set_shared_carveout(const void* kernel, int bytes);
 
 Stream kernel_stream();
 Stream create_stream();

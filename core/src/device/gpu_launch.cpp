@@ -17,7 +17,7 @@ ToolNotice::~ToolNotice() {
 }
 
 void set_shared_carveout(const void* kernel, int shared_bytes) {
-  device::reserve_shared_memory(kernel, shared_bytes);
+  device::set_shared_carveout(kernel, shared_bytes);
 }
 
 void* kernel_stream() { return device::kernel_stream(); }

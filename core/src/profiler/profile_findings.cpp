@@ -83,13 +83,13 @@ void find_large_shares(Findings& findings, const ProfileResult& profile) {
   }
   add(whole.split.mpi_wait, "Waiting for MPI takes", "");
   add(whole.split.io, "I/O takes", "");
-  const auto darkest = std::max_element(profile.phases.begin(), profile.phases.end(),
-                                        [](const PhaseResult& a, const PhaseResult& b) {
-                                          return a.own_unaccounted < b.own_unaccounted;
-                                        });
+  const auto least_explained = std::max_element(profile.phases.begin(), profile.phases.end(),
+                                                [](const PhaseResult& a, const PhaseResult& b) {
+                                                  return a.own_unaccounted < b.own_unaccounted;
+                                                });
   add(whole.split.unaccounted, "Host code and gaps between launches take",
-      fmt::format(", most of all in '{}' ({})", darkest->path,
-                  seconds_text(darkest->own_unaccounted)));
+      fmt::format(", most of all in '{}' ({})", least_explained->path,
+                  seconds_text(least_explained->own_unaccounted)));
 }
 
 void find_imbalance(Findings& findings, const ProfileResult& profile) {

@@ -10,7 +10,9 @@ namespace {
 // On a CPU a piece should fit in cache.
 constexpr double kPieceBytes = kOnGpu ? 16e6 : 1e6;
 
-int cuts(const SiteLayout& layout, int mu) { return layout.extent[mu] / layout.sub_extent[mu]; }
+int sub_lattices(const SiteLayout& layout, int mu) {
+  return layout.extent[mu] / layout.sub_extent[mu];
+}
 
 std::size_t plane_reals(const Field<double>& links) {
   const Coordinate& extent = links.geometry().local_size();
@@ -73,7 +75,7 @@ void move_even_links(const Field<double>& target, const Field<double>& source, b
 LinkPiece::LinkPiece(const Field<double>& links, bool in_time_slices) : links_(links) {
   const SiteLayout& layout = links.geometry().layout();
   const std::size_t plane_bytes =
-      plane_reals(links) * sizeof(double) * cuts(layout, 2) * cuts(layout, kTime);
+      plane_reals(links) * sizeof(double) * sub_lattices(layout, 2) * sub_lattices(layout, kTime);
   const int depth = layout.sub_extent[2];
   most_planes_ = std::clamp(static_cast<int>(kPieceBytes / static_cast<double>(plane_bytes)), 1,
                             depth * layout.sub_extent[kTime]);
@@ -107,14 +109,14 @@ void LinkPiece::reorder(bool to_field) const {
                  first_,
                  cells_of_plane,
                  {},
-                 cuts(layout, 2) * cuts(layout, kTime),
+                 sub_lattices(layout, 2) * sub_lattices(layout, kTime),
                  to_field,
                  (end_ - first_) * cells_of_plane};
   for (int lane = 0; lane < layout.lanes; ++lane) {
     Coordinate x = layout.lane_origin[lane];
     for (const int mu : {2, kTime}) x[mu] /= layout.sub_extent[mu];
-    kernel.lane_site[lane] =
-        index_of(x, {layout.extent[0], layout.extent[1], cuts(layout, 2), cuts(layout, kTime)});
+    kernel.lane_site[lane] = index_of(x, {layout.extent[0], layout.extent[1],
+                                          sub_lattices(layout, 2), sub_lattices(layout, kTime)});
   }
   const int tiles = (2 * kernel.cells + kTileCells - 1) / kTileCells;
   launch({"reorder links", 0, 2 * static_cast<double>(bytes())}, tiles * kTileCells * kDimensions,

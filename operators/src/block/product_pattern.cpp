@@ -53,29 +53,29 @@ struct ProductColumns {
   int table_stride;
 
   /// A block A(i, k), and the row k of B that it multiplies.
-  struct Meeting {
+  struct RightRow {
     std::int64_t begin;
     std::int64_t end;
     double norm;
     int inner_class;
     int inner_size;
 
-    LATKO_INLINE Meeting of_member(int lane) const {
+    LATKO_INLINE RightRow from_lane(int lane) const {
       return {team_shuffle(begin, lane), team_shuffle(end, lane), team_shuffle(norm, lane),
               team_shuffle(inner_class, lane), team_shuffle(inner_size, lane)};
     }
   };
 
   template <bool Counts>
-  LATKO_INLINE void mark_row_of(const Meeting& meeting, ColumnSet& set, Tally& tally,
+  LATKO_INLINE void mark_row_of(const RightRow& right_row, ColumnSet& set, Tally& tally,
                                 const RowTeam& at) const {
     const bool filters = threshold != nullptr;
     const double limit = filters ? threshold[at.row] : 0;
-    const int entries = (m_class[at.row] * k_classes + meeting.inner_class) * n_classes;
-    const Count area = static_cast<Count>(left.row_size[at.row]) * meeting.inner_size;
-    for (std::int64_t b = meeting.begin + at.lane; b < meeting.end; b += kTeamSize) {
+    const int entries = (m_class[at.row] * k_classes + right_row.inner_class) * n_classes;
+    const Count area = static_cast<Count>(left.row_size[at.row]) * right_row.inner_size;
+    for (std::int64_t b = right_row.begin + at.lane; b < right_row.end; b += kTeamSize) {
       const int j = right.column[b];
-      if (filters && is_negligible(meeting.norm, right_norm[b], limit)) continue;
+      if (filters && is_negligible(right_row.norm, right_norm[b], limit)) continue;
       if (keep && !set.contains(j)) continue;
       set.mark(j);
       if constexpr (Counts) tally.add(entries + n_class[j], area * right.column_size[j]);
@@ -90,10 +90,10 @@ struct ProductColumns {
     for (std::int64_t first = left.row_start[at.row]; first < row_end; first += kTeamSize) {
       const std::int64_t a = least(first + at.lane, row_end - 1);
       const int k = left.column[a];
-      const Meeting own{right.row_start[k], right.row_start[k + 1],
-                        threshold != nullptr ? left_norm[a] : 0, k_class[k], left.column_size[k]};
+      const RightRow own{right.row_start[k], right.row_start[k + 1],
+                         threshold != nullptr ? left_norm[a] : 0, k_class[k], left.column_size[k]};
       for (int m = 0; m < kTeamSize && first + m < row_end; ++m)
-        mark_row_of<Counts>(own.of_member(m), set, tally, at);
+        mark_row_of<Counts>(own.from_lane(m), set, tally, at);
     }
     tally.flush();
   }

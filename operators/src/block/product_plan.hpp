@@ -34,8 +34,8 @@ class ProductPlan {
   void run(const LocalMatrix<T>& c, const LocalMatrix<T>& left, const LocalMatrix<T>& right,
            double factor, bool adds) const {
     const int steps = left_route_.steps();
-    PanelRoute::Arrival<T> a = left_route_.start(0, left);
-    PanelRoute::Arrival<T> b = right_route_.start(0, right);
+    PanelRoute::Transfer<T> a = left_route_.start(0, left);
+    PanelRoute::Transfer<T> b = right_route_.start(0, right);
     for (int step = 0; step < steps; ++step) {
       a.finish();
       b.finish();

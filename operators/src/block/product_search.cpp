@@ -20,7 +20,7 @@ void make_words(const Pattern& left, std::int64_t* word_start, RowWord* word) {
                             : word_of(a.column[b]) - word_of(a.column[b - 1]);
         place[b] = run > kLongestRun ? 1 : run;
       });
-  sum_up(space, place, a.blocks);
+  prefix_sum(space, place, a.blocks);
   launch_in(
       space, {"word starts"}, left.rows->count() + 1,
       LATKO_LAMBDA(std::int64_t i) { word_start[i] = place[a.row_start[i]]; });

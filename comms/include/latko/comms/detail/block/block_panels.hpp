@@ -29,7 +29,7 @@ class PanelRoute {
 
   /// The values of a panel, on their way.
   template <class T>
-  struct Arrival {
+  struct Transfer {
     Pooled<T> values;
     std::optional<BlockExchange> exchange;
 
@@ -40,7 +40,7 @@ class PanelRoute {
 
   /// Starts the transfers of a step. Collective.
   template <class T>
-  Arrival<T> start(int step, const LocalMatrix<T>& own) const;
+  Transfer<T> start(int step, const LocalMatrix<T>& own) const;
 
  private:
   struct Send {

@@ -70,7 +70,7 @@ struct Buckets {
 };
 
 /// An exclusive scan of `count` numbers in place, with the total after them.
-void sum_up(const Workspace& space, std::int64_t* numbers, std::int64_t count);
+void prefix_sum(const Workspace& space, std::int64_t* numbers, std::int64_t count);
 void set_zero_bytes(const Workspace& space, void* data, std::size_t bytes);
 Buckets bucket(const Workspace& space, const int* key, std::int64_t count, int keys);
 

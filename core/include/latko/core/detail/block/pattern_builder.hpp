@@ -175,7 +175,7 @@ Pattern build_pattern(const KernelInfo& kernel, const Frame& frame, const Source
   CollectColumns<Source> collect{source,  bitmaps.data(),           teams,   rows,
                                  columns, pattern.row_start.data(), nullptr, nullptr};
   launch_teams(space, kernel, teams, collect);
-  sum_up(space, pattern.row_start.data(), rows);
+  prefix_sum(space, pattern.row_start.data(), rows);
   allocate_blocks(pattern, known);
   collect.row = pattern.row.data();
   collect.column = pattern.column.data();
