@@ -1,7 +1,5 @@
 #include <latko/comms/detail/block/block_exchange.hpp>
 
-#include <latko/core/profile.hpp>
-
 namespace latko::detail {
 
 BlockExchange::BlockExchange(const BlockGrid& grid, const Workspace& space,

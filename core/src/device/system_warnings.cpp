@@ -5,7 +5,6 @@
 #include <sstream>
 #include <tuple>
 
-#include <latko/core/detail/device/toolkit_check.hpp>
 #include <latko/core/detail/report/text.hpp>
 #include <latko/core/device/system_info.hpp>
 #include <latko/core/error.hpp>

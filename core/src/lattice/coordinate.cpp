@@ -1,7 +1,6 @@
 #include <latko/core/lattice/coordinate.hpp>
 
 #include <charconv>
-
 #include <ostream>
 
 #include <latko/core/error.hpp>

@@ -1,7 +1,6 @@
 #include <latko/core/vector_ops.hpp>
 
 #include <latko/core/detail/lattice/scaled_norm.hpp>
-
 #include <latko/core/detail/lattice/vector_kernel.hpp>
 
 namespace latko {

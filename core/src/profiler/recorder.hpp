@@ -11,7 +11,6 @@
 
 #include <latko/core/detail/runtime/observer.hpp>
 #include <latko/core/device/kernel_info.hpp>
-#include <latko/core/profiler/profile_result.hpp>
 
 #include "device_timers.hpp"
 #include "profile_report.hpp"

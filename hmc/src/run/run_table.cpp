@@ -15,7 +15,6 @@
 #include <toml++/toml.h>
 
 #include <latko/core/detail/report/text.hpp>
-#include <latko/core/error.hpp>
 
 namespace latko::detail {
 namespace {

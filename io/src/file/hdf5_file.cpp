@@ -5,9 +5,6 @@
 #include <fstream>
 #include <utility>
 
-#include <latko/core/detail/report/paths.hpp>
-#include <latko/core/error.hpp>
-
 #include "shared_file.hpp"
 
 namespace latko::detail {

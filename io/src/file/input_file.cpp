@@ -6,7 +6,6 @@
 #include <system_error>
 
 #include <latko/core/detail/report/paths.hpp>
-#include <latko/core/error.hpp>
 
 namespace latko::detail {
 

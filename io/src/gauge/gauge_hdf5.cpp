@@ -1,7 +1,6 @@
 // Gauge fields in HDF5. docs/files.md has the layout.
 
 #include <latko/core/profiler.hpp>
-#include <latko/io/detail/staged_file.hpp>
 
 #include "file/hdf5_file.hpp"
 #include "link_codec.hpp"

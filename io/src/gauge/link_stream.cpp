@@ -3,7 +3,6 @@
 #include <map>
 
 #include <latko/core/device/memory.hpp>
-#include <latko/core/lattice/process_grid.hpp>
 
 #include "file/shared_file.hpp"
 #include "link_codec.hpp"

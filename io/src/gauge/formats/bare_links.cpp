@@ -1,7 +1,5 @@
 // Links in ILDG's order without any header: binary, or as the text of Bridge++ and the Julia codes.
 
-#include <latko/core/lattice/process_grid.hpp>
-
 #include "gauge_header.hpp"
 
 namespace latko::detail {

@@ -5,6 +5,7 @@
 #include <array>
 #include <optional>
 
+#include <latko/core/lattice/process_grid.hpp>
 #include <latko/io/gauge_metadata.hpp>
 
 #include "file/bytes.hpp"

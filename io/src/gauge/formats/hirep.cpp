@@ -1,8 +1,6 @@
 // HiRep: the colours, the extents with t first, the plaquette, and then the links as doubles, all
 // big-endian. Sites run with z fastest and t slowest, and their links along t, x, y and z.
 
-#include <latko/core/lattice/process_grid.hpp>
-
 #include "gauge_header.hpp"
 
 namespace latko::detail {

@@ -1,7 +1,5 @@
 // ILDG and SciDAC: what the LIME records of a gauge field mean.
 
-#include <latko/core/lattice/process_grid.hpp>
-
 #include "gauge_header.hpp"
 #include "lime_records.hpp"
 

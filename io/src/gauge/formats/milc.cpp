@@ -1,8 +1,6 @@
 // MILC: a mark, four extents, a date, an order flag, perhaps a list of sites, two checksums, and
 // then the links as floats. All is in the byte order of the machine that wrote it.
 
-#include <latko/core/lattice/process_grid.hpp>
-
 #include "gauge_header.hpp"
 
 namespace latko::detail {

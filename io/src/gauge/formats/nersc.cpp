@@ -4,8 +4,6 @@
 #include <map>
 #include <vector>
 
-#include <latko/core/lattice/process_grid.hpp>
-
 #include "gauge_header.hpp"
 
 namespace latko::detail {

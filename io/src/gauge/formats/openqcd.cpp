@@ -1,8 +1,6 @@
 // openQCD: the extents with t first, the plaquette normalised to 3, and then the links as doubles,
 // all little-endian. link_pieces.hpp has the order of the links.
 
-#include <latko/core/lattice/process_grid.hpp>
-
 #include "gauge_header.hpp"
 
 namespace latko::detail {
