@@ -31,7 +31,6 @@ struct SolveArguments {
   std::string solver = "cg";
   std::optional<std::string> sloppy;
   std::optional<std::string> split;
-  std::optional<std::string> guess;
   std::optional<std::string> out;
 
   SolveOptions for_solver() const {
@@ -52,7 +51,7 @@ struct SolveArguments {
     for (const std::optional<std::string>& output : {out, deflation.path()}) {
       keep_apart(output, gauge.path(), "gauge field");
       keep_apart(output, sources.path(), "source");
-      keep_apart(output, guess, "guess");
+      keep_apart(output, sources.guess, "guess");
     }
     keep_apart(out, deflation.path(), "file of eigenvectors");
   }
@@ -84,7 +83,7 @@ Report run(const SolveArguments& options, const Communicator& world) {
   detail::require(masses.empty() || (options.solver == "cg" && !options.deflation.is_given()),
                   "--masses uses multi-shift CG; leave out --solver, --deflate and --eigenvectors");
   detail::require(
-      !options.guess || (masses.empty() && action.name() != "mobius"),
+      !options.sources.guess || (masses.empty() && action.name() != "mobius"),
       "--guess is not for --masses, nor for Mobius fermions, whose files lack the fifth dimension");
   check_solve_options(settings);
   const int mass_count = std::max(1, static_cast<int>(masses.size()));
@@ -95,13 +94,7 @@ Report run(const SolveArguments& options, const Communicator& world) {
     return make_dirac(options.gauge.load(world, origin), action);
   }();
   const Geometry& geometry = dirac->geometry();
-  const Sources sources(options.sources, *dirac, options.gauge.seed());
-  std::optional<SpinorReader> guesses;
-  if (options.guess) {
-    const int count = guesses.emplace(*options.guess, geometry).shape().vectors;
-    detail::require(count == sources.count(), "'{}' holds {} guess(es), but there are {} source(s)",
-                    *options.guess, count, sources.count());
-  }
+  Sources sources(options.sources, *dirac, options.gauge.seed());
   std::optional<SpinorWriter> file;
   if (options.out) {
     file.emplace(*options.out, geometry, dirac->physical_shape(sources.count() * mass_count),
@@ -130,16 +123,15 @@ Report run(const SolveArguments& options, const Communicator& world) {
   };
   Solver solver(*dirac, sources.count(), settings);
   const Field<double> source_set(geometry, dirac->physical_shape(solver.batch()), "sources");
-  detail::Scratch<double> guess;
   Phase output;
   const KernelProfile before = profile().all_kernels;
   for (int first = 0; first < sources.count(); first += solver.batch()) {
     const Field<double> batch =
         source_set.subset(0, std::min(solver.batch(), sources.count() - first));
     sources.fill(batch, first);
-    if (guesses) guesses->read(guess.like(batch), first);
     const std::vector<Solution> solutions =
-        guesses ? std::vector{solver.solve(batch, guess.like(batch))} : solver.solve_all(batch);
+        masses.empty() ? std::vector{solver.solve(batch, sources.guess_for(batch, first))}
+                       : solver.solve_all(batch);
     for (int i = 0; i < mass_count; ++i) by_mass[i].add(solutions[i]);
     if (file) write_batch(*file, solutions, output);
   }
@@ -208,8 +200,6 @@ Command define_solve(CLI::App& app) {
   app.add_option("--solver", options->solver, "The Krylov method")
       ->transform(one_of(methods()))
       ->capture_default_str();
-  app.add_option("--guess", options->guess, "Start from the solutions in this HDF5 file")
-      ->type_name("FILE");
   app.add_option("--tol", solve.tolerance, "The true residual to reach")->capture_default_str();
   app.add_flag("--global-residual", solve.global_residual,
                "Stop at --tol, even where far time slices are still wrong");

@@ -28,6 +28,7 @@ void SourceOptions::add_to(CLI::App& app) {
   app.add_option("--sources", count,
                  "How many (default: one for each spin and colour, or all in the file)")
       ->check(CLI::Range(1, 1 << 24));
+  app.add_option("--guess", guess, "Start from the solutions in this HDF5 file")->type_name("FILE");
 }
 
 std::optional<std::string> SourceOptions::path() const {
@@ -51,6 +52,16 @@ Sources::Sources(SourceOptions options, const EvenOddOperator& dirac, std::uint6
     }
   }
   count_ = options_.count.value_or(count_);
+  if (!options_.guess) return;
+  const int guesses = guesses_.emplace(*options_.guess, dirac.geometry()).shape().vectors;
+  require(guesses == count_, "'{}' holds {} guess(es), but there are {} source(s)", *options_.guess,
+          guesses, count_);
+}
+
+Field<double> Sources::guess_for(const Field<double>& batch, int first) {
+  if (!guesses_) return {};
+  guesses_->read(guess_.like(batch), first);
+  return guess_.like(batch);
 }
 
 void Sources::fill(const Field<double>& batch, int first) const {

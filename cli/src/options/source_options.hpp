@@ -11,6 +11,7 @@ struct SourceOptions {
   std::string kind = "point";
   std::optional<Coordinate> position;
   std::optional<int> count;
+  std::optional<std::string> guess;
 
   void add_to(CLI::App& app);
   /// Empty unless the sources are in a file.
@@ -24,12 +25,16 @@ class Sources {
 
   int count() const { return count_; }
   void fill(const Field<double>& batch, int first) const;
+  /// Empty without --guess. It is valid until the next call.
+  Field<double> guess_for(const Field<double>& batch, int first);
   std::string describe() const;
 
  private:
   SourceOptions options_;
   std::uint64_t seed_;
   std::optional<SpinorReader> file_;
+  std::optional<SpinorReader> guesses_;
+  detail::Scratch<double> guess_;
   int count_;
 };
 
