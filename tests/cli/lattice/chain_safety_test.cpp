@@ -1,5 +1,6 @@
 // latko hmc gives a working chain or says why not, and loses neither files nor trajectories.
 
+#include <csignal>
 #include <set>
 
 #include <gtest/gtest.h>
@@ -165,6 +166,7 @@ TEST_F(ChainSafety, RefusesASecondJobButNotOneAfterAKill) {
 
 TEST_F(ChainSafety, LosesNoTrajectoryToASignalOrAClosedPipe) {
   change("save = 'cfg'", "");
+  ASSERT_NE(std::signal(SIGHUP, SIG_DFL), SIG_ERR);  // under nohup, the job would ignore it
   for (const std::string signal : {"TERM", "INT", "HUP", "USR1", "USR2", "XCPU"}) {
     EXPECT_EQ(interfere("kill -" + signal + " $job; wait $job").status, 0) << signal;
     EXPECT_EQ(run(1)["history"].size(), last_printed()) << signal;
