@@ -79,10 +79,10 @@ void normalize(const Field<double>& field) {
       LATKO_SITE(x) { out(x) = 1 / square_root(real_dot(psi(x), psi(x))) * psi(x); });
 }
 
-void write_next_site(const Field<double>& field) {
+void write_next_site(const Field<double>& field, int mu) {
   const SiteWriter<Spinor> out(field);
   for_each_site(
-      "stray", field, LATKO_SITE(x) { out(x + 0) = Spinor{}; });
+      "stray", field, LATKO_SITE(x) { out(x + mu) = Spinor{}; });
 }
 
 void number_through_view(const Field<double>& field) {
@@ -160,7 +160,8 @@ TEST_P(SiteKernel, RefusesWhatWouldGiveWrongNumbers) {
   const Field<double> out(geometry, in.shape());
   const SiteReader<Spinor> reader(in, 1);
   EXPECT_REFUSED(copy_from(out, reader, {0, 2, 0, 0}), "reach");
-  EXPECT_REFUSED(write_next_site(out), "writes another site");
+  EXPECT_REFUSED(write_next_site(out, 0), "writes another site");
+  EXPECT_REFUSED(write_next_site(out, 4), "an axis that does not exist");
   EXPECT_REFUSED(copy_from(in, reader, {1, 0, 0, 0}), "writes a field whose neighbours it reads");
   EXPECT_REFUSED(copy_from(Field<double>(geometry, spinor_shape(2, 2)), reader, {}), "vector");
   EXPECT_REFUSED(copy_from(out, SiteReader<Spinor>(in.odd()), {}), "not on the sites");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include <latko/core/error.hpp>
 
@@ -16,7 +17,8 @@ struct FieldUse::State {
 
 namespace {
 
-thread_local std::vector<const FieldUse::State*>* found = nullptr;
+// The fields whose readers and writers this thread has copied since `prepare` began.
+thread_local std::optional<std::vector<const FieldUse::State*>> found;
 
 }  // namespace
 
@@ -32,8 +34,7 @@ FieldUse::FieldUse(const Field<double>& field, int reals, int reach,
 
 void FieldUse::retain() const {
   ++state_->copies;
-  if (found != nullptr && std::count(found->begin(), found->end(), state_) == 0)
-    found->push_back(state_);
+  if (found && std::count(found->begin(), found->end(), state_) == 0) found->push_back(state_);
 }
 
 void FieldUse::release() const noexcept {
@@ -49,12 +50,9 @@ GhostAccess FieldUse::plan() const {
 
 void FieldUse::prepare(KernelInfo& kernel, SiteRange& range, const Geometry& geometry,
                        Parity parity, const std::function<void()>& copy_kernel) {
-  std::vector<const State*> uses;
-  {
-    found = &uses;
-    const std::shared_ptr<void> ends(nullptr, [](void* /*none*/) { found = nullptr; });
-    copy_kernel();
-  }
+  found.emplace();
+  copy_kernel();
+  const std::vector<const State*> uses = *std::exchange(found, std::nullopt);
   for (const State* use : uses) {
     const Field<double>& field = use->field;
     require(
@@ -78,8 +76,8 @@ void check_faults(const char* label, double beyond_reach, double no_such_vector)
       beyond_reach == 0,
       "the kernel '{}' reads further from its site than the reader's reach, or writes another site",
       label);
-  require(no_such_vector == 0,
-          "the kernel '{}' asks a field for a vector or direction that it does not have", label);
+  require(no_such_vector == 0, "the kernel '{}' names a vector or an axis that does not exist",
+          label);
 }
 
 }  // namespace latko::detail

@@ -37,6 +37,7 @@ struct SitePoint {
   LATKO_INLINE SitePoint operator-(int mu) const { return shifted(mu, -1); }
 
   LATKO_INLINE SitePoint shifted(int mu, int steps) const {
+    *faults |= mu >= 0 && mu < kDimensions ? 0 : detail::kNoSuchVector;
     return {layout, placement, home, vector, faults, shift + detail::along(mu, steps)};
   }
 
@@ -44,8 +45,8 @@ struct SitePoint {
   LATKO_INLINE site::Real coordinate(int mu) const {
     site::Real result{};
     for (int lane = 0; lane < kWidthOf<site::Real>; ++lane) {
-      const Coordinate x = placement->origin + local(lane);
-      set_lane(result, lane, latko::shifted(x, mu, 0, placement->size)[mu]);
+      const Coordinate x = placement->origin + shifted(mu, 0).local(lane);
+      set_lane(result, lane, latko::shifted(x, mu, 0, placement->size)[mu & 3]);
     }
     return result;
   }
@@ -67,8 +68,7 @@ struct SitePoint {
 };
 
 /// Reads a field in a site kernel, up to `reach` steps from the kernel's site along each axis.
-/// Every launch first fetches what other ranks hold, so one reader serves however the field
-/// changes.
+/// Every launch fetches the ghost sites anew, so the field may change between launches.
 ///
 /// Value is the object on a site. A Propagator is read from as many vectors as it has columns.
 template <class Value>

@@ -1,6 +1,5 @@
-// How a launch learns which fields a site kernel uses. It copies the kernel once on the host, and
-// each reader and writer in it reports that copy. So its author need not list them, or fetch
-// ghosts.
+// How a launch learns which fields a site kernel uses, so that its author need not list them: it
+// copies the kernel once on the host, and each reader and writer in it reports that copy.
 #pragma once
 
 #include <functional>
