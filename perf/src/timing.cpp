@@ -18,8 +18,8 @@ constexpr double kSecondsThatNeedNoWarmUp = 5;
 constexpr double kMostTuningSeconds = 0.5;
 constexpr double kBatchSeconds = kOnGpu ? 0.02 : 0.08;
 
-/// A Profiler that is running still hears of the kernels, and would else take them for the
-/// application's.
+/// It passes the kernels on to a running Profiler, which would else count them as the
+/// application's own.
 struct KernelClock : Observer {
   Observer* profiler;
   std::string_view label;

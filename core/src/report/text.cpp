@@ -62,13 +62,13 @@ std::string shifted_letters(std::string_view text, char from, char to) {
 }  // namespace
 
 std::string printable(std::string_view text) {
-  using Json = nlohmann::json;
   std::string clean(text);
   std::replace_if(
       clean.begin(), clean.end(), [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
   if (std::all_of(clean.begin(), clean.end(), [](unsigned char c) { return c < 0x80; }))
     return clean;
-  return Json::parse(Json(clean).dump(-1, ' ', false, Json::error_handler_t::replace));
+  using nlohmann::json;
+  return json::parse(json(clean).dump(-1, ' ', false, json::error_handler_t::replace));
 }
 
 std::string escape_markup(std::string_view text) {

@@ -5,8 +5,6 @@
 namespace latko::detail {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr std::string_view kPartial = Replacement::kEnding;
 constexpr std::string_view kLock = ".lock";
 
@@ -17,23 +15,25 @@ std::uint32_t shared_random_number(const Communicator& ranks) {
 
 }  // namespace
 
-StagedFile::StagedFile(const fs::path& path, const Communicator& communicator, const Output& output)
-    : communicator_(communicator),
-      number_(shared_random_number(communicator)),
+StagedFile::StagedFile(const std::filesystem::path& path, Communicator communicator,
+                       const Output& output)
+    : communicator_(std::move(communicator)),
+      number_(shared_random_number(communicator_)),
       file_(path, number_) {
-  write_on(0, [&](const fs::path& /*temporary*/) {
+  write_on(0, [&](const std::filesystem::path& /*temporary*/) {
     file_.check_target();
     const FileKind old = output.identify(file_.target());
     require(old == output.kind || old == FileKind::nothing || old == FileKind::unknown,
             "it holds {}, which would be lost; name another file, or remove it", describe(old));
     lock_.emplace(hidden_beside(file_.target(), kLock), "another job is writing it");
     std::error_code ignored;
-    fs::remove(Replacement(path, lock_->exchange_note(number_)).temporary(), ignored);
+    std::filesystem::remove(Replacement(path, lock_->exchange_note(number_)).temporary(), ignored);
     file_.create();
   });
   if (!output.is_written_by_all) return;
-  write_on(communicator_.rank(), [](const fs::path& temporary) {
-    require(fs::exists(temporary), "the ranks do not share its folder; name one that all see");
+  write_on(communicator_.rank(), [](const std::filesystem::path& temporary) {
+    require(std::filesystem::exists(temporary),
+            "the ranks do not share its folder; name one that all see");
   });
 }
 
@@ -49,21 +49,22 @@ std::optional<std::string> StagedFile::target_of_leftover(const std::string& nam
   return name.substr(first, dot - first);
 }
 
-void StagedFile::write_on(int rank, const std::function<void(const fs::path&)>& action) const {
+void StagedFile::write_on(int rank,
+                          const std::function<void(const std::filesystem::path&)>& action) const {
   communicator_.agree([&] {
     if (communicator_.rank() == rank) file_.explain([&] { action(file_.temporary()); });
   });
 }
 
 void StagedFile::commit() {
-  write_on(0, [&](const fs::path& /*temporary*/) {
+  write_on(0, [&](const std::filesystem::path& /*temporary*/) {
     file_.commit();
     lock_.reset();
   });
 }
 
 void StagedFile::commit(const std::string& text) {
-  write_on(0, [&](const fs::path& /*temporary*/) { file_.write(text); });
+  write_on(0, [&](const std::filesystem::path& /*temporary*/) { file_.write(text); });
   commit();
 }
 

@@ -178,12 +178,12 @@ HopFormat HopLinks::format(Precision precision) const {
       with_fermions(group, options.rep, [](auto fermions) { return decltype(fermions)::kIsReal; });
   const int colors = dimension_of(options.rep, group);
   if (is_real) return {stencil, colors, LinkCode::real};
-  // A CPU is short of arithmetic as soon as it is short of bandwidth, so it gains nothing.
   const double allowed =
       precision == Precision::float64 ? kDoublePrecisionDistance : kSinglePrecisionDistance;
-  const bool compresses = options.recon == Recon::automatic
-                              ? kOnGpu && colors == 3 && distance < allowed
-                              : options.recon != Recon::whole;
+  // A CPU is short of arithmetic as soon as it is short of bandwidth, so it gains nothing.
+  const bool is_worth_it = distance < allowed && colors == 3 && kOnGpu;
+  const bool compresses =
+      options.recon == Recon::automatic ? is_worth_it : options.recon != Recon::whole;
   const LinkCode compressed =
       stencil == StencilKind::wilson ? LinkCode::two_rows : LinkCode::two_rows_and_phase;
   const LinkCode furthest = compresses ? compressed : LinkCode::whole;

@@ -47,8 +47,7 @@ class FusedSum : public Base {
 };
 
 /// Schur<double>, and the lower precisions, which are made from it when first asked for. A Schur<T>
-/// has a `hop`, `run`, `update` and `local_bytes`, and is made from a Schur<double> and a grid, or
-/// null.
+/// has a `hop`, `run`, `update` and `local_bytes`, and the constructor (Schur<double>, SplitGrid*).
 template <template <class> class Schur, SchurKind Kind = SchurKind::general>
 class SchurFamily : public FusedSum<double, SchurFamily<Schur, Kind>, Kind, MixedOperator> {
  public:

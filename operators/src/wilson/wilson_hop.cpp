@@ -94,7 +94,7 @@ void WilsonHop<T>::apply_direction(const Field<T>& out, const Field<T>& in, int 
   require(direction >= 0 && direction < detail::kDirections,
           "the directions of a hop are 0 to 7, not {}", direction);
   auto arguments = arguments_for(*this->state_, out, in, Dagger::no, epilogue);
-  arguments.skipped_directions = ~(1U << direction);
+  arguments.skipped_directions = ~(1U << static_cast<unsigned>(direction) % detail::kDirections);
   this->state_->run(arguments, out, in, epilogue);
 }
 

@@ -49,9 +49,8 @@ FormatArgument format_argument(const Value& value) {
 
 std::string format_arguments(const char* pattern, std::initializer_list<FormatArgument> arguments);
 
-/// Calls fmt::format, and keeps fmt's headers from applications and from the device compiler. A
-/// plain
-/// {} gives a real number six digits.
+/// fmt::format, without fmt's headers, which applications and the device compiler should not need.
+/// A plain {} gives a real number six digits.
 template <class... Arguments>
 std::string formatted(const char* pattern, const Arguments&... arguments) {
   return format_arguments(pattern, {format_argument(arguments)...});

@@ -31,8 +31,8 @@ struct ArrayLayout {
 
 namespace detail {
 
-/// Real i of a member of a site is at site × s.site + member × s.member + i / 2 × s.pair + i % 2 ×
-/// s.part.
+/// Real i of a member of a site is at
+///     site × s.site + member × s.member + i / 2 × s.pair + i % 2 × s.part
 struct ArrayStrides {
   std::size_t site;
   std::size_t member;

@@ -53,8 +53,7 @@ struct ActionKey {
   std::string alias_of = {};              ///< a key that this one sets, through `convert`
   ActionValue (*convert)(const ActionValue&) = nullptr;
   void (*check)(const Action&) = nullptr;  ///< throws an InputError for an impossible value
-  /// The site-diagonal term of a Wilson-type action in which this key is not 0. The last one
-  /// counts.
+  /// Makes the site-diagonal term if this key is not 0. Of several such keys, the last counts.
   std::unique_ptr<SiteDiagonal<double>> (*diagonal)(const GaugeField&, const Action&) = nullptr;
 };
 

@@ -1,5 +1,4 @@
-// Gauge groups and representations at run time. detail/lattice/group_list.hpp lists those that
-// exist.
+// Gauge groups and representations at run time. detail/lattice/group_list.hpp has the list.
 #pragma once
 
 #include <string_view>

@@ -27,8 +27,7 @@ struct Output {
 /// no other process is writing it. It removes what a killed one has left.
 class StagedFile {
  public:
-  StagedFile(const std::filesystem::path& path, const Communicator& communicator,
-             const Output& output);
+  StagedFile(const std::filesystem::path& path, Communicator communicator, const Output& output);
 
   /// If `name` is that of one of its temporary files, the name of the file that was being written.
   static std::optional<std::string> target_of_leftover(const std::string& name);
