@@ -48,12 +48,20 @@ Pooled<T> all_to_all(const BlockGrid& grid, const Workspace& space, const Counts
   return exchange.incoming<T>();
 }
 
+template <class T>
+struct Pick {
+  T* out;
+  const T* in;
+  const std::int64_t* item;
+
+  LATKO_INLINE void operator()(std::int64_t i) const { out[i] = in[item[i]]; }
+};
+
 /// out[i] = in[item[i]]
 template <class T>
 void pick(const Workspace& space, T* out, const T* in, const std::int64_t* item,
           std::int64_t count) {
-  launch_in(
-      space, {"pick entries"}, count, LATKO_LAMBDA(std::int64_t i) { out[i] = in[item[i]]; });
+  launch_in(space, {"pick entries"}, count, Pick<T>{out, in, item});
 }
 
 /// Sends entries[item[i]] for each i. Collective.
