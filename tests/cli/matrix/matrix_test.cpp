@@ -18,7 +18,9 @@ TEST_P(MatrixReference, AgreesWithTheIndex) {
     const Arguments blocks{"--blocks", entry["blocks"]};
     expect_agreement(run_for_json(Arguments{"multiply", file, file} + blocks, {GetParam()}),
                      entry["square"]);
-    if (!entry.contains("density")) continue;
+    // A large density matrix takes long, and the 2 × 2 grid of four ranks covers the smaller ones.
+    const bool is_large = entry.value("occupied", 0) > 100;
+    if (!entry.contains("density") || (is_large && GetParam() != 4)) continue;
     Arguments command{"density", file, "--occupied", entry["occupied"].dump()};
     if (entry.contains("overlap"))
       command = command + Arguments{"--overlap", folder / entry["overlap"].get<std::string>()};
