@@ -52,7 +52,7 @@ detail::WilsonArguments<T> arguments_for(const detail::HopState<T>& hop, const F
                                        static_cast<Real>(dagger == Dagger::yes ? 1 : -1)};
   for (int direction = 0; direction < detail::kDirections; ++direction) {
     std::complex<double> factor = phase_leaving(geometry, hop.boundary, direction);
-    if (hop.format.near == detail::LinkCode::two_rows && factor != 0.0)
+    if (hop.format.near == detail::LinkCode::two_rows && factor != 0.0 && factor != 1.0)
       factor /= std::conj(factor * factor);
     arguments.missing_factor[direction] = {static_cast<Real>(factor.real()),
                                            static_cast<Real>(factor.imag())};

@@ -68,6 +68,7 @@ void store_view(const View& view, const Field<T>& field,
 /// latko's. Slots that hold no site must stay zero.
 template <class T>
 struct FieldView {
+  static_assert(std::is_floating_point_v<T>, "half precision has no type of its own to view");
   static constexpr int kPack = detail::kPackBytes / static_cast<int>(sizeof(T));
   static constexpr int kSlots = kOnGpu ? detail::kTileCells : kNativeWidth<T>;
 
