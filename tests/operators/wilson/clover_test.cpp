@@ -1,3 +1,4 @@
+#include <latko/core/vector_ops.hpp>
 #include <latko/operators/wilson/clover_term.hpp>
 #include <latko/perf/detail/plain_operators.hpp>
 
@@ -21,6 +22,19 @@ TEST_P(CloverTerm, HasItsInverseEvenWhenIndefinite) {
     apply_clover_term(image, invert_clover_term(clover), image);
     EXPECT_LT(relative_error(image, psi), mass == 0 ? 1e-15 : 1e-9);
   }
+}
+
+TEST_P(CloverTerm, IsTheSameInLowerPrecisions) {
+  const auto clover = make_clover_term(random_gauge(geometry, 3, {1}), 0.1, 1.5);
+  const auto psi = random_field(geometry, spinor_shape(3, 2), 2);
+  const Field<double> expected(geometry, psi.shape());
+  apply_clover_term(expected, clover, psi);
+  const auto error_of = [&](const auto& image) {
+    apply_clover_term(image, copy_of<float>(clover), image);
+    return relative_error(image, expected);
+  };
+  EXPECT_LT(error_of(copy_of<float>(psi)), 3 * detail::epsilon_of(kPrecisionOf<float>));
+  EXPECT_LT(error_of(copy_of<Half>(psi)), 3 * detail::epsilon_of(kPrecisionOf<Half>));
 }
 
 TEST(Clover, ThatIsSingularIsRefused) {
