@@ -93,8 +93,8 @@ class WilsonTerm : public FermionTerm {
     collector_.links = &links;
     of_matrices();
     if (clover_ == nullptr) return;
-    collector_.clover->add_log_determinant(-flavors_,
-                                           *clover_->diagonal().factor(Inverse::yes)->blocks);
+    collector_.clover->add_log_determinant(
+        -flavors_, clover_->diagonal().factor(Inverse::yes)->blocks->even());
     collector_.clover->flush(target, links);
   }
 

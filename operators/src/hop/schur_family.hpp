@@ -48,8 +48,9 @@ class FusedSum : public Base {
 
 /// Schur<double>, and the lower precisions, which are made from it when first asked for. A Schur<T>
 /// has a `hop`, `run`, `update` and `local_bytes`, and the constructor (Schur<double>, SplitGrid*).
-template <template <class> class Schur, SchurKind Kind = SchurKind::general>
-class SchurFamily : public FusedSum<double, SchurFamily<Schur, Kind>, Kind, MixedOperator> {
+template <template <class> class Schur, SchurKind Kind = SchurKind::general,
+          class Base = MixedOperator>
+class SchurFamily : public FusedSum<double, SchurFamily<Schur, Kind, Base>, Kind, Base> {
  public:
   explicit SchurFamily(Schur<double> schur) : exact(std::move(schur)) {}
 
@@ -75,7 +76,11 @@ class SchurFamily : public FusedSum<double, SchurFamily<Schur, Kind>, Kind, Mixe
   bool is_positive() const override { return Kind == SchurKind::positive; }
 
   std::unique_ptr<MixedOperator> replicate(const SplitGrid& grid) const override {
-    return std::make_unique<SchurFamily>(Schur<double>(exact, &grid));
+    if constexpr (std::is_abstract_v<SchurFamily>) {
+      return MixedOperator::replicate(grid);
+    } else {
+      return std::make_unique<SchurFamily>(Schur<double>(exact, &grid));
+    }
   }
 
   double local_bytes() const override { return exact.local_bytes(); }

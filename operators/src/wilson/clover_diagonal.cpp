@@ -6,7 +6,7 @@ namespace {
 template <class T>
 struct CloverDiagonal : SiteDiagonalOf<CloverDiagonal, T> {
   Field<RealOf<T>> term;
-  Field<RealOf<T>> even_inverse;
+  Field<RealOf<T>> inverted;
   std::optional<CloverBuilder> builder;  // in the term that the others are made from
   double log_determinant = 0;
 
@@ -19,11 +19,11 @@ struct CloverDiagonal : SiteDiagonalOf<CloverDiagonal, T> {
       return copy_of<RealOf<T>>(field, "clover term");
     };
     term = made_from(exact.term);
-    even_inverse = made_from(exact.even_inverse);
+    inverted = made_from(exact.inverted);
   }
 
   std::optional<SiteFactor<T>> factor(Inverse inverse) const override {
-    return SiteFactor<T>{1, inverse == Inverse::yes ? &even_inverse : &term};
+    return SiteFactor<T>{1, inverse == Inverse::yes ? &inverted : &term};
   }
   void apply(const Field<T>& out, const Field<T>& in, Inverse inverse,
              Dagger /*hermitian*/) override {
@@ -33,16 +33,17 @@ struct CloverDiagonal : SiteDiagonalOf<CloverDiagonal, T> {
   void update([[maybe_unused]] const GaugeField& gauge) override {
     if constexpr (std::is_same_v<T, double>) {
       builder.value().fill(term, gauge);
-      log_determinant = invert_clover_term(even_inverse, term.even());
+      log_determinant = invert_clover_term(inverted.even(), term.even());
+      invert_clover_term(inverted.odd(), term.odd());
     }
   }
   void follow(const SiteDiagonal<double>& exact) override {
     copy(term, *exact.factor(Inverse::no)->blocks);
-    copy(even_inverse, *exact.factor(Inverse::yes)->blocks);
+    copy(inverted, *exact.factor(Inverse::yes)->blocks);
   }
 
   double even_log_determinant() const override { return log_determinant; }
-  double local_bytes() const override { return term.local_bytes() + even_inverse.local_bytes(); }
+  double local_bytes() const override { return term.local_bytes() + inverted.local_bytes(); }
 };
 
 }  // namespace
@@ -51,7 +52,7 @@ std::unique_ptr<SiteDiagonal<double>> make_clover_diagonal(const GaugeField& gau
                                                            double csw, Representation rep) {
   auto clover = std::make_unique<CloverDiagonal<double>>();
   clover->term = make_clover_term(gauge, mass, csw, rep);
-  clover->even_inverse = invert_clover_term(clover->term.even());
+  clover->inverted = invert_clover_term(clover->term);
   clover->builder.emplace(gauge.geometry(), mass, csw, rep);
   return clover;
 }

@@ -4,9 +4,8 @@
 
 #include <latko/operators/hop/boundary.hpp>
 #include <latko/operators/wilson/clover_term.hpp>
-#include <latko/operators/wilson/wilson_hop.hpp>
 
-#include "hop/schur_family.hpp"
+#include "wilson_schur.hpp"
 
 namespace latko {
 namespace {
@@ -38,75 +37,6 @@ std::unique_ptr<SiteDiagonal<double>> diagonal_of(const GaugeField& gauge,
   return make_clover_diagonal(gauge, parameters.mass, parameters.csw, parameters.hop.rep);
 }
 
-/// D as a stencil, and its Schur form.
-template <class T>
-struct WilsonSchur : StencilOperator<T> {
-  WilsonHop<T> hop;
-  std::unique_ptr<SiteDiagonal<T>> diagonal;
-  detail::Scratch<T> even;
-
-  WilsonSchur(WilsonHop<T> h, std::unique_ptr<SiteDiagonal<T>> a)
-      : hop(std::move(h)), diagonal(std::move(a)) {}
-  WilsonSchur(const WilsonSchur<double>& exact, const SplitGrid* grid) : hop(exact.hop, grid) {
-    exact.diagonal->copy_to(diagonal, grid);
-  }
-
-  void update(const WilsonSchur<double>& exact) {
-    hop.update(exact.hop);
-    diagonal->follow(*exact.diagonal);
-  }
-
-  double local_bytes() const { return hop.local_bytes() + diagonal->local_bytes(); }
-
-  /// out = scale · A_ee⁻¹ H in
-  void eliminate(const Field<T>& out, double scale, const Field<T>& in, Dagger dagger) {
-    const auto inverse = diagonal->factor(Inverse::yes);
-    const SiteFactor<T> fused = inverse.value_or(SiteFactor<T>{});
-    hop.apply(out, in, dagger, times(scale * fused.number), {fused.blocks});
-    if (!inverse) diagonal->apply(out, out, Inverse::yes, dagger);
-  }
-
-  /// out = A same + scale · H other
-  void add_diagonal(const Field<T>& out, const Field<T>& same, double scale, const Field<T>& other,
-                    Dagger dagger, Scalars* norms) {
-    const auto a = diagonal->factor(Inverse::no);
-    const SiteFactor<T> fused = a.value_or(SiteFactor<T>{});
-    if (!a) diagonal->apply(out, same, Inverse::no, dagger);
-    hop.apply(out, other, dagger, times(scale).plus(fused.number, a ? same : out).with_sums(norms),
-              {fused.blocks, CloverFactor<T>::addend});
-  }
-
-  /// The Schur form.
-  void run(Scalars* norms, const Field<T>& out, const Field<T>& in, Dagger dagger) {
-    const Field<T> middle = even.opposite_to(in);
-    eliminate(middle, 1, in, dagger);
-    add_diagonal(out, in, -0.25, middle, dagger, norms);
-  }
-
-  void apply(const Field<T>& out, const Field<T>& in, Dagger dagger) override {
-    for (const Parity parity : checkerboards(out, in)) {
-      add_diagonal(out.checkerboard(parity), in.checkerboard(parity), -0.5,
-                   in.checkerboard(opposite(parity)), dagger, nullptr);
-    }
-  }
-
-  void apply_diagonal(const Field<T>& out, const Field<T>& in) override {
-    for (const Parity parity : checkerboards(out, in))
-      diagonal->apply(out.checkerboard(parity), in.checkerboard(parity), Inverse::no, Dagger::no);
-  }
-
-  void apply_direction(const Field<T>& out, const Field<T>& in, int direction) override {
-    for (const Parity parity : checkerboards(out, in))
-      hop.apply_direction(out.checkerboard(parity), in.checkerboard(opposite(parity)), direction,
-                          times(-0.5));
-  }
-
-  static std::array<Parity, 2> checkerboards(const Field<T>& out, const Field<T>& in) {
-    require(!out.overlaps(in), "the Wilson operator cannot work in place: give it another output");
-    return {Parity::even, Parity::odd};
-  }
-};
-
 }  // namespace
 
 double mass_from_kappa(double kappa) {
@@ -115,8 +45,8 @@ double mass_from_kappa(double kappa) {
   return 1 / (2 * kappa) - 4;
 }
 
-struct Wilson::State : detail::SchurFamily<WilsonSchur> {
-  using SchurFamily::SchurFamily;
+struct Wilson::State : detail::WilsonFamily {
+  using WilsonFamily::WilsonFamily;
 };
 
 Wilson::Wilson(const GaugeField& gauge, const WilsonParameters& parameters)
@@ -127,7 +57,7 @@ Wilson::Wilson(const GaugeField& gauge, std::unique_ptr<SiteDiagonal<double>> di
   require(diagonal != nullptr, "a Wilson operator needs a site-diagonal term");
   check_boundary(hop.boundary);
   state_ = std::make_shared<State>(
-      WilsonSchur<double>(WilsonHop<double>(gauge, hop), std::move(diagonal)));
+      detail::WilsonSchur<double>(WilsonHop<double>(gauge, hop), std::move(diagonal)));
 }
 
 const Geometry& Wilson::geometry() const { return state_->exact.hop.geometry(); }
@@ -136,16 +66,12 @@ FieldShape Wilson::shape(int vectors) const {
   return spinor_shape(state_->exact.hop.colors(), vectors);
 }
 
-MixedOperator& Wilson::schur() { return *state_; }
-
-StencilOperator<double>& Wilson::stencil() { return state_->exact; }
-
-StencilOperator<float>* Wilson::stencil_in_single() { return state_->in_precision<float>(); }
+StencilSchur& Wilson::schur() { return *state_; }
 
 const SiteDiagonal<double>& Wilson::diagonal() const { return *state_->exact.diagonal; }
 
 void Wilson::apply(const Field<double>& out, const Field<double>& in, Dagger dagger) {
-  stencil().apply(out, in, dagger);
+  state_->exact.apply(out, in, dagger);
 }
 
 void Wilson::reduce_source(const Field<double>& b) {
@@ -159,15 +85,11 @@ void Wilson::reconstruct(const Field<double>& x, const Field<double>& z, const F
   state_->exact.diagonal->apply(x.even(), x.even(), Inverse::yes, Dagger::no);
 }
 
-void Wilson::update(const GaugeField& gauge) {
-  state_->exact.hop.update(gauge);
-  state_->exact.diagonal->update(gauge);
-  state_->update_lower_precisions();
-}
+void Wilson::update(const GaugeField& gauge) { state_->update(gauge); }
 
 void Wilson::reconstruct_for_force(const Field<double>& y, const Field<double>& x) {
-  state_->exact.eliminate(y.even(), 0.5, y.odd(), Dagger::yes);
-  state_->exact.eliminate(x.even(), 0.5, x.odd(), Dagger::no);
+  state_->exact.eliminate(y.even(), y.odd(), Dagger::yes, times(0.5));
+  state_->exact.eliminate(x.even(), x.odd(), Dagger::no, times(0.5));
 }
 
 }  // namespace latko

@@ -57,7 +57,7 @@ void expect_sum_of_parts(StencilOperator<T>& d, const Field<double>& psi,
   EXPECT_LT(relative_error(applied<T>(d, in), expected), epsilon);
   const Field<T> sum(psi.geometry(), psi.shape());
   const Field<T> part(psi.geometry(), psi.shape());
-  d.apply_diagonal(sum, in);
+  d.apply_diagonal(sum, in, Inverse::no);
   for (int direction = 0; direction < 8; ++direction) {
     d.apply_direction(part, in, direction);
     axpby(sum, 1, part, 1);
@@ -72,13 +72,37 @@ TEST_P(Stencil, IsTheSumOfItsPartsInBothPrecisionsAfterAnUpdate) {
     const WilsonParameters parameters{0.1, csw, {kTwisted, Recon::automatic, rep}};
     const GaugeField gauge = random_gauge(geometry, colors, {1});
     Wilson dirac(GaugeField(geometry, colors), parameters);
-    ASSERT_NE(dirac.stencil_in_single(), nullptr);
+    ASSERT_NE(dirac.schur().stencil_in_single(), nullptr);
     dirac.update(gauge);
     const auto psi = random_field(geometry, dirac.shape(1), 2);
     const auto expected = applied<double>(dirac, psi);
-    expect_sum_of_parts(dirac.stencil(), psi, expected);
-    expect_sum_of_parts(*dirac.stencil_in_single(), psi, expected);
+    expect_sum_of_parts(dirac.schur().stencil(), psi, expected);
+    expect_sum_of_parts(*dirac.schur().stencil_in_single(), psi, expected);
   }
+}
+
+TEST_P(Stencil, GivesTheSchurFormAsJacobiStepsAndInItsSymmetricForm) {
+  const GaugeField gauge = random_gauge(geometry, 3, {1});
+  Wilson clover(gauge, {0.1, 1.5, {kTwisted}});
+  Wilson twisted(gauge, std::make_unique<TwistedMass<double>>(world(), 4.1, 0.3), {});
+  for (Wilson* dirac : {&clover, &twisted}) {
+    StencilSchur& m = dirac->schur();
+    const auto psi = random_field(geometry, dirac->schur_shape(2), 2);
+    const auto expected = applied<double>(m, psi);
+    const auto work = copy_of<double>(psi);
+    m.stencil().relax(work, work, times(-1).plus(1, psi));
+    m.stencil().apply_diagonal(work, work, Inverse::no);
+    EXPECT_LT(relative_error(work, expected), 1e-14);
+
+    m.stencil().apply_diagonal(work, psi, Inverse::no);
+    MixedOperator& symmetric = *m.symmetric_form();
+    EXPECT_LT(relative_error(applied<double>(symmetric, work), expected), 1e-14);
+    EXPECT_LT(
+        relative_error(applied<float>(*symmetric.in_single(), copy_of<float>(work)), expected),
+        1e-6);
+    expect_adjoint(symmetric, psi);
+  }
+  EXPECT_EQ(Wilson(gauge, {0.1}).schur().symmetric_form(), nullptr);
 }
 
 TEST_P(Stencil, ReadsOneNeighbourInEachDirection) {
@@ -89,7 +113,7 @@ TEST_P(Stencil, ReadsOneNeighbourInEachDirection) {
   const auto psi = make_field(geometry, dirac.shape(1), wave);
   const Field<double> out(geometry, psi.shape());
   for (const int steps : {1, -1}) {
-    dirac.stencil().apply_direction(out, psi, steps == 1 ? 6 : 7);
+    dirac.schur().stencil().apply_direction(out, psi, steps == 1 ? 6 : 7);
     // γt exchanges the upper and the lower spins.
     const auto expected = make_field(geometry, psi.shape(), [&](const Coordinate& x, int v, int i) {
       const Coordinate y = shifted(x, kTime, steps, geometry.size());
@@ -97,7 +121,7 @@ TEST_P(Stencil, ReadsOneNeighbourInEachDirection) {
     });
     EXPECT_LT(relative_error(out, expected), 1e-15);
   }
-  EXPECT_REFUSED(dirac.stencil().apply_direction(out, psi, 8), "0 to 7");
+  EXPECT_REFUSED(dirac.schur().stencil().apply_direction(out, psi, 8), "0 to 7");
 }
 
 }  // namespace

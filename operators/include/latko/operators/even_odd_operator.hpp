@@ -51,16 +51,6 @@ class EvenOddOperator : public LinearOperator<double> {
   }
 };
 
-/// An operator on all sites that couples only neighbours, D = A + Σ_d D_d, with each of its parts.
-template <class T>
-class StencilOperator : public LinearOperator<T> {
- public:
-  /// out = A in
-  virtual void apply_diagonal(const Field<T>& out, const Field<T>& in) = 0;
-  /// out = D_d in, which reads in(x+μ) for the direction d = 2μ, and in(x−μ) for 2μ + 1.
-  virtual void apply_direction(const Field<T>& out, const Field<T>& in, int direction) = 0;
-};
-
 /// An operator whose gauge field enters through the hop H of wilson_hop.hpp, and perhaps a clover
 /// term.
 class WilsonTypeOperator : public EvenOddOperator {

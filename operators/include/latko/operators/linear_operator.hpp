@@ -11,6 +11,7 @@
 namespace latko {
 
 enum class Dagger { no, yes };
+enum class Inverse { no, yes };
 
 /// A linear map M, applied to each vector of a set. Input and output must not overlap.
 template <class T>

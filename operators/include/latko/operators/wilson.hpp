@@ -3,6 +3,7 @@
 #include <latko/operators/even_odd_operator.hpp>
 #include <latko/operators/hop/hop_options.hpp>
 #include <latko/operators/wilson/site_diagonal.hpp>
+#include <latko/operators/wilson/stencil_operator.hpp>
 
 namespace latko {
 
@@ -28,7 +29,7 @@ class Wilson : public WilsonTypeOperator {
 
   const Geometry& geometry() const override;
   FieldShape shape(int vectors) const override;
-  MixedOperator& schur() override;
+  StencilSchur& schur() override;
 
   void apply(const Field<double>& out, const Field<double>& in, Dagger dagger) override;
   void reduce_source(const Field<double>& b) override;
@@ -36,11 +37,6 @@ class Wilson : public WilsonTypeOperator {
 
   void update(const GaugeField& gauge) override;
   void reconstruct_for_force(const Field<double>& y, const Field<double>& x) override;
-
-  /// D on all sites, with its parts. These follow `update`, and share the Schur form's links.
-  StencilOperator<double>& stencil();
-  /// Null if this build has no kernel for it.
-  StencilOperator<float>* stencil_in_single();
 
   const SiteDiagonal<double>& diagonal() const;
 

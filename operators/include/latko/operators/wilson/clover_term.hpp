@@ -40,7 +40,7 @@ double invert_clover_term(const Field<double>& inverse, const Field<double>& clo
 template <class T>
 void apply_clover_term(const Field<T>& out, const Field<RealOf<T>>& clover, const Field<T>& in);
 
-/// The term with its inverse on the even sites, for a Wilson operator.
+/// The term with its inverse, for a Wilson operator.
 std::unique_ptr<SiteDiagonal<double>> make_clover_diagonal(const GaugeField& gauge, double mass,
                                                            double csw, Representation rep);
 

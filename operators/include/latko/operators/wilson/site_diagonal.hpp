@@ -6,8 +6,6 @@
 
 namespace latko {
 
-enum class Inverse { no, yes };
-
 /// A number, times blocks in the order of clover_term.hpp unless those are null.
 template <class T>
 struct SiteFactor {
@@ -22,7 +20,7 @@ class SiteDiagonal {
  public:
   virtual ~SiteDiagonal() = default;
 
-  /// out = A in on one checkerboard, or its inverse on the even one. `out` may be `in` itself.
+  /// out = A in, or A⁻¹ in, on one checkerboard. `out` may be `in` itself.
   virtual void apply(const Field<T>& out, const Field<T>& in, Inverse inverse, Dagger dagger) = 0;
 
   /// The same matrix as a factor, if it is Hermitian. The hop's kernel then applies it for free.
