@@ -76,6 +76,18 @@ Geometry Geometry::padded(const Coordinate& padding) const {
   return Geometry(std::make_shared<const State>(std::move(state)));
 }
 
+Geometry Geometry::flat(int length, int sites) const {
+  constexpr int kTileSites = detail::kTileCells * kMaxLanes;
+  State state = *state_;
+  state.has_halo = {};
+  detail::SiteLayout& layout = state.layout = {};
+  layout.lanes = kMaxLanes;
+  layout.cells = layout.parity_stride = (sites + kTileSites - 1) / kTileSites * detail::kTileCells;
+  layout.extent = {length, 1, 1, 1};
+  layout.sub_extent = {2 * layout.cells, 1, 1, 1};
+  return Geometry(std::make_shared<const State>(std::move(state)));
+}
+
 bool Geometry::operator==(const Geometry& other) const {
   return state_ == other.state_ ||
          (communicator().handle() == other.communicator().handle() && size() == other.size() &&

@@ -47,6 +47,11 @@ class Geometry {
   /// no halos: each block is periodic by itself, and parity counts from its own corner.
   Geometry padded(const Coordinate& padding) const;
 
+  /// A geometry without neighbours on the same ranks, whose local size is `length`,1,1,1. Each of
+  /// its checkerboards has at least `sites` sites, in whole tiles. It lets vector operations and
+  /// Krylov solvers work on plain arrays.
+  Geometry flat(int length, int sites) const;
+
   bool operator==(const Geometry& other) const;
 
   // For kernels.
