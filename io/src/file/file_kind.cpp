@@ -16,7 +16,7 @@ const char* describe(FileKind kind) {
                                     "a tuning cache", "an archive",
                                     "HDF5 data",      "a checkpoint",
                                     "a propagator",   "eigenvectors",
-                                    "spinors"};
+                                    "null vectors",   "spinors"};
   return kNames[static_cast<int>(kind)];
 }
 

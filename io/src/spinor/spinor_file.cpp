@@ -192,4 +192,15 @@ void SpinorReader::read(const Field<double>& vectors, int first) const {
   }
 }
 
+Scalars SpinorReader::read(const std::string& name, std::size_t count) const {
+  Scalars values;
+  naming_the_file([&] {
+    const Hdf5File file(path_, Hdf5File::Mode::read);
+    if (file.extents(name) != Extents{count}) return;
+    values.resize(count);
+    file.read(name, Element::real, {0}, {count}, values.data());
+  });
+  return values;
+}
+
 }  // namespace latko

@@ -49,6 +49,9 @@ class SpinorReader {
   /// Fills `vectors` from vector `first` of the file on, and verifies their checksums.
   void read(const Field<double>& vectors, int first = 0) const;
 
+  /// A dataset of `count` reals. It is empty if the file has none of that name and length.
+  Scalars read(const std::string& name, std::size_t count) const;
+
  private:
   template <class Action>
   void naming_the_file(const Action& action) const;

@@ -20,6 +20,7 @@ enum class FileKind {
   checkpoint,
   propagator,
   eigenvectors,
+  null_vectors,
   spinors
 };
 
@@ -30,6 +31,7 @@ const char* describe(FileKind kind);
 inline FileKind kind_of_spinors(std::string_view attribute) {
   return attribute == "propagator"     ? FileKind::propagator
          : attribute == "eigenvectors" ? FileKind::eigenvectors
+         : attribute == "null vectors" ? FileKind::null_vectors
                                        : FileKind::spinors;
 }
 
