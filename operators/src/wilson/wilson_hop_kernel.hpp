@@ -71,9 +71,10 @@ KernelInfo hop_cost(const char* label, const WilsonArguments<T>& arguments, doub
   constexpr int kN = Format::kColors;
   constexpr int kSpinorReals = 2 * kSpins * kN;
   // Projections, two matrix-vector products for each direction, and seven sums: 1320 for SU(3).
-  double flops = kDirections * (kSpinorReals / 2.0 + 2 * Format::kProductFlops) + 7 * kSpinorReals;
+  const int directions = arguments.skipped_directions == 0 ? kDirections : 1;
+  double flops = directions * (1.5 * kSpinorReals + 2 * Format::kProductFlops) - kSpinorReals;
   double spinors = 2;
-  double shared_bytes = kDirections * bytes_for<LinkStorage<T>>(Format::kReals);
+  double shared_bytes = directions * bytes_for<LinkStorage<T>>(Format::kReals);
   if (arguments.output.has_addend()) {
     flops += 2 * kSpinorReals;
     ++spinors;
