@@ -45,6 +45,7 @@ template <class T>
 class Bicgstab : public KrylovMethod<T> {
  public:
   const char* name() const override { return "BiCGStab"; }
+  bool can_diverge() const override { return true; }
 
   void start(const ActiveSet<T>& set) override {
     // The usual shadow residual, the source, breaks down at once for a point source. Noise does
@@ -90,7 +91,7 @@ class Bicgstab : public KrylovMethod<T> {
     run_vector_operation<BicgstabDirection>("bicg direction", p, r, beta_, omega_, v);
   }
 
-  void on_update(const ActiveSet<T>& set, int first, int count) override {
+  void on_update(ActiveSet<T>& set, int first, int count) override {
     const Field<T> r = set.residuals.subset(first, count);
     dot(omega_, shadow_.like(r), r);
     std::copy(omega_.begin(), omega_.end(), rho_.begin() + first);

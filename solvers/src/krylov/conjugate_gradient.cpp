@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "iteration.hpp"
+#include "low_mode_guard.hpp"
 
 namespace latko {
 namespace detail {
@@ -32,6 +32,17 @@ struct CgAdvance {
   }
 };
 
+/// The same, and s += α p with the old p.
+struct CgAdvanceAndCollect {
+  static constexpr int kFlopsPerReal = 6;
+  template <class V>
+  LATKO_INLINE static void apply(InOut<V> x, RealFactor<V> alpha, In<V> w, InOut<V> p,
+                                 RealFactor<V> beta, In<V> r, InOut<V> s) {
+    s += alpha * p;
+    CgAdvance::apply<V>(x, alpha, w, p, beta, r);
+  }
+};
+
 /// CG on A = M, or on A = M M†. In the second case x gains α M† p where y would gain α p.
 template <class T>
 class ConjugateGradient : public KrylovMethod<T> {
@@ -48,6 +59,12 @@ class ConjugateGradient : public KrylovMethod<T> {
     copy(p_, set.r());
     beta_.resize(set.count);
     overlaps_.reserve(set.count);
+    old_rr_.reserve(set.count);
+    factors_.resize(set.count);
+    if constexpr (kIsGuarded) {
+      guard_.start(set, observer_ == nullptr || observer_->allows_projection());
+      if (guard_.is_on()) middle_.like(p_);
+    }
   }
 
   void step(ActiveSet<T>& set) override {
@@ -68,15 +85,26 @@ class ConjugateGradient : public KrylovMethod<T> {
       alpha_[v] = is_sound ? set.rr[v] / alpha_[v] : 0;
       beta_[v] = 1 / set.rr[v];
     }
+    old_rr_ = set.rr;
     run_vector_operation<CgResidual>("cg residual", set.rr, change_, set.r(), alpha_, q);
     // Polak and Ribière's β equals the usual one in exact arithmetic, and copes better without it.
     for (int v = 0; v < set.count; ++v) beta_[v] *= change_[v] > 0 ? change_[v] : set.rr[v];
     if (observer_ != nullptr) observer_->advance(set, alpha_, beta_);
-    run_vector_operation<CgAdvance>("cg advance", set.x(), alpha_, w, p, beta_, set.r());
+    if (!guard_.is_collecting())
+      run_vector_operation<CgAdvance>("cg advance", set.x(), alpha_, w, p, beta_, set.r());
+    if constexpr (kIsGuarded) {
+      if (guard_.is_collecting())
+        run_vector_operation<CgAdvanceAndCollect>("cg advance", set.x(), alpha_, w, p, beta_,
+                                                  set.r(), guard_.stretch(set.count));
+      guard_.advance(set, alpha_, old_rr_);
+    }
   }
 
   /// Restores r† p = |r|², on which the step length rests.
-  void on_update(const ActiveSet<T>& set, int first, int count) override {
+  void on_update(ActiveSet<T>& set, int first, int count) override {
+    if constexpr (kIsGuarded) {
+      if (guard_.has_modes()) remove_low_modes(set, first, count);
+    }
     const Field<T> r = set.residuals.subset(first, count);
     const Field<T> p = p_.subset(first, count);
     dot(overlaps_, r, p);
@@ -85,9 +113,37 @@ class ConjugateGradient : public KrylovMethod<T> {
     axpy(p, overlaps_, r);
   }
 
-  void move(int to, int from) override { swap_contents(p_.vector(to), p_.vector(from)); }
+  void move(int to, int from) override {
+    swap_contents(p_.vector(to), p_.vector(from));
+    if constexpr (kIsGuarded) guard_.move(to, from);
+  }
 
  private:
+  static constexpr bool kIsGuarded = !std::is_same_v<T, double>;
+
+  /// Takes the step that the guard gives, with a length of 1.
+  void remove_low_modes(ActiveSet<T>& set, int first, int count) {
+    const Field<T> r = set.residuals.subset(first, count);
+    const Field<T> w = middle_.like(r);
+    const Field<T> q = product_.like(r);
+    guard_.solve_in_modes(is_positive_ ? w : q, set, first);
+    if (!is_positive_) set.m.apply(w, q, Dagger::yes);
+    set.m.apply(q, w, Dagger::no);
+    if (!set.shifts.empty()) {
+      std::copy_n(set.shifts.begin() + first, count, factors_.begin());
+      run_vector_operation<AddShift>("add shift", change_, q, factors_, w);
+    }
+    run_vector_operation<CgResidual>("cg residual", old_rr_, change_, r, 1.0, q);
+    // With β = 0 it leaves a copy of r in q, which is not used.
+    run_vector_operation<CgAdvance>("cg advance", set.solutions.subset(first, count), 1.0, w, q,
+                                    0.0, r);
+    // Only a true residual may end a solve.
+    for (int v = 0; v < count; ++v) {
+      const double target = set.progress[first + v].target;
+      if (set.rr[first + v] > target && old_rr_[v] > target) set.rr[first + v] = old_rr_[v];
+    }
+  }
+
   bool is_positive_;
   CgObserver<T>* observer_;
   Field<T> p_;
@@ -97,6 +153,9 @@ class ConjugateGradient : public KrylovMethod<T> {
   Scalars alpha_;
   Scalars beta_;
   Scalars change_;
+  Scalars old_rr_;
+  Scalars factors_;
+  LowModeGuard<T> guard_;
   ComplexScalars overlaps_;
 };
 

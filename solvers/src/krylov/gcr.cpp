@@ -100,7 +100,7 @@ class Gcr : public KrylovMethod<T> {
   }
 
   /// The new residual is not orthogonal to the basis, so it needs a new cycle.
-  void on_update(const ActiveSet<T>& /*set*/, int /*first*/, int /*count*/) override {
+  void on_update(ActiveSet<T>& /*set*/, int /*first*/, int /*count*/) override {
     is_interrupted_ = true;
   }
 

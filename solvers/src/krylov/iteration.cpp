@@ -13,8 +13,13 @@ constexpr int kStartExponent = 24;
 // than before and this much larger than the iterated one, or if it has not improved for so long.
 constexpr int kFailuresAllowed = 2;
 constexpr double kLargestDrift = 2;
+// The factor by which |r|² has grown in a CG that has lost its way.
+constexpr double kDivergedCg = 4e4;
 template <class T>
 constexpr int kPatience = std::is_same_v<T, Half> ? 1000 : 5000;
+
+// A reliable update takes this many vectors at once, for which it has work fields of precision X.
+constexpr int kMostUpdated = 4;
 
 struct FlushSteps {
   static constexpr int kFlopsPerReal = 2;
@@ -80,6 +85,7 @@ class Iteration : public KrylovSolver<X> {
     const int count = set_.count = x_.vectors();
     set_.iteration = 0;
     set_.shifts = control_->shifts;
+    set_.guards_low_modes = kIsMixed && control_->guards_low_modes;
     set_.progress.assign(count, {});
     result_ = {std::vector<int>(count, 0)};
     factors_.resize(count);
@@ -90,6 +96,7 @@ class Iteration : public KrylovSolver<X> {
       const auto& tolerance = control_->tolerance;
       set_.progress[v] = {v, 1,
                           tolerance ? *tolerance * *tolerance * set_.rr[v] : control_->targets[v]};
+      set_.progress[v].of_zero = set_.rr[v];
     }
     if (!control_->has_guess) set_zero(x_);
     const Field<X> r = control_->has_guess ? residual_of_guess() : b_;
@@ -124,14 +131,16 @@ class Iteration : public KrylovSolver<X> {
         progress.unit = std::ldexp(1.0, std::ilogb(set_.rr[v]) / 2 - kStartExponent);
       factors_[v] = 1 / progress.unit;
       progress.target = progress.target * factors_[v] * factors_[v];
-      progress.peak = progress.best = set_.rr[v] * factors_[v] * factors_[v];
+      progress.of_zero = progress.of_zero * factors_[v] * factors_[v];
+      progress.peak = progress.held = progress.best = set_.rr[v] * factors_[v] * factors_[v];
     }
     set_.residuals = residual_memory_.like(r);
     run_vector_operation<ScaledResidual>("true residual", set_.rr, set_.r(), factors_, r, 0.0, r);
-    // Have the operator allocate its work fields for the whole set now, and not in an iteration.
-    const Field<X> product = product_memory_.like(x_);
-    if (set_.count > largest_set_) exact_.apply(product, x_, Dagger::no);
-    largest_set_ = std::max(largest_set_, set_.count);
+    // Have the operator allocate its work fields now, and not in an iteration.
+    const Field<X> x = x_.subset(0, std::min(set_.count, kMostUpdated));
+    const Field<X> product = product_memory_.like(x);
+    if (x.vectors() > largest_set_) exact_.apply(product, x, Dagger::no);
+    largest_set_ = std::max(largest_set_, x.vectors());
   }
 
   /// (M + shift) x for `count` vectors, which follow each other both as places and as sources.
@@ -166,6 +175,11 @@ class Iteration : public KrylovSolver<X> {
     }
     if (control_->on_iteration && set_.iteration > 0)
       control_->on_iteration(set_.iteration, excess);
+    if (control_->is_hopeless && set_.iteration > 0 && set_.count > 0 &&
+        control_->is_hopeless(set_.iteration, excess)) {
+      result_.stalled = true;
+      return false;
+    }
     return set_.count > 0 && set_.iteration++ < control_->max_iterations;
   }
 
@@ -186,7 +200,7 @@ class Iteration : public KrylovSolver<X> {
     // Vectors that are half-way to their own update join in, so that they share the link loads.
     for (int first = 0; any_due && first < set_.count;) {
       int count = 0;
-      while (first + count < set_.count && is_due(first + count, delta) &&
+      while (count < kMostUpdated && first + count < set_.count && is_due(first + count, delta) &&
              all[first + count].source == all[first].source + count) {
         ++count;
       }
@@ -224,22 +238,32 @@ class Iteration : public KrylovSolver<X> {
       const int waited = set_.iteration - progress.best_iteration;
       progress.stalled = progress.failures > kFailuresAllowed || !std::isfinite(true_rr_[i]) ||
                          waited >= std::max(kPatience<T>, progress.best_iteration);
-      set_.rr[first + i] = progress.peak = true_rr_[i];
+      set_.rr[first + i] = progress.peak = progress.held = true_rr_[i];
     }
     method_->on_update(set_, first, count);
   }
 
-  void retire(int place) {
-    // The caller goes on from x, so a vector that has diverged is set back to zero.
+  /// Completes x. The caller goes on from there, so an x that is worse than zero becomes zero.
+  void settle(int place) {
     const Progress& progress = set_.progress[place];
+    const double rr = set_.rr[place];
+    const bool can_diverge = method_->can_diverge();
     if constexpr (kIsMixed) {
-      const double start = std::ldexp(4.0, 2 * kStartExponent);
-      if (progress.stalled && !(progress.peak < start * 1e4)) set_zero(x_.vector(progress.source));
+      const bool has_steps = !progress.stalled && rr > progress.target;
+      const bool takes_steps = has_steps && (!can_diverge || rr < progress.held);
+      if (takes_steps) flush_steps(place, 1);
+      const double worst = (can_diverge ? 1 : kDivergedCg) * progress.of_zero;
+      if ((can_diverge || progress.stalled) && !((takes_steps ? rr : progress.held) <= worst))
+        set_zero(x_.vector(progress.source));
     } else {
       method_->complete(set_, place, 1);
-      if (!std::isfinite(set_.rr[place])) set_zero(set_.solutions.vector(place));
+      if (!std::isfinite(rr) || (can_diverge && rr > progress.of_zero))
+        set_zero(set_.solutions.vector(place));
     }
+  }
 
+  void retire(int place) {
+    settle(place);
     const int last = --set_.count;
     if (place == last) return;
     std::swap(set_.progress[place], set_.progress[last]);
@@ -251,10 +275,8 @@ class Iteration : public KrylovSolver<X> {
   }
 
   void finish() {
-    if constexpr (kIsMixed) {
-      for (int place = 0; place < set_.count; ++place) flush_steps(place, 1);
-    } else {
-      if (set_.count > 0) method_->complete(set_, 0, set_.count);
+    for (int place = 0; place < set_.count; ++place) settle(place);
+    if constexpr (!kIsMixed) {
       for (int place = 0; place < x_.vectors(); ++place) {
         for (int home = 0; (home = set_.progress[place].source) != place;) {
           swap_contents(set_.solutions.vector(place), set_.solutions.vector(home));

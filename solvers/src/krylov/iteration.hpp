@@ -30,8 +30,10 @@ struct Progress {
   int source = 0;
   double unit = 1;  ///< the work fields are the true ones divided by this, and so rr by its square
   double target = 0;
-  double peak = 0;  ///< of rr since the last reliable update
-  double best = 0;  ///< of the true rr
+  double peak = 0;     ///< of rr since the last reliable update
+  double of_zero = 0;  ///< the rr that x = 0 would have
+  double held = 0;     ///< the true rr of the last reliable update
+  double best = 0;     ///< of those
   int best_iteration = 0;
   int failures = 0;
   bool stalled = false;  ///< which gives it up
@@ -44,6 +46,7 @@ template <class T>
 struct ActiveSet {
   const char* method;
   LinearOperator<T>& m;
+  bool guards_low_modes = false;  ///< which takes reliable updates
   int iteration = 0;
   int count = 0;
   Scalars rr = {};  ///< |r|²
@@ -71,6 +74,8 @@ class KrylovMethod {
 
   virtual const char* name() const = 0;
   virtual bool takes_shifts() const { return false; }
+  /// Whether a larger residual means a worse x, which for CG it does not.
+  virtual bool can_diverge() const { return false; }
 
   virtual void start(const ActiveSet<T>& set) = 0;
   /// Advances x, r and rr.
@@ -78,7 +83,7 @@ class KrylovMethod {
   /// Adds to x at these places what `step` has put off.
   virtual void complete(const ActiveSet<T>& /*set*/, int /*first*/, int /*count*/) {}
   /// A reliable update has replaced the residuals at these places.
-  virtual void on_update(const ActiveSet<T>& set, int first, int count) = 0;
+  virtual void on_update(ActiveSet<T>& set, int first, int count) = 0;
   /// The vector at `from` takes the place of one that has finished.
   virtual void move(int to, int from) = 0;
 };
@@ -96,6 +101,8 @@ class CgObserver {
   virtual ~CgObserver() = default;
 
   virtual void start(const ActiveSet<T>& set) = 0;
+  /// Whether r may be changed by other steps than those of CG, once `start` has been called.
+  virtual bool allows_projection() const = 0;
   /// After r −= α A p, where β is that of the next direction p = r + β p.
   virtual void advance(const ActiveSet<T>& set, const Scalars& alpha, const Scalars& beta) = 0;
 };

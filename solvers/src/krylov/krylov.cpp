@@ -14,6 +14,11 @@ auto make_in(Precision precision, MixedOperator& m, const Make& make) {
 
 }  // namespace
 
+const char* name_of(Krylov method) {
+  constexpr const char* kNames[] = {"cg", "cg", "bicgstab", "gcr", "multigrid", "auto"};
+  return kNames[static_cast<int>(method)];
+}
+
 SharedOperator<double> make_inner_cg(MixedOperator& m, Precision inner) {
   // Half precision gets little further without reliable updates, and a looser tolerance would
   // throw the Krylov space away more often.
@@ -35,6 +40,8 @@ UniqueSolver<double> detail::make_outer_gcr(MixedOperator& m, GcrOptions<double>
 }
 
 UniqueSolver<double> make_krylov_solver(Krylov method, MixedOperator& m, Precision inner) {
+  detail::require(method != Krylov::multigrid && method != Krylov::automatic,
+                  "the method {} needs a Solver", name_of(method));
   return make_in(inner, m, [&](auto* sloppy) {
     if (method == Krylov::gcr) return detail::make_outer_gcr(m, {make_inner_cg(m, inner)}, inner);
     if (method == Krylov::bicgstab) return make_bicgstab(m, sloppy);

@@ -110,6 +110,9 @@ class MultiShiftCg : public ShiftedCg, public CgObserver<T> {
     }
   }
 
+  /// The further shifts rely on residuals that are multiples of r.
+  bool allows_projection() const override { return seeds_[0].shifts.empty(); }
+
   void advance(const ActiveSet<T>& set, const Scalars& alpha, const Scalars& beta) override {
     steps_.clear();
     for (int place = 0; place < set.count; ++place) {

@@ -28,6 +28,11 @@ struct KrylovControl {
   /// In place of `targets`: each vector stops once |r| ≤ tolerance |b|.
   std::optional<double> tolerance = std::nullopt;
   bool has_guess = false;  ///< whether to start from what x holds, and not from zero
+  /// Asked after each iteration, as `on_iteration` is. True ends the solve as a stall.
+  std::function<bool(int iteration, double excess)> is_hopeless = nullptr;
+  /// For CG in mixed precision: spend a few more work fields to keep rounding from bringing back
+  /// low modes, which would cost many iterations at a light mass. A Solver does.
+  bool guards_low_modes = false;
 };
 
 struct KrylovResult {
@@ -92,7 +97,13 @@ enum class Krylov {
   cg_positive,  ///< on M, which must be Hermitian and positive definite
   bicgstab,
   gcr,  ///< in double precision, preconditioned by `make_inner_cg`
+  // Only a Solver has these two.
+  multigrid,
+  automatic,  ///< it chooses, and moves on if that is too slow
 };
+
+/// As the program spells it.
+const char* name_of(Krylov method);
 
 /// One of the above, in a precision chosen at run time. Null if `m` lacks that precision.
 UniqueSolver<double> make_krylov_solver(Krylov method, MixedOperator& m, Precision inner);
@@ -101,6 +112,9 @@ namespace detail {
 
 /// GCR around a preconditioner of the precision `inner`. Null if that is null and not double.
 UniqueSolver<double> make_outer_gcr(MixedOperator& m, GcrOptions<double> options, Precision inner);
+
+/// The work fields that `guards_low_modes` takes for each vector.
+int guard_fields(const FieldShape& shape);
 
 inline void check_reliable_delta(double delta) {
   require(delta > 0 && delta < 1, "the reliable delta must lie between 0 and 1, not {}", delta);
