@@ -94,6 +94,10 @@ Defects::Pass Defects::judge_slices(Source& source, const Scalars& r, const Scal
     if (!pass.is_exact[t]) pass.start = std::hypot(pass.start, r[t]);
   }
   if (!options_.global_residual && source.slice_residual > allowed) pass.need = Need::on_slices;
+  // That aim holds wherever the pass leaves its defect. Mostly the defect keeps its spread over
+  // time, so the first such pass only lowers it by as much as the worst slice must fall.
+  if (pass.need == Need::on_slices && source.next.need == Need::globally)
+    pass.aim = std::max(pass.aim, kSliceMargin * pass.start * allowed / source.slice_residual);
   return pass;
 }
 
@@ -126,6 +130,7 @@ KrylovControl Defects::prepare(const Field<double>& defect, double largest_fall)
   const int done = most_iterations();
   KrylovControl control{Scalars(sources_.size(), 0.0), options_.max_iterations - done,
                         options_.reliable_delta};
+  control.guards_low_modes = !options_.deflation;
   double loosest_aim = 0;  // as |r| / |b|
   for (int v = 0; v < defect.vectors(); ++v) {
     Source& source = sources_[v];
