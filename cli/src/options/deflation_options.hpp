@@ -22,8 +22,6 @@ class DeflationOptions {
                                     std::vector<std::string>& notes) const;
 
  private:
-  Eigenpairs load(EvenOddOperator& dirac) const;
-
   int count_ = 0;
   std::optional<std::string> path_;
 };

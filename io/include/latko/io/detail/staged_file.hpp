@@ -47,4 +47,10 @@ class StagedFile {
   Replacement file_;
 };
 
+/// Throws now, before costly work, what writing a file of the lattice half would throw later.
+inline void check_writable(const std::filesystem::path& path, const Communicator& communicator,
+                           FileKind kind) {
+  const StagedFile trial(path, communicator, Output::of_lattice(kind));
+}
+
 }  // namespace latko::detail
