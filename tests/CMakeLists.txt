@@ -1,5 +1,5 @@
 find_package(GTest REQUIRED)
-foreach(example solve_wilson multiply_blocks custom_term nested_solvers twisted_mass hisq_pion tracers)
+foreach(example solve_wilson multiply_blocks custom_term multigrid nested_solvers twisted_mass hisq_pion tracers)
   latko_configure(${example})
 endforeach()
 latko_configure(tracers_model KERNELS)
@@ -24,6 +24,7 @@ latko_add_sources(
   comms/split_grid_test.cpp
   hmc/action_term_test.cpp
   hmc/chain_test.cpp
+  hmc/term_multigrid_test.cpp
   io/gauge_formats_test.cpp
   io/nersc_test.cpp
   io/plaquette_test.cpp
@@ -38,10 +39,12 @@ latko_add_sources(
   operators/wilson/site_diagonal_test.cpp
   operators/wilson/wilson_hop_test.cpp
   operators/wilson/wilson_test.cpp
+  solvers/coarse_test.cpp
   solvers/far_slices_test.cpp
   solvers/krylov_test.cpp
   solvers/lanczos_test.cpp
   solvers/multi_shift_test.cpp
+  solvers/multigrid_test.cpp
   solvers/rational_test.cpp
   solvers/solve_test.cpp
   bindings/lattice_test.cpp)
@@ -142,7 +145,7 @@ latko_add_test(library-2-ranks ${mpi_run} 2 $<TARGET_FILE:latko_tests>)
 # Physics is the same on any number of ranks, once the halos, ghosts, sums and files are right.
 set(physics Terms/* */WilsonOperator.* */MobiusOperator.* */Stencil.* */Smearing.The* */Smearing.Leaves*
             */StaggeredOperator.Is* */StaggeredOperator.Has* MolecularDynamics.* KrylovMethods.* Lanczos.*
-            Rational.* Stalling.* Run.*)
+            Rational.* Stalling.* Run.* LightQuark.The* LightQuark.Lower* MultigridLimits.* TermMultigrid.*)
 list(JOIN physics ":" physics)
 foreach(ranks 3 4)
   latko_add_test(library-${ranks}-ranks ${mpi_run} ${ranks} $<TARGET_FILE:latko_tests> --gtest_filter=-${physics})

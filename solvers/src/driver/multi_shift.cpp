@@ -196,6 +196,11 @@ void MultiShiftSolver::set_tolerance(double tolerance) {
   state_->options.tolerance = tolerance;
 }
 
+void MultiShiftSolver::set_max_iterations(int max_iterations) {
+  check_solve_options({state_->options.tolerance, max_iterations});
+  state_->options.max_iterations = max_iterations;
+}
+
 Spectrum MultiShiftSolver::spectrum() const { return state_->shared->spectrum(); }
 
 }  // namespace latko

@@ -26,8 +26,13 @@ class Refinement {
     return *krylov_;
   }
 
-  /// Makes passes until no defect is pending.
-  void converge(Defects& defects, const std::function<KrylovResult()>& pass) {
+  /// Frees the solver's work fields.
+  void release() { krylov_.reset(); }
+
+  /// Makes passes until no defect is pending. At a stall, `on_stall` may try something else first,
+  /// and says whether it did.
+  void converge(Defects& defects, const std::function<KrylovResult()>& pass,
+                const std::function<bool()>& on_stall = nullptr) {
     while (defects.is_pending()) {
       const KrylovResult result = pass();
       report_.reliable_updates += result.reliable_updates;
@@ -35,6 +40,7 @@ class Refinement {
       const bool met_limit = defects.add_iterations(result.iterations);
       if (met_limit || !defects.is_pending() || (!result.stalled && defects.have_all_gained()))
         continue;
+      if (result.stalled && on_stall && on_stall()) continue;
       const Precision failed = report_.sloppy;
       if (failed == Precision::float64) {
         defects.give_up_where_stuck();

@@ -9,7 +9,8 @@
 #include <latko/solvers/multi_shift.hpp>
 
 #include "krylov/norms.hpp"
-#include "sub_grids.hpp"
+#include "methods.hpp"
+#include "multigrid/level_plan.hpp"
 
 namespace latko {
 namespace {
@@ -61,12 +62,20 @@ void check_solve_options(const SolveOptions& options) {
   require(options.max_iterations >= 0, "the iteration limit must not be negative");
   detail::check_reliable_delta(options.reliable_delta);
   require(options.batch.value_or(1) > 0, "a batch needs at least one source");
+  const bool is_automatic = options.method == Krylov::automatic;
   const bool is_cg = options.method == Krylov::cg || options.method == Krylov::cg_positive;
-  require(options.masses.empty() || (is_cg && !options.deflation),
+  require(options.masses.empty() ||
+              ((is_cg || is_automatic) && !options.deflation && !options.multigrid),
           "several masses are solved by multi-shift CG, so neither another method nor deflation "
           "applies");
   require(!options.preconditioner || options.method == Krylov::gcr,
           "only GCR takes a preconditioner");
+  const bool is_multigrid = options.method == Krylov::multigrid;
+  require(!options.multigrid || is_multigrid || is_automatic,
+          "a multigrid set-up was given, but the method is {}", name_of(options.method));
+  require(!options.deflation || !(is_multigrid || options.multigrid),
+          "multigrid takes care of the low modes itself, so leave out the deflation");
+  detail::check_multigrid_options(options.multigrid_options);
 }
 
 class Solver::State {
@@ -74,6 +83,7 @@ class Solver::State {
   State(EvenOddOperator& dirac, int sources, SolveOptions given)
       : options(std::move(given)),
         dirac_(dirac),
+        sources_(sources),
         by_mass_(dynamic_cast<MultiMassOperator*>(&dirac)),
         y_(options.masses.size()) {
     check_solve_options(options);
@@ -90,8 +100,8 @@ class Solver::State {
     charge("setup", report.setup,
            [&] { plan = detail::plan_solve(dirac, sources, options, report); });
     ++report.setup.calls;
-    refinement_.emplace(grids_.emplace(dirac, plan.split, report).make_refinement(options));
-    shifts_.empty() ? choose_precision() : make_multi_shift();
+    methods.emplace(dirac, grids_.emplace(dirac, plan.split, report), options, plan, report);
+    shifts_.empty() ? methods->start() : make_multi_shift();
   }
 
   std::vector<Solution> solve(const Field<double>& sources, const Field<double>& guess) {
@@ -109,6 +119,7 @@ class Solver::State {
       solution = {Field<double>(geometry, sources.shape(), "solution"), true};
     for (int first = 0; first < vectors; first += plan.batch) {
       const int count = std::min(plan.batch, vectors - first);
+      methods->begin_batch(count, sources_);
       Field<double> b = sources.subset(first, count);
       Scalars b_norms(norms.begin() + first, norms.begin() + first + count);
       if (is_physical) {
@@ -139,17 +150,10 @@ class Solver::State {
   SolveOptions options;
   detail::SolvePlan plan{};
   SolverReport report;
+  std::optional<detail::Methods> methods;
 
  private:
   using Iterations = std::vector<std::vector<int>>;  // [mass][source]
-
-  void choose_precision() {
-    refinement_->use_precision(options.sloppy.value_or(Precision::float32));
-    if (!options.sloppy || report.sloppy == *options.sloppy) return;
-    report.notes.push_back(detail::formatted(
-        "this operator is not to be had in {} precision, so the iterations are in {}",
-        name_of(*options.sloppy), name_of(report.sloppy)));
-  }
 
   void check_guess(const Field<double>& guess, int vectors) const {
     require(shifts_.empty(), "multi-shift CG starts from zero, so several masses take no guess");
@@ -166,12 +170,12 @@ class Solver::State {
       copy(batch.defect, batch.b);
       if (!guess.empty()) start_from(guess, batch, defects);
     });
-    refinement_->converge(defects, [&] { return correct_by_schur_form(batch, defects); });
+    methods->converge(defects, [&] { return correct_by_schur_form(batch, defects); });
   }
 
   /// A guess is kept where its residual in the Schur system is below that of zero.
   void start_from(const Field<double>& guess, const Batch& batch, Defects& defects) {
-    const Field<double> z = correction_.like(batch.x.odd());
+    const Field<double> z = batch.defect.even().reused_as(Parity::odd);
     dirac_.reduce_source(batch.defect);
     const Scalars from_zero = detail::norms_of(batch.defect.odd());
     copy(batch.x.odd(), guess.odd());
@@ -202,15 +206,15 @@ class Solver::State {
   /// One pass, on the odd sites.
   KrylovResult correct_by_schur_form(const Batch& batch, Defects& defects) {
     const Field<double> r = batch.defect.odd();
-    const Field<double> z = correction_.like(r);
+    // The even half of the defect is free once the source is reduced.
+    const Field<double> z = batch.defect.even().reused_as(Parity::odd);
     Field<double> low_part;
     KrylovControl control;
     charge("solve", report.solve, [&] {
       control = defects.prepare(batch.defect, largest_fall(report.sloppy, options.deflation));
       dirac_.reduce_source(batch.defect);
       if (!options.deflation) return;
-      // The even half of the defect is free from here on.
-      low_part = batch.defect.even().reused_as(Parity::odd);
+      low_part = correction_.like(r);
       const bool is_positive = dirac_.schur().is_positive();
       apply_low_mode_inverse(is_positive ? low_part : z, *options.deflation, r);
       if (!is_positive) dirac_.schur().apply(low_part, z, Dagger::yes);
@@ -218,7 +222,7 @@ class Solver::State {
       axpby(r, -1, z, 1);
     });
 
-    KrylovResult result = grids_->solve(refinement_->krylov(), z, r, control);
+    KrylovResult result = methods->solve(z, r, control);
 
     charge("solve", report.solve, [&] {
       if (!low_part.empty()) axpby(z, 1, low_part, 1);
@@ -283,7 +287,7 @@ class Solver::State {
       measure();
     });
     defects.add_iterations(iterations);
-    refinement_->converge(defects, [&] {
+    methods->converge(defects, [&] {
       const Field<double> y = correction_.like(batch.b);
       KrylovControl control;
       charge("solve", report.solve, [&] { control = defects.prepare(batch.defect); });
@@ -303,9 +307,9 @@ class Solver::State {
                              KrylovControl control) {
     control.shifts.assign(r.vectors(), shift);
     for (double& target : control.targets) target /= 2;
-    KrylovResult result = grids_->solve(refinement_->krylov(), y.even(), r.even(), control);
+    KrylovResult result = methods->solve(y.even(), r.even(), control);
     control.max_iterations -= *std::max_element(result.iterations.begin(), result.iterations.end());
-    const KrylovResult odd = grids_->solve(refinement_->krylov(), y.odd(), r.odd(), control);
+    const KrylovResult odd = methods->solve(y.odd(), r.odd(), control);
     for (int v = 0; v < r.vectors(); ++v) result.iterations[v] += odd.iterations[v];
     result.reliable_updates += odd.reliable_updates;
     result.stalled = result.stalled || odd.stalled;
@@ -313,10 +317,10 @@ class Solver::State {
   }
 
   EvenOddOperator& dirac_;
+  int sources_;
   MultiMassOperator* by_mass_;  // the same, or null
   Scalars shifts_;              // of the masses
   std::optional<detail::SubGrids> grids_;
-  std::optional<detail::Refinement> refinement_;
   std::optional<MultiShiftSolver> multi_shift_;
   std::vector<detail::Scratch<double>> y_;
   detail::Scratch<double> source_;
@@ -349,6 +353,7 @@ Solution Solver::solve(const Field<double>& sources, const Field<double>& guess)
 std::vector<Solution> Solver::solve_all(const Field<double>& sources) {
   return state_->solve(sources, {});
 }
+std::shared_ptr<Multigrid> Solver::multigrid() const { return state_->methods->multigrid(); }
 int Solver::batch() const { return state_->plan.batch; }
 const SolverReport& Solver::report() const { return state_->report; }
 

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include <latko/core/detail/report/text.hpp>
-#include <latko/core/device/memory.hpp>
 #include <latko/core/random.hpp>
 
-#include "sub_grids.hpp"
+#include "memory_budget.hpp"
+#include "methods.hpp"
 
 namespace latko {
 
@@ -20,68 +20,9 @@ namespace detail {
 namespace {
 
 constexpr Coordinate kNoSplit{1, 1, 1, 1};
-constexpr double kUsableMemory = 0.9;
+constexpr int kLeastBatch = 3;
 constexpr int kWarmUpIterations = 2;
 constexpr int kTimedIterations = 6;
-
-/// A field's memory over that of its sites alone: tiles are stored whole, and so are empty lanes.
-template <class T>
-double padding_factor(const Geometry& geometry) {
-  const SiteRange range(geometry.layout(), Parity::all);
-  return static_cast<double>(range.slots<Lanes<T>>()) * kTileCells * kNativeWidth<T> /
-         range.sites();
-}
-
-/// Estimates the memory of a solve on one rank.
-class MemoryBudget {
- public:
-  MemoryBudget(EvenOddOperator& dirac, const SolveOptions& options)
-      : available_(kUsableMemory * available_memory(dirac.geometry().communicator())),
-        operator_bytes_(dirac.schur().local_bytes() * padding_factor<float>(dirac.geometry())) {
-    // In checkerboards of doubles. A stalled solve may end up in double precision, whose work
-    // fields are as large as those of the others together with what their reliable updates need.
-    const FieldShape shape = dirac.shape(1);
-    const Geometry& geometry = dirac.geometry();
-    const double physical = 0.5 * static_cast<double>(geometry.local_volume()) *
-                            padding_factor<double>(geometry) * shape.reals * sizeof(double);
-    checkerboard_ = physical * shape.slices;
-    // Sources and solutions, their five-dimensional forms, the defect and the Schur solution.
-    outer_bytes_ = 4 * physical + (shape.slices > 1 ? 7 : 3) * checkerboard_;
-    inner_fields_ = 4.5 + (options.method == Krylov::bicgstab ? 1 : 0);
-    if (options.sloppy != Precision::float64) {
-      inner_fields_ =
-          (inner_fields_ + 2) * padding_factor<float>(geometry) / padding_factor<double>(geometry);
-    }
-    // GCR keeps two fields for each iteration of a cycle, and its inner solver has its own source.
-    if (options.method == Krylov::gcr) inner_fields_ += 2 * options.restart + 1;
-    const int masses = std::max(static_cast<int>(options.masses.size()), 1);
-    // A further mass has a solution, that of its shift on either grid, and a direction.
-    outer_bytes_ += (masses - 1) * 6 * checkerboard_;
-    // Refining the masses takes a correction, and the work fields of another CG.
-    if (masses > 1) outer_bytes_ += (2 + inner_fields_) * checkerboard_;
-    // Each face is sent and received, in two precisions.
-    for (int mu = 0; mu < kDimensions; ++mu) {
-      if (geometry.has_halo(mu))
-        inner_fields_ += 6 * dirac.halo_thickness() / geometry.local_size()[mu];
-    }
-  }
-
-  /// The sources that fit at once: a multiple of the sub-grids, and perhaps zero.
-  int sources(int grids) const {
-    const bool is_split = grids > 1;
-    const double fixed = operator_bytes_ * (is_split ? 1.8 * grids : 0.8);
-    const double each = outer_bytes_ + checkerboard_ * (inner_fields_ + (is_split ? 5 : 0));
-    return static_cast<int>(std::clamp((available_ - fixed) / (each * grids), 0.0, 1e6 / grids)) *
-           grids;
-  }
-
- private:
-  double available_;
-  double operator_bytes_;
-  double checkerboard_ = 0;
-  double outer_bytes_ = 0;
-  double inner_fields_ = 0;
-};
 
 /// Equal batches waste less than full ones followed by a small one.
 int even_batch(int sources, int fitting, int grids) {
@@ -95,11 +36,12 @@ int even_batch(int sources, int fitting, int grids) {
 double time_iteration(EvenOddOperator& dirac, const SolvePlan& plan, const SolveOptions& options) {
   SolverReport unused;
   SubGrids grids(dirac, plan.split, unused);
-  // One iteration of GCR is a whole inner solve, so CG stands in for it.
+  // One iteration of GCR or multigrid is a whole inner solve, so CG stands in for it.
   const SolveOptions trial{options.tolerance, 0,
-                           options.method == Krylov::gcr ? Krylov::cg : options.method};
-  Refinement refinement = grids.make_refinement(trial);
-  refinement.use_precision(options.sloppy.value_or(Precision::float32));
+                           options.method == Krylov::bicgstab ? Krylov::bicgstab : Krylov::cg,
+                           options.sloppy};
+  Methods methods(dirac, grids, trial, plan, unused);
+  methods.start();
   const FieldShape shape = dirac.schur_shape(plan.batch);
   const Field<double> r(dirac.geometry(), shape, "trial source");
   const Field<double> z(dirac.geometry(), shape, "trial solution");
@@ -108,8 +50,8 @@ double time_iteration(EvenOddOperator& dirac, const SolvePlan& plan, const Solve
   double seconds = 0;
   Scalars targets = norm2(r);
   for (double& target : targets) target *= 1e-28;
-  grids.solve(
-      refinement.krylov(), z, r,
+  methods.solve(
+      z, r,
       {targets, kWarmUpIterations + kTimedIterations, 1e-6, [&](int iteration, double /*excess*/) {
          if (iteration == kWarmUpIterations) watch = {};
          if (iteration > kWarmUpIterations)
@@ -139,13 +81,25 @@ SolvePlan plan_solve(EvenOddOperator& dirac, int sources, const SolveOptions& op
   require(sources > 0, "a solve needs at least one source");
   const Geometry& geometry = dirac.geometry();
   const SplitChoice choice = split_choice(options, geometry.communicator());
-  const MemoryBudget budget(dirac, options);
+  const bool is_multigrid = options.method == Krylov::multigrid || options.multigrid != nullptr;
+  const bool may_be_multigrid = is_multigrid || may_choose_multigrid(dirac, options);
+  MemoryBudget budget(dirac, options);
+  if (may_be_multigrid) budget.add_multigrid(dirac, options, choice.split == kNoSplit);
+  const Extra needed = is_multigrid ? Extra::multigrid : Extra::none;
+  const bool may_be_cg = options.method != Krylov::bicgstab && options.method != Krylov::gcr;
+  const Extra wanted = may_be_multigrid ? Extra::multigrid : may_be_cg ? Extra::guard : Extra::none;
   const auto plan_for = [&](const Coordinate& split) {
     // A split that is impossible is refused where the sub-grids are made.
     const auto grids = static_cast<int>(
         std::clamp<std::int64_t>(volume_of(split), 1, geometry.communicator().size()));
-    return SolvePlan{split, options.batch ? std::min(*options.batch, sources)
-                                          : even_batch(sources, budget.sources(grids), grids)};
+    // What makes a solve faster is worth smaller batches, but not tiny ones.
+    const int least = std::min(sources, options.batch.value_or(kLeastBatch * grids));
+    const int fitting =
+        budget.sources(grids, budget.sources(grids, wanted) >= least ? wanted : needed);
+    const int batch = options.batch ? least : even_batch(sources, fitting, grids);
+    return SolvePlan{split, batch,
+                     may_be_multigrid && budget.sources(grids, Extra::multigrid) >= batch,
+                     budget.sources(grids, Extra::guard) >= batch};
   };
   if (!choice.automatic) return plan_for(choice.split);
 
@@ -153,7 +107,8 @@ SolvePlan plan_solve(EvenOddOperator& dirac, int sources, const SolveOptions& op
   for (const Coordinate& split :
        possible_splits(geometry, std::min(sources, options.batch.value_or(sources)))) {
     const SolvePlan plan = plan_for(split);
-    if (plan.batch <= budget.sources(static_cast<int>(volume_of(split)))) plans.push_back(plan);
+    if (plan.batch <= budget.sources(static_cast<int>(volume_of(split)), needed))
+      plans.push_back(plan);
   }
   SolvePlan best = plans[0];
   if (plans.size() == 1) return best;

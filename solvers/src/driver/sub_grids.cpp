@@ -10,10 +10,13 @@ void charge(const char* name, Phase& phase, const std::function<void()>& action)
   const Region region(name);
   synchronize();
   const CopyProfile before = mutable_profile().messages;
+  const KernelProfile work = profile().all_kernels;
   const Stopwatch watch;
   action();
   synchronize();
   phase.seconds += watch.seconds();
+  phase.flops += profile().all_kernels.flops - work.flops;
+  phase.bytes += profile().all_kernels.bytes - work.bytes;
   const CopyProfile& after = mutable_profile().messages;
   phase.messages.count += after.count - before.count;
   phase.messages.bytes += after.bytes - before.bytes;
@@ -32,23 +35,6 @@ SubGrids::SubGrids(EvenOddOperator& dirac, const Coordinate& split, SolverReport
 
 void SubGrids::set_up(const std::function<void()>& step) const {
   charge("setup", report_.setup, [&] { grid_ ? ranks_.agree(step) : step(); });
-}
-
-Refinement SubGrids::make_refinement(const SolveOptions& options) const {
-  const auto make = [this, &options](Precision sloppy) {
-    UniqueSolver<double> solver;
-    set_up([&] {
-      if (options.method != Krylov::gcr) {
-        solver = make_krylov_solver(options.method, *schur_, sloppy);
-        return;
-      }
-      const auto inner = options.preconditioner ? options.preconditioner(*schur_, sloppy)
-                                                : make_inner_cg(*schur_, sloppy);
-      solver = make_outer_gcr(*schur_, {inner, options.restart}, sloppy);
-    });
-    return solver;
-  };
-  return {make, report_};
 }
 
 KrylovResult SubGrids::run(const std::vector<Field<double>>& x, const Field<double>& b,

@@ -20,11 +20,11 @@ class SubGrids {
   /// On this rank's sub-grid.
   MixedOperator& schur() const { return *schur_; }
 
+  /// Null if the grid is whole.
+  const SplitGrid* split() const { return grid_ ? &*grid_ : nullptr; }
+
   /// Runs a step of the set-up on each sub-grid.
   void set_up(const std::function<void()>& step) const;
-
-  /// With the method that `options` name, on each sub-grid. It refers to them.
-  Refinement make_refinement(const SolveOptions& options) const;
 
   /// Fills each x, a set like b. Every rank gets the result of all sources.
   KrylovResult run(const std::vector<Field<double>>& x, const Field<double>& b, const Solve& solve);
@@ -46,6 +46,8 @@ class SubGrids {
 struct SolvePlan {
   Coordinate split;
   int batch;
+  bool has_room_for_multigrid = false;  ///< for `Krylov::automatic` to choose
+  bool has_room_for_guard = false;      ///< of CG's low modes
 };
 
 /// Chooses the sub-grids and the sources to solve at once. It adds its timings to the report.

@@ -58,6 +58,7 @@ class MultiShiftSolver {
 
   /// For the solves from now on. The inner precision stays as it was chosen.
   void set_tolerance(double tolerance);
+  void set_max_iterations(int max_iterations);
 
   /// The extreme Ritz values of A in the last solve of the first source. They lie within the
   /// spectrum, and close to its ends if the source has a part along every mode and the solve took

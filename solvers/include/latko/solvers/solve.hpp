@@ -7,6 +7,7 @@
 #include <latko/operators/even_odd_operator.hpp>
 #include <latko/solvers/krylov.hpp>
 #include <latko/solvers/lanczos.hpp>
+#include <latko/solvers/multigrid.hpp>
 
 namespace latko {
 
@@ -28,9 +29,9 @@ struct SplitChoice {
 struct SolveOptions {
   double tolerance = 1e-10;  ///< on the true residual
   int max_iterations = 10000;
-  Krylov method = Krylov::cg;
-  /// The precision of the iterations; by default single, where the operator has it. If it stalls or
-  /// is not to be had, the solver moves up, and says so in its `notes`.
+  Krylov method = Krylov::automatic;
+  /// The precision of the iterations; by default single, or on a GPU half if the method is
+  /// automatic. If it stalls or is not to be had, the solver moves up, and says so in its `notes`.
   std::optional<Precision> sloppy = std::nullopt;
   double reliable_delta = 0.1;
   /// The sources solved at once, on all sub-grids together. By default, as many as fit in memory.
@@ -50,6 +51,10 @@ struct SolveOptions {
   std::function<SharedOperator<double>(MixedOperator& schur, Precision sloppy)> preconditioner =
       nullptr;
   int restart = GcrOptions<double>().restart;  ///< of GCR
+  /// For a multigrid that the solver sets up itself.
+  MultigridOptions multigrid_options = {};
+  /// A set-up to use instead, which the solver brings up to date with its operator.
+  std::shared_ptr<Multigrid> multigrid = nullptr;
 };
 
 /// What a solve to this tolerance allows as a slice residual, on a lattice of so many times.
@@ -74,15 +79,19 @@ struct Phase {
   double seconds = 0;
   int calls = 0;
   CopyProfile messages = {};  ///< that this rank sent
+  double flops = 0;           ///< of this rank's kernels, as are the bytes
+  double bytes = 0;
 };
 
 /// What a Solver has done so far.
 struct SolverReport {
-  Phase setup;  ///< choosing the layout, and making the operator's other precisions
+  Phase setup;  ///< choosing the layout, the operator's other precisions, and multigrid
   Phase split;  ///< moving the operator and the sources to the sub-grids
   Phase solve;  ///< the iterations, deflation and true residuals
   Phase join;
+  Krylov method = Krylov::cg;  ///< used in the end, as is the precision
   Precision sloppy = Precision::float64;
+  std::vector<MultigridLevel> levels = {};  ///< the coarse ones of multigrid
   Coordinate split_grid{1, 1, 1, 1};
   int reliable_updates = 0;
   std::vector<std::string> notes = {};
@@ -106,6 +115,8 @@ class Solver {
   /// the iterations are summed over the checkerboards, and the limit holds for each.
   std::vector<Solution> solve_all(const Field<double>& sources);
 
+  /// The set-up that it uses, for other solvers to share, or null.
+  std::shared_ptr<Multigrid> multigrid() const;
   int batch() const;
   const SolverReport& report() const;
 
