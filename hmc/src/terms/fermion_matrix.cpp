@@ -5,25 +5,34 @@
 
 namespace latko::detail {
 
-void FermionMatrix::solve(const std::vector<Field<double>>& x, const Field<double>& b,
-                          const Scalars& shifts, double tolerance) {
-  constexpr int kMostIterations = 100000;
-  if (!solver_) solver_.emplace(k(), MultiShiftOptions{tolerance, kMostIterations, sloppy_});
+MultiShiftResult FermionMatrix::try_cg(const std::vector<Field<double>>& x, const Field<double>& b,
+                                       const Scalars& shifts, double tolerance,
+                                       int max_iterations) {
+  if (!solver_) solver_.emplace(k(), MultiShiftOptions{tolerance, max_iterations, sloppy_});
   solver_->set_tolerance(tolerance);
-  const MultiShiftResult result = solver_->solve(x, b, shifts);
+  solver_->set_max_iterations(max_iterations);
+  MultiShiftResult result = solver_->solve(x, b, shifts);
   int shared = 0;
-  double worst = 0;
   for (const ShiftResult& shift : result.shifts) {
     shared = std::max(shared, shift.iterations[0]);
     iterations_ += shift.refinements[0];
-    worst = std::max(worst, shift.true_residuals[0]);
   }
   iterations_ += shared;
+  return result;
+}
+
+void FermionMatrix::solve(const std::vector<Field<double>>& x, const Field<double>& b,
+                          const Scalars& shifts, double tolerance) {
+  constexpr int kMostIterations = 100000;
+  const std::int64_t before = iterations_;
+  const MultiShiftResult result = try_cg(x, b, shifts, tolerance, kMostIterations);
   if (result.converged) return;
+  double worst = 0;
+  for (const ShiftResult& shift : result.shifts) worst = std::max(worst, shift.true_residuals[0]);
   throw ConvergenceError(
       formatted("a solve reached a residual of {} after {} iterations, and not its tolerance of "
                 "{}; raise that tolerance or the mass",
-                worst, shared, tolerance));
+                worst, iterations_ - before, tolerance));
 }
 
 void FactoredMatrix::add_through(double weight, const Field<double>& y, const Field<double>& x) {

@@ -42,6 +42,7 @@ MatrixPower::MatrixPower(const PowerBase& base, double power, double refresh_pow
 void MatrixPower::solve(const Field<double>& in, Scalars shifts, double tolerance) {
   while (solutions_.size() < shifts.size()) solutions_.push_back(base_.matrix->make_vector());
   for (double& shift : shifts) shift += base_.shift;
+  if (is_exact() && shifts[0] == 0) return base_.matrix->invert(solutions_[0], in, tolerance);
   base_.matrix->solve(
       {solutions_.begin(), solutions_.begin() + static_cast<std::ptrdiff_t>(shifts.size())}, in,
       shifts, tolerance);

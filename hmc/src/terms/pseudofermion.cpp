@@ -26,7 +26,7 @@ void Pseudofermion::refresh_exactly(const RandomKey& key) {
   matrix->draw(phi_, shift, key);
   if (heavy_ != nullptr) {
     // M†⁻¹ = M K⁻¹
-    heavy_->solve({psi_}, phi_, {0.0}, tolerance_);
+    heavy_->invert(psi_, phi_, tolerance_);
     heavy_->m().apply(phi_, psi_, Dagger::no);
   } else if (gap != 0) {
     // A ξ + √gap φ has the covariance A (A + gap), and (A + gap)⁻¹ of it the wanted A / (A + gap).

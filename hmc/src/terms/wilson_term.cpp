@@ -7,6 +7,8 @@
 #include <latko/operators/wilson.hpp>
 #include <latko/operators/wilson/clover_derivative.hpp>
 
+#include "term_multigrid.hpp"
+
 namespace latko::detail {
 namespace {
 
@@ -23,14 +25,44 @@ struct WilsonCollector {
   const GaugeField* links = nullptr;
 };
 
+Krylov first_method_of(const Action& fermion, MixedOperator& schur) {
+  if (fermion.word("solver") == "multigrid") return Krylov::multigrid;
+  const bool may_choose = fermion.word("solver") == "auto" && fermion.name() != "mobius" &&
+                          fermion.word("sloppy") == "single" && schur.in_single() != nullptr;
+  return may_choose ? Krylov::automatic : Krylov::cg;
+}
+
 class WilsonMatrix : public FactoredMatrix {
  public:
   WilsonMatrix(std::unique_ptr<EvenOddOperator> made, const Action& fermion,
-               WilsonCollector& collector)
+               WilsonCollector& collector, TermMultigrid& multigrid)
       : FactoredMatrix(made->geometry(), made->schur_shape(1), fermion),
         dirac_(std::move(made)),
         normal_(dirac_->schur()),
-        collector_(collector) {}
+        collector_(collector),
+        multigrid_(multigrid),
+        first_method_(first_method_of(fermion, dirac_->schur())),
+        method_(first_method_) {}
+
+  /// What was learnt in one trajectory must not steer the next, which may be that of a resumed run.
+  void begin_trajectory() { method_ = first_method_; }
+
+  /// An automatic solve gives CG as long as multigrid would take, and then stays with multigrid.
+  void invert(const Field<double>& x, const Field<double>& b, double tolerance) override {
+    if (method_ == Krylov::automatic) {
+      if (try_cg({x}, b, {0.0}, tolerance, multigrid_.break_even(tolerance)).converged) return;
+      method_ = Krylov::multigrid;
+    }
+    if (method_ == Krylov::multigrid) {
+      std::int64_t iterations = 0;
+      const bool has_converged =
+          multigrid_.solve(mass_, dirac_->schur(), x, b, tolerance, iterations);
+      add_iterations(iterations);
+      if (has_converged) return;
+      method_ = Krylov::cg;
+    }
+    solve({x}, b, {0.0}, tolerance);
+  }
 
   WilsonTypeOperator& dirac() { return dynamic_cast<WilsonTypeOperator&>(*dirac_); }
   MixedOperator& k() override { return normal_; }
@@ -51,6 +83,10 @@ class WilsonMatrix : public FactoredMatrix {
   std::unique_ptr<EvenOddOperator> dirac_;
   MixedNormalOperator normal_;
   WilsonCollector& collector_;
+  TermMultigrid& multigrid_;
+  TermMultigrid::Mass mass_;
+  Krylov first_method_;
+  Krylov method_;
 };
 
 class WilsonTerm : public FermionTerm {
@@ -58,7 +94,8 @@ class WilsonTerm : public FermionTerm {
   WilsonTerm(const GaugeField& gauge, const Action& fermion)
       : FermionTerm(gauge, fermion.stout()),
         flavors_(fermion.real("flavors")),
-        collector_{{gauge.geometry(), fermion.hop()}} {
+        collector_{{gauge.geometry(), fermion.hop()}},
+        multigrid_(gauge.geometry(), precision_names().at(fermion.word("sloppy"))) {
     const bool is_mobius = fermion.name() == "mobius";
     Scalars masses = fermion.list("hasenbusch");
     masses.insert(masses.begin(), fermion.real("mass"));
@@ -67,7 +104,8 @@ class WilsonTerm : public FermionTerm {
       // The term smears once for all masses, and gives the result to each operator.
       const Action one =
           fermion.with({{"mass", mass}, {"hasenbusch", Scalars{}}, {"stout_steps", 0}});
-      matrices_.push_back(add_matrix<WilsonMatrix>(make_dirac(gauge, one), fermion, collector_));
+      matrices_.push_back(
+          add_matrix<WilsonMatrix>(make_dirac(gauge, one), fermion, collector_, multigrid_));
     }
     for (std::size_t i = 0; i + 1 < matrices_.size(); ++i)
       add_determinant({matrices_[i]}, matrices_[i + 1], flavors_ / 2, fermion);
@@ -76,6 +114,12 @@ class WilsonTerm : public FermionTerm {
     if (csw == 0) return;
     clover_ = &dynamic_cast<const Wilson&>(matrices_[0]->dirac());
     collector_.clover.emplace(gauge.geometry(), gauge.colors(), csw, fermion.hop().rep);
+  }
+
+  void refresh(const GaugeField& gauge, const RandomKey& key) override {
+    multigrid_.begin_trajectory();
+    for (WilsonMatrix* matrix : matrices_) matrix->begin_trajectory();
+    FermionTerm::refresh(gauge, key);
   }
 
  private:
@@ -100,6 +144,7 @@ class WilsonTerm : public FermionTerm {
 
   double flavors_;
   WilsonCollector collector_;
+  TermMultigrid multigrid_;
   std::vector<WilsonMatrix*> matrices_;  // by rising mass
   const Wilson* clover_ = nullptr;       // the lightest operator, if it has a clover term
 };

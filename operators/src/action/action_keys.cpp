@@ -21,7 +21,7 @@ struct Key : ActionKey {
       : ActionKey{key, kind, std::move(value), meaning} {}
 
   template <class T>
-  Key& set(T ActionKey::*member, std::decay_t<T> value) {
+  Key& set(T ActionKey::* member, std::decay_t<T> value) {
     this->*member = std::move(value);
     return *this;
   }
@@ -130,6 +130,11 @@ const std::vector<ActionKey>& action_keys() {
           .tuning(),
       Key("sloppy", Type::word, "single", "The precision of the iterations")
           .one_of({"double", "single"})
+          .for_hmc()
+          .tuning(),
+      Key("solver", Type::word, "auto", "The method of the solves for two flavours")
+          .one_of({"auto", "cg", "multigrid"})
+          .only_for({"wilson", "clover"})
           .for_hmc()
           .tuning(),
       Key("force_filter", Type::real, kUsualForceFilter, "The filter of HISQ's force; 0 for none")

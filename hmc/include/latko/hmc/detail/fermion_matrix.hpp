@@ -24,6 +24,11 @@ class FermionMatrix {
   void solve(const std::vector<Field<double>>& x, const Field<double>& b, const Scalars& shifts,
              double tolerance);
 
+  /// The same for x = K⁻¹ b, by any method, so it leaves no spectrum.
+  virtual void invert(const Field<double>& x, const Field<double>& b, double tolerance) {
+    solve({x}, b, {0.0}, tolerance);
+  }
+
   virtual MixedOperator& k() = 0;
   /// The ends of the spectrum of K, as estimated by the last solve.
   Spectrum spectrum() const { return solver_.value().spectrum(); }
@@ -34,6 +39,10 @@ class FermionMatrix {
       : geometry_(std::move(geometry)),
         shape_(shape),
         sloppy_(precision_names().at(fermion.word("sloppy"))) {}
+
+  MultiShiftResult try_cg(const std::vector<Field<double>>& x, const Field<double>& b,
+                          const Scalars& shifts, double tolerance, int max_iterations);
+  void add_iterations(std::int64_t count) { iterations_ += count; }
 
  private:
   Geometry geometry_;
