@@ -17,6 +17,7 @@ constexpr BenchCase kCases[] = {
     {"wilson", detail::bench_wilson},
     {"halo", detail::bench_halo},
     {"clover-schur", detail::bench_clover_schur},
+    {"multigrid", detail::bench_multigrid},
     {"mobius", detail::bench_mobius},
     {"mobius-schur", detail::bench_mobius_schur},
     {"mobius-cg", detail::bench_mobius_cg},

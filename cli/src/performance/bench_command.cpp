@@ -184,9 +184,8 @@ Command define_bench(CLI::App& app) {
   add_coordinate_option(app, "--size", settings.size, "The whole lattice");
   app.add_option("--gauge", settings.gauge,
                  "'smooth', 'random', or a gauge file, which is repeated to fill --size")
-      ->transform([](const std::string& text) {
-        return keyword_or_path(text, {"smooth", "random"});
-      })
+      ->transform(
+          [](const std::string& text) { return keyword_or_path(text, {"smooth", "random"}); })
       ->capture_default_str();
   app.add_option("--precision", options->precisions, "One or several, with commas")
       ->delimiter(',')
@@ -201,11 +200,12 @@ Command define_bench(CLI::App& app) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->transform(one_of(gauge_action_names()));
-  app.add_option("--rhs", settings.rhs,
-                 "Right-hand sides treated at once (default: 1; 8 for split-grid)")
+  app.add_option(
+         "--rhs", settings.rhs,
+         "Right-hand sides treated at once (default: 1; 8 for split-grid, 12 for multigrid)")
       ->check(CLI::Range(1, 1 << 24));
-  for (const char* key :
-       {"ls", "rep", "stout_steps", "stout_rho", "theta", "boundary", "hasenbusch"})
+  for (const char* key : {"mass", "kappa", "csw", "ls", "rep", "stout_steps", "stout_rho", "theta",
+                          "boundary", "hasenbusch"})
     add_action_option(app, action_key(key), settings.fermions);
   add_coordinate_option(app, "--split", settings.split,
                         "The layout of split-grid (default: each that is possible)");

@@ -14,6 +14,7 @@ BenchFunction bench_wilson;
 BenchFunction bench_mobius;
 BenchFunction bench_halo;
 BenchFunction bench_clover_schur;
+BenchFunction bench_multigrid;
 BenchFunction bench_mobius_schur;
 BenchFunction bench_mobius_cg;
 BenchFunction bench_split_grid;

@@ -20,7 +20,8 @@ Action bench_action(const BenchSettings& settings, const ActionValues& own) {
   ActionValues chosen;
   for (const auto& [name, value] : settings.fermions) {
     const ActionKey& key = action_key(name);
-    if (plain.takes(key) && !key.is_for_hmc && own.count(name) == 0) chosen[name] = value;
+    const bool is_own = own.count(name) + own.count(key.alias_of) > 0;
+    if (plain.takes(key) && !key.is_for_hmc && !is_own) chosen[name] = value;
   }
   return plain.with(chosen);
 }

@@ -44,7 +44,8 @@ struct BenchSettings {
   std::optional<int> rhs;
   int colors = 3;
   /// Keys of the fermions, such as `rep`, `ls`, `theta` or `stout_steps`. A case takes those that
-  /// its action has. It sets the action and the mass itself, and takes `recon` from the list above.
+  /// its action has. It sets the action itself, and takes `recon` from the list above. Only the
+  /// multigrid case takes `mass`, `kappa` and `csw`.
   ActionValues fermions;
   /// Of the split-grid case. By default, it tries each number of sub-grids.
   std::optional<Coordinate> split;
