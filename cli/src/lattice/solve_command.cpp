@@ -10,6 +10,7 @@
 
 #include "options/action_options.hpp"
 #include "options/deflation_options.hpp"
+#include "options/multigrid_options.hpp"
 #include "options/option_values.hpp"
 #include "options/source_options.hpp"
 #include "progress_line.hpp"
@@ -19,7 +20,11 @@ namespace latko::cli {
 namespace {
 
 std::map<std::string, Krylov> methods() {
-  return {{"cg", Krylov::cg}, {"bicgstab", Krylov::bicgstab}, {"gcr", Krylov::gcr}};
+  return {{"auto", Krylov::automatic},
+          {"cg", Krylov::cg},
+          {"bicgstab", Krylov::bicgstab},
+          {"gcr", Krylov::gcr},
+          {"multigrid", Krylov::multigrid}};
 }
 
 struct SolveArguments {
@@ -27,8 +32,9 @@ struct SolveArguments {
   ActionOptions action;
   SourceOptions sources;
   DeflationOptions deflation;
+  MultigridArguments multigrid;
   SolveOptions solve;
-  std::string solver = "cg";
+  std::string solver = "auto";
   std::optional<std::string> sloppy;
   std::optional<std::string> split;
   std::optional<std::string> out;
@@ -36,6 +42,12 @@ struct SolveArguments {
   SolveOptions for_solver() const {
     SolveOptions options = solve;
     options.method = methods().at(solver);
+    if (multigrid.is_given()) {
+      detail::require(solver == "auto" || solver == "multigrid",
+                      "the options of multigrid are not for --solver {}", solver);
+      options.method = Krylov::multigrid;
+    }
+    options.multigrid_options = multigrid.checked();
     options.masses = action.masses();
     if (sloppy) options.sloppy = precision_names().at(*sloppy);
     if (split) options.split = SplitChoice::parse("--split", *split);
@@ -48,12 +60,13 @@ struct SolveArguments {
                                const char* role) {
       if (output && input) detail::require_apart(*output, *input, role);
     };
-    for (const std::optional<std::string>& output : {out, deflation.path()}) {
+    for (const std::optional<std::string>& output : {out, deflation.path(), multigrid.path()}) {
       keep_apart(output, gauge.path(), "gauge field");
       keep_apart(output, sources.path(), "source");
       keep_apart(output, sources.guess, "guess");
     }
     keep_apart(out, deflation.path(), "file of eigenvectors");
+    keep_apart(out, multigrid.path(), "file of null vectors");
   }
 };
 
@@ -80,8 +93,11 @@ Report run(const SolveArguments& options, const Communicator& world) {
   world.agree([&] { options.check_files(); });
   SolveOptions settings = options.for_solver();
   const Scalars& masses = options.action.masses();
-  detail::require(masses.empty() || (options.solver == "cg" && !options.deflation.is_given()),
+  const bool may_be_cg = settings.method == Krylov::cg || settings.method == Krylov::automatic;
+  detail::require(masses.empty() || (may_be_cg && !options.deflation.is_given()),
                   "--masses uses multi-shift CG; leave out --solver, --deflate and --eigenvectors");
+  detail::require(settings.method != Krylov::multigrid || !options.deflation.is_given(),
+                  "multigrid takes care of the low modes; leave out --deflate and --eigenvectors");
   detail::require(
       !options.sources.guess || (masses.empty() && action.name() != "mobius"),
       "--guess is not for --masses, nor for Mobius fermions, whose files lack the fifth dimension");
@@ -114,6 +130,14 @@ Report run(const SolveArguments& options, const Communicator& world) {
       settings.deflation ? Phase{watch.seconds() - loading_seconds, 1} : Phase{};
 
   ProgressLine line(world);
+  settings.multigrid_options.on_progress = [&](int done, int steps) {
+    line.show(fmt::format("multigrid set-up: {} of {} steps done", done, steps));
+  };
+  const Stopwatch providing;
+  settings.multigrid = options.multigrid.provide(*dirac, settings.multigrid_options, notes);
+  synchronize();
+  const double providing_seconds = providing.seconds();
+
   std::vector<Totals> by_mass(mass_count, {Scalars(geometry.size()[kTime], 0.0)});
   settings.on_progress = [&](const SolveProgress& progress) {
     if (!line.is_due()) return;
@@ -124,7 +148,6 @@ Report run(const SolveArguments& options, const Communicator& world) {
   Solver solver(*dirac, sources.count(), settings);
   const Field<double> source_set(geometry, dirac->physical_shape(solver.batch()), "sources");
   Phase output;
-  const KernelProfile before = profile().all_kernels;
   for (int first = 0; first < sources.count(); first += solver.batch()) {
     const Field<double> batch =
         source_set.subset(0, std::min(solver.batch(), sources.count() - first));
@@ -141,12 +164,10 @@ Report run(const SolveArguments& options, const Communicator& world) {
     notes.emplace_back("the propagator was not written, as it misses the tolerance");
 
   SolverReport work = solver.report();
-  work.setup.seconds += loading_seconds;
+  work.setup.seconds += loading_seconds + providing_seconds;
   notes.insert(notes.end(), work.notes.begin(), work.notes.end());
-  const double gflops =
-      world.sum(profile().all_kernels.flops - before.flops) / work.solve.seconds / 1e9;
-  const double gbs =
-      world.sum(profile().all_kernels.bytes - before.bytes) / work.solve.seconds / 1e9;
+  const double gflops = world.sum(work.solve.flops) / work.solve.seconds / 1e9;
+  const double gbs = world.sum(work.solve.bytes) / work.solve.seconds / 1e9;
 
   Report report;
   report.notes = notes;
@@ -154,6 +175,7 @@ Report run(const SolveArguments& options, const Communicator& world) {
   report.json = totals.to_json();
   report.json.update(Json{{"action", action_text},
                           {"source", sources.describe()},
+                          {"solver", name_of(work.method)},
                           {"sloppy", name_of(work.sloppy)},
                           {"reliable_updates", work.reliable_updates},
                           {"batch", solver.batch()},
@@ -171,6 +193,7 @@ Report run(const SolveArguments& options, const Communicator& world) {
       fmt::format("{}\nsource: {}\nranks {}, split {}\n\n", action_text, sources.describe(),
                   to_text(geometry.ranks()), to_text(work.split_grid));
   origin.add_to(report);
+  add_levels(report, work.levels);
   report.text += pion_table(by_mass, masses);
   add_phases(report,
              {{"setup", work.setup},
@@ -181,10 +204,10 @@ Report run(const SolveArguments& options, const Communicator& world) {
               {"output", output}},
              watch.seconds());
   report.text += fmt::format(
-      "\n{} source(s), up to {} iterations in {} precision, true residual {:.2e}\n"
+      "\n{} source(s), up to {} iterations, {} in {} precision, true residual {:.2e}\n"
       "solved at {:.1f} GFLOP/s and {:.1f} GB/s\n",
-      sources.count(), totals.most_iterations(), name_of(work.sloppy), totals.residual, gflops,
-      gbs);
+      sources.count(), totals.most_iterations(), name_of(work.method), name_of(work.sloppy),
+      totals.residual, gflops, gbs);
   if (!totals.converged) explain_failure(report, totals, settings);
   return report;
 }
@@ -197,7 +220,8 @@ Command define_solve(CLI::App& app) {
   options->gauge.add_to(app);
   options->action.add_to(app);
   options->sources.add_to(app);
-  app.add_option("--solver", options->solver, "The Krylov method")
+  app.add_option("--solver", options->solver,
+                 "The method; auto chooses one, and moves on if it is too slow")
       ->transform(one_of(methods()))
       ->capture_default_str();
   app.add_option("--tol", solve.tolerance, "The true residual to reach")->capture_default_str();
@@ -206,8 +230,7 @@ Command define_solve(CLI::App& app) {
   app.add_option("--max-iterations", solve.max_iterations, "The limit for each source")
       ->capture_default_str();
   app.add_option("--sloppy", options->sloppy,
-                 "The precision of the iterations (default: single; with --masses below --tol "
-                 "1e-6, double)")
+                 "The precision of the iterations (default: the solver's choice)")
       ->transform(one_of(precision_names()));
   app.add_option("--reliable-delta", solve.reliable_delta,
                  "Recompute the residual each time it has fallen by this factor")
@@ -217,6 +240,7 @@ Command define_solve(CLI::App& app) {
   app.add_option("--split", options->split, "Regroup the ranks into sub-grids, or 'auto'")
       ->type_name("X,Y,Z,T");
   options->deflation.add_to(app);
+  options->multigrid.add_to(app);
   app.add_option("--out", options->out, "Write the propagator to this HDF5 file")
       ->type_name("FILE");
   return [options](const Communicator& world) { return run(*options, world); };

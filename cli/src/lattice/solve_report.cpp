@@ -6,6 +6,8 @@
 
 #include <latko/operators/propagator.hpp>
 
+#include "options/lattice_options.hpp"
+
 namespace latko::cli {
 
 void Totals::add(const Solution& solution) {
@@ -59,6 +61,19 @@ std::string pion_table(const std::vector<Totals>& by_mass, const Scalars& masses
   return text + "\n";
 }
 
+void add_levels(Report& report, const std::vector<MultigridLevel>& levels) {
+  int number = 1;
+  for (const MultigridLevel& level : levels) {
+    report.json["coarse_levels"].push_back({{"size", to_json(level.size)},
+                                            {"aggregate", to_json(level.aggregate)},
+                                            {"null_vectors", level.null_vectors}});
+    report.text +=
+        fmt::format("multigrid level {}: {} sites, from aggregates of {} and {} null vectors\n",
+                    ++number, to_text(level.size), to_text(level.aggregate), level.null_vectors);
+  }
+  if (!levels.empty()) report.text += "\n";
+}
+
 void add_phases(Report& report, std::vector<std::pair<std::string, Phase>> phases, double seconds) {
   Phase rest{seconds};
   for (const auto& entry : phases) rest.seconds -= entry.second.seconds;
@@ -80,7 +95,8 @@ void add_phases(Report& report, std::vector<std::pair<std::string, Phase>> phase
 void explain_failure(Report& report, const Totals& totals, const SolveOptions& options) {
   const char* remedy = "rounding allows no better, so raise --tol";
   if (totals.most_iterations() >= options.max_iterations) remedy = "raise --max-iterations";
-  if (options.method == Krylov::bicgstab && totals.residual > 1e-3) remedy = "try --solver cg";
+  const bool can_fail = options.method == Krylov::bicgstab || options.method == Krylov::multigrid;
+  if (can_fail && totals.residual > 1e-3) remedy = "try --solver cg";
   report.status = kNotConverged;
   const std::string miss =
       totals.residual > options.tolerance

@@ -26,6 +26,9 @@ Totals overall(const std::vector<Totals>& by_mass);
 /// A column for each mass. `masses` is empty if there is just that of --mass.
 std::string pion_table(const std::vector<Totals>& by_mass, const Scalars& masses);
 
+/// The coarse levels of multigrid, if there are any.
+void add_levels(Report& report, const std::vector<MultigridLevel>& levels);
+
 void add_phases(Report& report, std::vector<std::pair<std::string, Phase>> phases, double seconds);
 
 void explain_failure(Report& report, const Totals& totals, const SolveOptions& options);

@@ -52,6 +52,18 @@ TEST_F(Hmc, ResumesBitForBitAndToRoundingOnOtherRanks) {
   expect_same_to_rounding(run_for_json(command({"--resume"}), {2})["history"], whole["history"]);
 }
 
+TEST_F(Hmc, ResumesBitForBitWithMultigrid) {
+  text = replaced(text, "flavors = 1", "flavors = 2");
+  const Json by_cg = run_for_json(command({"--trajectories", "4"}));
+  text = replaced(text, "flavors = 2", "flavors = 2\nsolver = \"multigrid\"");
+  const Json whole = run_for_json(command({"--overwrite", "--trajectories", "4"}));
+  expect_same_to_rounding(whole["history"], by_cg["history"]);
+  EXPECT_LT(whole["terms"][1]["iterations"], by_cg["terms"][1]["iterations"]);
+  run_for_json(command({"--overwrite", "--trajectories", "2"}));
+  EXPECT_EQ(run_for_json(command({"--resume", "--trajectories", "4"}))["history"],
+            whole["history"]);
+}
+
 TEST_F(Hmc, ContinuesAfterATerminationOrAKill) {
   text = replaced(text, "checkpoint_every = 3", "checkpoint_every = 1000");
   const Outcome stopped = run_latko(command({"--trajectories", "100000", "--json"}),

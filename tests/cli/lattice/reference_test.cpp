@@ -13,6 +13,8 @@ struct Layout {
   Arguments options;
   Arguments solve_options = {};
   bool with_slow_cases = true;  // Möbius and the SU(3) adjoint take most of the time
+
+  bool is_multigrid() const { return name.rfind("Multigrid", 0) == 0; }
 };
 
 std::ostream& operator<<(std::ostream& out, const Layout& layout) { return out << layout.name; }
@@ -28,6 +30,8 @@ void expect_cases_agree(const std::string& file, const Layout& layout) {
     const bool is_solve = command[0] == "solve";
     const bool is_slow = is_solve && (command[2] == "mobius" || entry["name"] == "adjoint-m0.1");
     if (is_slow && !layout.with_slow_cases) continue;
+    const bool can_coarsen = is_solve && (command[2] == "wilson" || command[2] == "clover");
+    if (layout.is_multigrid() && !can_coarsen) continue;
     if (is_solve) command = command + layout.solve_options + Arguments{"--tol", "1e-12"};
     if (command[0] != "inspect") command.emplace_back("--gauge");
     command.push_back(shipped(entry["gauge"]));
@@ -40,7 +44,10 @@ void expect_cases_agree(const std::string& file, const Layout& layout) {
 }
 
 TEST_P(Reference, AgreesWithGrid) { expect_cases_agree("grid.json", GetParam()); }
-TEST_P(Reference, AgreesWithMilc) { expect_cases_agree("milc.json", GetParam()); }
+TEST_P(Reference, AgreesWithMilc) {
+  if (GetParam().is_multigrid()) GTEST_SKIP() << "these cases are staggered";
+  expect_cases_agree("milc.json", GetParam());
+}
 
 TEST(MultiMassReference, AgreesWithMilc) {
   const Json cases = Json::parse(read_file(source_path("tests/reference/milc.json"))).at("cases");
@@ -75,7 +82,23 @@ INSTANTIATE_TEST_SUITE_P(
         Layout{"TwoRanks", 2, {}, {"--solver", "bicgstab", "--sloppy", "half"}, false},
         Layout{"TwoRanksStaged", 2, {"--halo-path", "staged"}, {}, false},
         Layout{"ThreeRanks", 3, {}, {"--solver", "bicgstab"}, false},
-        Layout{"FourRanks", 4, {}, {}, false}),
+        Layout{"FourRanks", 4, {}, {}, false},
+        Layout{"MultigridOneRank",
+               1,
+               {},
+               {"--solver", "multigrid", "--mg-rounds", "1", "--mg-vectors", "16"}},
+        Layout{"MultigridTwoRanks", 2, {"--halo-path", "staged"}, {"--solver", "multigrid"}, false},
+        Layout{"MultigridThreeRanks", 3, {}, {"--mg-rounds", "1", "--mg-vectors", "8"}, false},
+        Layout{"MultigridFourRanks",
+               4,
+               {},
+               {"--mg-levels", "3", "--mg-rounds", "1", "--mg-vectors", "16,8"},
+               false},
+        Layout{"MultigridSubGrids",
+               4,
+               {},
+               {"--split", "1,1,1,2", "--mg-rounds", "1", "--mg-vectors", "8"},
+               false}),
     testing::PrintToStringParamName());
 
 }  // namespace

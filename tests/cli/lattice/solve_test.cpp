@@ -34,7 +34,8 @@ TEST(FarSlices, OfTheFreePionAreRightByDefault) {
   EXPECT_NEAR(pion[40].get<double>() / 1.5509636489e-25, 1, 1e-6);
   EXPECT_NEAR(pion[48].get<double>() / 4.7331654313e-30, 1, 1e-6);
   EXPECT_GT(run_for_json(wilson + Arguments{"--global-residual"})["slice_residual"], 1e-3);
-  const Outcome cut_short = run_latko(wilson + Arguments{"--max-iterations", "40"});
+  const Outcome cut_short =
+      run_latko(wilson + Arguments{"--solver", "cg", "--max-iterations", "40"});
   EXPECT_EQ(cut_short.status, 3);
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "far time slices are not yet right", cut_short.err);
 
