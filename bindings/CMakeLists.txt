@@ -3,7 +3,7 @@ latko_add_library(bindings_base USES latko::core_base SOURCES src/context.cpp)
 latko_add_library(
   bindings
   USES latko::bindings_base latko::hmc
-  SOURCES src/actions.cpp src/dirac.cpp src/fields.cpp src/solves.cpp)
+  SOURCES src/actions.cpp src/dirac.cpp src/fields.cpp src/low_modes.cpp src/solves.cpp)
 
 latko_add_library(
   bindings_block

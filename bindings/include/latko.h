@@ -169,19 +169,62 @@ void latko_dirac_destroy(latko_dirac* dirac);
 latko_status latko_hisq_links(latko_field* fat, latko_field* long_links, latko_field* unitarized,
                               const latko_gauge* gauge, double naik_epsilon);
 
-enum { LATKO_CG = 0, LATKO_BICGSTAB = 1, LATKO_GCR = 2 };
+/* A multigrid set-up for Wilson and clover operators; see docs/multigrid.md. A solve makes its own
+ * where that pays. One made here also serves other masses, and can be stored. */
+typedef struct latko_multigrid latko_multigrid;
+
+typedef struct {
+  size_t size;
+  int levels; /* with the finest */
+  int smoothing_steps, setup_rounds;
+  int null_vectors[5];  /* of the finest level, the next, and so on; each a multiple of 8 */
+  int aggregates[5][4]; /* their extents on the same levels */
+  double coarse_tolerance;
+} latko_multigrid_options;
+
+latko_status latko_multigrid_create(latko_multigrid** multigrid, latko_dirac* dirac,
+                                    const latko_multigrid_options* options);
+/* A file that was written for other links is refused. */
+latko_status latko_multigrid_read(latko_multigrid** multigrid, latko_dirac* dirac, const char* path,
+                                  const latko_multigrid_options* options);
+latko_status latko_multigrid_write(const char* path, const latko_multigrid* multigrid,
+                                   latko_dirac* dirac);
+/* Follows another mass or new links, as a solve does by itself, and improves the null vectors by
+ * so many rounds. */
+latko_status latko_multigrid_update(latko_multigrid* multigrid, latko_dirac* dirac, int rounds);
+void latko_multigrid_destroy(latko_multigrid* multigrid);
+
+/* The lowest eigenpairs of M M^+ on the odd sites, for the Schur form M, or for staggered and HISQ
+ * operators those of 4 m^2 - D^2. */
+typedef struct latko_modes latko_modes;
+
+/* `tolerance` is on |A u - lambda u|, relative to the largest eigenvalue; 0 stands for 1e-10. */
+latko_status latko_modes_create(latko_modes** modes, latko_dirac* dirac, int count,
+                                double tolerance);
+/* A file that was written for another operator is refused. */
+latko_status latko_modes_read(latko_modes** modes, latko_dirac* dirac, const char* path);
+latko_status latko_modes_write(const char* path, const latko_modes* modes);
+latko_status latko_modes_count(int* count, const latko_modes* modes);
+/* Pair `index`, from 0 in rising order. Each output may be NULL. The even sites become zero. */
+latko_status latko_modes_get(double* value, latko_field* vector, const latko_modes* modes,
+                             int index);
+void latko_modes_destroy(latko_modes* modes);
+
+enum { LATKO_AUTO = 0, LATKO_BICGSTAB = 1, LATKO_GCR = 2, LATKO_CG = 3, LATKO_MULTIGRID = 4 };
 
 typedef struct {
   size_t size;
   double tolerance;      /* on the true residual; default 1e-10 */
   double reliable_delta; /* default 0.1 */
   int max_iterations;    /* default 10000 */
-  int method;
-  int sloppy;   /* the precision of the iterations; by default latko's choice */
-  int batch;    /* the sources solved at once; by default what fits */
+  int method;            /* by default latko chooses, and moves on if that is too slow */
+  int sloppy;            /* the precision of the iterations; by default latko's choice */
+  int batch;             /* the sources solved at once; by default what fits */
   int split[4]; /* sub-grids along each axis; default 1. With split[0] = -1, the fastest layout */
   int global_residual; /* if not 0, stop at the tolerance even where far time slices are wrong */
   int has_guess;       /* if not 0, latko_solve starts from what x holds */
+  latko_multigrid* multigrid;   /* a set-up for latko_solve to use, or NULL */
+  const latko_modes* deflation; /* low modes for it to deflate with, or NULL */
 } latko_solve_options;
 
 typedef struct {
@@ -190,6 +233,7 @@ typedef struct {
   int iterations;       /* the most that a source took */
   int sub_grids;
   double slice_residual; /* see docs/solvers.md */
+  int method, sloppy;    /* used in the end */
 } latko_solve_report;
 
 /* Solves D x = b for each vector of b. For Moebius fermions, fields of one slice are the physical

@@ -41,14 +41,27 @@ struct latko_field : latko::detail::Handle {
   latko::Field<double> field;
 };
 
+struct latko_multigrid : latko::detail::Handle {
+  static constexpr const char* kType = "latko_multigrid";
+  std::shared_ptr<latko::Multigrid> multigrid;
+};
+
+struct latko_modes : latko::detail::Handle {
+  static constexpr const char* kType = "latko_modes";
+  std::shared_ptr<const latko::Eigenpairs> pairs;
+};
+
 struct latko_dirac : latko::detail::Handle {
   static constexpr const char* kType = "latko_dirac";
   std::unique_ptr<latko::EvenOddOperator> dirac;
   std::function<void(const latko::GaugeField&)> update;  // null if the links are the application's
-  // The solver of the last solve, and the options, sources and masses that it was made for.
+  // The solver of the last solve, and the options, sources, masses and handles that it was made
+  // for. A new handle may have the address of an old one, so it holds on to their contents.
   std::optional<latko::MixedNormalOperator> normal = {};
   std::variant<std::monostate, latko::Solver, latko::MultiShiftSolver> solver = {};
-  std::tuple<std::string, int, latko::Scalars> purpose = {};
+  std::tuple<std::string, int, latko::Scalars, std::shared_ptr<const void>,
+             std::shared_ptr<const void>>
+      purpose = {};
 };
 
 namespace latko::detail {

@@ -5,12 +5,29 @@ using namespace latko::detail;
 
 namespace {
 
+// In the order of their constants.
+constexpr std::initializer_list<Krylov> kMethods{Krylov::automatic, Krylov::bicgstab, Krylov::gcr,
+                                                 Krylov::cg, Krylov::multigrid};
+
+std::shared_ptr<Multigrid> multigrid_of(const latko_solve_options& given) {
+  return given.multigrid == nullptr ? nullptr : object_of(given.multigrid, "multigrid").multigrid;
+}
+
+std::shared_ptr<const Eigenpairs> deflation_of(const latko_solve_options& given) {
+  return given.deflation == nullptr ? nullptr : object_of(given.deflation, "deflation").pairs;
+}
+
+int constant_of(Precision sloppy) {
+  if (sloppy == Precision::fixed16) return LATKO_HALF;
+  return sloppy == Precision::float64 ? LATKO_DOUBLE : LATKO_SINGLE;
+}
+
 SolveOptions translated(const latko_solve_options& given) {
   SolveOptions options;
   options.tolerance = or_default(given.tolerance, options.tolerance);
   options.reliable_delta = or_default(given.reliable_delta, options.reliable_delta);
   options.max_iterations = or_default(given.max_iterations, options.max_iterations);
-  options.method = choice("method", given.method, {Krylov::cg, Krylov::bicgstab, Krylov::gcr});
+  options.method = choice("method", given.method, kMethods);
   options.sloppy = choice<std::optional<Precision>>(
       "sloppy", given.sloppy,
       {std::nullopt, Precision::float64, Precision::float32, Precision::fixed16});
@@ -19,6 +36,8 @@ SolveOptions translated(const latko_solve_options& given) {
   for (int mu = 0; mu < kDimensions && !options.split.automatic; ++mu)
     options.split.split[mu] = or_default(given.split[mu], 1);
   options.global_residual = given.global_residual != 0;
+  options.multigrid = multigrid_of(given);
+  if (const auto modes = deflation_of(given)) options.deflation = *modes;
   check_solve_options(options);
   return options;
 }
@@ -29,8 +48,9 @@ Kind* kept_solver(latko_dirac& dirac, latko_solve_options options, int sources,
                   const Scalars& masses = {}) {
   options.has_guess = 0;
   // The options have no padding, and a miss is safe.
-  const std::tuple purpose(std::string(reinterpret_cast<const char*>(&options), sizeof options),
-                           sources, masses);
+  const decltype(dirac.purpose) purpose(
+      std::string(reinterpret_cast<const char*>(&options), sizeof options), sources, masses,
+      multigrid_of(options), deflation_of(options));
   if (dirac.purpose != purpose) dirac.solver.emplace<std::monostate>();
   dirac.purpose = purpose;
   return std::get_if<Kind>(&dirac.solver);
@@ -45,7 +65,7 @@ void check_solutions(const std::vector<Field<double>>& x, const Field<double>& b
 }
 
 struct Outcome {
-  latko_solve_report report{0, 0, 0, 1, 0};
+  latko_solve_report report{0, 0, 0, 1, 0, LATKO_CG, 0};
   bool converged = true;
 
   void add(double residual, int iterations) {
@@ -57,6 +77,9 @@ struct Outcome {
   void take(latko_field& x, const Solution& solution, const SolverReport& solver) {
     x.field = solution.x;
     converged = converged && solution.converged;
+    report.method = static_cast<int>(std::find(kMethods.begin(), kMethods.end(), solver.method) -
+                                     kMethods.begin());
+    report.sloppy = constant_of(solver.sloppy);
     report.sub_grids = static_cast<int>(volume_of(solver.split_grid));
     for (std::size_t v = 0; v < solution.iterations.size(); ++v)
       add(solution.true_residuals[v], solution.iterations[v]);
@@ -123,9 +146,11 @@ latko_status latko_solve_shifts(latko_field* const x[], latko_solve_report* repo
     const ReportWriter writer(report);
     const latko_solve_options given = read_options(options);
     const SolveOptions chosen = translated(given);
-    require(chosen.method == Krylov::cg && !chosen.batch && !chosen.split.automatic &&
-                chosen.split.split == SplitChoice{}.split && given.has_guess == 0,
-            "it takes no other method, no guess, no batch and no split");
+    require((chosen.method == Krylov::cg || chosen.method == Krylov::automatic) &&
+                !chosen.multigrid && !chosen.deflation && !chosen.batch &&
+                !chosen.split.automatic && chosen.split.split == SplitChoice{}.split &&
+                given.has_guess == 0,
+            "it takes no other method, no deflation, no guess, no batch and no split");
     MixedOperator& m = object_of(dirac, "dirac").dirac->schur();
     const Parity parity = m.is_positive() ? Parity::even : Parity::odd;
     const Field<double> sources = field_of(b, "b").checkerboard(parity);
@@ -143,6 +168,7 @@ latko_status latko_solve_shifts(latko_field* const x[], latko_solve_report* repo
         solver->solve(solutions, sources, list_of(shifts, count, "shifts"));
     Outcome outcome;
     outcome.converged = result.converged;
+    outcome.report.sloppy = constant_of(result.sloppy);
     for (const ShiftResult& shift : result.shifts) {
       for (int v = 0; v < sources.vectors(); ++v)
         outcome.add(shift.true_residuals[v], shift.iterations[v] + shift.refinements[v]);

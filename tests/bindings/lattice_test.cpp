@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include <latko/core/detail/runtime/broadcast_text.hpp>
 #include <latko/core/profile.hpp>
 #include <latko/io/read_gauge.hpp>
 #include <latko/operators/propagator.hpp>
@@ -81,7 +82,7 @@ class CLattice : public testing::Test {
   GaugeField twin = read_gauge(path, world());
   std::shared_ptr<latko_gauge> gauge;
   std::shared_ptr<latko_lattice> lattice;
-  latko_solve_options tight{sizeof tight, 1e-12, 0, 0, 0, 0, 0, {}, 0, 0};
+  latko_solve_options tight{sizeof tight, 1e-12, 0, 0, 0, 0, 0, {}, 0, 0, nullptr, nullptr};
   latko_solve_report report = defaults<latko_solve_report>();
 };
 
@@ -137,6 +138,59 @@ TEST_F(CLattice, SolvesByGcrAndFromAGuess) {
   EXPECT_BAD_INPUT(
       latko_solve_masses(solutions, &report, dirac.get(), b.get(), 1, &options.mass, &tight),
       "no guess");
+}
+
+TEST_F(CLattice, SolvesByMultigridAndWithLowModesThatItStores) {
+  const auto light = fermion(LATKO_WILSON, -0.8);
+  const auto dirac = LATKO_MADE(dirac, gauge.get(), &light);
+  const FieldHandle b = noise(spinor_shape(3));
+  const FieldHandle expected = field(LATKO_SPINORS);
+  auto options = defaults<latko_solve_options>();
+  ok(latko_solve(expected.get(), &report, dirac.get(), b.get(), nullptr));
+  EXPECT_EQ(report.method, LATKO_BICGSTAB);
+  const auto iterations_by = [&](int method) {
+    const FieldHandle x = field(LATKO_SPINORS);
+    ok(latko_solve(x.get(), &report, dirac.get(), b.get(), &options));
+    EXPECT_EQ(report.method, method);
+    EXPECT_LT(difference(x, expected), 1e-7);
+    return report.iterations;
+  };
+  options.method = LATKO_CG;
+  const int plain = iterations_by(LATKO_CG);
+  options.method = LATKO_AUTO;
+
+  const TemporaryFolder own;
+  const std::string folder = detail::broadcast_text(world(), own / "", 0);
+  const latko_multigrid_options levels{sizeof levels, 0, 0, 1, {16}, {{2, 2, 4, 2}}, 0};
+  const auto multigrid = LATKO_MADE(multigrid, dirac.get(), &levels);
+  ok(latko_multigrid_update(multigrid.get(), dirac.get(), 1));
+  ok(latko_multigrid_write((folder + "m").c_str(), multigrid.get(), dirac.get()));
+  const auto loaded = made(latko_multigrid_read, latko_multigrid_destroy, dirac.get(),
+                           (folder + "m").c_str(), nullptr);
+  options.multigrid = loaded.get();
+  EXPECT_LT(iterations_by(LATKO_MULTIGRID), 30);
+
+  const auto modes = LATKO_MADE(modes, dirac.get(), 6, 0.0);
+  ok(latko_modes_write((folder + "e").c_str(), modes.get()));
+  const auto read =
+      made(latko_modes_read, latko_modes_destroy, dirac.get(), (folder + "e").c_str());
+  options.deflation = read.get();
+  EXPECT_BAD_INPUT(latko_solve(expected.get(), nullptr, dirac.get(), b.get(), &options),
+                   "leave out");
+  options.multigrid = nullptr;
+  EXPECT_LT(iterations_by(LATKO_CG), plain);
+
+  int pairs = 0;
+  double value = 0;
+  const FieldHandle mode = field(LATKO_SPINORS);
+  ok(latko_modes_count(&pairs, read.get()));
+  EXPECT_EQ(pairs, 6);
+  ok(latko_modes_get(&value, mode.get(), read.get(), 5));
+  const Field<double> image(twin.geometry(), spinor_shape(3, 1, Parity::odd));
+  Wilson(twin, {-0.8}).schur().apply(image, content_of(mode, spinor_shape(3)).odd(), Dagger::yes);
+  EXPECT_NEAR(norm2(image)[0] / value, 1, 1e-9);
+  EXPECT_BAD_INPUT(latko_modes_get(&value, nullptr, read.get(), 6), "from index 6");
+  world().barrier();
 }
 
 TEST_F(CLattice, AppliesTheOperatorOfTheSameParameters) {

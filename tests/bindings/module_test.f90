@@ -30,15 +30,19 @@ contains
     type(latko_block_layout) :: h
     type(latko_multiply_options) :: i
     type(latko_multiply_report) :: j
+    type(latko_multigrid_options) :: k
     if (any([a%size, b%size, c%size, d%size, e%size, f%size, g%size, h%size, i%size, j%size] /= &
             [c_sizeof(a), c_sizeof(b), c_sizeof(c), c_sizeof(d), c_sizeof(e), c_sizeof(f), &
              c_sizeof(g), c_sizeof(h), c_sizeof(i), c_sizeof(j)])) error stop 'a size is wrong'
+    if (k%size /= c_sizeof(k)) error stop 'a size is wrong'
     if (verify(latko_version(), '0123456789.') /= 0) error stop 'the version is wrong'
   end subroutine
 
   ! On unit links, the solution for a constant source is 1 / mass.
   subroutine test_solve()
-    type(c_ptr) :: context, lattice, gauge, field, dirac
+    type(c_ptr) :: context, lattice, gauge, field, dirac, multigrid, modes
+    type(latko_multigrid_options) :: levels
+    real(c_double) :: lowest
     type(latko_solve_report) :: report
     integer(c_int) :: extent(4)
     complex(c_double), allocatable :: psi(:, :)
@@ -64,6 +68,20 @@ contains
     call check(latko_solve(field, report, dirac, field, latko_solve_options(tolerance=1d-12)))
     call check(latko_field_store(psi, 2*size(psi, kind=c_int64_t), field))
     if (.not. maxval(abs(psi - (8d0, 16d0))) < 1d-9) error stop 'the keys were not taken'
+
+    levels%aggregates(:, 1) = [2, 2, 3, 2]
+    levels%null_vectors(1) = 8
+    call check(latko_multigrid_create(multigrid, dirac, levels))
+    call check(latko_solve(field, report, dirac, field, latko_solve_options(multigrid=multigrid)))
+    call check(latko_field_store(psi, 2*size(psi, kind=c_int64_t), field))
+    if (.not. maxval(abs(psi - (16d0, 32d0))) < 1d-6) error stop 'multigrid is wrong'
+    if (report%method /= LATKO_MULTIGRID) error stop 'multigrid was not used'
+    call latko_multigrid_destroy(multigrid)
+    ! On a constant vector, the Schur form is a - 16 / a with a = 4 + mass.
+    call check(latko_modes_create(modes, dirac, 1, 0d0))
+    call check(latko_modes_get(lowest, c_null_ptr, modes, 0))
+    if (.not. abs(lowest - (4.5d0 - 16/4.5d0)**2) < 1d-8) error stop 'the eigenvalue is wrong'
+    call latko_modes_destroy(modes)
     call latko_context_destroy(context)
     call latko_lattice_destroy(lattice)
     call latko_gauge_destroy(gauge)
