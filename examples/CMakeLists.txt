@@ -15,7 +15,7 @@ endif()
 add_executable(solve_wilson solve_wilson.cpp)
 target_link_libraries(solve_wilson PRIVATE latko::latko)
 
-foreach(example custom_term nested_solvers twisted_mass)
+foreach(example custom_term multigrid nested_solvers twisted_mass)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE latko::lattice)
 endforeach()

@@ -65,6 +65,15 @@ TEST(Examples, NestSolvers) {
   expect_agreement(norms[0], norms[1]);
 }
 
+TEST(Examples, ShareAMultigrid) {
+  const Json numbers = numbers_from("multigrid", {shipped("su3_a.nersc")});
+  ASSERT_EQ(numbers.size(), 4);
+  for (const int first : {0, 2}) {
+    EXPECT_LT(numbers[first], 25);
+    EXPECT_LE(numbers[first + 1], 1e-10);
+  }
+}
+
 TEST(Examples, AddAnActionTerm) {
   const Json mean = numbers_from("custom_term", {}, 1);
   ASSERT_EQ(mean.size(), 1);
