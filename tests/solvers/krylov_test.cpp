@@ -214,5 +214,33 @@ TEST_F(KrylovMethods, RefuseBadInput) {
   EXPECT_REFUSED(make_cg(m, false, missing), "no half precision");
 }
 
+TEST(ContinuedSolves, KeepTheirDirections) {
+  const Geometry geometry(world(), {4, 4, 2, 24});
+  Wilson dirac(weak_random_gauge(geometry, 3, 0.3, {1}), {-0.3});
+  MixedOperator& m = dirac.schur();
+  const auto b = random_field(geometry, dirac.schur_shape(3), 2);
+  const Scalars norms = norm2(b);
+  // The first two vectors finish early, and so change places.
+  const Scalars halfway{1e-6 * norms[0], 1e-8 * norms[1], 1e-10 * norms[2]};
+  const Scalars targets{1e-16 * norms[0], 1e-16 * norms[1], 1e-16 * norms[2]};
+  const Field<double> x(geometry, b.shape());
+  for (const Precision sloppy : {Precision::float64, Precision::float32}) {
+    for (const Krylov method : {Krylov::cg, Krylov::bicgstab}) {
+      const auto solver = make_krylov_solver(method, m, sloppy);
+      const KrylovResult whole = solver->solve(x, copy_of<double>(b), {targets});
+      const KrylovResult first = solver->solve(x, copy_of<double>(b), {halfway});
+      const auto defect = applied<double>(m, x);
+      axpby(defect, 1, b, -1);
+      KrylovControl control{targets};
+      control.continues = true;
+      const KrylovResult second = solver->solve(x, copy_of<double>(defect), control);
+      EXPECT_LT(relative_error(applied<double>(m, x), defect), 2e-3);
+      for (int v = 0; v < 3; ++v)
+        EXPECT_NEAR(first.iterations[v] + second.iterations[v], whole.iterations[v],
+                    method == Krylov::cg ? 1 : 4);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace latko::test

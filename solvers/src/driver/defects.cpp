@@ -23,6 +23,12 @@ constexpr double kLargestSliceFall = 1e-10;
 // reaches its aim counts as a gain.
 constexpr double kSliceMargin = 0.65;
 
+// Where the slices miss their limit by little, the first pass goes on, up to so many times. It then
+// aims at this share of the limit.
+constexpr double kLargestContinuedFall = 0.01;
+constexpr int kMostContinued = 2;
+constexpr double kContinuedMargin = 0.8;
+
 /// The root of the sum of squares, for any size.
 double norm_of(const Scalars& parts) {
   double norm = 0;
@@ -69,7 +75,8 @@ void Defects::judge(Source& source, double norm, const Pass& on_slices) const {
   source.residual = source.norm > 0 ? norm / source.norm : 0;
   const Pass global{Need::globally, norm, kMargin * options_.tolerance * source.norm};
   const Pass& next = source.residual > options_.tolerance ? global : on_slices;
-  source.has_gained = next.need > source.next.need || next.start < kLeastGain * source.next.start;
+  source.has_gained =
+      next.need > source.next.need || next.start < kLeastGain * source.next.start || is_continuing_;
   source.next = next;
 }
 
@@ -93,11 +100,8 @@ Defects::Pass Defects::judge_slices(Source& source, const Scalars& r, const Scal
     pass.aim = std::min(pass.aim, kSliceMargin * limit);
     if (!pass.is_exact[t]) pass.start = std::hypot(pass.start, r[t]);
   }
+  pass.fall = kContinuedMargin * allowed / source.slice_residual;
   if (!options_.global_residual && source.slice_residual > allowed) pass.need = Need::on_slices;
-  // That aim holds wherever the pass leaves its defect. Mostly the defect keeps its spread over
-  // time, so the first such pass only lowers it by as much as the worst slice must fall.
-  if (pass.need == Need::on_slices && source.next.need == Need::globally)
-    pass.aim = std::max(pass.aim, kSliceMargin * pass.start * allowed / source.slice_residual);
   return pass;
 }
 
@@ -126,11 +130,26 @@ void Defects::give_up_where_stuck() {
   for (Source& source : sources_) source.is_given_up = source.is_given_up || !source.has_gained;
 }
 
+bool Defects::can_continue() const {
+  const auto is_near = [](const Source& source) {
+    return source.next.need == Need::on_slices && source.next.fall > kLargestContinuedFall &&
+           source.next.fall * source.residual > kSliceRounding && source.unit == 1;
+  };
+  return was_whole_ && continued_ < kMostContinued && options_.masses.empty() &&
+         !options_.deflation &&
+         std::all_of(
+             sources_.begin(), sources_.end(),
+             [&](const Source& source) { return !source.is_pending() || is_near(source); });
+}
+
 KrylovControl Defects::prepare(const Field<double>& defect, double largest_fall) {
   const int done = most_iterations();
   KrylovControl control{Scalars(sources_.size(), 0.0), options_.max_iterations - done,
                         options_.reliable_delta};
   control.guards_low_modes = !options_.deflation;
+  control.continues = is_continuing_ = can_continue();
+  continued_ += is_continuing_ ? 1 : 0;
+  was_whole_ = true;
   double loosest_aim = 0;  // as |r| / |b|
   for (int v = 0; v < defect.vectors(); ++v) {
     Source& source = sources_[v];
@@ -139,11 +158,15 @@ KrylovControl Defects::prepare(const Field<double>& defect, double largest_fall)
       continue;
     }
     const Pass& pass = source.next;
-    drop_exact_slices(defect.vector(v), pass.is_exact);
+    if (!is_continuing_) {
+      drop_exact_slices(defect.vector(v), pass.is_exact);
+      was_whole_ = was_whole_ && pass.need == Need::globally;
+      source.unit = unit_for(pass.start);
+    }
     const double fall =
         std::max(largest_fall, pass.need == Need::on_slices ? kLargestSliceFall : 0);
-    const double aim = std::max(pass.aim, fall * pass.start);
-    source.unit = unit_for(pass.start);
+    const double aim = is_continuing_ ? pass.fall * source.residual * source.norm
+                                      : std::max(pass.aim, fall * pass.start);
     scale_vector(defect.vector(v), 1 / source.unit);
     control.targets[v] = std::pow(aim / source.unit, 2);
     loosest_aim = std::max(loosest_aim, aim / source.norm);

@@ -7,6 +7,7 @@
 //
 // Once the global residual is met, further passes solve for the defect of the slices that are not
 // yet exact. That defect is tiny, so these passes reach far below the rounding of the near slices.
+// Slices that are nearly right need only a few more iterations, in the same Krylov space.
 #pragma once
 
 #include <cmath>
@@ -57,6 +58,7 @@ class Defects {
     double start = 0;
     double aim = HUGE_VAL;
     std::vector<bool> is_exact = {};  ///< for each slice; the pass leaves those out
+    double fall = 0;                  ///< of the whole defect, if it keeps its spread over time
   };
 
   struct Source {
@@ -72,6 +74,8 @@ class Defects {
     bool is_pending() const { return next.need != Need::nothing && !is_given_up; }
   };
 
+  /// Whether the next pass can go on where the last one ended.
+  bool can_continue() const;
   /// Sets the next pass, which is `on_slices` once the global residual is met.
   void judge(Source& source, double norm, const Pass& on_slices) const;
   /// r, x and q are the norms of each slice.
@@ -79,6 +83,10 @@ class Defects {
 
   const SolveOptions& options_;
   std::vector<Source> sources_;
+  // Whether the last pass took each defect whole, and whether it continued the one before.
+  bool was_whole_ = false;
+  bool is_continuing_ = false;
+  int continued_ = 0;
 };
 
 }  // namespace latko::detail

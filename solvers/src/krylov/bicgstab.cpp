@@ -62,6 +62,12 @@ class Bicgstab : public KrylovMethod<T> {
     beta_.resize(set.count);
   }
 
+  void resume(ActiveSet<T>& set, std::vector<Progress>& before) override {
+    carry_over(p_, set, before);
+    rho_.resize(set.count);
+    on_update(set, 0, set.count);
+  }
+
   void step(ActiveSet<T>& set) override {
     const Field<T> r = set.r();
     const Field<T> p = p_.subset(0, set.count);

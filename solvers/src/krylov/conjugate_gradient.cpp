@@ -67,6 +67,12 @@ class ConjugateGradient : public KrylovMethod<T> {
     }
   }
 
+  void resume(ActiveSet<T>& set, std::vector<Progress>& before) override {
+    if constexpr (kIsGuarded) guard_.start(set, false);
+    carry_over(p_, set, before);
+    on_update(set, 0, set.count);
+  }
+
   void step(ActiveSet<T>& set) override {
     const Field<T> p = p_.subset(0, set.count);
     const Field<T> q = product_.like(p);

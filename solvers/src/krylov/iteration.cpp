@@ -56,7 +56,9 @@ class Iteration : public KrylovSolver<X> {
     x_ = x;
     b_ = b;
     start();
-    method_->start(set_);
+    const bool continues = control.continues && static_cast<int>(ended_.size()) == set_.count;
+    continues ? method_->resume(set_, ended_) : method_->start(set_);
+    ended_.clear();
     while (review()) method_->step(set_);
     finish();
     return result_;
@@ -276,6 +278,8 @@ class Iteration : public KrylovSolver<X> {
 
   void finish() {
     for (int place = 0; place < set_.count; ++place) settle(place);
+    // A direction that has led nowhere is not worth keeping.
+    if (set_.count == 0 && !result_.stalled) ended_ = set_.progress;
     if constexpr (!kIsMixed) {
       for (int place = 0; place < x_.vectors(); ++place) {
         for (int home = 0; (home = set_.progress[place].source) != place;) {
@@ -303,6 +307,7 @@ class Iteration : public KrylovSolver<X> {
   Scalars factors_;
   Scalars true_rr_;
   KrylovResult result_;
+  std::vector<Progress> ended_;  // how the last solve left its places, if it can be continued
   int largest_set_ = 0;
 };
 

@@ -78,6 +78,8 @@ class KrylovMethod {
   virtual bool can_diverge() const { return false; }
 
   virtual void start(const ActiveSet<T>& set) = 0;
+  /// In place of `start`, for the residuals that the last solve ended with, at the places `before`.
+  virtual void resume(ActiveSet<T>& set, std::vector<Progress>& /*before*/) { start(set); }
   /// Advances x, r and rr.
   virtual void step(ActiveSet<T>& set) = 0;
   /// Adds to x at these places what `step` has put off.
@@ -87,6 +89,20 @@ class KrylovMethod {
   /// The vector at `from` takes the place of one that has finished.
   virtual void move(int to, int from) = 0;
 };
+
+/// For `resume`: brings the vectors of a work field to the places and the units of a new solve.
+template <class T>
+void carry_over(const Field<T>& work, const ActiveSet<T>& set, std::vector<Progress>& before) {
+  Scalars factors(set.count);
+  for (int place = 0; place < set.count; ++place) {
+    for (int home = 0; (home = before[place].source) != place;) {
+      swap_contents(work.vector(place), work.vector(home));
+      std::swap(before[place], before[home]);
+    }
+    factors[place] = set.rr[place] > 0 ? before[place].unit / set.progress[place].unit : 0;
+  }
+  run_vector_operation<Scale>("scale", work, factors, work);
+}
 
 template <class T>
 using UniqueMethod = std::unique_ptr<KrylovMethod<T>>;

@@ -33,6 +33,9 @@ struct KrylovControl {
   /// For CG in mixed precision: spend a few more work fields to keep rounding from bringing back
   /// low modes, which would cost many iterations at a light mass. A Solver does.
   bool guards_low_modes = false;
+  /// Whether b is the residual that this solver's last call has left. CG and BiCGStab then keep
+  /// their search directions, and so lose nothing by the break.
+  bool continues = false;
 };
 
 struct KrylovResult {
