@@ -6,6 +6,7 @@
 #include "hmc/terms.hpp"
 #include "support/files.hpp"
 #include "support/operator_checks.hpp"
+#include "terms/term_multigrid.hpp"
 
 namespace latko::test {
 namespace {
@@ -36,24 +37,42 @@ TEST(TermMultigrid, GivesTheForceOfCgAndAReversibleTrajectory) {
   EXPECT_LT(iterations[1], 0.7 * iterations[0]);
 }
 
-TEST(TermMultigrid, IsChosenWhereCgIsSlowAndAnewInEachTrajectory) {
+TEST(TermMultigrid, TakesOverFromASlowCgAndHandsBackWhereItFails) {
   const GaugeField gauge = read_gauge(source_path("data/su3_a.nersc"), world());
-  const auto iterations_of = [&](const char* solver, double kappa) {
-    const auto term = make_fermion_action(
-        gauge,
-        {Action({{"action", "clover"}, {"csw", 1.769}, {"kappa", kappa}, {"solver", solver}})});
-    std::vector<std::int64_t> counts;
-    for (int i = 0; i < 3; ++i) {
-      if (i != 1) term->refresh(gauge, {3});
-      const std::int64_t before = term->iterations();
-      term->action(gauge);
-      counts.push_back(term->iterations() - before);
-    }
-    EXPECT_EQ(counts[2], counts[0]);
-    return counts[1];
+  Wilson light(gauge, {-0.75});
+  const auto b = random_field(gauge.geometry(), light.schur_shape(1), 1);
+  const Field<double> x(gauge.geometry(), b.shape());
+  detail::TermMultigrid multigrid(world(), Precision::float32);
+  int tries = 0;
+  bool is_cg_fast = true;
+  const auto try_cg = [&](int limit) {
+    EXPECT_GT(limit, 300);
+    ++tries;
+    return is_cg_fast;
   };
-  EXPECT_EQ(iterations_of("auto", 0.135), iterations_of("cg", 0.135));
-  EXPECT_EQ(iterations_of("auto", 0.1), iterations_of("cg", 0.1));
+  detail::TermMultigrid::Mass mass{Krylov::automatic};
+  const auto solve = [&] { return multigrid.invert(mass, light.schur(), x, b, 1e-9, try_cg); };
+  EXPECT_TRUE(solve());
+  EXPECT_EQ(multigrid.iterations(), 0);
+
+  is_cg_fast = false;
+  EXPECT_TRUE(solve());
+  EXPECT_TRUE(solve());
+  EXPECT_EQ(tries, 2);
+  const auto product =
+      applied<double>(light.schur(), applied<double>(light.schur(), x), Dagger::yes);
+  EXPECT_LT(relative_error(product, b), 1e-9);
+
+  const auto first = copy_of<double>(x);
+  multigrid.begin_trajectory();
+  EXPECT_TRUE(solve());
+  EXPECT_EQ(tries, 3);
+  EXPECT_EQ(relative_error(x, first), 0);
+
+  Wilson beyond(gauge, {-1.6});
+  detail::TermMultigrid::Mass hopeless{Krylov::multigrid};
+  EXPECT_FALSE(multigrid.invert(hopeless, beyond.schur(), x, b, 1e-9, try_cg));
+  EXPECT_EQ(hopeless.method, Krylov::cg);
 }
 
 }  // namespace

@@ -202,7 +202,8 @@ TEST_F(LightQuark, TheAutomaticChoiceCountsTheSetUpAgainstTheSources) {
   Wilson heavy = clover(gauge, 0.12);
   EXPECT_EQ(method_for(heavy, 1000), Krylov::bicgstab);
   EXPECT_EQ(method_for(dirac, 2), Krylov::bicgstab);
-  EXPECT_EQ(method_for(dirac, 1000), Krylov::multigrid);
+  Wilson critical(gauge, {-0.81});
+  EXPECT_EQ(method_for(critical, 1000), Krylov::multigrid);
   EXPECT_EQ(method_for(*make_dirac(gauge, Action({{"action", "hisq"}, {"mass", 0.1}})), 2),
             Krylov::cg);
 }

@@ -1,23 +1,43 @@
 #include "term_multigrid.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include <latko/core/config.hpp>
+#include <latko/operators/wilson/stencil_operator.hpp>
 
 namespace latko::detail {
+namespace {
 
-TermMultigrid::TermMultigrid(const Geometry& geometry, Precision precision)
-    : local_volume_(static_cast<double>(geometry.local_volume())),
-      precision_(precision),
-      gamma5_(geometry.communicator(), {1, 1, {1}, {-1}}) {}
-
-int TermMultigrid::break_even(double tolerance) const {
+/// The CG iterations that take as long as a multigrid solve, with its share of the set-up.
+int break_even(const StencilSchur& m, double tolerance) {
   // Measured, in CG iterations. The coarse levels of a small lattice leave a GPU mostly idle.
   constexpr double kUpdate = 250;
   constexpr double kDecade = 35;
   constexpr double kSitesToFillGpu = 65536;
-  const double idleness = 1 + (kOnGpu ? kSitesToFillGpu / local_volume_ : 0);
-  return static_cast<int>(idleness * (kUpdate - kDecade * std::log10(tolerance)));
+  const auto sites = static_cast<double>(m.geometry().local_volume());
+  const double idleness = 1 + (kOnGpu ? kSitesToFillGpu / sites : 0);
+  const double effort = multigrid_effort(plan_multigrid(m.geometry(), m.colors())[0], m.colors());
+  return static_cast<int>(
+      std::min(idleness * effort * (kUpdate - kDecade * std::log10(tolerance)), 1e5));
+}
+
+}  // namespace
+
+TermMultigrid::TermMultigrid(const Communicator& ranks, Precision precision)
+    : precision_(precision), gamma5_(ranks, {1, 1, {1}, {-1}}) {}
+
+bool TermMultigrid::invert(Mass& mass, MixedOperator& m, const Field<double>& x,
+                           const Field<double>& b, double tolerance,
+                           const std::function<bool(int)>& try_cg) {
+  if (std::exchange(mass.trajectory, trajectory_) != trajectory_) mass.method = mass.first_method;
+  if (mass.method == Krylov::automatic) {
+    if (try_cg(break_even(dynamic_cast<StencilSchur&>(m), tolerance))) return true;
+    mass.method = Krylov::multigrid;
+  }
+  if (mass.method == Krylov::multigrid && solve(mass, m, x, b, tolerance)) return true;
+  mass.method = Krylov::cg;
+  return false;
 }
 
 void TermMultigrid::follow(MixedOperator& m) {
@@ -34,7 +54,7 @@ void TermMultigrid::follow(MixedOperator& m) {
 }
 
 bool TermMultigrid::solve(Mass& mass, MixedOperator& m, const Field<double>& x,
-                          const Field<double>& b, double tolerance, std::int64_t& iterations) {
+                          const Field<double>& b, double tolerance) {
   constexpr int kMostPasses = 3;
   constexpr int kMostIterations = 200;
   // About the norm of M, by which it magnifies the residual of the second solve.
@@ -73,10 +93,10 @@ bool TermMultigrid::solve(Mass& mass, MixedOperator& m, const Field<double>& x,
     axpby(defect, 1, b, -1);
     has_converged = norm2(defect)[0] <= target;
   }
-  iterations += count;
+  iterations_ += count;
 
   const double rate = count / -std::log10(tolerance);
-  if (mass.generation != generation_) mass = {std::move(mass.solver), rate, generation_};
+  if (std::exchange(mass.generation, generation_) != generation_) mass.usual_rate = rate;
   is_worn_ = rate > kWear * mass.usual_rate;
   return has_converged;
 }

@@ -11,32 +11,45 @@ class TermMultigrid {
  public:
   /// What it knows of one mass.
   struct Mass {
+    Krylov first_method;  ///< of each trajectory: automatic, multigrid or CG
+    Krylov method = first_method;
+    int trajectory = 0;
     UniqueSolver<double> solver = nullptr;
-    double usual_rate = 0;  // iterations for a decade, with null vectors that were up to date
-    int generation = -1;    // of those
+    double usual_rate = 0;  ///< iterations for a decade, with null vectors that were up to date
+    int generation = -1;    ///< of those
   };
 
-  TermMultigrid(const Geometry& geometry, Precision precision);
+  TermMultigrid(const Communicator& ranks, Precision precision);
 
-  void begin_trajectory() { is_set_up_ = false; }
+  /// What was learnt in one trajectory must not steer the next, which may be that of a resumed run.
+  void begin_trajectory() {
+    ++trajectory_;
+    is_set_up_ = false;
+  }
 
-  /// The CG iterations that take as long as such a solve, with its share of the set-up.
-  int break_even(double tolerance) const;
+  /// Says whether |b − M† M x| ≤ tolerance |b|. If not, the caller must solve by CG.
+  ///
+  /// An automatic mass first calls `try_cg` with the iterations that take as long as multigrid
+  /// would. Once that fails, the mass stays with multigrid.
+  bool invert(Mass& mass, MixedOperator& m, const Field<double>& x, const Field<double>& b,
+              double tolerance, const std::function<bool(int limit)>& try_cg);
 
-  /// Says whether |b − M† M x| ≤ tolerance |b|, and adds to `iterations`.
-  bool solve(Mass& mass, MixedOperator& m, const Field<double>& x, const Field<double>& b,
-             double tolerance, std::int64_t& iterations);
+  /// Of the outer GCR, so far.
+  std::int64_t iterations() const { return iterations_; }
 
  private:
+  bool solve(Mass& mass, MixedOperator& m, const Field<double>& x, const Field<double>& b,
+             double tolerance);
   void follow(MixedOperator& m);
 
-  double local_volume_;
   Precision precision_;
   SliceMatrix<double> gamma5_;
   std::optional<Multigrid> multigrid_;
   bool is_set_up_ = false;
   bool is_worn_ = false;
+  int trajectory_ = 0;
   int generation_ = 0;
+  std::int64_t iterations_ = 0;
   Scratch<double> defect_;
   Scratch<double> source_;
   Scratch<double> step_;

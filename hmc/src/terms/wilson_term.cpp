@@ -41,27 +41,12 @@ class WilsonMatrix : public FactoredMatrix {
         normal_(dirac_->schur()),
         collector_(collector),
         multigrid_(multigrid),
-        first_method_(first_method_of(fermion, dirac_->schur())),
-        method_(first_method_) {}
+        mass_{first_method_of(fermion, dirac_->schur())} {}
 
-  /// What was learnt in one trajectory must not steer the next, which may be that of a resumed run.
-  void begin_trajectory() { method_ = first_method_; }
-
-  /// An automatic solve gives CG as long as multigrid would take, and then stays with multigrid.
   void invert(const Field<double>& x, const Field<double>& b, double tolerance) override {
-    if (method_ == Krylov::automatic) {
-      if (try_cg({x}, b, {0.0}, tolerance, multigrid_.break_even(tolerance)).converged) return;
-      method_ = Krylov::multigrid;
-    }
-    if (method_ == Krylov::multigrid) {
-      std::int64_t iterations = 0;
-      const bool has_converged =
-          multigrid_.solve(mass_, dirac_->schur(), x, b, tolerance, iterations);
-      add_iterations(iterations);
-      if (has_converged) return;
-      method_ = Krylov::cg;
-    }
-    solve({x}, b, {0.0}, tolerance);
+    const auto by_cg = [&](int limit) { return try_cg({x}, b, {0.0}, tolerance, limit).converged; };
+    if (!multigrid_.invert(mass_, dirac_->schur(), x, b, tolerance, by_cg))
+      solve({x}, b, {0.0}, tolerance);
   }
 
   WilsonTypeOperator& dirac() { return dynamic_cast<WilsonTypeOperator&>(*dirac_); }
@@ -85,8 +70,6 @@ class WilsonMatrix : public FactoredMatrix {
   WilsonCollector& collector_;
   TermMultigrid& multigrid_;
   TermMultigrid::Mass mass_;
-  Krylov first_method_;
-  Krylov method_;
 };
 
 class WilsonTerm : public FermionTerm {
@@ -95,7 +78,7 @@ class WilsonTerm : public FermionTerm {
       : FermionTerm(gauge, fermion.stout()),
         flavors_(fermion.real("flavors")),
         collector_{{gauge.geometry(), fermion.hop()}},
-        multigrid_(gauge.geometry(), precision_names().at(fermion.word("sloppy"))) {
+        multigrid_(gauge.geometry().communicator(), precision_names().at(fermion.word("sloppy"))) {
     const bool is_mobius = fermion.name() == "mobius";
     Scalars masses = fermion.list("hasenbusch");
     masses.insert(masses.begin(), fermion.real("mass"));
@@ -118,8 +101,11 @@ class WilsonTerm : public FermionTerm {
 
   void refresh(const GaugeField& gauge, const RandomKey& key) override {
     multigrid_.begin_trajectory();
-    for (WilsonMatrix* matrix : matrices_) matrix->begin_trajectory();
     FermionTerm::refresh(gauge, key);
+  }
+
+  std::int64_t iterations() const override {
+    return FermionTerm::iterations() + multigrid_.iterations();
   }
 
  private:

@@ -145,8 +145,13 @@ void Methods::begin_batch(int vectors, int sources) {
 }
 
 double Methods::cost_of(Krylov method) const {
-  if (method == Krylov::multigrid)
-    return kMultigridSetUp / sources_to_come_ - kMultigridDecade * std::log10(options_.tolerance);
+  if (method == Krylov::multigrid) {
+    const StencilSchur& m = coarsenable(grids_.schur());
+    const MultigridLevel first =
+        plan_multigrid(m.geometry(), m.colors(), options_.multigrid_options)[0];
+    return multigrid_effort(first, m.colors()) *
+           (kMultigridSetUp / sources_to_come_ - kMultigridDecade * std::log10(options_.tolerance));
+  }
   // Near the critical mass, the least singular value falls with the root of the volume.
   const auto volume = static_cast<double>(dirac_.geometry().volume());
   return kCgIteration * std::max(500.0, 6 * std::sqrt(volume));

@@ -104,6 +104,16 @@ MultigridOptions detail::with_defaults(MultigridOptions options) {
   return options;
 }
 
+double detail::multigrid_effort(const MultigridLevel& first, int colors) {
+  // With those aggregates, the coarse levels take about this share of the time.
+  constexpr double kCoarseShare = 0.3;
+  const Coordinate& size = first.size;
+  const bool has_checkerboards = (size[0] | size[1] | size[2] | size[3]) % 2 == 0;
+  const double work = std::pow(2.0 * first.null_vectors / colors, 2) /
+                      static_cast<double>(volume_of(first.aggregate));
+  return 1 - kCoarseShare + kCoarseShare * work * (has_checkerboards ? 1 : 2);
+}
+
 std::vector<MultigridLevel> plan_multigrid(const Geometry& geometry, int colors,
                                            const MultigridOptions& options) {
   detail::check_multigrid_options(options);

@@ -35,6 +35,13 @@ struct MultigridLevel {
 std::vector<MultigridLevel> plan_multigrid(const Geometry& geometry, int colors,
                                            const MultigridOptions& options = {});
 
+namespace detail {
+
+/// The time of a cycle over that with aggregates of 4⁴ sites, for the choice among methods.
+double multigrid_effort(const MultigridLevel& first, int colors);
+
+}  // namespace detail
+
 /// A set-up: the null vectors, and the coarse operators that they give. `apply` is one cycle, which
 /// approximates the inverse of the Schur form, and serves as a preconditioner of GCR. Only `apply`
 /// refers to the operator, which is that of the last `update`.

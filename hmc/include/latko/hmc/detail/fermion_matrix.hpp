@@ -42,7 +42,6 @@ class FermionMatrix {
 
   MultiShiftResult try_cg(const std::vector<Field<double>>& x, const Field<double>& b,
                           const Scalars& shifts, double tolerance, int max_iterations);
-  void add_iterations(std::int64_t count) { iterations_ += count; }
 
  private:
   Geometry geometry_;
