@@ -54,6 +54,21 @@ struct SolveArguments {
     return options;
   }
 
+  void check_methods(const SolveOptions& settings, const Action& fermion) const {
+    const Scalars& masses = settings.masses;
+    const bool may_be_cg = settings.method == Krylov::cg || settings.method == Krylov::automatic;
+    detail::require(
+        masses.empty() || (may_be_cg && !deflation.is_given()),
+        "--masses uses multi-shift CG; leave out --solver, --deflate and --eigenvectors");
+    detail::require(
+        settings.method != Krylov::multigrid || !deflation.is_given(),
+        "multigrid takes care of the low modes; leave out --deflate and --eigenvectors");
+    detail::require(!sources.guess || (masses.empty() && fermion.name() != "mobius"),
+                    "--guess is not for --masses, nor for Mobius fermions, whose files lack the "
+                    "fifth dimension");
+    check_solve_options(settings);
+  }
+
   /// Refuses an output that is another file of the command.
   void check_files() const {
     const auto keep_apart = [](const auto& output, const std::optional<std::string>& input,
@@ -93,15 +108,7 @@ Report run(const SolveArguments& options, const Communicator& world) {
   world.agree([&] { options.check_files(); });
   SolveOptions settings = options.for_solver();
   const Scalars& masses = options.action.masses();
-  const bool may_be_cg = settings.method == Krylov::cg || settings.method == Krylov::automatic;
-  detail::require(masses.empty() || (may_be_cg && !options.deflation.is_given()),
-                  "--masses uses multi-shift CG; leave out --solver, --deflate and --eigenvectors");
-  detail::require(settings.method != Krylov::multigrid || !options.deflation.is_given(),
-                  "multigrid takes care of the low modes; leave out --deflate and --eigenvectors");
-  detail::require(
-      !options.sources.guess || (masses.empty() && action.name() != "mobius"),
-      "--guess is not for --masses, nor for Mobius fermions, whose files lack the fifth dimension");
-  check_solve_options(settings);
+  options.check_methods(settings, action);
   const int mass_count = std::max(1, static_cast<int>(masses.size()));
   const Stopwatch watch;
   GaugeOrigin origin;

@@ -14,9 +14,9 @@ int break_even(const StencilSchur& m, double tolerance) {
   // Measured, in CG iterations. The coarse levels of a small lattice leave a GPU mostly idle.
   constexpr double kUpdate = 250;
   constexpr double kDecade = 35;
-  constexpr double kSitesToFillGpu = 65536;
+  constexpr double kSitesToFill = kOnGpu ? 65536 : 0;
   const auto sites = static_cast<double>(m.geometry().local_volume());
-  const double idleness = 1 + (kOnGpu ? kSitesToFillGpu / sites : 0);
+  const double idleness = 1 + kSitesToFill / sites;
   const double effort = multigrid_effort(plan_multigrid(m.geometry(), m.colors())[0], m.colors());
   return static_cast<int>(
       std::min(idleness * effort * (kUpdate - kDecade * std::log10(tolerance)), 1e5));
@@ -35,7 +35,16 @@ bool TermMultigrid::invert(Mass& mass, MixedOperator& m, const Field<double>& x,
     if (try_cg(break_even(dynamic_cast<StencilSchur&>(m), tolerance))) return true;
     mass.method = Krylov::multigrid;
   }
-  if (mass.method == Krylov::multigrid && solve(mass, m, x, b, tolerance)) return true;
+  try {
+    if (mass.method == Krylov::multigrid && solve(mass, m, x, b, tolerance)) return true;
+  } catch (const ConvergenceError&) {
+    is_set_up_ = false;
+  } catch (const InputError&) {
+    // Out of memory, which must not end a run that never asked for multigrid.
+    if (mass.first_method != Krylov::automatic) throw;
+    is_set_up_ = false;
+    if (multigrid_) multigrid_->release_work_fields();
+  }
   mass.method = Krylov::cg;
   return false;
 }
@@ -61,12 +70,7 @@ bool TermMultigrid::solve(Mass& mass, MixedOperator& m, const Field<double>& x,
   constexpr double kNorm = 6;
   // The null vectors get a round of inverse iteration once solves have slowed by this factor.
   constexpr double kWear = 1.3;
-  try {
-    follow(m);
-  } catch (const ConvergenceError&) {
-    is_set_up_ = false;
-    return false;
-  }
+  follow(m);
   if (!mass.solver) mass.solver = make_multigrid_solver(m, *multigrid_, precision_);
   const Field<double> defect = defect_.like(b);
   const Field<double> source = source_.like(b);

@@ -153,8 +153,8 @@ AggregatePart::AggregatePart(const LevelLattice& fine, const CoarseLattice& coar
       parity_(parity),
       placement_(placement_of(fine, coarse.sites(), parity, face_axis)),
       blocks_(2 * coarse.positions(Parity::all)),
-      has_gaps_(placement_.length * placement_.sites_per_slot !=
-                    2 * placement_.pairs * volume_of(placement_.box) ||
+      has_gaps_(std::int64_t{placement_.length} * placement_.sites_per_slot !=
+                    volume_of(placement_.box) * placement_.pairs * 2 ||
                 coarse.sites().empty_position() >= 0),
       basis_(geometry_for(fine.geometry, blocks_, placement_.length),
              packed_shape(coarse.components() / 2, Parity::even), "multigrid basis") {}

@@ -199,6 +199,9 @@ bool Methods::move_on(const Defects& defects) {
     use(failed == Krylov::bicgstab ? after_bicgstab() : Krylov::cg);
   } catch (const ConvergenceError&) {
     use(Krylov::cg);
+  } catch (const InputError&) {
+    // The memory for multigrid was only estimated.
+    use(Krylov::cg);
   }
   report_.notes.push_back(formatted(
       "{} was too slow, at a residual of {:.2g} after {} iterations, so the solver moved on to {}",

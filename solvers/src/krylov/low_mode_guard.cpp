@@ -140,7 +140,7 @@ template <class T>
 void LowModeGuard<T>::drop_highest(int count) {
   const int n = modes_ + 1;
   for (int v = 0; v < count; ++v) {
-    double* w = &factors_[v * n];
+    double* w = factors_.data() + std::ptrdiff_t{v} * n;
     work_ = grams_[v];
     least_eigenvector(w, work_.data(), n);
     const double length = std::sqrt(2 + 2 * std::abs(w[modes_]));
@@ -171,7 +171,7 @@ void LowModeGuard<T>::solve_in_modes(const Field<T>& step, const ActiveSet<T>& s
     project_set<T, decltype(reals)::value>(numbers_, modes, r);
     for (int v = 0; v < r.vectors(); ++v) {
       if (!(set.rr[first + v] > set.progress[first + v].target))
-        std::fill_n(numbers_.begin() + v * kept_, kept_, 0);
+        std::fill_n(numbers_.begin() + std::ptrdiff_t{v} * kept_, kept_, 0);
     }
     combine_set<T, T, decltype(reals)::value, false>(step, numbers_.data(), modes, r);
   });
