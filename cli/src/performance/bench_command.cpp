@@ -184,8 +184,9 @@ Command define_bench(CLI::App& app) {
   add_coordinate_option(app, "--size", settings.size, "The whole lattice");
   app.add_option("--gauge", settings.gauge,
                  "'smooth', 'random', or a gauge file, which is repeated to fill --size")
-      ->transform(
-          [](const std::string& text) { return keyword_or_path(text, {"smooth", "random"}); })
+      ->transform([](const std::string& text) {
+        return keyword_or_path(text, {"smooth", "random"});
+      })
       ->capture_default_str();
   app.add_option("--precision", options->precisions, "One or several, with commas")
       ->delimiter(',')

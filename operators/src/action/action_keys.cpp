@@ -21,7 +21,7 @@ struct Key : ActionKey {
       : ActionKey{key, kind, std::move(value), meaning} {}
 
   template <class T>
-  Key& set(T ActionKey::* member, std::decay_t<T> value) {
+  Key& set(T ActionKey::*member, std::decay_t<T> value) {
     this->*member = std::move(value);
     return *this;
   }

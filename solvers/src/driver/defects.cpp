@@ -137,9 +137,8 @@ bool Defects::can_continue() const {
   };
   return was_whole_ && continued_ < kMostContinued && options_.masses.empty() &&
          !options_.deflation &&
-         std::all_of(
-             sources_.begin(), sources_.end(),
-             [&](const Source& source) { return !source.is_pending() || is_near(source); });
+         std::all_of(sources_.begin(), sources_.end(),
+                     [&](const Source& source) { return !source.is_pending() || is_near(source); });
 }
 
 KrylovControl Defects::prepare(const Field<double>& defect, double largest_fall) {
