@@ -14,11 +14,16 @@ constexpr int kLongSolve = 256;
 // The iterations from here to twice as many tell whether there is a plateau.
 constexpr int kWatched = 32;
 
-/// Once |r|² is within 1e8 of its target, what rounding adds stays below that.
+// Once |r|² is within this of its target, what rounding adds stays below that.
+constexpr double kNearTarget = 1e8;
+// A solve that lowers |r|² by less than this is over before it meets much of that rounding.
 template <class T>
-bool has_far_to_go(const ActiveSet<T>& set) {
+constexpr double kLeastGuardedFall = std::is_same_v<T, Half> ? kNearTarget : 1e15;
+
+template <class T>
+bool has_far_to_go(const ActiveSet<T>& set, double fall) {
   for (int v = 0; v < set.count; ++v) {
-    if (set.rr[v] > 1e8 * set.progress[v].target) return true;
+    if (set.rr[v] > fall * set.progress[v].target) return true;
   }
   return false;
 }
@@ -69,7 +74,7 @@ template <class T>
 void LowModeGuard<T>::start(const ActiveSet<T>& set, bool is_allowed) {
   kept_ = 0;
   basis_ = {};
-  is_collecting_ = is_allowed && set.guards_low_modes && has_far_to_go(set);
+  is_collecting_ = is_allowed && set.guards_low_modes && has_far_to_go(set, kLeastGuardedFall<T>);
   if (!is_collecting_) return;
   stride_ = set.count;
   FieldShape shape = set.residuals.shape();
@@ -102,7 +107,7 @@ void LowModeGuard<T>::advance(const ActiveSet<T>& set, const Scalars& alpha,
     return;
   }
   keep_stretch(set.count);
-  is_collecting_ = has_far_to_go(set);
+  is_collecting_ = has_far_to_go(set, kNearTarget);
   set_zero(stretch(set.count));
 }
 
