@@ -11,12 +11,14 @@ namespace {
 
 /// The CG iterations that take as long as a multigrid solve, with its share of the set-up.
 int break_even(const StencilSchur& m, double tolerance) {
-  // Measured, in CG iterations. The coarse levels of a small lattice leave a GPU mostly idle.
+  // Measured on a CPU, in CG iterations. One vector on a coarse level leaves a GPU partly idle, and
+  // more so on a small lattice.
   constexpr double kUpdate = 250;
   constexpr double kDecade = 35;
+  constexpr double kLeastIdleness = kOnGpu ? 1.5 : 1;
   constexpr double kSitesToFill = kOnGpu ? 65536 : 0;
   const auto sites = static_cast<double>(m.geometry().local_volume());
-  const double idleness = 1 + kSitesToFill / sites;
+  const double idleness = kLeastIdleness + kSitesToFill / sites;
   const double effort = multigrid_effort(plan_multigrid(m.geometry(), m.colors())[0], m.colors());
   return static_cast<int>(
       std::min(idleness * effort * (kUpdate - kDecade * std::log10(tolerance)), 1e5));
