@@ -12,8 +12,8 @@ $rows << END
 "HISQ CG iteration, single"             1  466    435
 "HISQ fat links, second level"          1  5740   1793
 "Symanzik gauge force"                  1  2440   1627
-"Clover propagator, both by BiCGStab"   1  6.93   6.26
-"Against multigrid, without its set-up" 1  1.55   6.26
+"Clover propagator by multigrid"        1  1.55   1.16
+"The set-up of that multigrid"          1  4.4    2.7
 "H100, against DBCSR"          0  NaN    NaN
 "Block multiply, blocks of 13"          2  8413   4038
 "Block multiply, blocks of 23"          2  13820  8936
