@@ -4,7 +4,7 @@
 # Usage: provide_release 4|5. Sets release_root, which holds that Kokkos and the C and C++
 # libraries that it was built against.
 provide_release() {
-  local packages=(libc6 libstdc++6 libgomp1 libgcc-s1) mirror
+  local packages=(libc6 libstdc++6 libgomp1 libgcc-s1)
   case $1 in
     4) packages+=(libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev) ;;
     5) packages+=(libkokkos-dev) ;;
@@ -12,28 +12,15 @@ provide_release() {
   # shellcheck disable=SC2154 # kokkos.sh sets it
   release_root=$cache/kokkos-release-$1
   [[ -f $release_root/complete ]] && return 0
-  [[ -f /etc/debian_version && $(uname -m) == x86_64 ]] || fail "newer Kokkos releases are fetched on x86-64 Debian only.
+  is_amd64_debian || fail "newer Kokkos releases are fetched on x86-64 Debian only.
 Elsewhere, run ./quickstart test --kokkos PREFIX with your own."
   say "fetching Kokkos $1 from Debian unstable into $release_root (once)"
-  local work=$release_root.download log=$release_root.log
-  rm -rf "$work" "$release_root" "$log"
-  mkdir -p "$work"/{lists/partial,cache,parts} "$release_root"
-  # shellcheck disable=SC2016 # apt expands these
-  mirror=$(apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' |
-    awk -v release="$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)" '$1 == release { print $2; exit }')
-  echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror unstable main" >"$work/sources.list"
-  local private=("-oDir::Etc::SourceList=$work/sources.list" "-oDir::Etc::SourceParts=$work/parts"
-    "-oDir::State::Lists=$work/lists" "-oDir::Cache=$work/cache" -oDir::State::status=/dev/null
-    -oAcquire::Retries=3)
-  logged "$log" apt-get "${private[@]}" update
+  start_download "$release_root" unstable amd64
   # The names of the libraries' packages change with each release.
-  mapfile -t -O "${#packages[@]}" packages < <(apt-cache "${private[@]}" depends "${packages[@]}" |
-    awk '$1 == "Depends:" && $2 ~ /kokkos/ && $2 !~ /-dev$/ { print $2 }' | sort -u)
-  (cd "$work" && logged "$log" apt-get "${private[@]}" download "${packages[@]}")
-  local package
-  for package in "$work"/*.deb; do dpkg -x "$package" "$release_root"; done
+  mapfile -t -O "${#packages[@]}" packages < <(dependencies_of "${packages[@]}" | grep kokkos | grep -v -e '-dev$')
+  download_alone "${packages[@]}"
+  unpack_download "$release_root"
   relocate_release
-  rm -rf "$work" "$log"
   touch "$release_root/complete"
 }
 
