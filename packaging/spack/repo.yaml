@@ -1,2 +1,3 @@
 repo:
   namespace: latko
+  api: v1.0

@@ -1,10 +1,13 @@
 from pathlib import Path
 from typing import List
 
-from spack.package import CMakePackage, depends_on, variant, version
+# CMakePackage cannot be imported by name from here. Spack 1 keeps it in its builtin repository, and
+# hands it to each recipe of a repository with this one's package API.
+from spack.package import *  # noqa: F403
+from spack.package import depends_on, variant, version
 
 
-class Latko(CMakePackage):
+class Latko(CMakePackage):  # type: ignore[name-defined]  # noqa: F405
     """Lattice QCD and block-sparse matrices on Kokkos. The back end is that of its Kokkos."""
 
     # The checkout that holds this recipe.
