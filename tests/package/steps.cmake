@@ -43,4 +43,8 @@ function(check_package prefix work)
   file(MAKE_DIRECTORY ${work}/plain)
   run(${CC} -std=c99 ${SOURCE}/examples/hisq_pion.c -o ${work}/plain/hisq_pion ${flags} ${run_paths})
   check_examples(${work}/plain "*FromC")
+  # Here the linker drops a shared library that nothing before it needs, as it does on Debian.
+  run(${CC} -std=c99 ${SOURCE}/tests/package/blocks_only.c -o ${work}/plain/blocks_only -Wl,--as-needed ${flags}
+      ${run_paths})
+  run(${work}/plain/blocks_only)
 endfunction()
