@@ -28,9 +28,8 @@ target_link_libraries(hisq_pion PRIVATE latko::lattice)
 set_target_properties(hisq_pion PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 
 if(TARGET latko::fortran)
-  find_package(MPI REQUIRED COMPONENTS Fortran)
   add_executable(square_matrix square_matrix.f90)
-  target_link_libraries(square_matrix PRIVATE latko::fortran MPI::MPI_Fortran)
+  target_link_libraries(square_matrix PRIVATE latko::fortran)
 endif()
 
 # These have kernels of their own.
