@@ -15,6 +15,7 @@ if(LATKO_INSTALL_KOKKOS)
   string(REPLACE ${kokkos_prefix} "\${CMAKE_CURRENT_LIST_DIR}/../../latko/kokkos" kokkos_hint ${Kokkos_DIR})
 endif()
 list(GET HDF5_C_LIBRARIES 0 hdf5_library)
+latko_mpi_family(mpi_family)
 
 install(EXPORT latko NAMESPACE latko:: FILE latko-targets.cmake DESTINATION ${package_folder})
 configure_package_config_file(cmake/latko-config.cmake.in latko-config.cmake

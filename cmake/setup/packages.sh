@@ -47,8 +47,9 @@ missing_packages() {
   have ninja || have make || echo ninja-build
   have patch || echo patch
   have mpicc || [[ -n ${MPI_HOME:-}${CRAY_MPICH_DIR:-} ]] || printf '%s\n' libopenmpi-dev openmpi-bin
+  # Serial HDF5 suits any MPI, and brings none. Cray's C compiler supplies HDF5 by itself.
   have h5pcc || have h5cc || have_header hdf5.h || have_header hdf5/serial/hdf5.h ||
-    [[ -n ${HDF5_ROOT:-} ]] || echo libhdf5-openmpi-dev
+    CXX=${CC:-cc} have_header hdf5.h || [[ -n ${HDF5_ROOT:-} ]] || echo libhdf5-dev
   have_header zlib.h || echo zlib1g-dev
   have_header CLI/CLI.hpp || echo libcli11-dev
   have_header eigen3/Eigen/Core || have_header Eigen/Core || echo libeigen3-dev
