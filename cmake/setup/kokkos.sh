@@ -41,15 +41,34 @@ Pass --kokkos PREFIX for an installed Kokkos, or --kokkos-source FOLDER to build
   rm -rf "$work"
 }
 
-# Kokkos's name for the NVIDIA card in this machine, or for the H100 if there is none.
-detect_cuda_arch() {
-  case $(nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | head -n 1) in
-    7.0) echo VOLTA70 ;;
-    7.5) echo TURING75 ;;
-    8.0) echo AMPERE80 ;;
-    8.*) echo AMPERE86 ;;
-    *) echo HOPPER90 ;;
-  esac
+# Two builds may start at once and share the cache.
+lock_cache() {
+  mkdir -p "$cache"
+  exec 9>"$cache/lock"
+  if have flock; then flock 9; fi
+}
+
+unlock_cache() { exec 9>&-; }
+
+# Usage: provide_kokkos_source [FOLDER]. Sets kokkos_source, by default to the distribution's.
+provide_kokkos_source() {
+  kokkos_source=${1:-$cache/source/kokkos}
+  if [[ -z ${1:-} && ! -d $kokkos_source ]]; then
+    lock_cache
+    fetch_kokkos_source
+    unlock_cache
+  fi
+  [[ -f $kokkos_source/core/src/Kokkos_Core.hpp ]] || fail "$kokkos_source is not a Kokkos source folder"
+}
+
+needs_patch() {
+  grep -q 'Kokkos_VERSION_MINOR 4)' "$1/CMakeLists.txt" && grep -q 'Kokkos_VERSION_MAJOR 3)' "$1/CMakeLists.txt"
+}
+
+# Prints the text that names the architectures of the Kokkos source $1, as it will be built.
+source_architectures() {
+  cat "$1/cmake/kokkos_arch.cmake"
+  if needs_patch "$1"; then cat "$setup_folder/kokkos-3.4.patch"; fi
 }
 
 # Usage: provide_kokkos BACKEND GPU_ARCH COMPILER [SOURCE]. Sets kokkos_prefix.
@@ -70,23 +89,16 @@ provide_kokkos() {
   kokkos_prefix=$cache/kokkos-$backend-$key
   [[ -f $kokkos_prefix/complete ]] && return 0
 
-  # Two builds may start at once and share the cache.
-  mkdir -p "$cache"
-  exec 9>"$cache/lock"
-  if have flock; then flock 9; fi
+  provide_kokkos_source "${4:-}"
+  lock_cache
   if [[ ! -f $kokkos_prefix/complete ]]; then
-    [[ -n ${4:-} ]] || fetch_kokkos_source
-    [[ -f $source/core/src/Kokkos_Core.hpp ]] || fail "$source is not a Kokkos source folder"
     say "building Kokkos for $backend into $kokkos_prefix (once)"
     local work=$kokkos_prefix.build log=$kokkos_prefix.log standard=17
     rm -rf "$work" "$kokkos_prefix" "$log"
     mkdir -p "$work"
     cp -R "$source/." "$work/kokkos"
     chmod -R u+w "$work"
-    if grep -q 'Kokkos_VERSION_MINOR 4)' "$source/CMakeLists.txt" &&
-      grep -q 'Kokkos_VERSION_MAJOR 3)' "$source/CMakeLists.txt"; then
-      logged "$log" patch -p1 -d "$work/kokkos" -i "$patch"
-    fi
+    if needs_patch "$source"; then logged "$log" patch -p1 -d "$work/kokkos" -i "$patch"; fi
     if grep -q 'Kokkos_VERSION_MAJOR 5)' "$source/CMakeLists.txt"; then standard=20; fi
     local common=(-DCMAKE_BUILD_TYPE=Release "-DCMAKE_CXX_COMPILER=$compiler" "-DCMAKE_CXX_STANDARD=$standard"
       -DCMAKE_CXX_EXTENSIONS=OFF -DCMAKE_POSITION_INDEPENDENT_CODE=ON -DCMAKE_POLICY_VERSION_MINIMUM=3.10
@@ -102,5 +114,5 @@ provide_kokkos() {
     rm -rf "$work" "$log"
     touch "$kokkos_prefix/complete"
   fi
-  exec 9>&-
+  unlock_cache
 }

@@ -21,6 +21,6 @@ expect() {
   output=$("${@:3}" 2>&1) || outcome=fails
   [[ $outcome == "$1" && $(tr -s ' \n' ' ' <<<"$output") =~ $2 ]] && return 0
   printf "line %s: expected that '%s' %s with '%s', but it %s with:\n%s\n" \
-    "${BASH_LINENO[0]}" "${*:3}" "$1" "$2" "$outcome" "$output" >&2
+    "${BASH_LINENO[-2]}" "${*:3}" "$1" "$2" "$outcome" "$output" >&2
   exit 1
 }
