@@ -51,5 +51,9 @@ if(LATKO_EXPECTED_BACKEND AND NOT LATKO_EXPECTED_BACKEND STREQUAL LATKO_BACKEND)
                       "${Kokkos_DIR} is for ${LATKO_BACKEND}. Set Kokkos_ROOT to another one.")
 endif()
 
+latko_name_gtl(${LATKO_BACKEND})
+# It goes wherever MPI goes, once the target that brings MPI exists.
+cmake_language(DEFER CALL target_link_libraries latko_core_base PUBLIC latko_gtl::gtl)
+
 message(STATUS "latko: back end ${LATKO_BACKEND}, Kokkos ${Kokkos_VERSION}, "
                "Kokkos Kernels '${KokkosKernels_DIR}', HDF5 '${HDF5_VERSION}'")

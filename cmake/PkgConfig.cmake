@@ -50,7 +50,7 @@ function(latko_write_pkg_config)
   endif()
   set(flags "")
   set(visited "")
-  foreach(item ${runtime} latko::latko)
+  foreach(item ${runtime} latko_gtl::gtl latko::latko)
     latko_append_link_flags(${item})
   endforeach()
   # A library that is named twice must stay in its later place, after all that need it.

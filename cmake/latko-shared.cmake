@@ -30,6 +30,41 @@ function(latko_mpi_family variable)
   endforeach()
 endfunction()
 
+# Cray MPICH aborts at its start if MPICH_GPU_SUPPORT_ENABLED is set and the program lacks its GPU
+# transport layer, which only Cray's own compilers link. This makes latko_gtl::gtl, which stands for
+# the library LATKO_GTL_LIBRARY, or for nothing. A second argument names one to fall back on.
+function(latko_name_gtl backend)
+  if(TARGET latko_gtl::gtl)
+    return()
+  endif()
+  # The module describes every vendor's library. A CPU build takes one only where Cray's compilers would.
+  set(target "$ENV{CRAY_ACCEL_TARGET}")
+  if(backend STREQUAL "cuda" AND NOT target MATCHES "^nvidia")
+    set(target "nvidia[0-9]*")
+  elseif(backend STREQUAL "hip" AND NOT target MATCHES "^amd_")
+    set(target "amd_[0-9a-z]*")
+  endif()
+  execute_process(COMMAND ${CMAKE_COMMAND} -E environment OUTPUT_VARIABLE environment)
+  if("\n${environment}" MATCHES "\nPE_MPICH_GTL_LIBS_(${target})=-l([^ \n]+)")
+    set(variable PE_MPICH_GTL_DIR_${CMAKE_MATCH_1})
+    set(name ${CMAKE_MATCH_2})
+    string(REGEX REPLACE "^-L| +$" "" folder "$ENV{${variable}}")
+    find_library(LATKO_GTL_LIBRARY ${name} HINTS ${folder} DOC "Cray MPICH's GPU transport layer, or OFF")
+    if(LATKO_GTL_LIBRARY MATCHES "-NOTFOUND$")
+      message(FATAL_ERROR "Cray MPICH's lib${name} is not in '${folder}', which ${variable} names. Set "
+                          "LATKO_GTL_LIBRARY to that file, or to OFF to go without GPU-aware MPI.")
+    endif()
+  elseif(NOT DEFINED LATKO_GTL_LIBRARY AND ARGN AND EXISTS "${ARGN}")
+    set(LATKO_GTL_LIBRARY ${ARGN})
+  endif()
+  add_library(latko_gtl::gtl INTERFACE IMPORTED)
+  if(LATKO_GTL_LIBRARY)
+    # No code calls it by name, so a linker may drop it. The second mention gives the run path.
+    target_link_libraries(latko_gtl::gtl INTERFACE -Wl,--push-state,--no-as-needed,${LATKO_GTL_LIBRARY},--pop-state
+                                                   ${LATKO_GTL_LIBRARY})
+  endif()
+endfunction()
+
 # Drops what a search has cached, so that the next one can find another HDF5.
 function(latko_forget_hdf5)
   get_directory_property(names CACHE_VARIABLES)
