@@ -12,7 +12,7 @@ gpu_target() {
 
 # Prints Kokkos's names for GPUs of back end $1 that its input holds, the oldest NVIDIA card first.
 gpu_names() {
-  local pattern='(KEPLER|MAXWELL|PASCAL|VOLTA|TURING|AMPERE|ADA|HOPPER|BLACKWELL|RUBIN)[0-9]+'
+  local pattern='(KEPLER|MAXWELL|PASCAL|VOLTA|TURING|AMPERE|ADA|HOPPER|BLACKWELL)[0-9]+'
   if [[ $1 == hip ]]; then pattern='(AMD_GFX|VEGA|NAVI)[0-9][0-9A-F]+(_APU)?'; fi
   { grep -owE "(KOKKOS_ARCH_)?$pattern" || true; } | sed -E 's/^KOKKOS_ARCH_//; s/[0-9]/ &/' |
     LC_ALL=C sort -k 2,2n -k 1 | uniq | tr -d ' '
