@@ -10,7 +10,20 @@ macro(latko_find_kokkos_kernels)
     add_library(Kokkos::kokkoskernels INTERFACE IMPORTED)
     target_link_libraries(Kokkos::kokkoskernels INTERFACE KokkosKernels::all_libs)
   endif()
+  latko_excuse_kokkos_kernels()
 endmacro()
+
+# Older releases have a faulty template that nothing uses. From release 15 on, GCC looks into it.
+function(latko_excuse_kokkos_kernels)
+  if(TARGET Kokkos::kokkoskernels AND Kokkos_VERSION VERSION_LESS 4.5 AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
+     AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 15)
+    get_target_property(target Kokkos::kokkoskernels ALIASED_TARGET)
+    if(NOT target)
+      set(target Kokkos::kokkoskernels)
+    endif()
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:CXX>:-Wno-template-body>)
+  endif()
+endfunction()
 
 # Sets `variable` to "Open MPI" or "MPICH", whose kin share their binary interfaces, or to nothing
 # for another MPI.

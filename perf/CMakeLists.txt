@@ -6,7 +6,7 @@ latko_add_library(
 if(TARGET Kokkos::kokkoskernels)
   target_sources(latko_perf PRIVATE src/reference/spgemm_baseline.cpp)
   target_link_libraries(latko_perf PRIVATE Kokkos::kokkoskernels)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND Kokkos_VERSION VERSION_LESS 4)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND Kokkos_VERSION VERSION_LESS 4.5)
     # Clang 19 and later reject a template of that Kokkos Kernels, which nothing uses.
     set_source_files_properties(src/reference/spgemm_baseline.cpp PROPERTIES COMPILE_OPTIONS
                                                                    -fdelayed-template-parsing)
