@@ -26,9 +26,12 @@ function(latko_excuse_kokkos_kernels)
 endfunction()
 
 # Sets `variable` to "Open MPI" or "MPICH", whose kin share their binary interfaces, or to nothing
-# for another MPI.
+# for another MPI, or where this folder does not see MPI.
 function(latko_mpi_family variable)
   set(${variable} "" PARENT_SCOPE)
+  if(NOT TARGET MPI::MPI_CXX)
+    return()
+  endif()
   get_target_property(folders MPI::MPI_CXX INTERFACE_INCLUDE_DIRECTORIES)
   foreach(folder ${folders} ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
     if(EXISTS ${folder}/mpi.h)
