@@ -14,6 +14,18 @@ logged() {
   exit 1
 }
 
+# Usage: set_build_jobs [JOBS]. Sets how CMake builds: with Ninja if it is there, and with that many compilers.
+set_build_jobs() {
+  local jobs=${1:-${CMAKE_BUILD_PARALLEL_LEVEL:-}}
+  if [[ -z $jobs ]]; then
+    # A compiler may take 2 GB.
+    jobs=$(awk -v cores="$(env -u OMP_NUM_THREADS nproc)" \
+      '/^MemTotal/ { n = int($2 / 2e6); print (n < 1 ? 1 : n < cores ? n : cores) }' /proc/meminfo)
+  fi
+  export CMAKE_BUILD_PARALLEL_LEVEL=$jobs
+  if have ninja; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
+}
+
 # The distribution's binary Kokkos is Serial only, so take its Trilinos source package. A private
 # list made from the machine's own mirror leaves the system's apt configuration alone and needs
 # no root. apt checks the tarball against the signed index.
