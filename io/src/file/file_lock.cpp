@@ -49,4 +49,12 @@ std::uint32_t FileLock::exchange_note(std::uint32_t note) const {
   return left;
 }
 
+bool lacks_locks(const std::filesystem::path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return false;
+  const bool fails = flock(descriptor, LOCK_SH | LOCK_NB) != 0 && errno != EWOULDBLOCK;
+  close(descriptor);
+  return fails;
+}
+
 }  // namespace latko::detail

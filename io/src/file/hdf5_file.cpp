@@ -2,6 +2,7 @@
 
 #include <hdf5.h>
 
+#include <cstdlib>
 #include <fstream>
 #include <utility>
 
@@ -102,12 +103,22 @@ void reserve(const std::filesystem::path& path, std::uint64_t bytes) {
   reserve_file(path, std::filesystem::file_size(path) + bytes);
 }
 
+/// HDF5 locks each file that it opens, and gives up where the file system has no locks.
+void do_without_locks([[maybe_unused]] hid_t access) {
+#if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && H5_VERS_MINOR == 10)
+  check(H5Pset_file_locking(access, false, true));
+#else
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
+#endif
+}
+
 }  // namespace
 
 Hdf5File::Hdf5File(std::filesystem::path path, Mode mode) : path_(std::move(path)), mode_(mode) {
   constexpr std::size_t kRoomForMetadata = 16384;
   const Quiet quiet;
   const Handle access = H5Pcreate(H5P_FILE_ACCESS);
+  if (lacks_locks(path_)) do_without_locks(access);
   if (mode == Mode::create) {
     check(H5Pset_fapl_core(access, kRoomForMetadata, false));
     id_ = check(H5Fcreate(path_.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));

@@ -26,8 +26,11 @@ StagedFile::StagedFile(const std::filesystem::path& path, Communicator communica
     require(old == output.kind || old == FileKind::nothing || old == FileKind::unknown,
             "it holds {}, which would be lost; name another file, or remove it", describe(old));
     lock_.emplace(hidden_beside(file_.target(), kLock), "another job is writing it");
+    const std::uint32_t earlier = lock_->exchange_note(number_);
+    // Without locks, the job that left its number may still be writing.
     std::error_code ignored;
-    std::filesystem::remove(Replacement(path, lock_->exchange_note(number_)).temporary(), ignored);
+    if (lock_->is_effective())
+      std::filesystem::remove(Replacement(path, earlier).temporary(), ignored);
     file_.create();
   });
   if (!output.is_written_by_all) return;

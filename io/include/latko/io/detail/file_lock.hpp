@@ -27,4 +27,7 @@ class FileLock {
   bool is_effective_ = true;
 };
 
+/// Whether the file is there, on a file system that cannot lock it.
+bool lacks_locks(const std::filesystem::path& path);
+
 }  // namespace latko::detail
