@@ -23,8 +23,15 @@ void DeflationOptions::add_to(CLI::App& app) {
 std::optional<Eigenpairs> DeflationOptions::provide(EvenOddOperator& dirac, Notes origin,
                                                     std::vector<std::string>& notes) const {
   const Communicator& world = dirac.geometry().communicator();
-  std::error_code unreadable;
-  if (path_ && world.any(std::filesystem::exists(*path_, unreadable))) {
+  const auto is_stored = [&] {
+    std::error_code unreadable;
+    return path_ && world.any(std::filesystem::exists(*path_, unreadable));
+  };
+  std::optional<detail::Reservation> reservation;
+  if (path_ && count_ > 0 && !is_stored())
+    reservation.emplace(*path_, world, detail::FileKind::eigenvectors);
+  // Another job may have finished the file just before it was reserved.
+  if (is_stored()) {
     Eigenpairs pairs = read_low_modes(*path_, dirac, count_);
     notes.push_back(fmt::format("{} eigenvectors were loaded", pairs.values.size()));
     return pairs;
@@ -33,7 +40,6 @@ std::optional<Eigenpairs> DeflationOptions::provide(EvenOddOperator& dirac, Note
                   path_.value_or(""));
   if (count_ == 0) return std::nullopt;
 
-  if (path_) detail::check_writable(*path_, world, detail::FileKind::eigenvectors);
   ProgressLine line(world);
   LanczosOptions options{count_};
   options.on_restart = [&](int restart, int converged) {

@@ -41,14 +41,19 @@ std::shared_ptr<Multigrid> MultigridArguments::provide(EvenOddOperator& dirac,
                                                        std::vector<std::string>& notes) const {
   if (!path_) return nullptr;
   const Communicator& world = dirac.geometry().communicator();
-  std::error_code unreadable;
-  if (world.any(std::filesystem::exists(*path_, unreadable))) {
+  const auto is_stored = [&] {
+    std::error_code unreadable;
+    return world.any(std::filesystem::exists(*path_, unreadable));
+  };
+  std::optional<detail::Reservation> reservation;
+  if (!is_stored()) reservation.emplace(*path_, world, detail::FileKind::null_vectors);
+  // Another job may have finished the file just before it was reserved.
+  if (is_stored()) {
     auto loaded = read_multigrid(*path_, dirac, options);
     notes.push_back(
         detail::formatted("{} null vectors were loaded", loaded->null_vectors().vectors()));
     return loaded;
   }
-  detail::check_writable(*path_, world, detail::FileKind::null_vectors);
   auto made = std::make_shared<Multigrid>(dirac, options);
   write_multigrid(*path_, *made, dirac);
   return made;

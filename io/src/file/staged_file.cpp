@@ -1,5 +1,6 @@
 #include <latko/io/detail/staged_file.hpp>
 
+#include <map>
 #include <random>
 
 namespace latko::detail {
@@ -11,6 +12,19 @@ constexpr std::string_view kLock = ".lock";
 std::uint32_t shared_random_number(const Communicator& ranks) {
   return static_cast<std::uint32_t>(
       ranks.sum(std::uint64_t{ranks.rank() == 0 ? std::random_device()() : 0}));
+}
+
+/// The locks of Reservations that no StagedFile has used yet, by their targets.
+std::map<std::filesystem::path, std::weak_ptr<FileLock>>& reserved_locks() {
+  static std::map<std::filesystem::path, std::weak_ptr<FileLock>> locks;
+  return locks;
+}
+
+std::shared_ptr<FileLock> lock_for(const std::filesystem::path& target) {
+  if (const auto entry = reserved_locks().extract(target)) {
+    if (auto lock = entry.mapped().lock()) return lock;
+  }
+  return std::make_shared<FileLock>(hidden_beside(target, kLock), "another job is writing it");
 }
 
 }  // namespace
@@ -25,7 +39,7 @@ StagedFile::StagedFile(const std::filesystem::path& path, Communicator communica
     const FileKind old = output.identify(file_.target());
     require(old == output.kind || old == FileKind::nothing || old == FileKind::unknown,
             "it holds {}, which would be lost; name another file, or remove it", describe(old));
-    lock_.emplace(hidden_beside(file_.target(), kLock), "another job is writing it");
+    lock_ = lock_for(file_.target());
     const std::uint32_t earlier = lock_->exchange_note(number_);
     // Without locks, the job that left its number may still be writing.
     std::error_code ignored;
@@ -69,6 +83,13 @@ void StagedFile::commit() {
 void StagedFile::commit(const std::string& text) {
   write_on(0, [&](const std::filesystem::path& /*temporary*/) { file_.write(text); });
   commit();
+}
+
+Reservation::Reservation(const std::filesystem::path& path, const Communicator& communicator,
+                         FileKind kind) {
+  const StagedFile trial(path, communicator, Output::of_lattice(kind));
+  lock_ = trial.lock_;
+  if (lock_) reserved_locks()[trial.file_.target()] = lock_;
 }
 
 }  // namespace latko::detail

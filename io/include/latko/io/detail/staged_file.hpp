@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -41,16 +42,22 @@ class StagedFile {
   void commit(const std::string& text);
 
  private:
+  friend class Reservation;
+
   Communicator communicator_;
   std::uint32_t number_;
-  std::optional<FileLock> lock_;  // on rank 0
+  std::shared_ptr<FileLock> lock_;  // on rank 0
   Replacement file_;
 };
 
-/// Throws now, before costly work, what writing a file of the lattice half would throw later.
-inline void check_writable(const std::filesystem::path& path, const Communicator& communicator,
-                           FileKind kind) {
-  const StagedFile trial(path, communicator, Output::of_lattice(kind));
-}
+/// Keeps other jobs from a file of the lattice half during the work whose result it is to hold. It
+/// throws now what writing would throw later. The next StagedFile of that name shares its lock.
+class Reservation {
+ public:
+  Reservation(const std::filesystem::path& path, const Communicator& communicator, FileKind kind);
+
+ private:
+  std::shared_ptr<FileLock> lock_;  // on rank 0
+};
 
 }  // namespace latko::detail
