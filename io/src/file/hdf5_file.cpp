@@ -226,14 +226,10 @@ std::vector<std::string> Hdf5File::datasets() const {
 void Hdf5File::add_list(const std::string& dataset, Element element, std::uint64_t length,
                         const void* data) const {
   const Extents extents(1, length);
-  create(dataset, element, extents);
-  if (length > 0) write(dataset, element, {0}, extents, data);
-}
-
-void Hdf5File::create(const std::string& dataset, Element element, const Extents& extents) const {
   const Quiet quiet;
   const Handle created = H5Dcreate2(id_, dataset.c_str(), type_of(element), space_of(extents),
                                     H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+  if (length > 0) write(dataset, element, {0}, extents, data);
 }
 
 std::uint64_t Hdf5File::allocate(const std::string& dataset, Element element,
@@ -258,6 +254,23 @@ Extents Hdf5File::extents(const std::string& dataset) const {
   std::vector<hsize_t> sizes(check(H5Sget_simple_extent_ndims(space)));
   check(H5Sget_simple_extent_dims(space, sizes.data(), nullptr));
   return {sizes.begin(), sizes.end()};
+}
+
+std::optional<std::uint64_t> Hdf5File::plain_offset(const std::string& dataset,
+                                                    Element element) const {
+  const Quiet quiet;
+  // A link of another kind may lead into another file.
+  H5L_info_t link{};
+  check(H5Lget_info(id_, dataset.c_str(), &link, H5P_DEFAULT));
+  if (link.type != H5L_TYPE_HARD) return std::nullopt;
+  const Handle set = H5Dopen2(id_, dataset.c_str(), H5P_DEFAULT);
+  const Handle creation = H5Dget_create_plist(set);
+  const bool is_plain = H5Pget_layout(creation) == H5D_CONTIGUOUS &&
+                        H5Pget_external_count(creation) == 0 && H5Dget_storage_size(set) > 0 &&
+                        H5Tequal(Handle(H5Dget_type(set)), type_of(element)) > 0;
+  const haddr_t offset = is_plain ? H5Dget_offset(set) : HADDR_UNDEF;
+  if (offset == HADDR_UNDEF) return std::nullopt;
+  return offset;
 }
 
 void Hdf5File::write(const std::string& dataset, Element element, const Extents& start,

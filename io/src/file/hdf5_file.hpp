@@ -41,7 +41,6 @@ class Hdf5File {
   /// Throws if the integer `name` is there, and is not a version up to `latest`.
   void check_version(const std::string& name, std::int64_t latest) const;
 
-  void create(const std::string& dataset, Element element, const Extents& extents) const;
   /// Makes a contiguous dataset, unfilled, and returns its offset in the file.
   std::uint64_t allocate(const std::string& dataset, Element element, const Extents& extents) const;
   /// Makes and fills a dataset of one dimension.
@@ -53,6 +52,8 @@ class Hdf5File {
   std::vector<std::string> datasets() const;
   /// Empty if there is no such dataset.
   Extents extents(const std::string& dataset) const;
+  /// Where the dataset starts, if this file holds it just as `allocate` would have made it.
+  std::optional<std::uint64_t> plain_offset(const std::string& dataset, Element element) const;
   void write(const std::string& dataset, Element element, const Extents& start,
              const Extents& count, const void* data) const;
   void read(const std::string& dataset, Element element, const Extents& start, const Extents& count,

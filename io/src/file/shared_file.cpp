@@ -47,7 +47,10 @@ SharedFile::SharedFile(const std::filesystem::path& path, Mode mode) {
 }
 
 SharedFile::~SharedFile() {
-  MPI_File_close(&file_);
+  // An application may end MPI while it still has an unfinished writer.
+  int has_ended = 0;
+  MPI_Finalized(&has_ended);
+  if (has_ended == 0) MPI_File_close(&file_);
   close(descriptor_);
 }
 

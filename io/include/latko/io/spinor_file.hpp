@@ -10,16 +10,13 @@
 #include <latko/core/vector_ops.hpp>
 
 namespace latko {
-namespace detail {
-class StagedFile;
-}  // namespace detail
 
 using Notes = std::map<std::string, std::string>;
 
 /// The file takes its name only at `commit`; until then an older one stays whole.
 class SpinorWriter {
  public:
-  /// `notes` become text attributes.
+  /// `notes` become text attributes. It reserves the disk space for all vectors.
   SpinorWriter(const std::filesystem::path& path, const Geometry& geometry, const FieldShape& shape,
                const Notes& notes = {});
 
@@ -33,7 +30,9 @@ class SpinorWriter {
   void commit() const;
 
  private:
-  std::shared_ptr<detail::StagedFile> file_;
+  class File;
+
+  std::shared_ptr<File> file_;
   Geometry geometry_;
   FieldShape shape_;
   std::vector<std::uint64_t> checksums_;
