@@ -74,13 +74,16 @@ std::uint64_t read_planes(const GaugeField& gauge, const Hdf5File& file) {
   detail::LinkPiece piece(gauge.links(), false);
   geometry.communicator().agree([&] {
     for (; piece.next(); piece.to_device()) {
-      for (const auto& [z, t, reals] : piece.planes()) {
-        Coordinate x = geometry.origin() + Coordinate{0, 0, z, t};
-        file.read(kLinks, Element::complex, in_file_order(x, 0),
-                  in_file_order({extent[0], extent[1], 1, 1}, gauge.colors()), reals);
-        for (std::size_t y = 0; y < static_cast<std::size_t>(extent[1]); ++y, ++x[1])
-          checksum.add(reinterpret_cast<const char*>(reals) + y * extent[0] * encoding.site_bytes(),
-                       index_of(x, geometry.size()), extent[0]);
+      for (const auto& [sites, reals] : piece.runs()) {
+        const auto global = [&](std::int64_t site) {
+          return geometry.origin() + coordinate_of(site, extent);
+        };
+        const Coordinate box = coordinate_of(sites.count - 1, extent) + Coordinate{1, 1, 1, 1};
+        file.read(kLinks, Element::complex, in_file_order(global(sites.first), 0),
+                  in_file_order(box, gauge.colors()), reals);
+        for (std::int64_t site = 0; site < sites.count; site += extent[0])
+          checksum.add(reinterpret_cast<const char*>(reals) + site * encoding.site_bytes(),
+                       index_of(global(sites.first + site), geometry.size()), extent[0]);
       }
     }
   });
@@ -130,6 +133,7 @@ GaugeFile detail::read_gauge_hdf5(const std::filesystem::path& path,
   std::vector<std::uint64_t> checksums;
   GaugeAttachments attachments;
   std::string unread;
+  std::optional<std::uint64_t> offset;
   communicator.agree([&] {
     file.emplace(path, Hdf5File::Mode::read);
     file->check_version(kVersionName, kFormatVersion);
@@ -145,6 +149,7 @@ GaugeFile detail::read_gauge_hdf5(const std::filesystem::path& path,
     colors = extents.back() == 2 ? 2 : 3;
     require(extents == in_file_order(size, colors),
             "its links are not four matrices of size 2 or 3 on each site");
+    offset = file->plain_offset(kLinks, Element::complex);
     attachments = read_attachments(*file);
     const bool has_checksums = !file->extents(kChecksums).empty();
     const std::size_t known = 1 + attachments.texts.size() + attachments.lists.size() +
@@ -156,7 +161,12 @@ GaugeFile detail::read_gauge_hdf5(const std::filesystem::path& path,
   });
 
   const GaugeField gauge = field_for_file(communicator, size, colors, options);
-  const std::vector<std::uint64_t> found{read_planes(gauge, *file),
+  const std::uint64_t of_links =
+      communicator.any(!offset)
+          ? read_planes(gauge, *file)
+          : read_links(gauge, path,
+                       {size, native_encoding(colors), *offset, ChecksumKind::hdf5})[0];
+  const std::vector<std::uint64_t> found{of_links,
                                          checksum_of(attachments.texts, attachments.lists)};
   require(checksums.empty() || found == checksums,
           "it is damaged: it fails its checksum; if you edited it, delete its dataset 'checksums'");

@@ -7,8 +7,15 @@
 namespace latko::detail {
 namespace {
 
-// On a CPU a piece should fit in cache.
-constexpr double kPieceBytes = kOnGpu ? 16e6 : 1e6;
+// A file system wants long runs, but a CPU's cache a small piece, which has a run for each of its
+// sub-lattices along z and t.
+constexpr std::size_t kRunBytes = kOnGpu ? 16'000'000 : 5'000'000;
+
+/// The length of the fewest equal parts that are no longer than `most`, or else 1.
+int length_of_parts(int length, std::size_t most) {
+  const int parts = (length - 1) / static_cast<int>(std::max<std::size_t>(most, 1)) + 1;
+  return (length - 1) / parts + 1;
+}
 
 int sub_lattices(const SiteLayout& layout, int mu) {
   return layout.extent[mu] / layout.sub_extent[mu];
@@ -26,7 +33,7 @@ struct Reorder {
   int first_plane;
   int cells_of_plane;
   Array<std::int64_t, kMaxLanes> lane_site;  // from the first lane's site to each one's
-  int planes_of_cell;
+  int planes_of_slice;                       // of the piece
   bool to_field;
   int cells;  // of one parity
 
@@ -38,9 +45,10 @@ struct Reorder {
     if (index >= cells) return;
     const int cell = count % 2 * layout.parity_stride + first_plane * cells_of_plane + index;
     const Coordinate x = layout.position(cell).x;
+    const int depth = layout.sub_extent[2];
+    const int plane = x[2] - first_plane % depth + planes_of_slice * (x[3] - first_plane / depth);
     const std::int64_t site =
-        x[0] + layout.extent[0] * (x[1] + std::int64_t{layout.extent[1]} * planes_of_cell *
-                                              (index / cells_of_plane));
+        x[0] + layout.extent[0] * (x[1] + std::int64_t{layout.extent[1]} * plane);
     for (int lane = 0; lane < layout.lanes; ++lane) {
       double* values = plain + ((site + lane_site[lane]) * kDimensions + mu) * links.reals;
       for (int i = 0; i < links.reals; ++i) {
@@ -74,12 +82,14 @@ void move_even_links(const Field<double>& target, const Field<double>& source, b
 
 LinkPiece::LinkPiece(const Field<double>& links, bool in_time_slices) : links_(links) {
   const SiteLayout& layout = links.geometry().layout();
+  const std::size_t planes_of_run = kRunBytes / (plane_reals(links) * sizeof(double));
+  const int depth = layout.sub_extent[2];
+  most_planes_ =
+      in_time_slices || planes_of_run >= static_cast<std::size_t>(depth)
+          ? depth * length_of_parts(layout.sub_extent[kTime], planes_of_run / layout.extent[2])
+          : length_of_parts(depth, planes_of_run);
   const std::size_t plane_bytes =
       plane_reals(links) * sizeof(double) * sub_lattices(layout, 2) * sub_lattices(layout, kTime);
-  const int depth = layout.sub_extent[2];
-  most_planes_ = std::clamp(static_cast<int>(kPieceBytes / static_cast<double>(plane_bytes)), 1,
-                            depth * layout.sub_extent[kTime]);
-  if (in_time_slices) most_planes_ = std::max(1, most_planes_ / depth) * depth;
   const Communicator& ranks = links.geometry().communicator();
   host_ = Buffer(ranks, "piece of links", plane_bytes * most_planes_, Memory::pinned_host);
   device_ = kOnGpu ? Buffer(ranks, "piece of links", plane_bytes * most_planes_) : host_;
@@ -88,44 +98,56 @@ LinkPiece::LinkPiece(const Field<double>& links, bool in_time_slices) : links_(l
 bool LinkPiece::next() {
   const SiteLayout& layout = links_.geometry().layout();
   const int depth = layout.sub_extent[2];
+  const int all = depth * layout.sub_extent[kTime];
+  runs_.clear();
   first_ = end_;
-  end_ = std::min(first_ + most_planes_, depth * layout.sub_extent[kTime]);
-  planes_.clear();
-  for (int plane = first_; plane < end_; ++plane) {
-    for (int t = plane / depth; t < layout.extent[kTime]; t += layout.sub_extent[kTime]) {
-      for (int z = plane % depth; z < layout.extent[2]; z += depth)
-        planes_.push_back({z, t, host_.data<double>() + planes_.size() * plane_reals(links_)});
+  if (first_ == all) return false;
+  const bool has_slices = most_planes_ >= depth;
+  end_ = std::min(first_ + most_planes_, has_slices ? all : (first_ / depth + 1) * depth);
+  const int planes = (end_ - first_) * (has_slices ? sub_lattices(layout, 2) : 1);
+  const std::int64_t sites = std::int64_t{planes} * layout.extent[0] * layout.extent[1];
+  auto* reals = host_.data<double>();
+  for (int t = first_ / depth; t < layout.extent[kTime]; t += layout.sub_extent[kTime]) {
+    for (int z = first_ % depth; z < (has_slices ? 1 : layout.extent[2]); z += depth) {
+      if (end_ - first_ == all && !runs_.empty()) {
+        runs_.back().sites.count += sites;
+      } else {
+        runs_.push_back({{index_of({0, 0, z, t}, layout.extent), sites}, reals});
+      }
+      reals += planes * plane_reals(links_);
     }
   }
-  return !planes_.empty();
+  return true;
 }
 
 void LinkPiece::reorder(bool to_field) const {
   const SiteLayout& layout = links_.geometry().layout();
   const int cells_of_plane = layout.sub_extent[0] * layout.sub_extent[1] / 2;
+  // The piece is an array of this many planes and slices from each sub-lattice.
+  const int planes = std::min(end_ - first_, layout.sub_extent[2]);
+  const int slices = (end_ - first_) / planes;
   Reorder kernel{layout,
                  links_.access(),
                  device_.data<double>(),
                  first_,
                  cells_of_plane,
                  {},
-                 sub_lattices(layout, 2) * sub_lattices(layout, kTime),
+                 planes * sub_lattices(layout, 2),
                  to_field,
                  (end_ - first_) * cells_of_plane};
   for (int lane = 0; lane < layout.lanes; ++lane) {
     Coordinate x = layout.lane_origin[lane];
-    for (const int mu : {2, kTime}) x[mu] /= layout.sub_extent[mu];
-    kernel.lane_site[lane] = index_of(x, {layout.extent[0], layout.extent[1],
-                                          sub_lattices(layout, 2), sub_lattices(layout, kTime)});
+    x[2] = x[2] / layout.sub_extent[2] * planes;
+    x[kTime] = x[kTime] / layout.sub_extent[kTime] * slices;
+    kernel.lane_site[lane] =
+        index_of(x, {layout.extent[0], layout.extent[1], kernel.planes_of_slice, 0});
   }
   const int tiles = (2 * kernel.cells + kTileCells - 1) / kTileCells;
   launch({"reorder links", 0, 2 * static_cast<double>(bytes())}, tiles * kTileCells * kDimensions,
          kernel);
 }
 
-std::size_t LinkPiece::bytes() const {
-  return planes_.size() * plane_reals(links_) * sizeof(double);
-}
+std::size_t LinkPiece::bytes() const { return host_.bytes() / most_planes_ * (end_ - first_); }
 
 void LinkPiece::to_device() const {
   copy_bytes(Route::host_to_device, device_.data(), host_.data(), bytes());

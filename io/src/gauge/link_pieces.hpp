@@ -4,14 +4,16 @@
 #include <latko/core/detail/device/transfer.hpp>
 #include <latko/core/gauge_field.hpp>
 
+#include "file/file_shares.hpp"
+
 namespace latko::detail {
 
 /// Some x-y planes of a rank's block in host memory, each as [y][x][direction][row][column][part].
 class LinkPiece {
  public:
-  struct Plane {
-    int z;  ///< within the rank's block
-    int t;
+  /// Consecutive planes: some of one time slice, or whole time slices. All ranks have the same.
+  struct Run {
+    SiteSpan sites;
     double* reals;
   };
 
@@ -20,7 +22,7 @@ class LinkPiece {
 
   /// Goes to the next piece, or at first to the first. Returns whether there is one.
   bool next();
-  const std::vector<Plane>& planes() const { return planes_; }
+  const std::vector<Run>& runs() const { return runs_; }
 
   void to_device() const;
   void from_device() const;
@@ -34,7 +36,7 @@ class LinkPiece {
   int most_planes_;
   int first_ = 0;
   int end_ = 0;
-  std::vector<Plane> planes_;
+  std::vector<Run> runs_;
   Buffer host_;
   Buffer device_;
 };

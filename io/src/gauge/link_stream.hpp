@@ -1,4 +1,4 @@
-// Moves links between a file and a field, each rank its own part in pieces. All is collective.
+// Moves links between a file and a field, on all ranks at once and in pieces. All is collective.
 #pragma once
 
 #include <latko/io/detail/staged_file.hpp>
