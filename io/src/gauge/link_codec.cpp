@@ -2,6 +2,7 @@
 
 #include <zlib.h>
 
+#include <functional>
 #include <utility>
 
 #include <latko/core/detail/lattice/group_list.hpp>
@@ -71,38 +72,56 @@ void encode_sites(char* bytes, const double* reals, std::int64_t sites,
   });
 }
 
+ChecksumOfLinks::ChecksumOfLinks(ChecksumKind kind, const LinkEncoding& encoding)
+    : kind_(kind), encoding_(encoding) {
+  if (kind == ChecksumKind::milc) folded_.resize(kPeriod * 4);
+  if (kind == ChecksumKind::scidac) folded_.resize(kPeriod * encoding.site_bytes());
+}
+
 void ChecksumOfLinks::add(const char* bytes, std::int64_t place, std::int64_t sites) {
-  const std::size_t site_bytes = encoding_.site_bytes();
-  const std::size_t words = sites * site_bytes / 4;
-  if (kind_ == ChecksumKind::hdf5) sum_ += weighted_sum(bytes, place * site_bytes / 8, words / 2);
-  for (std::int64_t site = 0; kind_ == ChecksumKind::scidac && site < sites; ++site)
-    items_[(place + site) % kPeriod] ^=
-        crc32_z(0, reinterpret_cast<const Bytef*>(bytes + site * site_bytes), site_bytes);
-  with_reals(encoding_, [&](auto /*real*/, auto is_big_endian) {
-    const auto word = [&](std::size_t i) {
-      return load_bytes<std::uint32_t>(bytes + 4 * i, is_big_endian);
-    };
-    if (kind_ == ChecksumKind::nersc) {
+  const std::size_t start = place * encoding_.site_bytes();
+  const std::size_t length = sites * encoding_.site_bytes();
+  if (kind_ == ChecksumKind::hdf5) sum_ += weighted_sum(bytes, start / 8, length / 8);
+  if (kind_ == ChecksumKind::nersc) {
+    with_reals(encoding_, [&](auto /*real*/, auto is_big_endian) {
       std::uint32_t sum = 0;
-      for (std::size_t i = 0; i < words; ++i) sum += word(i);
+      for (std::size_t i = 0; i < length / 4; ++i)
+        sum += load_bytes<std::uint32_t>(bytes + 4 * i, is_big_endian);
       sum_ += sum;
-    }
-    for (std::size_t done = 0; kind_ == ChecksumKind::milc && done < words;) {
-      const std::size_t first = (place * site_bytes / 4 + done) % kPeriod;
-      const std::size_t count = std::min(kPeriod - first, words - done);
-      for (std::size_t i = 0; i < count; ++i) items_[first + i] ^= word(done + i);
-      done += count;
-    }
-  });
+    });
+  }
+  for (std::size_t done = 0; !folded_.empty() && done < length;) {
+    const std::size_t first = (start + done) % folded_.size();
+    const std::size_t count = std::min(folded_.size() - first, length - done);
+    std::transform(bytes + done, bytes + done + count, &folded_[first], &folded_[first],
+                   std::bit_xor<>());
+    done += count;
+  }
+  for (std::int64_t site = 0; kind_ == ChecksumKind::scidac && site < sites; ++site)
+    has_odd_count_.flip((place + site) % kPeriod);
+}
+
+std::uint32_t ChecksumOfLinks::item(std::size_t i) const {
+  if (kind_ == ChecksumKind::milc)
+    return load_bytes<std::uint32_t>(&folded_[4 * i], encoding_.is_big_endian);
+  const std::size_t length = encoding_.site_bytes();
+  const auto crc_of = [&](const char* site) {
+    return crc32_z(0, reinterpret_cast<const Bytef*>(site), length);
+  };
+  // Each CRC holds that of a site of zeros as a constant term, and an even number of those cancel.
+  return crc_of(&folded_[i * length]) ^
+         (has_odd_count_[i] ? 0 : crc_of(std::string(length, '\0').data()));
 }
 
 Checksum ChecksumOfLinks::total(const Communicator& communicator) const {
   if (kind_ == ChecksumKind::hdf5) return {communicator.sum(sum_), 0};
   if (kind_ == ChecksumKind::nersc) return {static_cast<std::uint32_t>(communicator.sum(sum_)), 0};
   Checksum sums{};
+  if (kind_ == ChecksumKind::none) return sums;
   for (std::size_t i = 0; i < kPeriod; ++i) {
-    sums[0] ^= rotated(items_[i], i % 29);
-    sums[1] ^= rotated(items_[i], i % 31);
+    const std::uint32_t word = item(i);
+    sums[0] ^= rotated(word, i % 29);
+    sums[1] ^= rotated(word, i % 31);
   }
   check_mpi(
       MPI_Allreduce(MPI_IN_PLACE, sums.data(), 2, MPI_UINT64_T, MPI_BXOR, communicator.handle()),

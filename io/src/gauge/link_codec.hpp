@@ -1,6 +1,8 @@
 // Links as files store them, and the checksums over those bytes.
 #pragma once
 
+#include <bitset>
+
 #include <latko/core/communicator.hpp>
 
 #include "gauge/formats/gauge_header.hpp"
@@ -17,8 +19,7 @@ void encode_sites(char* bytes, const double* reals, std::int64_t sites,
 /// Takes the sites in any order, and on any rank.
 class ChecksumOfLinks {
  public:
-  ChecksumOfLinks(ChecksumKind kind, const LinkEncoding& encoding)
-      : kind_(kind), encoding_(encoding) {}
+  ChecksumOfLinks(ChecksumKind kind, const LinkEncoding& encoding);
 
   /// `place` counts the sites before these in the file.
   void add(const char* bytes, std::int64_t place, std::int64_t sites);
@@ -26,14 +27,18 @@ class ChecksumOfLinks {
   Checksum total(const Communicator& communicator) const;
 
  private:
-  // MILC and SciDAC rotate item i by i mod 29 and by i mod 31. Items that are rotated alike are
-  // combined first.
+  // MILC and SciDAC rotate item i by i mod 29 and by i mod 31, and combine all by XOR. An item is a
+  // word, or the CRC of a site. Both are affine in the bytes, so the bytes of items that are
+  // rotated alike are combined first, and only so many CRCs are taken.
   static constexpr std::size_t kPeriod = std::size_t{29} * 31;
+
+  std::uint32_t item(std::size_t i) const;
 
   ChecksumKind kind_;
   LinkEncoding encoding_;
   std::uint64_t sum_ = 0;
-  std::array<std::uint32_t, kPeriod> items_{};
+  std::vector<char> folded_;
+  std::bitset<kPeriod> has_odd_count_;  // of sites
 };
 
 }  // namespace latko::detail
