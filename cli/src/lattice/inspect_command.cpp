@@ -25,7 +25,7 @@ Report describe(const GaugeFile& file) {
   const char* boundary = file.boundary == StoredBoundary::periodic ? "periodic"
                          : file.boundary == StoredBoundary::open   ? "open"
                                                                    : "antiperiodic";
-  const double mean_plaquette = plaquette(gauge);
+  const double mean_plaquette = file.plaquette ? *file.plaquette : plaquette(gauge);
   const double mean_trace = link_trace(gauge);
   const char* checksum = file.has_checksum ? "ok" : "absent";
   Report report;

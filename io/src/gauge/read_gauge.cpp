@@ -42,14 +42,15 @@ void check_shape(const GaugeField& gauge, const GaugeHints& hints) {
           hints.colors.value_or(0));
 }
 
-void check_plaquette(const GaugeField& gauge, const GaugeHeader& header) {
-  if (!header.plaquette) return;
+std::optional<double> checked_plaquette(const GaugeField& gauge, const GaugeHeader& header) {
+  if (!header.plaquette) return std::nullopt;
   const double measured = plaquette(gauge);
   require(std::abs(measured - *header.plaquette) < header.plaquette_tolerance,
           "its links have the plaquette {:.13g}, but its header says {:.13g}{}", measured,
           *header.plaquette,
           header.format == "nersc" ? "; check DIMENSION_1 to DIMENSION_4 and PLAQUETTE there"
                                    : "; it is damaged, or its links are in another code's order");
+  return measured;
 }
 
 }  // namespace
@@ -75,7 +76,7 @@ GaugeFile read_gauge_file(const std::filesystem::path& path, const Communicator&
     file.boundary = survey.boundary;
     // HiRep weights the plaquettes of an open field in a way that its file does not state.
     if (header && (file.format != "hirep" || file.boundary != StoredBoundary::open))
-      check_plaquette(file.gauge, *header);
+      file.plaquette = checked_plaquette(file.gauge, *header);
     if (!file.unread.empty()) file.warnings.push_back("it also holds " + file.unread);
     for (std::string& warning : file.warnings)
       warning = detail::formatted("'{}': {}", path.string(), warning);

@@ -26,6 +26,8 @@ struct GaugeFile {
   std::string unread = {};
   /// Reasons to doubt the field, for the user.
   std::vector<std::string> warnings = {};
+  /// Of the links as they were read, if it was measured to check the header's.
+  std::optional<double> plaquette = std::nullopt;
 };
 
 /// Reads a gauge field, each rank its own block. The format, size and number of colours come from
