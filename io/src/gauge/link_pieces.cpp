@@ -1,7 +1,6 @@
 #include "link_pieces.hpp"
 
-#include <latko/comms/detail/lattice/ghosts.hpp>
-#include <latko/core/detail/lattice/site_loop.hpp>
+#include <latko/comms/site_kernel.hpp>
 #include <latko/core/vector_ops.hpp>
 
 namespace latko::detail {
@@ -59,23 +58,26 @@ struct Reorder {
   }
 };
 
-/// Fills the even sites of `target` from those of a separate field.
-void move_even_links(const Field<double>& target, const Field<double>& source, bool pairs) {
-  Ghosts ghosts;
-  const GhostAccess in = ghosts.fetch(source, 2);
-  const auto out = target.access();
-  const SiteLayout layout = target.geometry().layout();
-  for_each_site<double>(
-      {"pair links", 0, target.local_bytes()}, target.even().sites(),
-      LATKO_LAMBDA(const Work& work) {
-        Coordinate x = layout.coordinate(work.site);
-        if (!pairs) ++x[work.member];
-        x[2] ^= 1;
-        if (pairs) --x[work.member];
-        const auto reals = in.at(layout, x, work.member);
-        for (int i = 0; i < out.reals; ++i) out.element(work.site, work.member, i) = reals[i];
-      });
-  synchronize();
+/// Permutes the SU(3) links of the even sites, one direction at a time to save memory.
+void move_even_links(const Field<double>& links, bool pairs) {
+  using Link = site::ColorMatrix<3>;
+  const Field<double> spare(links.geometry(), {links.shape().reals, 1}, "paired links");
+  const Sites even(links.geometry(), 1, Parity::even);
+  const SiteReader<Link> from_links(links);
+  const SiteWriter<Link> to_links(links);
+  const SiteReader<Link> from_spare(spare, 2);
+  const SiteWriter<Link> to_spare(spare);
+  for (int mu = 0; mu < kDimensions; ++mu) {
+    latko::for_each_site(
+        "copy links", even, LATKO_SITE(x) { to_spare(x) = from_links(x, mu); });
+    latko::for_each_site(
+        "pair links", even, LATKO_SITE(x) {
+          const SitePoint odd = x.shifted(mu, pairs ? 0 : 1);
+          // Sub-lattices have even extents, so z is even in all lanes or in none.
+          const SitePoint partner = odd.shifted(2, odd.local(0)[2] % 2 == 0 ? 1 : -1);
+          to_links(x, mu) = from_spare(partner.shifted(mu, pairs ? -1 : 0));
+        });
+  }
 }
 
 }  // namespace
@@ -161,12 +163,10 @@ void LinkPiece::from_device() const {
 
 Field<double> paired_copy(const Field<double>& links) {
   Field<double> paired = copy_of<double>(links, "paired links");
-  move_even_links(paired, links, true);
+  move_even_links(paired, true);
   return paired;
 }
 
-void unpair(const Field<double>& links) {
-  move_even_links(links, copy_of<double>(links, "paired links"), false);
-}
+void unpair(const Field<double>& links) { move_even_links(links, false); }
 
 }  // namespace latko::detail
