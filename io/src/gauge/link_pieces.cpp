@@ -48,11 +48,40 @@ struct Reorder {
     const int plane = x[2] - first_plane % depth + planes_of_slice * (x[3] - first_plane / depth);
     const std::int64_t site =
         x[0] + layout.extent[0] * (x[1] + std::int64_t{layout.extent[1]} * plane);
+    if constexpr (kNativeWidth < double >> 1) {
+      if (layout.lanes >= kNativeWidth<double>) return move_vectors<Lanes<double>>(site, cell, mu);
+    }
     for (int lane = 0; lane < layout.lanes; ++lane) {
       double* values = plain + ((site + lane_site[lane]) * kDimensions + mu) * links.reals;
       for (int i = 0; i < links.reals; ++i) {
         double& stored = links.element({cell, lane}, mu, i);
         (to_field ? stored : values[i]) = to_field ? values[i] : stored;
+      }
+    }
+  }
+
+  /// The same for a CPU with no empty lanes in a vector, which then stores whole cache lines.
+  template <class V>
+  LATKO_INLINE void move_vectors(std::int64_t site, int cell, int mu) const {
+    constexpr int kWidth = kWidthOf<V>;
+    const std::ptrdiff_t cell_reals =
+        std::ptrdiff_t{links.parts} * kDimensions * links.reals * kWidth;
+    for (int lane = 0; lane < layout.lanes; lane += kWidth) {
+      Array<double*, kWidth> values;
+      for (int k = 0; k < kWidth; ++k)
+        values[k] = plain + ((site + lane_site[lane + k]) * kDimensions + mu) * links.reals;
+      for (int i = 0; i < links.reals; ++i) {
+        double* stored = &links.element({cell, lane}, mu, i);
+        __builtin_prefetch(stored + cell_reals);
+        if (to_field) {
+          V gathered{};
+          LATKO_UNROLL
+          for (int k = 0; k < kWidth; ++k) set_lane(gathered, k, values[k][i]);
+          store_lanes(stored, gathered);
+        } else {
+          LATKO_UNROLL
+          for (int k = 0; k < kWidth; ++k) values[k][i] = stored[k];
+        }
       }
     }
   }
