@@ -14,11 +14,14 @@ template <class G>
 std::array<double, 4> survey_links(const GaugeField& gauge) {
   const SiteReader<site::ColorMatrix<G::kColors>> links(gauge);
   const double last_time = gauge.geometry().size()[kTime] - 1;
+  const auto access = gauge.links().access();
   return latko::sum_over_sites(
       "check links", gauge.links(), LATKO_SITE(x) {
         constexpr double kLimit = LinkSurvey::kLargestDistance * LinkSurvey::kLargestDistance;
         const V one = broadcast<V>(1);
         const auto u = links(x);
+        access.template prefetch<kRealsOf<site::ColorMatrix<G::kColors>>, Cache::second>(
+            {x.home.cell + 1, x.home.lane}, x.vector);
         const V norm = real_dot(u, u);
         const V is_off_group = G::squared_distance(u, one) < kLimit ? V{} : one;
         if (x.vector != kTime) return Array<V, 4>{norm, is_off_group, V{}, V{}};

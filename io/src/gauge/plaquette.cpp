@@ -8,17 +8,34 @@ namespace {
 
 constexpr int kPlanes = 6;
 
+/// Has a CPU fetch the link along nu that the next cell will read at this one's step along mu. Its
+/// own prefetchers do not follow so many short streams.
+template <int N>
+LATKO_INLINE void prefetch_link([[maybe_unused]] const detail::FieldAccess<double>& links,
+                                [[maybe_unused]] const SitePoint& x, [[maybe_unused]] int mu,
+                                [[maybe_unused]] int nu) {
+  if constexpr (!kOnGpu) {
+    const detail::Step step = x.layout->step(x.layout->position(x.home.cell), 2 * mu);
+    const detail::Site site = x.layout->neighbor<site::Real>(x.home, step, 2 * mu);
+    links.prefetch<2 * N * N, detail::Cache::second>({site.cell + 1, site.lane}, nu);
+  }
+}
+
 template <int N>
 double sum_plaquettes(const Field<double>& links, int span,
                       std::shared_ptr<detail::Ghosts> buffers) {
   const SiteReader<site::ColorMatrix<N>> u(links, span, std::move(buffers));
+  const auto access = links.access();
   return sum_over_sites(
       {"plaquette", kPlanes * 16 * N * N * N}, links.geometry(), LATKO_SITE(x) {
         site::Real sum{};
         for (int mu = 0; mu < kDimensions; ++mu) {
-          for (int nu = mu + 1; nu < kDimensions; ++nu)
+          for (int nu = mu + 1; nu < kDimensions; ++nu) {
+            prefetch_link<N>(access, x, mu, nu);
+            prefetch_link<N>(access, x, nu, mu);
             sum += real_dot(u(x, mu) * u(x.shifted(mu, span), nu),
                             u(x, nu) * u(x.shifted(nu, span), mu));
+          }
         }
         return sum;
       });
