@@ -26,7 +26,7 @@ Report describe(const GaugeFile& file) {
                          : file.boundary == StoredBoundary::open   ? "open"
                                                                    : "antiperiodic";
   const double mean_plaquette = file.plaquette ? *file.plaquette : plaquette(gauge);
-  const double mean_trace = link_trace(gauge);
+  const double mean_trace = file.link_trace;
   const char* checksum = file.has_checksum ? "ok" : "absent";
   Report report;
   report.json = {{"format", file.format},    {"size", to_json(gauge.geometry().size())},

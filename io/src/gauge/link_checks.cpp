@@ -8,10 +8,10 @@ namespace {
 
 using V = Lanes<double>;
 
-/// The sum of the norms, and the counts of links off the group, and of those among them that close
-/// the time and are zero or negated.
+/// The sums of the traces and of the norms, and the counts of links off the group, and of those
+/// among them that close the time and are zero or negated.
 template <class G>
-std::array<double, 4> survey_links(const GaugeField& gauge) {
+std::array<double, 5> survey_links(const GaugeField& gauge) {
   const SiteReader<site::ColorMatrix<G::kColors>> links(gauge);
   const double last_time = gauge.geometry().size()[kTime] - 1;
   const auto access = gauge.links().access();
@@ -24,9 +24,9 @@ std::array<double, 4> survey_links(const GaugeField& gauge) {
             {x.home.cell + 1, x.home.lane}, x.vector);
         const V norm = real_dot(u, u);
         const V is_off_group = G::squared_distance(u, one) < kLimit ? V{} : one;
-        if (x.vector != kTime) return Array<V, 4>{norm, is_off_group, V{}, V{}};
+        if (x.vector != kTime) return Array<V, 5>{trace(u).re, norm, is_off_group, V{}, V{}};
         const V closes = x.coordinate(kTime) == last_time ? is_off_group : V{};
-        return Array<V, 4>{norm, is_off_group, norm == 0 ? closes : V{},
+        return Array<V, 5>{trace(u).re, norm, is_off_group, norm == 0 ? closes : V{},
                            G::squared_distance(-u, one) < kLimit ? closes : V{}};
       });
 }
@@ -34,14 +34,17 @@ std::array<double, 4> survey_links(const GaugeField& gauge) {
 }  // namespace
 
 LinkSurvey survey_of(const GaugeField& gauge) {
-  const auto [norm, off_group, zero, negated] =
+  const auto [traces, norm, off_group, zero, negated] =
       with_group(gauge.group(), [&](auto group) { return survey_links<decltype(group)>(gauge); });
   const auto slice =
       static_cast<double>(gauge.geometry().volume()) / gauge.geometry().size()[kTime];
+  const double mean_trace =
+      traces / (static_cast<double>(gauge.geometry().volume()) * kDimensions * gauge.colors());
   if (negated == slice)
-    return {std::isfinite(norm), StoredBoundary::antiperiodic, off_group - slice};
-  if (zero == slice) return {std::isfinite(norm), StoredBoundary::open, off_group - slice};
-  return {std::isfinite(norm), StoredBoundary::periodic, off_group};
+    return {std::isfinite(norm), StoredBoundary::antiperiodic, off_group - slice, mean_trace};
+  if (zero == slice)
+    return {std::isfinite(norm), StoredBoundary::open, off_group - slice, mean_trace};
+  return {std::isfinite(norm), StoredBoundary::periodic, off_group, mean_trace};
 }
 
 void negate_boundary(const GaugeField& gauge) {

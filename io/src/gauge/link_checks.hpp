@@ -8,6 +8,7 @@ struct LinkSurvey {
   bool is_finite;
   StoredBoundary boundary;
   double links_off_group;  ///< by more than kLargestDistance, apart from those of that boundary
+  double link_trace;
 
   static constexpr double kLargestDistance = 1e-3;  // single precision is unitary to about 1e-6
 };

@@ -74,6 +74,7 @@ GaugeFile read_gauge_file(const std::filesystem::path& path, const Communicator&
             static_cast<std::int64_t>(survey.links_off_group), file.gauge.colors(),
             detail::LinkSurvey::kLargestDistance);
     file.boundary = survey.boundary;
+    file.link_trace = survey.link_trace;
     // HiRep weights the plaquettes of an open field in a way that its file does not state.
     if (header && (file.format != "hirep" || file.boundary != StoredBoundary::open))
       file.plaquette = checked_plaquette(file.gauge, *header);

@@ -26,7 +26,9 @@ struct GaugeFile {
   std::string unread = {};
   /// Reasons to doubt the field, for the user.
   std::vector<std::string> warnings = {};
-  /// Of the links as they were read, if it was measured to check the header's.
+  /// What the checks have measured of the links as the file holds them. They take the plaquette
+  /// only if the header states one.
+  double link_trace = 0;
   std::optional<double> plaquette = std::nullopt;
 };
 
