@@ -71,6 +71,7 @@ TEST_F(GaugeFormats, RoundTripOnAnyGridAndReadAlikeOnOneRank) {
     EXPECT_EQ(file.format, format);
     EXPECT_EQ(file.has_checksum, format != "openqcd" && format != "hirep");
     EXPECT_EQ(file.boundary, StoredBoundary::periodic);
+    EXPECT_DOUBLE_EQ(file.link_trace, link_trace(file.gauge));
     const bool is_quaternion = format == "hirep" && colors == 2;
     EXPECT_LE(largest_difference(file.gauge, gauge), is_single ? 3e-8 : is_quaternion ? 1e-15 : 0);
     EXPECT_LE(
@@ -173,6 +174,19 @@ TEST_F(GaugeFormats, FollowMilcsListOfSites) {
   EXPECT_EQ(largest_difference(read(file()).gauge, read(plain).gauge), 0);
   list.replace(0, 4, word(7));
   EXPECT_REFUSED(read(file()), "its list of sites leaves some out");
+}
+
+// h5py wrote it, compressed, in 32 bits and with checksums. Link k is diag(z, z*), z = i^(k mod 7).
+TEST_F(GaugeFormats, ReadHdf5InChunks) {
+  const GaugeFile file = read_gauge_file(source_path("tests/io/links-chunked.h5"), world());
+  const Geometry& geometry = file.gauge.geometry();
+  EXPECT_TRUE(file.has_checksum);
+  EXPECT_TRUE(copy_to_host(file.gauge.links()) ==
+              tabulate(geometry, link_shape(2), [&](const Coordinate& x, int mu, int i) {
+                const Number powers[] = {{1, 0}, {0, 1}, {-1, 0}, {0, -1}};
+                const Number z = powers[(4 * index_of(x, geometry.size()) + mu) % 7 % 4];
+                return i == 0 ? z : i == 3 ? std::conj(z) : 0;
+              }));
 }
 
 TEST_F(GaugeFormats, TakeHintsOnlyForWhatLimeRecordsLeaveOpen) {

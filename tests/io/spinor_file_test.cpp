@@ -57,6 +57,34 @@ TEST_F(SpinorFile, OfFormatVersion1StillOpens) {
               }));
 }
 
+// h5py wrote it, compressed and with checksums. Entry k is k mod 7 + i (k mod 5).
+TEST_F(SpinorFile, InChunksOpens) {
+  const Geometry lattice(world(), {24, 2, 2, 2});
+  const SpinorReader reader(source_path("tests/io/spinors-chunked.h5"), lattice);
+  const Field<double> field(lattice, reader.shape());
+  reader.read(field);
+  EXPECT_TRUE(copy_to_host(field) ==
+              tabulate(lattice, spinor_shape(2, 2), [&](const Coordinate& x, int v, int i) {
+                const auto k = static_cast<int>((192L * v + index_of(x, lattice.size())) * 8 + i);
+                return Number(k % 7, k % 5);
+              }));
+}
+
+TEST_F(SpinorFile, ThatAKilledJobLeavesIsRefused) {
+  const auto field = random_field(geometry, spinor_shape(3, 2), 1);
+  SpinorWriter writer(path, geometry, field.shape());
+  writer.write(field.vector(0));
+  int partial_files = 0;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(std::filesystem::path(path).parent_path())) {
+    if (entry.path().extension() == ".lock") continue;
+    ++partial_files;
+    EXPECT_REFUSED(SpinorReader(entry.path(), geometry).read(field.vector(1), 1), "checksum");
+  }
+  EXPECT_EQ(partial_files, 1);
+  world().barrier();
+}
+
 TEST_F(SpinorFile, AnUnfinishedOneLeavesTheOldOneWhole) {
   const auto field = random_field(geometry, spinor_shape(3, 2), 1);
   save(field);
