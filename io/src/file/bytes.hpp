@@ -14,7 +14,6 @@ namespace latko::detail {
 
 inline constexpr bool kHostIsBigEndian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-inline constexpr std::string_view kBlanks = " \t\r\n";
 
 /// A text file that was cut within its last number can look whole in every other way.
 inline constexpr const char* kUnendedLine =
@@ -58,11 +57,6 @@ inline std::uint64_t weighted_sum(const void* words, std::uint64_t first, std::u
 }
 
 inline std::string as_hex(std::uint64_t word) { return formatted("{:08x}", word); }
-
-inline std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
-  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
-}
 
 /// Removes the first word from the text. It is empty at the end.
 inline std::string_view take_word(std::string_view& text) {

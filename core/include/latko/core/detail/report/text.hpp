@@ -1,6 +1,7 @@
 // Helpers for text. Those for reports keep a user's text from being read as markup.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,14 @@ std::string bytes_text(double bytes);
 
 /// An indented table. The first `left_columns` are flush left, and the others flush right.
 std::string aligned(const std::vector<std::vector<std::string>>& rows, std::size_t left_columns);
+
+inline constexpr std::string_view kBlanks = " \t\r\n";
+
+/// Without the blanks at its ends.
+inline std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
 
 // Of ASCII letters, in any locale.
 std::string lower_case(std::string_view text);
