@@ -25,6 +25,7 @@ latko_add_sources(
   hmc/action_term_test.cpp
   hmc/chain_test.cpp
   hmc/term_multigrid_test.cpp
+  io/file_calls_test.cpp
   io/gauge_formats_test.cpp
   io/nersc_test.cpp
   io/plaquette_test.cpp
@@ -102,6 +103,12 @@ target_link_libraries(latko_cli_tests PRIVATE GTest::gtest_main)
 # It links no part of latko, from which other targets inherit this.
 target_compile_features(latko_cli_tests PRIVATE cxx_std_17)
 
+# cli/locks_test.cpp preloads it, from beside the examples.
+add_library(latko_no_flock MODULE io/no_flock.cpp)
+latko_configure(latko_no_flock)
+set_target_properties(latko_no_flock PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+add_dependencies(latko_cli_tests latko_no_flock)
+
 # fuzz/run links these with libFuzzer.
 add_library(latko_fuzz_targets OBJECT fuzz/parsers.cpp)
 latko_configure(latko_fuzz_targets)
@@ -169,6 +176,14 @@ latko_add_test(fetch-content ${package_test}/fetch.cmake CONFIGURATIONS full)
 set_property(TEST fetch-content PROPERTY TIMEOUT 2400)
 latko_add_test(documents ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR} -P
                ${CMAKE_CURRENT_SOURCE_DIR}/documents.cmake)
+
+# The set-up on machines unlike this one, whose tools are mocked.
+set(setup ${CMAKE_CURRENT_SOURCE_DIR}/setup)
+latko_add_test(setup-hdf5 ${setup}/hdf5.sh ${CMAKE_COMMAND} ${CMAKE_C_COMPILER})
+latko_add_test(setup-gpu ${setup}/gpu.sh)
+latko_add_test(
+  setup-gtl ${setup}/gtl.sh ${CMAKE_COMMAND} ${CMAKE_C_COMPILER} ${LATKO_BACKEND}
+  -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} -DKokkos_DIR=${Kokkos_DIR} -DMPI_CXX_COMPILER=${MPI_CXX_COMPILER})
 
 if(TARGET latko::fortran)
   find_package(MPI REQUIRED COMPONENTS Fortran)
