@@ -36,6 +36,22 @@ if(NOT LATKO_BACKEND_CUDA AND NOT LATKO_BACKEND_HIP)
   endif()
 endif()
 
+# A tile has a site for each thread of a warp or wavefront. AMD's gfx9 cards have 64, and its later ones 32.
+set(latko_tile_cells 1)
+if(NOT LATKO_TILE MATCHES "^(|32|64)$" OR (LATKO_TILE EQUAL 64 AND LATKO_BACKEND_CUDA))
+  message(FATAL_ERROR "LATKO_TILE is ${LATKO_TILE}, but must be 32, or 64 in a build for HIP or a CPU")
+elseif(LATKO_TILE)
+  set(latko_tile_cells ${LATKO_TILE})
+elseif(LATKO_BACKEND_HIP AND Kokkos_ARCH MATCHES "VEGA|GFX9")
+  set(latko_tile_cells 64)
+elseif(LATKO_BACKEND_CUDA OR LATKO_BACKEND_HIP)
+  set(latko_tile_cells 32)
+endif()
+set(LATKO_IMITATES_GPU OFF)
+if(LATKO_TILE AND NOT LATKO_BACKEND_CUDA AND NOT LATKO_BACKEND_HIP)
+  set(LATKO_IMITATES_GPU ON)
+endif()
+
 # Adds files, or the .cpp files of folders, to a target. A file that an earlier target has taken by
 # name is left out of its folder. With LATKO_UNITY, the files of a room are compiled as one, which
 # parses their headers once.

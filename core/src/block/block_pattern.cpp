@@ -32,7 +32,8 @@ int row_teams(const Frame& frame) {
   const std::int64_t bytes = ColumnSet::words_for(frame.columns->count()) * 8;
   const std::int64_t on_gpu = std::clamp<std::int64_t>(
       20000000 / bytes, std::min<std::int64_t>(1023, 128000000 / bytes), 8191);
-  const int wanted = frame.space.is_gpu() ? static_cast<int>(on_gpu) : 8 * host_threads() - 1;
+  const int wanted =
+      frame.space.runs_gpu_code() ? static_cast<int>(on_gpu) : 8 * host_threads() - 1;
   return std::max(1, std::min(wanted, frame.rows->count()));
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <latko/core/detail/device/buffer.hpp>
-#include <latko/core/detail/device/warp.hpp>
+#include <latko/core/detail/device/tile.hpp>
 #include <latko/core/device/lanes.hpp>
 #include <latko/core/device/memory.hpp>
 #include <latko/core/error.hpp>

@@ -1,5 +1,6 @@
 #include <latko/core/device/kernel_info.hpp>
 
+#include <latko/core/detail/device/tile.hpp>
 #include <latko/core/detail/runtime/observer.hpp>
 #include <latko/core/error.hpp>
 
@@ -33,7 +34,7 @@ LaunchShape detail::shape_for(const KernelInfo& kernel) {
 
 bool detail::next_sweep_is_backward() {
   ran_forward = !ran_forward;
-  return kOnGpu && !ran_forward;
+  return kTiled && !ran_forward;
 }
 
 void detail::reset_sweep_direction() { ran_forward = false; }

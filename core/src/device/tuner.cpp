@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include <latko/core/detail/device/shape_search.hpp>
+#include <latko/core/detail/device/tile.hpp>
 #include <latko/core/detail/report/text.hpp>
 #include <latko/core/device/system_info.hpp>
 #include <latko/core/error.hpp>
@@ -82,7 +83,9 @@ TuningCache& cache() {
         kOnGpu ? system.device : formatted("{}, threads {}", system.device, system.threads),
         formatted("latko {} {}, {}, Kokkos {}, {}", kVersion, kBackend, system.compiler,
                   system.kokkos_version,
-                  kOnGpu ? system.toolkit : formatted("SIMD {}", kVectorBytes)));
+                  kOnGpu   ? system.toolkit
+                  : kTiled ? formatted("tile {}", kTileCells)
+                           : formatted("SIMD {}", kVectorBytes)));
   }
   return *state().cache;
 }

@@ -181,7 +181,7 @@ HopFormat HopLinks::format(Precision precision) const {
   const double allowed =
       precision == Precision::float64 ? kDoublePrecisionDistance : kSinglePrecisionDistance;
   // A CPU is short of arithmetic as soon as it is short of bandwidth, so it gains nothing.
-  const bool is_worth_it = distance < allowed && colors == 3 && kOnGpu;
+  const bool is_worth_it = distance < allowed && colors == 3 && kTiled;
   const bool compresses =
       options.recon == Recon::automatic ? is_worth_it : options.recon != Recon::whole;
   const LinkCode compressed =

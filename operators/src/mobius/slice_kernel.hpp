@@ -21,7 +21,7 @@ struct MultiplySlices {
   static constexpr int kReals = std::is_same_v<T, Half> ? kRealsOf<Spinor<V, 3>> : 4;
   // A GPU reads the coefficients in whole packs where the rows fill them.
   static constexpr int kPerPack = kPackBytes / static_cast<int>(sizeof(Real));
-  static constexpr int kPerLoad = !kOnGpu                ? 1
+  static constexpr int kPerLoad = !kTiled                ? 1
                                   : Rows % kPerPack == 0 ? kPerPack
                                   : Rows % 2 == 0        ? 2
                                                          : 1;

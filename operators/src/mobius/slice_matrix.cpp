@@ -15,8 +15,8 @@ constexpr int kTableEntries = 2 * detail::kChiralEntries;
 /// How many rows a work item has the registers for, and so how often it uses each load.
 template <class T>
 constexpr int rows_at_once() {
-  if (std::is_same_v<T, Half>) return kOnGpu ? 3 : 1;
-  if (kOnGpu) return std::is_same_v<T, float> ? 12 : 6;
+  if (std::is_same_v<T, Half>) return detail::kTiled ? 3 : 1;
+  if (detail::kTiled) return std::is_same_v<T, float> ? 12 : 6;
   return kVectorBytes == 64 ? 6 : 3;
 }
 

@@ -104,7 +104,7 @@ void launch_stencil(WilsonArguments<T> arguments, int members, const Ghosts& gho
           cost, range,
           HopThenSlices<T, Stencil>{{arguments, ghosts},
                                     {arguments.output, arguments.slice_table, slices, slices},
-                                    FastDivisor(kOnGpu ? slices : 1)},
+                                    FastDivisor(kTiled ? slices : 1)},
           sums);
     }
   }
@@ -153,7 +153,7 @@ void launch_hop(const WilsonArguments<T>& arguments, const HopTarget& target, Ha
   }
   HopTarget work = target;
   work.items *= Format::kParts;
-  if (!kOnGpu && arguments.slice_table != nullptr) work.items /= arguments.slices;
+  if (!kTiled && arguments.slice_table != nullptr) work.items /= arguments.slices;
   constexpr int kHalfReals = kRealsOf<HalfSpinor<V, Format::kColors>>;
   const auto pack = [&](const SiteRange& faces, const FaceAccess<T>& send) {
     const double count = faces.sites() * faces.members;

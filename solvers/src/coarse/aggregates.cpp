@@ -12,7 +12,7 @@ using Placement = AggregatePart::Placement;
 using Pair = Array<Complex<float>, 2>;
 
 LATKO_INLINE Pair load_pair(const Columns& columns, int index, int column) {
-  if constexpr (kOnGpu) {
+  if constexpr (kTiled) {
     const float* source = columns.at(columns.place(index), column);
     return same_bits<Pair>(*reinterpret_cast<const Pack<float, 4>*>(source));
   } else {
@@ -23,7 +23,7 @@ LATKO_INLINE Pair load_pair(const Columns& columns, int index, int column) {
 
 LATKO_INLINE void store_pair(const Columns& columns, int index, int column, const Pair& pair) {
   float* target = columns.at(columns.place(index), column);
-  if constexpr (kOnGpu) {
+  if constexpr (kTiled) {
     *reinterpret_cast<Pack<float, 4>*>(target) = same_bits<Pack<float, 4>>(pair);
   } else {
     for (int i = 0; i < 2; ++i) {

@@ -36,7 +36,7 @@ void expect_one_kernel_as_two(WilsonHop<double>& exact, int ls, Dagger dagger) {
   const auto apply = [&] {
     hop.apply_then(k, out, copy_of<T>(psi.even()), dagger, {0.5, &out, 2, &norms});
   };
-  if (std::is_same_v<T, double> || ls > 12 || std::string(kBackend) == "hip") {
+  if (std::is_same_v<T, double> || ls > 12 || !detail::kHasMuchSharedMemory) {
     EXPECT_REFUSED(apply(), "cannot join");
     return;
   }

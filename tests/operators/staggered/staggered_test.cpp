@@ -130,13 +130,13 @@ TEST(StaggeredLinks, AreCompressedOnlyIfThatKeepsThem) {
   const Geometry geometry(alone(), {4, 2, 2, 4});
   const HisqLinks hisq(random_gauge(geometry, 3, {1}));
   StaggeredLinks links{hisq.fat(), hisq.long_links()};
-  EXPECT_EQ(StaggeredHop<double>(links).reals_per_link(), kOnGpu ? 13 : 18);
+  EXPECT_EQ(StaggeredHop<double>(links).reals_per_link(), detail::kTiled ? 13 : 18);
 
   auto values = copy_to_host(links.three_hop);
   for (double& value : values) value = static_cast<float>(value);
   copy_from_host(links.three_hop, values);
   EXPECT_EQ(StaggeredHop<double>(links).reals_per_link(), 18);
-  EXPECT_EQ(StaggeredHop<Half>(links).reals_per_link(), kOnGpu ? 13 : 18);
+  EXPECT_EQ(StaggeredHop<Half>(links).reals_per_link(), detail::kTiled ? 13 : 18);
   const auto psi = random_field(geometry, staggered_shape(2), 2);
   const Field<double> expected(geometry, psi.shape());
   detail::plain_staggered_hop(expected, psi, links, kAntiperiodicTime);

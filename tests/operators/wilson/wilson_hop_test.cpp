@@ -76,13 +76,13 @@ TEST_P(Hop, DoesNotDependOnTheLaunchShape) {
 TEST(HopLinks, AreCompressedOnlyIfThatKeepsThem) {
   const Geometry geometry(alone(), {4, 4, 4, 4});
   const GaugeField gauge = random_gauge(geometry, 3, {1});
-  EXPECT_EQ(WilsonHop<double>(gauge).reals_per_link(), kOnGpu ? 12 : 18);
+  EXPECT_EQ(WilsonHop<double>(gauge).reals_per_link(), detail::kTiled ? 12 : 18);
 
   auto links = copy_to_host(gauge.links());
   for (double& value : links) value = static_cast<float>(value);
   copy_from_host(gauge.links(), links);
   EXPECT_EQ(WilsonHop<double>(gauge).reals_per_link(), 18);
-  EXPECT_EQ(WilsonHop<float>(gauge).reals_per_link(), kOnGpu ? 12 : 18);
+  EXPECT_EQ(WilsonHop<float>(gauge).reals_per_link(), detail::kTiled ? 12 : 18);
 
   const HopOptions two_rows{kAntiperiodicTime, Recon::two_rows};
   fill_gaussian(gauge.links(), {1});

@@ -3,6 +3,7 @@
 # nothing can be linked.
 set(Kokkos_ENABLE_HIP ON)
 set(Kokkos_DEVICES HIP SERIAL)
+string(TOUPPER AMD_${AMD_TARGET} Kokkos_ARCH)
 if(TARGET Kokkos::kokkos)
   return()
 endif()
@@ -18,11 +19,10 @@ string(REGEX MATCH "KOKKOS_VERSION_MAJOR ([0-9]+)" Kokkos_VERSION "${settings}")
 set(Kokkos_VERSION ${CMAKE_MATCH_1})
 string(REGEX MATCH "KOKKOS_ENABLE_CXX([0-9]+)" standard "${settings}")
 set(standard ${CMAKE_MATCH_1})
-string(TOUPPER ${AMD_TARGET} name)
 write_kokkos_header(KokkosCore_config.h "${settings}
 #define KOKKOS_ENABLE_SERIAL
 #define KOKKOS_ENABLE_HIP
-#define KOKKOS_ARCH_AMD_${name}
+#define KOKKOS_ARCH_${Kokkos_ARCH}
 #define KOKKOS_ARCH_AMD_GPU \"${AMD_TARGET}\"")
 write_kokkos_header(KokkosCore_Config_SetupBackend.hpp "#include <setup/Kokkos_Setup_HIP.hpp>")
 write_kokkos_header(KokkosCore_Config_FwdBackend.hpp

@@ -70,7 +70,7 @@ template <class T>
 struct FieldView {
   static_assert(std::is_floating_point_v<T>, "half precision has no type of its own to view");
   static constexpr int kPack = detail::kPackBytes / static_cast<int>(sizeof(T));
-  static constexpr int kSlots = kOnGpu ? detail::kTileCells : kNativeWidth<T>;
+  static constexpr int kSlots = detail::kTiled ? detail::kTileCells : kNativeWidth<T>;
 
   /// The indices are (tile, slot within the tile, member, pack, real within the pack).
   Kokkos::View<T*****, Kokkos::LayoutStride, detail::DeviceSpace, Kokkos::MemoryUnmanaged> data;
@@ -85,10 +85,10 @@ struct FieldView {
         "a View of a field in this precision needs a multiple of {} reals on a site, not {}", kPack,
         reals);
     const std::size_t member = std::size_t{kSlots} * reals;
-    const Kokkos::LayoutStride strides(field.sites().template slots<Lanes<T>>(),
-                                       member * field.access().members, kSlots, kOnGpu ? kPack : 1,
-                                       field.members(), member, reals / kPack, kSlots * kPack,
-                                       kPack, kOnGpu ? 1 : kSlots);
+    const Kokkos::LayoutStride strides(
+        field.sites().template slots<Lanes<T>>(), member * field.access().members, kSlots,
+        detail::kTiled ? kPack : 1, field.members(), member, reals / kPack, kSlots * kPack, kPack,
+        detail::kTiled ? 1 : kSlots);
     data = decltype(data)(field.access().block({first_cell_, 0}, 0, reals), strides);
   }
 
@@ -104,7 +104,7 @@ struct FieldView {
 
  private:
   LATKO_INLINE detail::Site site_of(int tile, int slot) const {
-    if (kOnGpu) return {first_cell_ + tile * kSlots + slot, 0};
+    if (detail::kTiled) return {first_cell_ + tile * kSlots + slot, 0};
     return {first_cell_ + tile / parts_, tile % parts_ * kSlots + slot};
   }
 

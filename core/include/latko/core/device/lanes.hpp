@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <latko/core/device/macros.hpp>
+#include <latko/core/detail/device/tile.hpp>
 
 namespace latko {
 namespace detail {
@@ -37,7 +37,7 @@ template <class T, int Width>
 using Simd = typename detail::SimdOf<T, Width>::type;
 
 template <class T>
-inline constexpr int kNativeWidth = kOnGpu ? 1 : kVectorBytes / static_cast<int>(sizeof(T));
+inline constexpr int kNativeWidth = detail::kTiled ? 1 : kVectorBytes / static_cast<int>(sizeof(T));
 
 /// The lane type for arithmetic in precision T.
 template <class T>

@@ -39,7 +39,7 @@ struct FaceAccess {
   template <class V>
   LATKO_INLINE bool is_whole([[maybe_unused]] const SiteLayout& layout,
                              [[maybe_unused]] int mu) const {
-    if constexpr (kOnGpu) {
+    if constexpr (kTiled) {
       return true;
     } else {
       return faces.lanes[mu] == layout.lanes && layout.lanes >= kWidthOf<V>;
@@ -50,7 +50,7 @@ struct FaceAccess {
   template <class Value>
   LATKO_INLINE void load(Value& value, [[maybe_unused]] const SiteLayout& layout,
                          const FacePlace& place) const {
-    if constexpr (kOnGpu) {
+    if constexpr (kTiled) {
       value = as_field<Value>(place).template load<Value>({cell_of(place), 0}, place.member);
     } else {
       using V = LaneOf<Value>;
@@ -76,7 +76,7 @@ struct FaceAccess {
   template <class Value>
   LATKO_INLINE void store([[maybe_unused]] const SiteLayout& layout, const FacePlace& place,
                           const Value& value) const {
-    if constexpr (kOnGpu) {
+    if constexpr (kTiled) {
       as_field<Value>(place).store({cell_of(place), 0}, place.member, value);
     } else {
       using V = LaneOf<Value>;

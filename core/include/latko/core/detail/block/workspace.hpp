@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
-#include <latko/core/config.hpp>
 #include <latko/core/detail/device/buffer.hpp>
+#include <latko/core/detail/device/tile.hpp>
 #include <latko/core/detail/device/transfer.hpp>
 
 namespace latko::detail {
@@ -42,6 +42,7 @@ class Workspace {
 
   bool is_host() const { return memory_ == Memory::pinned_host; }
   bool is_gpu() const { return kOnGpu && !is_host(); }
+  bool runs_gpu_code() const { return is_gpu() || kImitatesGpu; }
 
   /// Its content is arbitrary.
   template <class T>

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include <latko/core/detail/device/buffer.hpp>
-#include <latko/core/detail/device/warp.hpp>
+#include <latko/core/detail/device/tile.hpp>
 
 namespace latko::detail {
 

@@ -8,7 +8,7 @@
 #pragma once
 
 #include <latko/core/detail/device/fast_divisor.hpp>
-#include <latko/core/detail/device/warp.hpp>
+#include <latko/core/detail/device/tile.hpp>
 #include <latko/core/lattice/coordinate.hpp>
 #include <latko/core/site_algebra.hpp>
 

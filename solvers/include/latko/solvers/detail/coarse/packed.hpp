@@ -24,7 +24,7 @@ constexpr FieldShape packed_shape(int columns, Parity parity) {
 }
 
 /// The neighbouring numbers of a column that a kernel loads at once.
-using Strip = Array<Complex<Lanes<float>>, kOnGpu ? 2 : 1>;
+using Strip = Array<Complex<Lanes<float>>, kTiled ? 2 : 1>;
 inline constexpr int kStripLength = kRealsOf<Strip> / 2 * kMaxLanes;
 
 /// How kernels see such a matrix. Each column is stored in runs, which alternate with those of the
@@ -79,7 +79,7 @@ struct Columns {
 };
 
 LATKO_INLINE Strip load_strip(const float* source) {
-  if constexpr (kOnGpu) {
+  if constexpr (kTiled) {
     return same_bits<Strip>(*reinterpret_cast<const Pack<float, kRealsOf<Strip>>*>(source));
   } else {
     return load_strided<float, Strip>(source, kMaxLanes);
@@ -87,7 +87,7 @@ LATKO_INLINE Strip load_strip(const float* source) {
 }
 
 LATKO_INLINE void store_strip(float* target, const Strip& strip) {
-  if constexpr (kOnGpu) {
+  if constexpr (kTiled) {
     using Bits = Pack<float, kRealsOf<Strip>>;
     *reinterpret_cast<Bits*>(target) = same_bits<Bits>(strip);
   } else {
