@@ -102,7 +102,7 @@ class Tile {
   LATKO_INLINE V load_left(const Real* a, int step, int i) const {
     const int k = step * F::kDepth;
     const Real* source = a + static_cast<unsigned>(k / kParts * at_.rows) + i * F::kRows;
-    if (!kIsComplex<T> || (k + F::inner(at_.lane)) % 2 == 0) return F::template load<V>(source);
+    if (!kIsComplex<T> || (k + F::inner(at_.lane)) % 2 == 0) return load_global<V>(source);
     return F::load_times_i(source, (at_.first_row + i * F::kRows + F::row(at_.lane)) % 2 == 1);
   }
 
@@ -119,7 +119,7 @@ class Tile {
         const int step = n / F::kFactors / kColumnsAtOnce;
         const Real* column = b[first + n / F::kFactors % kColumnsAtOnce][n % F::kFactors];
         right[n / F::kFactors][n % F::kFactors] =
-            has_step(step, rest) ? F::template load<Real>(column + step * F::kDepth) : 0;
+            has_step(step, rest) ? load_global<Real>(column + step * F::kDepth) : 0;
       }
       LATKO_UNROLL
       for (int n = 0; n < Steps * kColumnsAtOnce; ++n) {
@@ -137,7 +137,7 @@ class Tile {
     LATKO_UNROLL_BY(1)
     for (int rest = depth; rest > 0; rest -= kStride) {
       add_steps(a, b, rest - F::inner(at_.lane));
-      prefetch(ahead);
+      prefetch_on_cpu(ahead);
       ahead += Columns * kStride;
       a += static_cast<unsigned>(kStride / kParts * at_.rows);
       LATKO_UNROLL

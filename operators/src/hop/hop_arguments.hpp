@@ -2,13 +2,18 @@
 // own, from the list in operators/CMakeLists.txt.
 #pragma once
 
-#include <string_view>
-
 #include "halo_overlap.hpp"
 #include "link_formats.hpp"
 #include "spinor_output.hpp"
 
 namespace latko::detail {
+
+/// Ends a step of a stencil's sum: see compute_here.
+template <class Value>
+LATKO_INLINE void complete_here(Value& sum) {
+  LATKO_UNROLL
+  for (int i = 0; i < kRealsOf<Value>; ++i) compute_here(real_at(sum, i));
+}
 
 /// More slices than this leave a GPU no room for two groups, and are faster in two kernels.
 inline constexpr int kMostFusedSlices = 12;
@@ -17,8 +22,7 @@ inline constexpr int kMostFusedSlices = 12;
 /// double precision, or on an MI50, shared memory would hold only one group.
 template <class T>
 constexpr bool can_fuse_slices(LinkCode links) {
-  return !std::is_same_v<T, double> && links == LinkCode::two_rows &&
-         std::string_view(kBackend) != "hip";
+  return !std::is_same_v<T, double> && links == LinkCode::two_rows && kHasMuchSharedMemory;
 }
 
 template <class T>

@@ -3,7 +3,6 @@
 
 #include <latko/core/detail/lattice/site_loop.hpp>
 
-#include <latko/core/detail/lattice/complete_here.hpp>
 #include "hop/hop_arguments.hpp"
 
 namespace latko::detail {

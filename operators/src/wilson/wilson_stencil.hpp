@@ -3,7 +3,6 @@
 
 #include <latko/core/detail/lattice/site_range.hpp>
 
-#include <latko/core/detail/lattice/complete_here.hpp>
 #include "hop/hop_arguments.hpp"
 #include "spin_projection.hpp"
 
@@ -100,7 +99,7 @@ struct WilsonStencil {
   template <int Direction>
   LATKO_INLINE void supply_factor(ColorVector<V, kColors>& x, const Site& site,
                                   const Step& step) const {
-    if (!kOnGpu && !step.wraps) return;
+    if (!kTiled && !step.wraps) return;
     const auto& missing = args.missing_factor[Direction];
     const auto leaves = args.layout.template leaves<V>(site, step, Direction);
     const Complex<V> factor{leaves ? broadcast<V>(missing.re) : broadcast<V>(1),

@@ -105,12 +105,8 @@ class SiteReader {
   }
 
   /// Reads the block as if it were periodic. Lanes that have left it then take their ghosts.
-#if defined(LATKO_GPU_CODE)
-  LATKO_INLINE
-#else
-  LATKO_HOST_DEVICE __attribute__((noinline))  // inlined at each use, it compiles several times as long
-#endif
-  Stored load_shifted(const SitePoint& x, int member) const {
+  /// Inlined at each use, it takes a CPU's compiler several times as long.
+  LATKO_INLINE_ON_GPU Stored load_shifted(const SitePoint& x, int member) const {
     const detail::SiteLayout& layout = *x.layout;
     const detail::Displaced<site::Real, detail::kAnyDistance> there(
         layout, layout.position(x.home.cell), x.home.lane, x.shift);

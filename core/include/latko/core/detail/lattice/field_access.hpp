@@ -3,7 +3,7 @@
 // A field has `members` site objects on every site: the vectors of a set, the slices of a fifth
 // dimension, or the directions of a gauge field. They lie side by side within a tile.
 //
-//   GPU  [tile of 32 cells][member][pack][cell][real within the pack]
+//   GPU  [tile of cells][member][pack][cell][real within the pack]
 //   CPU  [cell][part of the lanes][member][real][lane]
 //
 // Packs are 16 bytes, so that each load is wide and coalesced; what is left of a site object
@@ -33,26 +33,12 @@ enum class Reuse { likely, none };
 /// A level of a CPU's cache, numbered as __builtin_prefetch wants it.
 enum class Cache { second = 2, first = 3 };
 
-template <Reuse Hint, class P>
-LATKO_INLINE P read_pack(const P* source) {
-#if defined(__CUDA_ARCH__)
-  if constexpr (Hint == Reuse::none && sizeof(P) >= sizeof(int2)) {
-    using Bits = std::conditional_t<sizeof(P) == sizeof(int4), int4, int2>;
-    const Bits bits = __ldcs(reinterpret_cast<const Bits*>(source));
-    P pack;
-    memcpy(&pack, &bits, sizeof pack);
-    return pack;
-  }
-#endif
-  return *source;
-}
-
 template <Reuse Hint, int First = 0, class Word, int Words>
 LATKO_INLINE void read_packs(const Word* tile, int cell, Array<Word, Words>& record) {
   if constexpr (First < Words) {
     constexpr int kLength = pack_length<Word>(First, Words);
     const auto* packs = reinterpret_cast<const Pack<Word, kLength>*>(tile + First * kTileCells);
-    const auto pack = read_pack<Hint>(packs + cell);
+    const auto pack = Hint == Reuse::none ? load_once(packs + cell) : packs[cell];
     LATKO_UNROLL
     for (int i = 0; i < kLength; ++i) record[First + i] = pack.values[i];
     read_packs<Hint, First + kLength>(tile, cell, record);
@@ -88,7 +74,7 @@ struct FieldAccess {
   LATKO_INLINE Value load(const Site& site, int member) const {
     static_assert(kWidthOf<LaneOf<Value>> <= kWidth);
     const Word* source = block(site, member, kRealsOf<Value>);
-    if constexpr (kOnGpu) {
+    if constexpr (kTiled) {
       Record<T, Value> record;
       read_packs<Hint>(source, site.cell & (kTileCells - 1), record);
       return decode<T, Value>(record);
@@ -101,7 +87,7 @@ struct FieldAccess {
   LATKO_INLINE void store(const Site& site, int member, const Value& value) const {
     static_assert(kWidthOf<LaneOf<Value>> <= kWidth);
     Word* target = block(site, member, kRealsOf<Value>);
-    if constexpr (kOnGpu) {
+    if constexpr (kTiled) {
       write_packs(target, site.cell & (kTileCells - 1), encode<T>(value));
     } else {
       store_strided<T>(target, kWidth, value);
@@ -116,7 +102,7 @@ struct FieldAccess {
   /// `member` may run past this site into the next. It is for a CPU.
   template <int Reals, Cache Level>
   LATKO_INLINE void prefetch([[maybe_unused]] const Site& site, [[maybe_unused]] int member) const {
-    if constexpr (!kOnGpu) {
+    if constexpr (!kTiled) {
       const auto* start = reinterpret_cast<const char*>(block(site, member, Reals));
       constexpr auto kBytes = static_cast<int>(bytes_for<T>(Reals)) * kWidth;
       LATKO_UNROLL
@@ -128,22 +114,15 @@ struct FieldAccess {
   /// Has a GPU bring `count` members of a tile into its L2 cache. All of the tile's threads call
   /// it.
   template <int Reals>
-  LATKO_INLINE void prefetch_tile([[maybe_unused]] const Site& site, [[maybe_unused]] int member,
-                                  [[maybe_unused]] int count) const {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-    const int bytes = count * static_cast<int>(bytes_for<T>(Reals)) * kTileCells;
-    if ((threadIdx.x & (kTileCells - 1)) == 0) {
-      asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(block(site, member, Reals)),
-                   "r"(bytes)
-                   : "memory");
-    }
-#endif
+  LATKO_INLINE void prefetch_tile(const Site& site, int member, int count) const {
+    prefetch_on_gpu([&] { return block(site, member, Reals); },
+                    count * static_cast<int>(bytes_for<T>(Reals)) * kTileCells);
   }
 
   /// One real of one site, for kernels that move data without knowing what it is.
   LATKO_INLINE Word& element(const Site& site, int member, int index) const {
     static_assert(std::is_floating_point_v<T>);
-    if constexpr (kOnGpu) {
+    if constexpr (kTiled) {
       const int length = pack_length<T>(index, reals);
       const int within = index & (length - 1);
       const int cell = site.cell & (kTileCells - 1);

@@ -8,6 +8,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include <latko/core/detail/device/intrinsics.hpp>
 #include <latko/core/precision.hpp>
 #include <latko/core/site_algebra.hpp>
 
@@ -58,27 +59,6 @@ LATKO_INLINE F larger_magnitude(const F& so_far, const F& x) {
   }
 }
 
-/// The bits of the float 2^23 + n, for the low or the high n of a word.
-template <class Bits>
-LATKO_INLINE Bits spread(const Bits& word, bool high) {
-  constexpr std::uint32_t kTwoToThe23 = 0x4B000000;
-#if defined(__CUDA_ARCH__)
-  return __byte_perm(word, kTwoToThe23, high ? 0x7632 : 0x7610);
-#else
-  return (high ? word >> 16U : word & 0xFFFFU) | kTwoToThe23;
-#endif
-}
-
-/// The word made of the low halves of two others.
-template <class Bits>
-LATKO_INLINE Bits gather(const Bits& low, const Bits& high) {
-#if defined(__CUDA_ARCH__)
-  return __byte_perm(low, high, 0x5410);
-#else
-  return (low & 0xFFFFU) | high << 16U;
-#endif
-}
-
 template <class T, class Value>
 LATKO_INLINE Value decode(const Record<T, Value>& record) {
   using V = LaneOf<Value>;
@@ -91,11 +71,12 @@ LATKO_INLINE Value decode(const Record<T, Value>& record) {
     using F = Simd<float, kWidthOf<V>>;
     F scale = broadcast<F>(kUnitScale);
     if constexpr (std::is_same_v<T, Half>) scale = same_bits<F>(record[kReals / 2]);
+    constexpr std::uint32_t kTwoToThe23 = 0x4B000000;
     constexpr float kOffset = -(0x1p23F + kBias);
     LATKO_UNROLL
     for (int i = 0; i < kReals; ++i) {
-      const F biased = same_bits<F>(spread(record[i / 2], i % 2 == 1));
-      if constexpr (kOnGpu) {
+      const F biased = same_bits<F>(half_of(record[i / 2], i % 2 == 1, kTwoToThe23));
+      if constexpr (kTiled) {
         real_at(value, i) = convert<V>(fmaf(biased, scale, kOffset * scale));
       } else {
         real_at(value, i) = convert<V>((biased + kOffset) * scale);  // not every CPU can fuse
@@ -133,8 +114,8 @@ LATKO_INLINE Record<T, Value> encode(const Value& value) {
     LATKO_UNROLL
     for (int i = 0; i < kReals; i += 2) {
       record[i / 2] =
-          gather(same_bits<Word>(convert<F>(real_at(value, i)) * reciprocal + kShift),
-                 same_bits<Word>(convert<F>(real_at(value, i + 1)) * reciprocal + kShift));
+          low_halves(same_bits<Word>(convert<F>(real_at(value, i)) * reciprocal + kShift),
+                     same_bits<Word>(convert<F>(real_at(value, i + 1)) * reciprocal + kShift));
     }
   }
   return record;
