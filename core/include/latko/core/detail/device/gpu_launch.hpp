@@ -1,4 +1,5 @@
-// Starts a functor on Kokkos's stream, with one thread for each item.
+// Starts a functor on Kokkos's stream with CUDA's or HIP's own launch, and one thread for each
+// item.
 //
 // Kokkos's policies wrap a functor in loops over the grid. The compiler then keeps the functor's
 // members in registers across those loops, which costs a stencil up to 14% on an H100.
@@ -6,14 +7,9 @@
 
 #include <cstdint>
 
-#include <latko/core/device/macros.hpp>
+#include <latko/core/detail/device/lane.hpp>
 
 namespace latko::detail {
-
-struct GpuGroup {
-  int threads;
-  int shared_bytes = 0;
-};
 
 /// Tells a Kokkos tool of a launch, as parallel_for would.
 class ToolNotice {
@@ -32,7 +28,7 @@ class ToolNotice {
 void set_shared_carveout(const void* kernel, int shared_bytes);
 void* kernel_stream();
 
-#if defined(__CUDACC__) || defined(__HIP__)
+#if defined(LATKO_VENDOR_API) && (defined(__CUDACC__) || defined(__HIP__))
 
 template <int MostThreads, int ResidentGroups, class Functor>
 __global__ void __launch_bounds__(MostThreads, ResidentGroups)
@@ -41,12 +37,8 @@ __global__ void __launch_bounds__(MostThreads, ResidentGroups)
   if (item < items) functor(item);
 }
 
-#endif
-
 template <int MostThreads, int ResidentGroups, class Functor>
-void start_on_gpu([[maybe_unused]] const char* label, [[maybe_unused]] int items,
-                  [[maybe_unused]] const GpuGroup& group, [[maybe_unused]] const Functor& functor) {
-#if defined(__CUDACC__) || defined(__HIP__)
+void start_directly(const char* label, int items, const GpuGroup& group, const Functor& functor) {
 #if defined(__HIP__)
   using Stream = hipStream_t;
 #else
@@ -63,9 +55,16 @@ void start_on_gpu([[maybe_unused]] const char* label, [[maybe_unused]] int items
   // clang-format off
   kernel<<<groups, group.threads, group.shared_bytes, static_cast<Stream>(kernel_stream())>>>(functor, items);
   // clang-format on
-#else
-  static_assert(sizeof(Functor) == 0, "a file that launches kernels must link Kokkos::kokkos");
-#endif
 }
+
+#else
+
+template <int MostThreads, int ResidentGroups, class Functor>
+void start_directly(const char* /*label*/, int /*items*/, const GpuGroup& /*group*/,
+                    const Functor& /*functor*/) {
+  static_assert(sizeof(Functor) == 0, "a file that launches kernels must link Kokkos::kokkos");
+}
+
+#endif
 
 }  // namespace latko::detail

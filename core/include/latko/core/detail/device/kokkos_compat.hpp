@@ -1,6 +1,8 @@
 // Every difference between the Kokkos releases 3.4 to 5.x.
 #pragma once
 
+#include <type_traits>
+
 #include <Kokkos_Core.hpp>
 
 #include <latko/core/config.hpp>
@@ -19,6 +21,35 @@ using PinnedSpace = Kokkos::Experimental::HIPHostPinnedSpace;
 #else
 using PinnedSpace = Kokkos::HostSpace;
 #endif
+
+/// Kokkos 4.2 to 4.4 allocate from a stream's pool with CUDA, and 4.6 with HIP.
+#if (defined(LATKO_BACKEND_CUDA) && defined(KOKKOS_ENABLE_IMPL_CUDA_MALLOC_ASYNC)) || \
+    (defined(LATKO_BACKEND_HIP) && defined(KOKKOS_ENABLE_IMPL_HIP_MALLOC_ASYNC))
+inline constexpr bool kKokkosPoolsMemory = true;
+#else
+inline constexpr bool kKokkosPoolsMemory = false;
+#endif
+
+/// The instance that latko's kernels and copies run on.
+ExecutionSpace kernel_space();
+
+/// The same for kernels on the host.
+template <class Space = Kokkos::DefaultHostExecutionSpace>
+Space host_space() {
+  if constexpr (std::is_same_v<Space, ExecutionSpace>) {
+    return kernel_space();
+  } else {
+    return {};
+  }
+}
+
+/// Has the functor travel as the kernel's argument. Kokkos would pass a large one through constant
+/// memory, and wait for the last kernel that did so.
+template <class Policy>
+auto light_weight(const Policy& policy) {
+  namespace hints = Kokkos::Experimental;
+  return hints::require(policy, hints::WorkItemProperty::HintLightWeight);
+}
 
 inline int host_threads() {
 #if KOKKOS_VERSION >= 40000
