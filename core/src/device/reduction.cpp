@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <atomic>
 
+#include <latko/core/detail/device/team_launch.hpp>
 #include <latko/core/detail/runtime/observer.hpp>
-#include <latko/core/launch.hpp>
 
 #include "device_api.hpp"
 
@@ -31,20 +31,19 @@ struct AddRows {
   int branches;
 
   /// Stores a branch's sum. Returns, in every thread of the tile, whether the row is now complete.
-  LATKO_INLINE bool store_branch(Branches& row, int branch, int thread, double sum) const {
+  LATKO_INLINE bool store_branch(Branches& row, int branch, Lane thread, double sum) const {
     double is_last = 0;
     if (thread == 0) {
       row.sums[branch] = sum;
       Kokkos::memory_fence();
       if (Kokkos::atomic_fetch_add(&row.finished, 1) == branches - 1) is_last = 1;
     }
-    return sum_over_tile(is_last) > 0;
+    return team_sum(is_last, thread) > 0;
   }
 
-  LATKO_INLINE void operator()(int item) const {
+  LATKO_INLINE void operator()(int item, Lane thread) const {
     const int row = item / kTileCells / branches;
     const int branch = item / kTileCells % branches;
-    const int thread = item % kTileCells;
     const int branch_length = (row_length + branches - 1) / branches;
     const int begin = branch * branch_length;
     const int end = begin + branch_length < row_length ? begin + branch_length : row_length;
@@ -52,14 +51,14 @@ struct AddRows {
     double sum = 0;
     LATKO_UNROLL_BY(8)
     for (int i = begin + thread; i < end; i += kTileCells) sum += entries[i];
-    sum = sum_over_tile(sum);
+    sum = team_sum(sum, thread);
     if (branches > 1) {
       if (!store_branch(rows[row], branch, thread, sum)) return;
       Kokkos::memory_fence();
       const volatile double* parts = rows[row].sums;
       sum = 0;
       for (int i = thread; i < branches; i += kTileCells) sum += parts[i];
-      sum = sum_over_tile(sum);
+      sum = team_sum(sum, thread);
       if (thread == 0) rows[row].finished = 0;
     }
     if (thread == 0) totals[row] = sum;
@@ -89,9 +88,10 @@ void Reduction::start(int vectors) {
   const double entries = static_cast<double>(rows) * row_length;
   // The kernel writes to the host's memory itself, which is quicker than a copy and counts as one.
   auto* sums = host_branches_.data<double>();
-  if (kOnGpu) std::fill_n(host_branches_.data<std::uint64_t>(), rows, kNotYet);
-  launch({"sum", entries, entries * sizeof(double)}, rows * branches * kTileCells,
-         AddRows{table_.data<double>(), branches_.data<Branches>(), sums, row_length, branches});
+  if (kUsesVendorApi) std::fill_n(host_branches_.data<std::uint64_t>(), rows, kNotYet);
+  launch_in_teams(
+      {"sum", entries, entries * sizeof(double)}, rows * branches * kTileCells,
+      AddRows{table_.data<double>(), branches_.data<Branches>(), sums, row_length, branches});
   CopyProfile& copies = mutable_profile().device_to_host;
   ++copies.count;
   copies.bytes += static_cast<std::int64_t>(sizeof(double)) * rows;
@@ -102,7 +102,8 @@ const double* Reduction::wait() {
   // Polling the memory is quicker than querying the driver, and does not wait for later kernels.
   constexpr int kPollsPerQuery = 4096;
   const volatile std::uint64_t* const bits = host_branches_.data<std::uint64_t>();
-  const int awaited = kOnGpu ? rows_ : 0;
+  const int awaited = kUsesVendorApi ? rows_ : 0;
+  if (!kUsesVendorApi) synchronize();
   for (int row = 0; row < awaited; ++row) {
     for (unsigned polls = 1; bits[row] == kNotYet; ++polls) {
       if (polls % kPollsPerQuery != 0 || !device::is_idle(device::kernel_stream())) continue;

@@ -31,25 +31,19 @@ struct HopThenSlices {
   }
 
   /// Threads beyond the last site do no work, but must reach the barrier.
-  LATKO_INLINE V operator()(Work work, bool exists) const {
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-    extern __shared__ Pack<char, kPackBytes> memory[];
-#else
-    Full memory[kMostFusedSlices];
-#endif
-    const FieldAccess<Real> between{reinterpret_cast<Real*>(memory), 0, slices.rows, 1,
-                                    kRealsOf<Full>};
+  LATKO_INLINE V operator()(Work work, bool exists, Lane lane) const {
+    Full on_stack[kTiled ? 1 : kMostFusedSlices];
+    void* memory = kTiled ? group_memory(lane) : on_stack;
+    const FieldAccess<Real> between{static_cast<Real*>(memory), 0, slices.rows, 1, kRealsOf<Full>};
     const Site place{work.position & (kTileCells - 1), 0};
     int vector = work.member;
     const int worker = workers.divide(vector);
     for (int s = worker; exists && s < slices.rows; ++s) {
       work.member = vector * slices.rows + s;
       between.store(place, s, stencil(work));
-      if (kOnGpu) break;
+      if (kTiled) break;
     }
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-    __syncthreads();
-#endif
+    group_barrier(lane);
     V norm{};
     LATKO_UNROLL_BY(1)
     for (int item = worker; exists && item < slices.items_of_vector(); item += workers.divisor())

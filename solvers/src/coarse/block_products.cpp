@@ -3,8 +3,8 @@
 #include <limits>
 
 #include <latko/core/detail/device/fast_divisor.hpp>
+#include <latko/core/detail/device/team_launch.hpp>
 #include <latko/core/error.hpp>
-#include <latko/core/launch.hpp>
 
 namespace latko::detail {
 namespace {
@@ -13,15 +13,13 @@ using Register = Lanes<float>;
 constexpr int kPerStrip = kRealsOf<Strip> / 2;
 
 /// On a GPU this many adjacent threads share a column of a block, and load one cache line of it.
-constexpr int kSharers = kOnGpu ? kBlockGranularity / kStripLength : 1;
+constexpr int kSharers = kTiled ? kBlockGranularity / kStripLength : 1;
 
 // The tiles whose sums fill the registers.
-constexpr bool kHasManyRegisters = kOnGpu || kVectorBytes == 64;
+constexpr bool kHasManyRegisters = kTiled || kVectorBytes == 64;
 constexpr int kTileRows = kHasManyRegisters ? 4 : 2;
-constexpr int kTileColumns = kOnGpu ? 6 : 3;
+constexpr int kTileColumns = kTiled ? 6 : 3;
 constexpr int kCombinedColumns = kHasManyRegisters ? 12 : 6;
-
-LATKO_INLINE int at_most(int value, int limit) { return value < limit ? value : limit; }
 
 /// Whole teams, as all threads of a team must reach its shuffles and barriers.
 int in_teams(std::int64_t items) {
@@ -32,11 +30,11 @@ int in_teams(std::int64_t items) {
 
 /// The sum over the lanes, or over the threads that share a column, as a fixed tree.
 template <class V>
-LATKO_INLINE float sum_of_shares(V v, [[maybe_unused]] int thread) {
+LATKO_INLINE float sum_of_shares(V v, [[maybe_unused]] Lane thread) {
   if constexpr (kWidthOf<V> == 1) {
     LATKO_UNROLL
     for (int distance = kSharers / 2; distance > 0; distance /= 2)
-      v += team_shuffle(v, thread ^ distance);
+      v += team_swap(v, distance, thread);
     return v;
   } else {
     const auto halves = same_bits<Array<Simd<float, kWidthOf<V> / 2>, 2>>(v);
@@ -67,7 +65,7 @@ struct AdjointTiles {
       Array<Strip, Width> right;
       LATKO_UNROLL
       for (int c = 0; c < Width; ++c)
-        right[c] = load_strip(b_strips + at_most(c, last) * Columns::kNext);
+        right[c] = load_strip(b_strips + least(c, last) * Columns::kNext);
       LATKO_UNROLL
       for (int r = 0; r < kTileRows; ++r) {
         const Strip left = load_strip(a_strips + r * Columns::kNext);
@@ -80,12 +78,12 @@ struct AdjointTiles {
     }
   }
 
-  LATKO_INLINE void operator()(int item) const {
+  LATKO_INLINE void operator()(int item, Lane thread) const {
     const int share = item % kSharers;
     int tile = item / kSharers;
     const int column = column_tiles.divide(tile) * Width;
     const int row = row_tiles.divide(tile) * kTileRows;
-    const int block = p.first_block + at_most(tile, p.blocks - 1);
+    const int block = p.first_block + least(tile, p.blocks - 1);
     Sums sums{};
     for (int term = 0; term < p.terms; ++term) add_term(sums, block, term, row, column, share);
 
@@ -95,8 +93,7 @@ struct AdjointTiles {
     LATKO_UNROLL
     for (int i = 0; i < kSums; ++i) {
       const Complex<Register>& parts = sums[i % kTileRows][i / kTileRows];
-      const Complex<float> sum{sum_of_shares(parts.re, item % kTileCells),
-                               sum_of_shares(parts.im, item % kTileCells)};
+      const Complex<float> sum{sum_of_shares(parts.re, thread), sum_of_shares(parts.im, thread)};
       if (i % kSharers == share) own[i / kSharers] = sum;
     }
     LATKO_UNROLL
@@ -116,8 +113,8 @@ template <int Width>
 void launch_adjoint_tiles(const KernelInfo& cost, const AdjointProducts& p) {
   const int column_tiles = (p.columns + Width - 1) / Width;
   const int row_tiles = p.rows / kTileRows;
-  launch<2>(cost, in_teams(std::int64_t{p.blocks} * row_tiles * column_tiles * kSharers),
-            AdjointTiles<Width>{p, FastDivisor(column_tiles), FastDivisor(row_tiles)});
+  launch_in_teams<2>(cost, in_teams(std::int64_t{p.blocks} * row_tiles * column_tiles * kSharers),
+                     AdjointTiles<Width>{p, FastDivisor(column_tiles), FastDivisor(row_tiles)});
 }
 
 /// A work item has one strip of every column. It begins with the last ones, which a triangular C
@@ -140,7 +137,7 @@ struct CombinedStrips {
         const float* factors = p.c.at(c_place + j, column);
         LATKO_UNROLL
         for (int c = 0; c < Width; ++c) {
-          const Complex<Register> factor = load_factor(factors + at_most(c, last) * Columns::kNext);
+          const Complex<Register> factor = load_factor(factors + least(c, last) * Columns::kNext);
           LATKO_UNROLL
           for (int i = 0; i < kPerStrip; ++i) sums[c][i] = multiply_add(a[i], factor, sums[c][i]);
         }
@@ -153,7 +150,7 @@ struct CombinedStrips {
   }
 
   LATKO_INLINE static Complex<Register> load_factor(const float* number) {
-    if constexpr (kOnGpu) {
+    if constexpr (kTiled) {
       const auto pack = *reinterpret_cast<const Pack<float, 2>*>(number);
       return {broadcast<Register>(pack.values[0]), broadcast<Register>(pack.values[1])};
     } else {
@@ -180,9 +177,8 @@ struct InvertBlocks {
     }
   }
 
-  LATKO_INLINE void operator()(int item) const {
+  LATKO_INLINE void operator()(int item, Lane thread) const {
     const int first = item / kTileCells * size;
-    const int thread = item % kTileCells;
     const int share = thread % kSharers;
     for (int p = 0; p < size; ++p) {
       const Complex<float> pivot = a.get(first + p, p);
@@ -190,15 +186,15 @@ struct InvertBlocks {
       const Complex<float> reciprocal = (square > 0 ? 1 / square : 0) * conj(pivot);
       for (int j = thread / kSharers; j < size; j += kColumnsAtOnce) {
         const Complex<float> factor = -(a.get(first + p, j) * reciprocal);
-        team_barrier();
+        team_barrier(thread);
         if (j != p) combine(first, share, j, 1, factor, p);
-        team_barrier();
+        team_barrier(thread);
         if (j != p && share == 0) a.set(first + p, j, factor);
       }
       if (thread < kSharers) combine(first, share, p, 0, reciprocal, p);
-      team_barrier();
+      team_barrier(thread);
       if (thread == 0) a.set(first + p, p, reciprocal);
-      team_barrier();
+      team_barrier(thread);
     }
   }
 };
@@ -265,8 +261,8 @@ void Combinations::run(const char* label) const {
 
 void invert_blocks(const Field<float>& matrices) {
   const int size = matrices.vectors();
-  launch({"coarse invert", 4 * size * matrices.local_reals(), 2 * matrices.local_bytes()},
-         square_blocks(matrices) * kTileCells, InvertBlocks{matrices, size});
+  launch_in_teams({"coarse invert", 4 * size * matrices.local_reals(), 2 * matrices.local_bytes()},
+                  square_blocks(matrices) * kTileCells, InvertBlocks{matrices, size});
 }
 
 void invert_cholesky_factors(const Field<float>& grams) {

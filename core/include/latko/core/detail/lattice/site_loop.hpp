@@ -5,9 +5,9 @@
 #include <type_traits>
 
 #include <latko/core/detail/device/reduction.hpp>
+#include <latko/core/detail/device/team_launch.hpp>
 #include <latko/core/detail/lattice/site_range.hpp>
 #include <latko/core/error.hpp>
-#include <latko/core/launch.hpp>
 
 namespace latko::detail {
 
@@ -41,9 +41,9 @@ class SlabOrder {
 };
 
 /// A functor whose threads work together has `kMostThreads` and `group()`, for groups of whole
-/// tiles. It is also called beyond the last site, and told whether its site exists.
+/// tiles. It is also called beyond the last site, and told whether its site exists, and its lane.
 template <class Functor>
-inline constexpr bool kWorksInGroups = std::is_invocable_v<const Functor&, Work, bool>;
+inline constexpr bool kWorksInGroups = std::is_invocable_v<const Functor&, Work, bool, Lane>;
 
 template <class V, class Functor>
 struct SiteLoop {
@@ -56,18 +56,17 @@ struct SiteLoop {
   int tiles;
   int last_turn;  // if the turns run backward, and else zero
 
-  LATKO_INLINE auto call(const Work& work, bool exists) const {
+  LATKO_INLINE auto call(const Work& work, bool exists, [[maybe_unused]] Lane lane) const {
     if constexpr (kWorksInGroups<Functor>) {
-      return functor(work, exists);
+      return functor(work, exists, lane);
     } else {
       return exists ? functor(work) : decltype(functor(work))();
     }
   }
 
-  LATKO_INLINE void operator()(int item) const {
-    const int thread = item & (kTileCells - 1);
+  LATKO_INLINE void operator()(int item, Lane thread) const {
     int turn = static_cast<int>(static_cast<unsigned>(item) / kTileCells);
-    if (kOnGpu && last_turn != 0) turn = last_turn - turn;
+    if (kTiled && last_turn != 0) turn = last_turn - turn;
     Work work{};
     work.member = members.divide(turn);
     int part = 0;
@@ -83,16 +82,16 @@ struct SiteLoop {
                        (range.list == nullptr ? work.position : range.list[work.position]);
     }
 
-    using Result = decltype(call(work, exists));
+    using Result = decltype(call(work, exists, thread));
     if constexpr (std::is_void_v<Result>) {
-      call(work, exists);
+      call(work, exists, thread);
     } else {
-      const Result terms = call(work, exists);
+      const Result terms = call(work, exists, thread);
       if (sums.data == nullptr) return;
       const int slot = (second_parity * tiles + tile) * parts.divisor() + part;
       LATKO_UNROLL
       for (int i = 0; i < kRealsOf<Result>; ++i) {
-        const double sum = sum_over_tile(sum_lanes(real_at(terms, i)));
+        const double sum = team_sum(sum_lanes(real_at(terms, i)), thread);
         if (thread == 0) sums.at(i, work.member, slot) = sum;
       }
     }
@@ -118,14 +117,17 @@ void for_each_site(const KernelInfo& kernel, const SiteRange& range, const Funct
       SlabOrder(range, shape_for(kernel).slab_bytes),
       range.tiles(),
       next_sweep_is_backward() ? static_cast<int>(items / kTileCells) - 1 : 0};
-  if constexpr (kOnGpu && kWorksInGroups<Functor>) {
-    const LaunchRecord record(kernel);
-    shape_for(kernel);  // tells the tuner that the slabs are its choice
-    start_on_gpu<Functor::kMostThreads, 1>(kernel.label, static_cast<int>(items), functor.group(),
-                                           loop);
-    record.finish();
+  const auto count = static_cast<int>(items);
+  if constexpr (kWorksInGroups<Functor>) {
+    if constexpr (kTiled) {
+      launch_in_groups<Functor::kMostThreads>(kernel, count, functor.group(), loop);
+    } else {
+      launch_in_teams(kernel, count, loop);
+    }
+  } else if constexpr (std::is_void_v<std::invoke_result_t<const Functor&, Work>>) {
+    launch<ResidentGroups>(kernel, count, WithLane<SiteLoop<V, Functor>>{loop});
   } else {
-    launch<ResidentGroups>(kernel, static_cast<int>(items), loop);
+    launch_in_teams<ResidentGroups>(kernel, count, loop);
   }
 }
 

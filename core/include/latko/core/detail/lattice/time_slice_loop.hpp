@@ -12,7 +12,7 @@ template <class Functor>
 struct TimeSliceLoop {
   using V = Lanes<double>;
   using Result = std::invoke_result_t<Functor, Work>;
-  static constexpr int kCellsPerItem = kOnGpu ? 1 : 16;
+  static constexpr int kCellsPerItem = kTiled ? 1 : 16;
   static constexpr int kParts = kMaxLanes / kWidthOf<V>;
 
   Functor functor;
@@ -23,9 +23,8 @@ struct TimeSliceLoop {
   int first_time;
   int times;
 
-  LATKO_INLINE void operator()(int item) const {
+  LATKO_INLINE void operator()(int item, Lane thread) const {
     const int sub_times = layout.sub_extent[kTime];
-    const int thread = item % kTileCells;
     const int slot = item / kTileCells % sums.slots;
     const int sub_time = item / kTileCells / sums.slots % sub_times;
     const int member = item / kTileCells / sums.slots / sub_times;
@@ -41,7 +40,7 @@ struct TimeSliceLoop {
           if (first_time + layout.lane_origin[lane][kTime] + sub_time == time)
             sum += lane_of(real_at(parts[lane / kWidthOf<V>], i), lane % kWidthOf<V>);
         }
-        sum = sum_over_tile(sum);
+        sum = team_sum(sum, thread);
         if (thread == 0) sums.at(i, member * times + time, slot) = sum;
       }
     }
@@ -68,8 +67,8 @@ const double* sum_over_time_slices(const Geometry& geometry, const KernelInfo& k
   const int slots = (slice_cells - 1) / (kTileCells * Loop::kCellsPerItem) + 1;
   const int rows = range.members * times;
   const PartialSums sums = geometry.reduction().begin(kRealsOf<typename Loop::Result>, rows, slots);
-  launch(kernel, range.members * layout.sub_extent[kTime] * slots * kTileCells,
-         Loop{functor, layout, range, sums, slice_cells, geometry.origin()[kTime], times});
+  launch_in_teams(kernel, range.members * layout.sub_extent[kTime] * slots * kTileCells,
+                  Loop{functor, layout, range, sums, slice_cells, geometry.origin()[kTime], times});
   return geometry.reduction().finish(rows);
 }
 
