@@ -42,7 +42,7 @@ struct BlockNorm {
   const E* values;
   double* norm;
 
-  LATKO_INLINE void operator()(std::int64_t block, int lane) const {
+  LATKO_INLINE void operator()(std::int64_t block, Lane lane) const {
     // Several sums at once hide the latency of a GPU's loads, and of a CPU's additions.
     constexpr int kSums = 4;
     const E* value = values + offset[block];

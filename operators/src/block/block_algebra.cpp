@@ -16,7 +16,7 @@ struct SumEachBlock {
   Term term;
   Sum* sums;
 
-  LATKO_INLINE void operator()(std::int64_t block, int lane) const {
+  LATKO_INLINE void operator()(std::int64_t block, Lane lane) const {
     const Sum own = term(block, lane);
     const Sum all(team_sum(own.real(), lane), team_sum(own.imag(), lane));
     if (lane == 0) sums[block] = all;
@@ -30,7 +30,7 @@ std::complex<double> add_block_sums(const BlockGrid& grid, const Pattern& patter
   const PartialSums table = grid.reduction().begin(2, 1, rows);
   const std::int64_t* const start = pattern.row_start.data();
   launch_teams(
-      pattern.space, {"sum block rows"}, rows, LATKO_LAMBDA(std::int64_t row, int lane) {
+      pattern.space, {"sum block rows"}, rows, LATKO_LAMBDA(std::int64_t row, Lane lane) {
         Sum own(0, 0);
         for (std::int64_t b = start[row] + lane; b < start[row + 1]; b += kTeamSize) own += sums[b];
         const Sum all(team_sum(own.real(), lane), team_sum(own.imag(), lane));

@@ -4,13 +4,6 @@
 
 #include "product_tile.hpp"
 
-#if defined(LATKO_GPU_CODE)
-#define LATKO_TILE LATKO_INLINE
-#else
-// As a function of its own, each tile gets all the registers.
-#define LATKO_TILE LATKO_HOST_DEVICE __attribute__((noinline))
-#endif
-
 namespace latko::detail {
 namespace {
 
@@ -67,7 +60,7 @@ template <class T>
 struct AllProducts {
   const Arguments<T>& of;
   std::int64_t block;
-  int lane;
+  Lane lane;
   bool adds;
 
   template <class Visit>
@@ -107,9 +100,10 @@ struct MultiplyBlocks {
 
   Arguments<T> of;
 
+  /// As a function of its own, each tile gets all of a CPU's registers.
   template <int Rows, int Columns, class Products>
-  LATKO_TILE void compute_tile(std::int64_t block, const Products& products,
-                               const TilePlace& at) const {
+  LATKO_INLINE_ON_GPU void compute_tile(std::int64_t block, const Products& products,
+                                        const TilePlace& at) const {
     Tile<T, Rows, Columns, kSteps, F::kHasMatrixUnit && Span == 1> tile(at);
     products.for_each(tile);
     if (!tile.is_empty() || !products.adds)
@@ -157,7 +151,7 @@ struct MultiplyBlocks {
     }
   }
 
-  LATKO_INLINE void compute_block(std::int64_t block, unsigned turn, int lane) const {
+  LATKO_INLINE void compute_block(std::int64_t block, unsigned turn, Lane lane) const {
     const TilePlace at{lane, kPartsOf<T> * of.c.row_size[of.c.row[block]],
                        of.c.column_size[of.c.column[block]], 0, 0};
     const AllProducts<T> all{of, block, lane, of.adds};
@@ -173,8 +167,8 @@ struct MultiplyBlocks {
         }
         some.list[some.count++] = product;
         for (int line = 0; line < 4 && product.depth > 4; ++line) {
-          prefetch(product.left + line * (64 / sizeof(T)));
-          prefetch(product.right + line * (64 / sizeof(T)));
+          prefetch_on_cpu(product.left + line * (64 / sizeof(T)));
+          prefetch_on_cpu(product.right + line * (64 / sizeof(T)));
         }
       };
       all.for_each(take);
@@ -182,7 +176,7 @@ struct MultiplyBlocks {
     }
   }
 
-  LATKO_INLINE void operator()(std::int64_t team, int lane) const {
+  LATKO_INLINE void operator()(std::int64_t team, Lane lane) const {
     int count = 0;
     std::int64_t block = of.order.blocks_of(team, of.c.blocks, count);
     LATKO_UNROLL_BY(1)
@@ -194,7 +188,7 @@ struct MultiplyBlocks {
 int bits_of(double number, int most) { return number < 1 ? 0 : std::min(std::ilogb(number), most); }
 
 BlockOrder choose_order(const Pattern& c, const Pattern& left, std::size_t value_bytes) {
-  const bool is_gpu = c.space.is_gpu();
+  const bool is_gpu = c.space.runs_gpu_code();
   const double cached_bytes = is_gpu ? 20e6 : 4e6;
   const double values_of_team = is_gpu ? 32 * 32 : 256 * 256;
   const double rows = std::max(c.rows->own_count(), 1);
@@ -215,12 +209,9 @@ void launch_on_gpu_for(int span, const KernelInfo& kernel, std::int64_t teams,
   if constexpr (Span > 1) {
     if (span < Span) return launch_on_gpu_for<T, Span - 1>(span, kernel, teams, arguments);
   }
-#if defined(LATKO_BACKEND_HIP)
-  constexpr int kResident = by_span(Span, 3, 2, 2, 1);  // the most at which a gfx906 does not spill
-#else
-  constexpr int kResident =
-      std::is_same_v<T, double> ? by_span(Span, 8, 4, 2, 2) : by_span(Span, 5, 3, 2, 2);
-#endif
+  constexpr int kResident = kSpillsEarly ? by_span(Span, 3, 2, 2, 1)  // the most on a gfx906
+                            : std::is_same_v<T, double> ? by_span(Span, 8, 4, 2, 2)
+                                                        : by_span(Span, 5, 3, 2, 2);
   launch_on_gpu<kResident, true>(kernel, teams, MultiplyBlocks<T, Span>{arguments});
 }
 
@@ -241,13 +232,14 @@ void multiply_blocks(const LocalMatrix<T>& c, const ProductIndex& index, const T
       pattern.view(), index.view(), reinterpret_cast<Real*>(c.values.data()),
       left,           right,        static_cast<Real>(factor),
       adds,           order};
-  if constexpr (kOnGpu) {
+  if constexpr (kTiled) {
     const int depth = kPartsOf<T> * index.left().columns->largest();
     const int side = std::max(
         {kPartsOf<T> * pattern.rows->largest(), pattern.columns->largest(), std::min(depth, 16)});
-    if (pattern.space.is_gpu()) return launch_on_gpu_for((side + 7) / 8, kernel, teams, arguments);
+    if (pattern.space.runs_gpu_code())
+      return launch_on_gpu_for((side + 7) / 8, kernel, teams, arguments);
   }
-  launch_on_host<true>(kernel, teams, MultiplyBlocks<T, 1>{arguments});
+  if constexpr (!kImitatesGpu) launch_on_host<true>(kernel, teams, MultiplyBlocks<T, 1>{arguments});
 }
 
 #define LATKO_INSTANTIATE(T)                                                                    \

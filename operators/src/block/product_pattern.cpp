@@ -60,9 +60,9 @@ struct ProductColumns {
     int inner_class;
     int inner_size;
 
-    LATKO_INLINE RightRow from_lane(int lane) const {
-      return {team_shuffle(begin, lane), team_shuffle(end, lane), team_shuffle(norm, lane),
-              team_shuffle(inner_class, lane), team_shuffle(inner_size, lane)};
+    LATKO_INLINE RightRow from_lane(int source, Lane lane) const {
+      const auto theirs = [&](auto value) { return team_shuffle(value, source, lane); };
+      return {theirs(begin), theirs(end), theirs(norm), theirs(inner_class), theirs(inner_size)};
     }
   };
 
@@ -93,14 +93,14 @@ struct ProductColumns {
       const RightRow own{right.row_start[k], right.row_start[k + 1],
                          threshold != nullptr ? left_norm[a] : 0, k_class[k], left.column_size[k]};
       for (int m = 0; m < kTeamSize && first + m < row_end; ++m)
-        mark_row_of<Counts>(own.from_lane(m), set, tally, at);
+        mark_row_of<Counts>(own.from_lane(m, at.lane), set, tally, at);
     }
     tally.flush();
   }
 
   LATKO_INLINE void operator()(ColumnSet& set, const RowTeam& at) const {
     mark_row(set, start, at);
-    team_barrier();
+    team_barrier(at.lane);
     if (at.is_first_pass) {
       mark_products<true>(set, at);
     } else if (!keep) {
@@ -124,7 +124,7 @@ Pooled<double> row_thresholds(const Pattern& left, double filter) {
 std::vector<double> add_tables(const Workspace& space, Count* tables, int count, int stride,
                                int entries) {
   launch_teams(
-      space, {"add tables"}, entries, LATKO_LAMBDA(std::int64_t entry, int lane) {
+      space, {"add tables"}, entries, LATKO_LAMBDA(std::int64_t entry, Lane lane) {
         Count sum = 0;
         for (int i = lane; i < count; i += kTeamSize)
           sum += tables[std::int64_t{i} * stride + entry];
@@ -149,7 +149,7 @@ ProductPattern product_pattern(const NormedPattern& left, const NormedPattern& r
   const int stride = entries / 16 * 16 + 16;
   constexpr int kMostOnGpu = 1 << 20U;
   const int count =
-      space.is_gpu() ? std::min(row_teams(start), kMostOnGpu / stride) : row_teams(start);
+      space.runs_gpu_code() ? std::min(row_teams(start), kMostOnGpu / stride) : row_teams(start);
   const auto tables = space.array<Count>("flop tables", std::int64_t{count} * stride);
   set_zero_bytes(space, tables.data(), sizeof(Count) * count * stride);
 

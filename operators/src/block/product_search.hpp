@@ -96,7 +96,7 @@ struct RowBitmap {
 /// All lanes of a team call `visit(product)` for each product, by rising inner index.
 template <class T, class Visit>
 LATKO_INLINE void for_each_product(const ProductIndexView& index, const T* left, const T* right,
-                                   int row, int column, int lane, Visit& visit) {
+                                   int row, int column, Lane lane, Visit& visit) {
   const RowWord* words = index.word + index.word_start[row];
   const auto word_count = static_cast<int>(index.word_start[row + 1] - index.word_start[row]);
   std::int64_t position = index.entry_start[column] + lane;
@@ -119,10 +119,10 @@ LATKO_INLINE void for_each_product(const ProductIndexView& index, const T* left,
                                   index.threshold[row]);
     }
     LATKO_UNROLL_BY(1)
-    for (std::uint32_t finders = team_ballot(is_found); finders != 0; finders &= finders - 1) {
+    for (LaneMask finders = team_ballot(is_found, lane); finders != 0; finders &= finders - 1) {
       const int finder = lowest_bit(finders);
-      visit(Product<T>{team_shuffle(own.left, finder), team_shuffle(own.right, finder),
-                       team_shuffle(own.depth, finder)});
+      visit(Product<T>{team_shuffle(own.left, finder, lane), team_shuffle(own.right, finder, lane),
+                       team_shuffle(own.depth, finder, lane)});
     }
   }
 }

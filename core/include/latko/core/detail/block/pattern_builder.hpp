@@ -41,8 +41,8 @@ class ColumnSet {
   }
 
   /// Empties the set, and returns its size. Lists the columns in order, unless `out` is null.
-  LATKO_INLINE int drain(int lane, int* out) {
-    team_barrier();
+  LATKO_INLINE int drain(Lane lane, int* out) {
+    team_barrier(lane);
     const auto lower = [](int a, int b) { return least(a, b); };
     const int last = -team_reduce(-last_, lane, lower);
     int count = 0;
@@ -52,18 +52,18 @@ class ColumnSet {
       const Word used = (base + lane) * kBits <= last ? read(tops_ + base + lane) : 0;
       if (used != 0) tops_[base + lane] = 0;
       const int end = running_sum(count_bits(used), lane);
-      const int words = team_shuffle(end, kTeamSize - 1);
+      const int words = team_shuffle(end, kTeamSize - 1, lane);
       for (int wanted = lane; wanted - lane < words; wanted += kTeamSize) {
         int owner = 0;
         for (int step = kTeamSize / 2; step > 0; step /= 2)
-          owner += team_shuffle(end, owner + step - 1) <= wanted ? step : 0;
+          owner += team_shuffle(end, owner + step - 1, lane) <= wanted ? step : 0;
         const int index =
-            (base + owner) * kBits +
-            nth_highest_bit(team_shuffle(used, owner), team_shuffle(end, owner) - wanted);
+            (base + owner) * kBits + nth_highest_bit(team_shuffle(used, owner, lane),
+                                                     team_shuffle(end, owner, lane) - wanted);
         count += drain_words(index, wanted < words, lane, out == nullptr ? out : out + count);
       }
     }
-    team_barrier();
+    team_barrier(lane);
     return count;
   }
 
@@ -85,9 +85,9 @@ class ColumnSet {
   }
 
   /// An inclusive scan over the lanes.
-  LATKO_INLINE static int running_sum(int value, int lane) {
+  LATKO_INLINE static int running_sum(int value, Lane lane) {
     for (int distance = 1; distance < kTeamSize; distance *= 2) {
-      const int before = team_shuffle(value, (lane - distance) & (kTeamSize - 1));
+      const int before = team_shuffle(value, (lane - distance) & (kTeamSize - 1), lane);
       if (lane >= distance) value += before;
     }
     return value;
@@ -102,13 +102,13 @@ class ColumnSet {
   }
 
   /// Each lane takes one word.
-  LATKO_INLINE int drain_words(int index, bool is_used, int lane, int* out) const {
+  LATKO_INLINE int drain_words(int index, bool is_used, Lane lane, int* out) const {
     Word word = is_used ? read(words_ + index) : 0;
     if (is_used) words_[index] = 0;
     const int end = running_sum(count_bits(word), lane);
     for (; out != nullptr && word != 0; word &= word - 1)
       out[end - count_bits(word)] = index * kBits + lowest_bit(word);
-    return team_shuffle(end, kTeamSize - 1);
+    return team_shuffle(end, kTeamSize - 1, lane);
   }
 
   Word* words_;
@@ -121,7 +121,7 @@ class ColumnSet {
 struct RowTeam {
   int row;
   int team;
-  int lane;
+  Lane lane;
   bool is_first_pass;
 };
 
@@ -137,7 +137,7 @@ struct CollectColumns {
   int* row;
   int* column;
 
-  LATKO_INLINE void operator()(std::int64_t team, int lane) const {
+  LATKO_INLINE void operator()(std::int64_t team, Lane lane) const {
     for (auto i = static_cast<int>(team); i < rows; i += teams) {
       ColumnSet set(bitmaps + team * ColumnSet::words_for(columns), columns);
       source(set, RowTeam{i, static_cast<int>(team), lane, row == nullptr});

@@ -1,43 +1,45 @@
-// Kernels that give each piece of work to a team: 32 adjacent threads on a GPU, and one thread on a
-// CPU. In a GPU build they can run in either place.
+// Kernels that give each piece of work to a thread or to a team. In a GPU build they can run on the
+// device or on the host.
 #pragma once
 
 #include <cstdint>
 
 #include <latko/core/detail/block/workspace.hpp>
-#include <latko/core/detail/device/warp.hpp>
-#include <latko/core/launch.hpp>
+#include <latko/core/detail/device/intrinsics.hpp>
+#include <latko/core/detail/device/team_launch.hpp>
 
 namespace latko::detail {
 
-template <class T>
-LATKO_INLINE T least(T a, T b) {
-  return b < a ? b : a;
-}
-
-template <class Functor, bool InTeams>
+template <class Functor>
 struct FromItem {
   Functor functor;
   std::int64_t first;
 
-  LATKO_INLINE void operator()(int item) const {
-    const auto index = static_cast<unsigned>(item);
-    if constexpr (InTeams) {
-      // The shuffle tells the compiler that the team has one number.
-      functor(first + team_shuffle(index / kTeamSize, 0), static_cast<int>(index % kTeamSize));
-    } else {
-      functor(first + index);
-    }
+  LATKO_INLINE void operator()(int item) const { functor(first + static_cast<unsigned>(item)); }
+};
+
+template <class Functor>
+struct FromTeam {
+  Functor functor;
+  std::int64_t first;
+
+  LATKO_INLINE void operator()(int item, Lane lane) const {
+    // The shuffle tells the compiler that the team has one number.
+    functor(first + team_shuffle(static_cast<unsigned>(item) / kTeamSize, 0, lane), lane);
   }
 };
 
 template <int ResidentGroups, bool InTeams, class Functor>
 void launch_on_gpu(KernelInfo kernel, std::int64_t count, const Functor& functor) {
-  constexpr std::int64_t kMostPerLaunch = std::int64_t{1} << 25U;
+  constexpr std::int64_t kMostPerLaunch = (std::int64_t{1} << 30U) / kTileCells;
   for (std::int64_t first = 0; first < count; first += kMostPerLaunch) {
     const auto piece = static_cast<int>(std::min(kMostPerLaunch, count - first));
-    launch<ResidentGroups>(kernel, piece * (InTeams ? kGpuTeamSize : 1),
-                           FromItem<Functor, InTeams>{functor, first});
+    if constexpr (InTeams) {
+      launch_in_teams<ResidentGroups>(kernel, piece * kTileCells,
+                                      FromTeam<Functor>{functor, first});
+    } else {
+      launch<ResidentGroups>(kernel, piece, FromItem<Functor>{functor, first});
+    }
     kernel.flops = kernel.bytes = 0;
   }
 }
@@ -52,10 +54,10 @@ void launch_on_host(const KernelInfo& kernel, std::int64_t count, const Functor&
   using Policy =
       Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace, Kokkos::IndexType<std::int64_t>,
                           Kokkos::Schedule<Kokkos::Dynamic>>;
-  Kokkos::parallel_for(kernel.label, Policy(0, count).set_chunk_size(chunk),
+  Kokkos::parallel_for(kernel.label, Policy(host_space(), 0, count).set_chunk_size(chunk),
                        [&functor](std::int64_t item) {
                          if constexpr (InTeams) {
-                           functor(item, 0);
+                           functor(item, Lane(0));
                          } else {
                            functor(item);
                          }
@@ -67,10 +69,10 @@ void launch_on_host(const KernelInfo& kernel, std::int64_t count, const Functor&
 template <bool InTeams = false, class Functor>
 void launch_in(const Workspace& space, const KernelInfo& kernel, std::int64_t count,
                const Functor& functor) {
-  if constexpr (kOnGpu) {
-    if (space.is_gpu()) return launch_on_gpu<1, InTeams>(kernel, count, functor);
+  if constexpr (kTiled) {
+    if (space.runs_gpu_code()) return launch_on_gpu<1, InTeams>(kernel, count, functor);
   }
-  launch_on_host<InTeams>(kernel, count, functor);
+  if constexpr (!kImitatesGpu) launch_on_host<InTeams>(kernel, count, functor);
 }
 
 /// Calls `functor(team, lane)` for every lane of each of `count` teams.
