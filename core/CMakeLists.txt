@@ -11,8 +11,12 @@ target_compile_options(latko_core_text PRIVATE $<$<CONFIG:Release>:-O1>)
 latko_add_library(
   core_base KERNELS
   USES MPI::MPI_CXX latko::core_text
-  SOURCES src/runtime src/device src/profiler)
+  SOURCES src/runtime src/device src/device/backend src/device/system src/profiler)
 target_link_libraries(latko_core_base PRIVATE ${CMAKE_DL_LIBS})
+if(LATKO_IMITATES_GPU)
+  find_package(Boost CONFIG REQUIRED COMPONENTS context)
+  target_link_libraries(latko_core_base PRIVATE $<BUILD_INTERFACE:Boost::context>)
+endif()
 latko_hold_kokkos(latko_core_base)
 
 configure_file(include/latko/core/config.hpp.in include/latko/core/config.hpp)

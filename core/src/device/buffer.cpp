@@ -1,7 +1,6 @@
 #include <latko/core/detail/device/buffer.hpp>
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -11,6 +10,9 @@
 #include <latko/core/launch.hpp>
 #include <latko/core/profile.hpp>
 
+#include "device_api.hpp"
+#include "system/host_facts.hpp"
+
 namespace latko::detail {
 namespace {
 
@@ -19,16 +21,33 @@ struct alignas(16) Word {
   std::uint64_t high;
 };
 
+/// Memory that is not a View's is reported to Kokkos's tools as if it were.
 template <class Space>
+std::shared_ptr<void> labelled_memory(const std::string& label, std::size_t words, Memory memory) {
+  const std::size_t bytes = words * sizeof(Word);
+  if (auto own = bytes > 0 ? device::allocate_without_kokkos(memory, bytes) : nullptr) {
+    const auto space = Kokkos::Profiling::make_space_handle(Space::name());
+    Kokkos::Profiling::allocateData(space, label, own.get(), bytes);
+    return {own.get(), [own, space, label, bytes](void* data) {
+              Kokkos::Profiling::deallocateData(space, label, data, bytes);
+            }};
+  }
+  const auto view = std::make_shared<Kokkos::View<Word*, Space>>(
+      Kokkos::view_alloc(Kokkos::WithoutInitializing, label), words);
+  return {view, view->data()};
+}
+
 struct Allocation {
   Communicator keeps_kokkos_alive;
-  Kokkos::View<Word*, Space> view;
+  std::shared_ptr<void> data;
   std::int64_t counted_bytes;
 
-  Allocation(Communicator communicator, const std::string& label, std::size_t words, bool counted)
+  Allocation(Communicator communicator, const std::string& label, std::size_t words, Memory memory)
       : keeps_kokkos_alive(std::move(communicator)),
-        view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), words),
-        counted_bytes(counted ? static_cast<std::int64_t>(words * sizeof(Word)) : 0) {
+        data(memory == Memory::device ? labelled_memory<DeviceSpace>(label, words, memory)
+                                      : labelled_memory<PinnedSpace>(label, words, memory)),
+        counted_bytes(memory == Memory::device ? static_cast<std::int64_t>(words * sizeof(Word))
+                                               : 0) {
     Profile& counters = mutable_profile();
     ++counters.allocations;
     counters.device_bytes += counted_bytes;
@@ -39,17 +58,10 @@ struct Allocation {
   ~Allocation() { mutable_profile().device_bytes -= counted_bytes; }
 };
 
-template <class Space>
-std::shared_ptr<void> allocate(const Communicator& communicator, const std::string& label,
-                               std::size_t words, bool counted) {
-  const auto allocation = std::make_shared<Allocation<Space>>(communicator, label, words, counted);
-  return {allocation, allocation->view.data()};
-}
-
 /// Linux grants more memory than it has and kills the process that touches it, so ask first.
 bool exceeds_host_memory(std::size_t bytes) {
-  const auto installed = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return bytes + static_cast<std::size_t>(profile().device_bytes) > installed;
+  static const double limit = host_memory().limit;
+  return static_cast<double>(bytes) + static_cast<double>(profile().device_bytes) > limit;
 }
 
 /// Stencils stride through memory, and would otherwise miss the TLB at nearly every step.
@@ -81,8 +93,8 @@ Buffer::Buffer(const Communicator& communicator, const std::string& label, std::
   communicator.agree([&] {
     try {
       if (!kOnGpu && exceeds_host_memory(bytes)) throw std::bad_alloc();
-      data_ = on_device ? allocate<DeviceSpace>(communicator, label, words, true)
-                        : allocate<PinnedSpace>(communicator, label, words, false);
+      const auto allocation = std::make_shared<Allocation>(communicator, label, words, memory);
+      data_ = {allocation, allocation->data.get()};
     } catch (const std::exception&) {
       throw InputError(
           formatted("out of memory: '{}' needs {} MB on top of the {} MB in use; use more ranks or "

@@ -22,7 +22,7 @@ void counted_copy(device::Stream stream, Route route, void* target, const void* 
   counter.bytes += static_cast<std::int64_t>(bytes);
   Observer* observer = Observer::current();
   if (observer != nullptr) observer->begin_copy(stream);
-  device::copy(stream, target, source, bytes);
+  device::copy(stream, route, target, source, bytes);
   if (observer != nullptr) observer->end_copy(stream, route, bytes);
 }
 

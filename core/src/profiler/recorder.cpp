@@ -210,7 +210,13 @@ void Recorder::count_copy(CopyRoute route, std::size_t bytes) {
   copies.bytes += static_cast<std::int64_t>(bytes);
 }
 
+void Recorder::begin_copy(device::Stream stream) {
+  KokkosWatch::suspend();  // the copy may be Kokkos's deep_copy
+  timers_.begin(stream);
+}
+
 void Recorder::end_copy(device::Stream stream, CopyRoute route, std::size_t bytes) {
+  KokkosWatch::resume();
   timers_.end(stream, tag_for(static_cast<int>(route), true));
   count_copy(route, bytes);
 }

@@ -40,7 +40,7 @@ class Recorder final : public Observer {
   // latko's own work is timed on the device.
   void begin_kernel(const KernelInfo& kernel) override;
   void end_kernel(const KernelInfo& kernel, bool is_tunable) override;
-  void begin_copy(device::Stream stream) override { timers_.begin(stream); }
+  void begin_copy(device::Stream stream) override;
   void end_copy(device::Stream stream, CopyRoute route, std::size_t bytes) override;
   void add_sums(std::size_t bytes) override;
   void add_mpi_wait(double seconds) override;

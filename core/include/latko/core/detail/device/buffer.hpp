@@ -10,7 +10,7 @@ namespace latko::detail {
 
 enum class Memory { device, pinned_host };
 
-/// Shares a labelled, zeroed Kokkos View of bytes, without its users having to include Kokkos.
+/// Shares a labelled, zeroed array of bytes, without its users having to include Kokkos.
 class Buffer {
  public:
   Buffer() = default;

@@ -1,38 +1,39 @@
-#include "device_api.hpp"
+// The device's queries, streams and events, from CUDA or HIP.
+
+#include <latko/core/device/macros.hpp>
+
+#if defined(LATKO_VENDOR_API)
+
+#include <dlfcn.h>
 
 #include <algorithm>
-#include <chrono>
-#include <cstring>
+#include <array>
 
-#include <latko/core/detail/device/kokkos_compat.hpp>
-#include <latko/core/error.hpp>
+#include <latko/core/execution_space.hpp>
 
-#if defined(LATKO_BACKEND_CUDA)
-#define LATKO_GPU(name) cuda##name
-#elif defined(LATKO_BACKEND_HIP)
-#define LATKO_GPU(name) hip##name
-#endif
+#include "vendor.hpp"
 
 namespace latko::detail::device {
-
-#if defined(LATKO_GPU)
-
 namespace {
 
 using NativeStream = LATKO_GPU(Stream_t);
 using NativeEvent = LATKO_GPU(Event_t);
-
-void check(LATKO_GPU(Error_t) status, const char* activity) {
-  if (status == LATKO_GPU(Success)) return;
-  throw Error(
-      formatted("the GPU failed while {}: {}", activity, LATKO_GPU(GetErrorString)(status)));
-}
 
 /// Some releases of HIP keep the answer "not ready" as the last error.
 bool is_ready(LATKO_GPU(Error_t) answer) {
   if (answer != LATKO_GPU(ErrorNotReady)) return true;
   if (LATKO_GPU(PeekAtLastError)() == answer) static_cast<void>(LATKO_GPU(GetLastError)());
   return false;
+}
+
+auto properties() {
+#if defined(LATKO_BACKEND_CUDA)
+  cudaDeviceProp found{};
+#else
+  hipDeviceProp_t found{};
+#endif
+  check(LATKO_GPU(GetDeviceProperties)(&found, current()), "naming itself");
+  return found;
 }
 
 }  // namespace
@@ -48,23 +49,41 @@ int count() {
   return gpus;
 }
 
-std::string name() {
-#if defined(LATKO_BACKEND_CUDA)
-  cudaDeviceProp properties{};
-#else
-  hipDeviceProp_t properties{};
-#endif
+int current() {
   int device = 0;
   check(LATKO_GPU(GetDevice)(&device), "naming itself");
-  check(LATKO_GPU(GetDeviceProperties)(&properties, device), "naming itself");
-  return properties.name;
+  return device;
 }
 
-double free_bytes() {
-  std::size_t free = 0;
-  std::size_t total = 0;
-  check(LATKO_GPU(MemGetInfo)(&free, &total), "measuring its memory");
-  return static_cast<double>(free);
+bool is_in_use() {
+#if defined(LATKO_BACKEND_CUDA)
+  // Only the driver can tell, without making one, whether the thread has a context. The runtime has
+  // loaded the driver.
+  void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (driver == nullptr) return false;
+  const auto get_context = reinterpret_cast<int (*)(void**)>(dlsym(driver, "cuCtxGetCurrent"));
+  void* context = nullptr;
+  const bool has_context =
+      get_context != nullptr && get_context(&context) == 0 && context != nullptr;
+  dlclose(driver);
+  return has_context;
+#else
+  return false;
+#endif
+}
+
+std::string name() { return properties().name; }
+
+std::string identity() {
+#if defined(LATKO_BACKEND_CUDA)
+  // The parts of a card that MIG has divided share an address, but not this.
+  const cudaUUID_t uuid = properties().uuid;
+  return {uuid.bytes, sizeof uuid.bytes};
+#else
+  std::array<char, 64> address{};
+  check(hipDeviceGetPCIBusId(address.data(), address.size() - 1, current()), "naming itself");
+  return address.data();
+#endif
 }
 
 GpuSoftware software() {
@@ -96,10 +115,8 @@ void set_shared_carveout([[maybe_unused]] const void* kernel, [[maybe_unused]] i
   // An AMD GPU has two separate memories.
 #if defined(LATKO_BACKEND_CUDA)
   constexpr int kForTheDriver = 4096;
-  int device = 0;
   int most = 0;
-  check(cudaGetDevice(&device), "naming itself");
-  check(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerMultiprocessor, device),
+  check(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerMultiprocessor, current()),
         "naming itself");
   const int percent = bytes == 0 ? 0 : std::min(100, 100 * (bytes + kForTheDriver) / most + 1);
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, percent),
@@ -109,10 +126,14 @@ void set_shared_carveout([[maybe_unused]] const void* kernel, [[maybe_unused]] i
 
 Stream kernel_stream() {
 #if defined(LATKO_BACKEND_CUDA)
-  return ExecutionSpace().cuda_stream();
+  return kernel_space().cuda_stream();
 #else
-  return ExecutionSpace().hip_stream();
+  return kernel_space().hip_stream();
 #endif
+}
+
+void adopt_stream(Stream stream) {
+  set_execution_space(ExecutionSpace(static_cast<NativeStream>(stream)));
 }
 
 Stream create_stream() {
@@ -138,7 +159,7 @@ void destroy(Stream stream, Event event) noexcept {
   static_cast<void>(LATKO_GPU(StreamDestroy)(static_cast<NativeStream>(stream)));
 }
 
-void copy(Stream stream, void* target, const void* source, std::size_t bytes) {
+void copy(Stream stream, CopyRoute /*route*/, void* target, const void* source, std::size_t bytes) {
   check(LATKO_GPU(MemcpyAsync)(target, source, bytes, LATKO_GPU(MemcpyDefault),
                                static_cast<NativeStream>(stream)),
         "copying");
@@ -188,38 +209,6 @@ double seconds_between(Timer first, Timer second) {
   return 1e-3 * milliseconds;
 }
 
-#else
-
-using Clock = std::chrono::steady_clock;
-
-int count() { return 0; }
-std::string name() { return {}; }
-double free_bytes() { return 0; }
-GpuSoftware software() { return {}; }
-bool can_reach(const void* /*address*/) { return true; }
-void set_shared_carveout(const void* /*kernel*/, int /*bytes*/) {}
-Stream kernel_stream() { return nullptr; }
-Stream create_stream() { return nullptr; }
-Event create_event() { return nullptr; }
-void destroy(Stream /*stream*/, Event /*event*/) noexcept {}
-void copy(Stream /*stream*/, void* target, const void* source, std::size_t bytes) {
-  if (target != source) std::memcpy(target, source, bytes);
-}
-void wait(Stream /*stream*/) {}
-bool is_idle(Stream /*stream*/) { return true; }
-void order(Stream /*first*/, Stream /*second*/, Event /*event*/) {}
-Timer create_timer() { return new Clock::time_point; }
-void destroy_timer(Timer timer) noexcept { delete static_cast<Clock::time_point*>(timer); }
-void mark(Stream /*stream*/, Timer timer) {
-  *static_cast<Clock::time_point*>(timer) = Clock::now();
-}
-bool has_passed(Timer /*timer*/) { return true; }
-double seconds_between(Timer first, Timer second) {
-  const auto span =
-      *static_cast<Clock::time_point*>(second) - *static_cast<Clock::time_point*>(first);
-  return std::chrono::duration<double>(span).count();
-}
+}  // namespace latko::detail::device
 
 #endif
-
-}  // namespace latko::detail::device
