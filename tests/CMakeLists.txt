@@ -53,7 +53,7 @@ target_link_libraries(latko_tests PRIVATE latko::lattice latko::perf Eigen3::Eig
 target_include_directories(latko_tests PRIVATE ../hmc/src)
 target_compile_definitions(latko_tests PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)
 
-add_library(latko_site_kernel_tests OBJECT comms/site_kernel_test.cpp)
+add_library(latko_site_kernel_tests OBJECT comms/site_kernel_test.cpp core/device/team_test.cpp)
 latko_configure(latko_site_kernel_tests KERNELS)
 target_include_directories(latko_site_kernel_tests PRIVATE .)
 target_link_libraries(latko_site_kernel_tests PRIVATE latko::comms GTest::gtest)
@@ -157,6 +157,11 @@ list(JOIN physics ":" physics)
 foreach(ranks 3 4)
   latko_add_test(library-${ranks}-ranks ${mpi_run} ${ranks} $<TARGET_FILE:latko_tests> --gtest_filter=-${physics})
 endforeach()
+if(LATKO_IMITATES_GPU)
+  # With as many threads as a group has, Kokkos's own teams take the place of fibers.
+  latko_add_test(kokkos-teams ${CMAKE_COMMAND} -E env OMP_NUM_THREADS=64 OMP_WAIT_POLICY=passive
+                 $<TARGET_FILE:latko_tests> --gtest_filter=Teams.*)
+endif()
 latko_add_test(block-1-rank latko_block_tests)
 foreach(ranks 2 3 4 6)
   latko_add_test(block-${ranks}-ranks ${mpi_run} ${ranks} $<TARGET_FILE:latko_block_tests>)
