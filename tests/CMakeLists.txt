@@ -12,6 +12,8 @@ latko_add_sources(
   support/lattices.cpp
   support/main.cpp
   core/runtime/communicator_test.cpp
+  core/device/host_facts_test.cpp
+  core/device/placement_test.cpp
   core/lattice/field_array_test.cpp
   core/lattice/field_test.cpp
   core/lattice/geometry_test.cpp
@@ -50,7 +52,7 @@ latko_add_sources(
   solvers/solve_test.cpp
   bindings/lattice_test.cpp)
 target_link_libraries(latko_tests PRIVATE latko::lattice latko::perf Eigen3::Eigen)
-target_include_directories(latko_tests PRIVATE ../hmc/src)
+target_include_directories(latko_tests PRIVATE ../core/src ../hmc/src)
 target_compile_definitions(latko_tests PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)
 
 add_library(latko_site_kernel_tests OBJECT comms/site_kernel_test.cpp core/device/team_test.cpp)

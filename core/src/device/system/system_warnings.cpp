@@ -9,7 +9,7 @@
 #include <latko/core/device/system_info.hpp>
 #include <latko/core/error.hpp>
 
-#include "device_api.hpp"
+#include "device/device_api.hpp"
 #include "runtime/services.hpp"
 
 namespace latko {
