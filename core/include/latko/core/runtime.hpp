@@ -11,8 +11,8 @@ namespace latko {
 /// gone. If it started only Kokkos, that ends within MPI_Finalize, so Runtimes may come and go.
 /// Several can be alive at once, but only one thread at a time may call latko.
 ///
-/// When it starts Kokkos, it gives each rank of a node its own GPU, in turn, and an equal share of
-/// the node's cores unless OMP_NUM_THREADS is set.
+/// When it starts Kokkos, it gives each rank of a node its own GPU, in turn, unless the application
+/// has chosen one, and an equal share of the node's cores unless OMP_NUM_THREADS is set.
 ///
 /// With LATKO_PROFILE=DIR, it runs a Profiler until it ends, which all ranks must then do together.
 /// The files go to DIR, and the summary to standard error.

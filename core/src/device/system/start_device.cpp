@@ -2,12 +2,14 @@
 #include <cstdlib>
 
 #include <latko/core/detail/device/kokkos_compat.hpp>
+#include <latko/core/detail/report/text.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/tuning.hpp>
 
-#include "device_api.hpp"
+#include "device/device_api.hpp"
+#include "device/tuner.hpp"
+#include "placement.hpp"
 #include "runtime/services.hpp"
-#include "tuner.hpp"
 
 namespace latko::detail {
 namespace {
@@ -50,6 +52,25 @@ struct Device {
 
 bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
 
+/// Negative where the choice is made already, or left to Kokkos. Collective.
+int gpu_for_rank(const Communicator& world, const Communicator& node) {
+  int job_ranks = 0;
+  int job_rank = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &job_ranks);
+  MPI_Comm_rank(MPI_COMM_WORLD, &job_rank);
+  RankOnNode own{
+      0, 0, 0,
+      world.size() == job_ranks ? node.rank() : job_rank_on_node(environment_variable, job_rank)};
+  world.agree([&] {
+    if (Kokkos::is_initialized()) return;
+    own.gpus = device::count();
+    own.is_in_use = device::is_in_use() ? 1 : 0;
+    own.current = device::current();
+  });
+  const std::vector<RankOnNode> ranks = gather_from(node, own);
+  return own.gpus == 0 || is_set("KOKKOS_DEVICE_ID") ? -1 : choose_gpu(ranks, node.rank());
+}
+
 }  // namespace
 
 std::shared_ptr<void> start_device(const Communicator& world, bool owns_mpi) {
@@ -61,6 +82,7 @@ std::shared_ptr<void> start_device(const Communicator& world, bool owns_mpi) {
   const Communicator node = world.node();
   const Cores cores = usable_cores(node);
   const int own_cores = std::max(1, std::min(cores.of_rank, cores.of_node / node.size()));
+  const int gpu = gpu_for_rank(world, node);
   world.agree([&] {
     tuning();  // refuses a bad LATKO_TUNE before any work
     if (Kokkos::is_initialized()) return;
@@ -69,10 +91,7 @@ std::shared_ptr<void> start_device(const Communicator& world, bool owns_mpi) {
     // The user's own settings win.
     const bool user_sets_threads =
         is_set("OMP_NUM_THREADS") || is_set("KOKKOS_NUM_THREADS") || openmp_binds_threads();
-    const int gpus = device::count();
-    const bool choose_gpu = gpus > 0 && !is_set("KOKKOS_DEVICE_ID");
-    initialize_kokkos(kOnGpu || user_sets_threads ? -1 : own_cores,
-                      choose_gpu ? node.rank() % gpus : -1);
+    initialize_kokkos(kOnGpu || user_sets_threads ? -1 : own_cores, gpu);
     own_kokkos = shared->kokkos = KokkosHolder(nullptr, end_kokkos);
     if (!owns_mpi) hold_until_mpi_ends(shared->kokkos);
   });
