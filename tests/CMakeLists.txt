@@ -114,7 +114,7 @@ add_dependencies(latko_cli_tests latko_no_flock)
 # fuzz/run links these with libFuzzer.
 add_library(latko_fuzz_targets OBJECT fuzz/parsers.cpp)
 latko_configure(latko_fuzz_targets)
-target_include_directories(latko_fuzz_targets PRIVATE ../io/src)
+target_include_directories(latko_fuzz_targets PRIVATE . ../core/src ../io/src)
 target_link_libraries(latko_fuzz_targets PRIVATE latko::latko)
 
 foreach(target latko_tests latko_block_tests latko_profiler_tests latko_cli_tests)

@@ -9,8 +9,10 @@
 
 #include <latko/hmc/run_file.hpp>
 
+#include "device/system/host_facts.hpp"
 #include "gauge/formats/gauge_header.hpp"
 #include "matrix/matrix_market_parser.hpp"
+#include "support/files.hpp"
 
 namespace latko::detail {
 namespace {
@@ -63,6 +65,19 @@ void fuzz_coordinate(const std::string& content) {
   promise(parse_coordinate("it", formatted("{}", x)) == x);
 }
 
+void fuzz_cgroup(const std::string& content) {
+  static const test::TemporaryFolder root;
+  std::filesystem::create_directories(root / "proc/self");
+  root.write("proc/self/cgroup", content);
+  const HostMemory memory = host_memory(root / "");
+  promise(memory.free >= 0 && memory.free <= memory.limit);
+}
+
+void fuzz_cpuinfo(const std::string& content) {
+  std::istringstream text(content);
+  promise(!cpu_name(text).empty());
+}
+
 }  // namespace
 }  // namespace latko::detail
 
@@ -71,11 +86,17 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace latko::detail;
   static const auto target = [] {
     const std::map<std::string, void (*)(const std::string&)> targets{
-        {"nersc", fuzz_gauge_header<is_nersc>}, {"milc", fuzz_gauge_header<is_milc>},
-        {"ildg", fuzz_gauge_header<is_lime>},   {"openqcd", fuzz_gauge_header<is_openqcd>},
-        {"matrix", fuzz_matrix_market},         {"run", fuzz_run_file},
-        {"hirep", fuzz_gauge_header<is_hirep>}, {"bare", fuzz_gauge_header<is_bare>},
-        {"coordinate", fuzz_coordinate}};
+        {"nersc", fuzz_gauge_header<is_nersc>},
+        {"milc", fuzz_gauge_header<is_milc>},
+        {"ildg", fuzz_gauge_header<is_lime>},
+        {"openqcd", fuzz_gauge_header<is_openqcd>},
+        {"matrix", fuzz_matrix_market},
+        {"run", fuzz_run_file},
+        {"hirep", fuzz_gauge_header<is_hirep>},
+        {"bare", fuzz_gauge_header<is_bare>},
+        {"coordinate", fuzz_coordinate},
+        {"cpuinfo", fuzz_cpuinfo},
+        {"cgroup", fuzz_cgroup}};
     const char* name = std::getenv("LATKO_FUZZ_TARGET");
     return targets.at(name == nullptr ? "" : name);
   }();
