@@ -7,7 +7,7 @@ core_rooms=(report runtime device profiler lattice block)
 
 # The room of each header that lies directly in include/latko/core.
 declare -A headers_of_room=(
-  [report]='config error' [runtime]='communicator profile runtime' [device]='launch precision tuning'
+  [report]='config error' [runtime]='communicator profile runtime' [device]='execution_space launch precision tuning'
   [profiler]='profiler' [block]='block_layout block_matrix'
   [lattice]='field field_array field_views gauge_field geometry random site_algebra vector_ops')
 

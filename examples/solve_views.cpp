@@ -3,6 +3,7 @@
 
 #include <iostream>
 
+#include <latko/core/execution_space.hpp>
 #include <latko/core/field_views.hpp>
 #include <latko/core/runtime.hpp>
 #include <latko/operators/wilson.hpp>
@@ -14,6 +15,9 @@ double solve_on(MPI_Comm communicator) {
   const latko::Runtime runtime(communicator);
   const latko::Geometry geometry(runtime.world(), {8, 8, 8, 8});
   latko::Wilson dirac(latko::GaugeField(geometry, 3), {/*mass=*/0.25, /*csw=*/0, {{1, 1, 1, 1}}});
+
+  const Kokkos::DefaultExecutionSpace instance;  // or one from partition_space, or around a stream
+  latko::set_execution_space(instance);
 
   const Kokkos::View<Kokkos::complex<double>***> psi("psi", geometry.local_volume(), 1, 12);
   Kokkos::deep_copy(psi, 1.0);

@@ -23,11 +23,12 @@ struct RunningSum {
 };
 
 template <class Space>
-void scan(const KernelInfo& kernel, const RunningSum& functor) {
+void scan(const Space& space, const KernelInfo& kernel, const RunningSum& functor) {
   const LaunchRecord record(kernel);
   Kokkos::parallel_scan(
       kernel.label,
-      Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(0, functor.count + 1), functor);
+      Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(space, 0, functor.count + 1),
+      functor);
   record.finish();
 }
 
@@ -41,8 +42,8 @@ LATKO_INLINE std::int64_t fetch_and_increment(std::int64_t* counter) {
 
 void prefix_sum(const Workspace& space, std::int64_t* numbers, std::int64_t count) {
   const KernelInfo kernel{"sum up", 0, 16.0 * static_cast<double>(count)};
-  if (space.is_gpu()) return scan<ExecutionSpace>(kernel, {numbers, count});
-  scan<Kokkos::DefaultHostExecutionSpace>(kernel, {numbers, count});
+  if (space.is_gpu()) return scan(kernel_space(), kernel, {numbers, count});
+  scan(host_space(), kernel, {numbers, count});
 }
 
 void set_zero_bytes(const Workspace& space, void* data, std::size_t bytes) {

@@ -8,7 +8,7 @@ namespace latko::detail {
 
 ToolNotice::ToolNotice(const char* label) : has_tool_(Kokkos::Profiling::profileLibraryLoaded()) {
   if (!has_tool_) return;
-  Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(ExecutionSpace()),
+  Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(kernel_space()),
                                   &id_);
 }
 

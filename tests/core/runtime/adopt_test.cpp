@@ -150,6 +150,36 @@ TEST(Views, HoldAFieldInAnyLayoutAndSpace) {
   expect_round_trip<Kokkos::complex<float>, Kokkos::LayoutLeft, Kokkos::HostSpace>(field);
 }
 
+std::vector<std::uint32_t> instances;  // of the kernels
+
+TEST(ExecutionSpace, TakesAllKernelsInOrderWithTheApplications) {
+  const latko::Runtime runtime(MPI_COMM_WORLD);
+  const latko::Field<double> field(latko::Geometry(runtime.world(), {4, 2, 6, 4}),
+                                   latko::staggered_shape(1));
+  const Kokkos::View<double***> view("view", field.geometry().local_volume(), 1, 6);
+  latko::load_view(field, view);
+  latko::norm2(field);
+
+  namespace tools = Kokkos::Tools::Experimental;
+#if KOKKOS_VERSION >= 40100
+  const auto instance = Kokkos::Experimental::partition_space(latko::execution_space(), 1)[0];
+#else
+  const Kokkos::DefaultExecutionSpace instance;
+#endif
+  latko::set_execution_space(instance);
+  Kokkos::deep_copy(instance, view, 2.0);
+  tools::set_begin_parallel_for_callback(
+      [](const char* /*label*/, std::uint32_t id, std::uint64_t* /*kernel*/) {
+        instances.push_back(id);
+      });
+  latko::load_view(field, view);
+  EXPECT_EQ(latko::norm2(field)[0], 4 * 6 * 192);
+  tools::set_callbacks({});
+  ASSERT_FALSE(instances.empty());
+  EXPECT_EQ(instances, std::vector(instances.size(), tools::device_id(instance)));
+  latko::reset_execution_space();
+}
+
 TEST(Launch, VisitsEachItemOnceAndIsCounted) {
   for (const int items : {1, 31, 257, 100000}) {
     const latko::KernelProfile before = latko::profile().all_kernels;

@@ -2,11 +2,11 @@
 //
 // A View has the indices (site, member, component), as in field_array.hpp, and is contiguous in
 // any layout and memory space. It holds float or double, or Kokkos::complex of those with half as
-// many components. The calls wait for the application's kernels, and are collective.
+// many components. The calls follow the application's kernels, and are collective.
 #pragma once
 
-#include <latko/core/detail/device/kokkos_compat.hpp>
 #include <latko/core/error.hpp>
+#include <latko/core/execution_space.hpp>
 #include <latko/core/field_array.hpp>
 
 namespace latko {
@@ -37,9 +37,9 @@ void exchange_with_view(const Field<T>& field, const View& view, SiteOrder order
             view.extent(1), view.extent(2), sites, members, components);
     require(view.span_is_contiguous(), "the View must be contiguous");
   });
-  Kokkos::fence();
   constexpr bool kOnDevice =
       Kokkos::SpaceAccessibility<ExecutionSpace, typename View::memory_space>::accessible;
+  follow_application(kOnDevice);
   const auto stride = [&](int index) { return static_cast<std::size_t>(view.stride(index)); };
   exchange_with_array(
       field, reinterpret_cast<std::conditional_t<Loads, const Real, Real>*>(view.data()),
@@ -64,7 +64,7 @@ void store_view(const View& view, const Field<T>& field,
 /// A field's own memory, in the order that its kernels find fastest. The sites lie in tiles, and
 /// the reals of a site in packs of 16 bytes: in double precision, a pack is one complex number.
 ///
-/// It does not keep the field alive. Work on Kokkos's default execution space is in order with
+/// It does not keep the field alive. Work on execution_space() is in order with
 /// latko's. Slots that hold no site must stay zero.
 template <class T>
 struct FieldView {

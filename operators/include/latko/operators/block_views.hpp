@@ -4,7 +4,7 @@
 
 #include <latko/comms/block_assembly.hpp>
 #include <latko/core/detail/block/block_element.hpp>
-#include <latko/core/detail/device/kokkos_compat.hpp>
+#include <latko/core/execution_space.hpp>
 
 namespace latko {
 
@@ -23,7 +23,7 @@ BlockMatrix<T> assemble_from_views(const BlockLayout& layout, const Indices& row
                         columns.span_is_contiguous() && values.span_is_contiguous(),
                     "the Views must be contiguous, with as many block rows as block columns");
   });
-  Kokkos::fence();
+  detail::follow_application(std::is_same_v<Space, detail::DeviceSpace>);
   return assemble(layout,
                   BlockArrays<T>{static_cast<std::int64_t>(rows.size()), rows.data(),
                                  columns.data(), static_cast<std::int64_t>(values.size()),

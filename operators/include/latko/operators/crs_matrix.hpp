@@ -46,9 +46,10 @@ BlockMatrix<T> from_crs_matrix(const BlockLayout& layout, const Crs& crs) {
                     "the CrsMatrix is {} x {}, but the blocks cover {} x {}", crs.numRows(),
                     crs.numCols(), layout.rows(), layout.columns());
   });
-  const Kokkos::View<std::int64_t*, detail::DeviceSpace> row_start("row starts", layout.rows() + 1);
-  if (layout.rows() > 0) Kokkos::deep_copy(row_start, crs.graph.row_map);
-  Kokkos::fence();
+  detail::follow_application(true);
+  const Kokkos::View<std::int64_t*, detail::DeviceSpace> row_start(
+      Kokkos::view_alloc(execution_space(), std::string("row starts")), layout.rows() + 1);
+  if (layout.rows() > 0) Kokkos::deep_copy(execution_space(), row_start, crs.graph.row_map);
   return assemble_from_rows<T>(
       layout, {static_cast<std::int64_t>(crs.nnz()), row_start.data(), crs.graph.entries.data(),
                reinterpret_cast<const T*>(crs.values.data())});
