@@ -49,6 +49,10 @@ typedef struct latko_context latko_context;
 latko_status latko_context_create(latko_context** context, MPI_Comm communicator);
 latko_status latko_context_create_f(latko_context** context, MPI_Fint communicator);
 void latko_context_destroy(latko_context* context);
+/* Puts the later kernels and copies of all contexts on a cudaStream_t or hipStream_t, in order with
+ * the application's own work there. It must live until NULL or another takes its place. Not
+ * collective. */
+latko_status latko_context_set_stream(const latko_context* context, void* stream);
 
 enum { LATKO_HOST = 0, LATKO_DEVICE = 1 };
 enum { LATKO_DOUBLE = 1, LATKO_SINGLE = 2, LATKO_HALF = 3, LATKO_COMPLEX_DOUBLE = 4 };

@@ -1,6 +1,8 @@
 #include <array>
 #include <cstdio>
 
+#include <latko/core/device/stream.hpp>
+
 #include "call.hpp"
 
 using namespace latko;
@@ -50,6 +52,13 @@ latko_status latko_context_create_f(latko_context** context, MPI_Fint communicat
   return created(__func__, context, [&] {
     require_running_mpi();
     return new latko_context{{latko_context::kType}, Runtime(MPI_Comm_f2c(communicator))};
+  });
+}
+
+latko_status latko_context_set_stream(const latko_context* context, void* stream) {
+  return guarded(__func__, [&] {
+    object_of(context, "context");
+    set_stream(stream);
   });
 }
 

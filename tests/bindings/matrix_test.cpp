@@ -1,5 +1,6 @@
 #include <latko/core/config.hpp>
 #include <latko/core/detail/device/buffer.hpp>
+#include <latko/core/detail/device/tile.hpp>
 
 #include "bindings/handles.hpp"
 
@@ -22,6 +23,14 @@ class CMatrix : public testing::Test {
   int gives = world().rank() == world().size() - 1 ? 1 : 0;
   latko_block_layout from_one{sizeof from_one, LATKO_HOST, 1, LATKO_GENERAL, 0, 0, 0};
 };
+
+TEST(CContext, TakesAStreamOnlyWhereThereAreAny) {
+  const auto context = LATKO_MADE(context, world().handle());
+  ok(latko_context_set_stream(context.get(), nullptr));
+  if (detail::kUsesVendorApi) return;
+  int not_a_stream = 0;
+  EXPECT_BAD_INPUT(latko_context_set_stream(context.get(), &not_a_stream), "takes no stream");
+}
 
 // A has the column (1 + 2i, 3) as its block (1, 2), so A† A is 14 in block (2, 2).
 TEST_F(CMatrix, MultipliesComplexBlocksThatCountFromOne) {

@@ -82,6 +82,7 @@ contains
     call check(latko_modes_get(lowest, c_null_ptr, modes, 0))
     if (.not. abs(lowest - (4.5d0 - 16/4.5d0)**2) < 1d-8) error stop 'the eigenvalue is wrong'
     call latko_modes_destroy(modes)
+    call check(latko_context_set_stream(context, c_null_ptr))
     call latko_context_destroy(context)
     call latko_lattice_destroy(lattice)
     call latko_gauge_destroy(gauge)
