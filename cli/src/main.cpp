@@ -7,6 +7,7 @@
 
 #include <latko/core/config.hpp>
 #include <latko/core/detail/report/text.hpp>
+#include <latko/core/device/halo_path.hpp>
 #include <latko/core/device/memory.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/runtime.hpp>
@@ -66,9 +67,10 @@ void add_profile_options(CLI::App& app, ProfilerOptions& options) {
       ->capture_default_str();
 }
 
+void print_note(const std::string& note) { std::cerr << "note: " + detail::printable(note) + '\n'; }
+
 void print(const Report& report, bool as_json) {
-  for (const std::string& note : report.notes)
-    std::cerr << "note: " << detail::printable(note) << '\n';
+  for (const std::string& note : report.notes) print_note(note);
   const auto keep_going = Json::error_handler_t::replace;
   std::cout << (as_json ? report.json.dump(2, ' ', false, keep_going) + "\n" : report.text);
   if (!std::cout.flush()) throw Error("cannot write to standard output");
@@ -82,6 +84,7 @@ Report run_and_print(const Job& job, const AnyCommand& command, const ProfilerOp
     if (job.is_first()) print(report, as_json);
     return report;
   }
+  on_halo_note(print_note);
   const Runtime runtime(MPI_COMM_WORLD);
   const Command any = [&](const Communicator& world) {
     return on_host != nullptr ? (*on_host)() : std::get<Command>(command)(world);

@@ -40,7 +40,7 @@ void expect_dealt_out(const SplitGrid& grid, const Geometry& geometry, const Fie
   const Profile before = profile();
   grid.join(back, part);
   EXPECT_EQ(profile().allocations, before.allocations);
-  if (geometry.halo_path() == HaloPath::device) {
+  if (geometry.halo_path() != HaloPath::staged) {
     EXPECT_EQ(profile().device_to_host.count, before.device_to_host.count);
   }
   EXPECT_TRUE(copy_to_host(back) == copy_to_host(full));

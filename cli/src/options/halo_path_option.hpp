@@ -11,11 +11,13 @@
 namespace latko::cli {
 
 inline void add_halo_path_option(CLI::App& app, HaloPath& path) {
-  static const std::map<std::string, HaloPath> paths{
-      {"auto", HaloPath::automatic}, {"device", HaloPath::device}, {"staged", HaloPath::staged}};
+  static const std::map<std::string, HaloPath> paths{{"auto", HaloPath::automatic},
+                                                     {"ipc", HaloPath::ipc},
+                                                     {"device", HaloPath::device},
+                                                     {"staged", HaloPath::staged}};
   app.add_option_function<std::string>(
          "--halo-path", [&path](const std::string& name) { path = paths.at(name); },
-         "Hand MPI device pointers, or stage through pinned memory (default: auto)")
+         "Map the memory of a node's ranks, hand MPI device pointers, or stage (default: auto)")
       ->transform(one_of(paths));
 }
 

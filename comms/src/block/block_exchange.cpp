@@ -14,14 +14,14 @@ BlockExchange::BlockExchange(const BlockGrid& grid, const Workspace& space,
   receive_ = buffer(space, receives);
   ExchangeBuffers buffers{send_.buffer(), receive_.buffer(), {}, {}};
   // Any MPI takes host memory as it is.
-  const HaloPath path = is_on_host_ ? HaloPath::device : grid.path();
-  if (path == HaloPath::staged) {
+  exchange_ =
+      std::make_unique<Exchange>(grid.communicator(), is_on_host_ ? HaloPath::device : grid.path());
+  if (exchange_->stages(sends) || exchange_->stages(receives)) {
     host_send_ = buffer(grid.host(), sends);
     host_receive_ = buffer(grid.host(), receives);
     buffers.host_send = host_send_.buffer();
     buffers.host_receive = host_receive_.buffer();
   }
-  exchange_ = std::make_unique<Exchange>(grid.communicator(), path);
   exchange_->plan(sends, receives, buffers);
 }
 

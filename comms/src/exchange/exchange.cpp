@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include <latko/core/config.hpp>
+#include <latko/core/detail/device/tile.hpp>
 #include <latko/core/detail/runtime/observer.hpp>
 
 namespace latko::detail {
@@ -15,7 +15,10 @@ std::size_t total_bytes(const std::vector<Message>& messages) {
 }
 
 Exchange::Exchange(Communicator communicator, HaloPath path)
-    : communicator_(std::move(communicator)), staged_(path == HaloPath::staged) {}
+    : communicator_(std::move(communicator)), routes_(routes_of(path, communicator_)) {}
+
+Exchange::Exchange(Communicator communicator, const Routes& routes)
+    : communicator_(std::move(communicator)), routes_(routes) {}
 
 void Exchange::plan(const std::vector<Message>& sends, const std::vector<Message>& receives,
                     std::size_t capacity) {
@@ -31,7 +34,7 @@ void Exchange::plan(const std::vector<Message>& sends, const std::vector<Message
   grow(buffers_.send, sent, Memory::device);
   // A vector load of the last few values may reach past the last message.
   grow(buffers_.receive, received + kVectorBytes, Memory::device);
-  if (staged_) {
+  if (routes_.stages) {
     grow(buffers_.host_send, sent, Memory::pinned_host);
     grow(buffers_.host_receive, received, Memory::pinned_host);
   }
@@ -44,8 +47,20 @@ void Exchange::plan(const std::vector<Message>& sends, const std::vector<Message
   buffers_ = buffers;
 }
 
+bool Exchange::is_for_peer(const Message& message) const {
+  return routes_.peers != nullptr && routes_.peers->reaches(message.peer);
+}
+
+bool Exchange::is_own_copy(const Message& message) const {
+  return message.peer == communicator_.rank() && !(routes_.stages && communicator_.size() == 1);
+}
+
 bool Exchange::uses_mpi(const Message& message) const {
-  return message.peer != communicator_.rank() || (staged_ && communicator_.size() == 1);
+  return !is_own_copy(message) && !is_for_peer(message);
+}
+
+bool Exchange::stages(const std::vector<Message>& messages) const {
+  return routes_.stages && any_uses_mpi(messages);
 }
 
 bool Exchange::any_uses_mpi(const std::vector<Message>& messages) const {
@@ -58,14 +73,14 @@ void Exchange::copy_to_self() const {
   std::byte* target = buffers_.receive.data();
   auto receive = receives_.begin();
   for (auto send = sends_.begin(); send != sends_.end();) {
-    if (uses_mpi(*send)) {
+    if (!is_own_copy(*send)) {
       source += send++->bytes;
       continue;
     }
-    while (uses_mpi(*receive)) target += receive++->bytes;
+    while (!is_own_copy(*receive)) target += receive++->bytes;
     // Messages that are adjacent on both sides make one copy.
     std::size_t bytes = 0;
-    for (; send != sends_.end() && !uses_mpi(*send) && !uses_mpi(*receive); ++send, ++receive) {
+    for (; send != sends_.end() && is_own_copy(*send) && is_own_copy(*receive); ++send, ++receive) {
       bytes += send->bytes;
     }
     queue_.copy(Route::device_to_device, target, source, bytes);
@@ -105,12 +120,12 @@ void Exchange::post() {
     }
   };
   MPI_Comm handle = communicator_.handle();
-  for_each_piece(receives_, (staged_ ? buffers_.host_receive : buffers_.receive).data(),
+  for_each_piece(receives_, (routes_.stages ? buffers_.host_receive : buffers_.receive).data(),
                  [&](std::byte* data, int bytes, int peer, MPI_Request* request) {
                    check_mpi(MPI_Irecv(data, bytes, MPI_BYTE, peer, 0, handle, request),
                              "MPI_Irecv");
                  });
-  for_each_piece(sends_, (staged_ ? buffers_.host_send : buffers_.send).data(),
+  for_each_piece(sends_, (routes_.stages ? buffers_.host_send : buffers_.send).data(),
                  [&](std::byte* data, int bytes, int peer, MPI_Request* request) {
                    check_mpi(MPI_Isend(data, bytes, MPI_BYTE, peer, 0, handle, request),
                              "MPI_Isend");
@@ -119,21 +134,40 @@ void Exchange::post() {
                  });
 }
 
+void Exchange::move_to_peers() {
+  const auto list = [&](std::vector<Parcel>& parcels, const std::vector<Message>& messages,
+                        std::byte* data) {
+    parcels.clear();
+    for (const Message& message : messages) {
+      if (is_for_peer(message)) parcels.push_back({message.peer, data, message.bytes});
+      data += message.bytes;
+    }
+  };
+  list(outgoing_, sends_, buffers_.send.data());
+  list(incoming_, receives_, buffers_.receive.data());
+  for (const Parcel& parcel : outgoing_) {
+    ++mutable_profile().messages.count;
+    mutable_profile().messages.bytes += static_cast<std::int64_t>(parcel.bytes);
+  }
+  routes_.peers->move(communicator_, queue_, outgoing_, incoming_);
+}
+
 void Exchange::start() {
   queue_.follow_kernels();
-  if (staged_) stage(Route::device_to_host, buffers_.host_send, buffers_.send, sends_);
+  if (stages(sends_)) stage(Route::device_to_host, buffers_.host_send, buffers_.send, sends_);
   copy_to_self();
   // A CPU kernel occupies the thread that launches it, so messages must be on their way first.
-  if (!kOnGpu) post();
+  if (!kTiled) post();
 }
 
 void Exchange::finish() {
-  if (kOnGpu && (any_uses_mpi(sends_) || any_uses_mpi(receives_))) {
+  if (kTiled && (any_uses_mpi(sends_) || any_uses_mpi(receives_))) {
     // MPI knows nothing of streams. After this wait the send buffer is filled and the last reader
     // of the receive buffer is done, while the overlapping kernels are still running.
     queue_.wait();
     post();
   }
+  if (routes_.peers != nullptr) move_to_peers();
   if (!requests_.empty()) {
     const MpiWait wait;
     check_mpi(
@@ -142,7 +176,8 @@ void Exchange::finish() {
     mutable_profile().messages.seconds += wait.seconds();
     requests_.clear();
   }
-  if (staged_) stage(Route::host_to_device, buffers_.receive, buffers_.host_receive, receives_);
+  if (stages(receives_))
+    stage(Route::host_to_device, buffers_.receive, buffers_.host_receive, receives_);
   queue_.precede_kernels();
 }
 

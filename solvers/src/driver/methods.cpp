@@ -69,7 +69,8 @@ Methods::Methods(EvenOddOperator& dirac, SubGrids& grids, const SolveOptions& op
 
 void Methods::start() {
   // Only a GPU is bound by its memory enough to gain from half precision.
-  const bool prefers_half = kOnGpu && options_.method == Krylov::automatic && !options_.deflation;
+  const bool prefers_half =
+      detail::kTiled && options_.method == Krylov::automatic && !options_.deflation;
   if (report_.method == Krylov::multigrid) set_up_multigrid();
   refinement_.use_precision(
       options_.sloppy.value_or(prefers_half ? Precision::fixed16 : Precision::float32));

@@ -81,6 +81,7 @@ INSTANTIATE_TEST_SUITE_P(
         Layout{"OneRankStagedHalos", 1, {"--force-halo", "zt", "--halo-path", "staged"}, {}, false},
         Layout{"TwoRanks", 2, {}, {"--solver", "bicgstab", "--sloppy", "half"}, false},
         Layout{"TwoRanksStaged", 2, {"--halo-path", "staged"}, {}, false},
+        Layout{"TwoRanksIpc", 2, {"--halo-path", "ipc"}, {}, false},
         Layout{"ThreeRanks", 3, {}, {"--solver", "bicgstab"}, false},
         Layout{"FourRanks", 4, {}, {}, false},
         Layout{"MultigridOneRank",

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <latko/core/detail/device/buffer.hpp>
+#include <latko/core/detail/device/ipc_path.hpp>
 #include <latko/core/detail/device/transfer.hpp>
 #include <latko/core/device/halo_path.hpp>
 
@@ -32,7 +33,13 @@ std::size_t total_bytes(const std::vector<Message>& messages);
 /// it through the host and MPI, so that this path can be tested without a second one.
 class Exchange {
  public:
+  /// `path` is as routes_of wants it.
   Exchange(Communicator communicator, HaloPath path);
+  /// The caller keeps the routes' IpcPath alive.
+  Exchange(Communicator communicator, const Routes& routes);
+
+  /// Whether any of these messages goes through pinned host memory.
+  bool stages(const std::vector<Message>& messages) const;
 
   /// The buffers grow to the largest plan seen. Where the totals differ among the ranks, all must
   /// give the same `capacity`, which none exceeds.
@@ -55,18 +62,23 @@ class Exchange {
   void finish();
 
  private:
+  bool is_for_peer(const Message& message) const;
+  bool is_own_copy(const Message& message) const;
   bool uses_mpi(const Message& message) const;
   bool any_uses_mpi(const std::vector<Message>& messages) const;
   void copy_to_self() const;
   void stage(Route route, const Buffer& target, const Buffer& source,
              const std::vector<Message>& messages) const;
   void post();
+  void move_to_peers();
 
   Communicator communicator_;
-  bool staged_;
+  Routes routes_;
   std::vector<Message> sends_;
   std::vector<Message> receives_;
   std::vector<MPI_Request> requests_;
+  std::vector<Parcel> outgoing_;
+  std::vector<Parcel> incoming_;
   ExchangeBuffers buffers_;
   TransferQueue queue_;
 };
