@@ -43,6 +43,12 @@ TEST(Reports, HaveTheDocumentedKeys) {
                "/phases/split/calls", "/phases/solve/seconds", "/phases/join/calls"});
 }
 
+TEST(Info, GivesThePathBetweenEachPairOfRanks) {
+  EXPECT_EQ(run_for_json({"info"}, {3, "LATKO_HALO_PATH=staged"})["halo_paths"],
+            Json::parse(R"([{"staged": [[1, 2]]}, {"staged": [[0, 0], [2, 2]]},
+                            {"staged": [[0, 1]]}])"));
+}
+
 TEST(Solve, IsTheSameToTheBitForAnyThreadCount) {
   const Arguments command = solve_random() + Arguments{"--mass", "0"};
   EXPECT_EQ(run_for_json(command, {1, "OMP_NUM_THREADS=1"})["pion"],
