@@ -38,6 +38,21 @@ check_room_order() {
   done
 }
 
+# Names of CUDA, HIP and their profilers, their intrinsics, and the macros that tell them apart.
+vendor_words='\b(cuda|hip|nvtx|roctx|cu)[A-Z]|__CUDA|__HIP|__NVCC|CUDART_|HIP_VERSION|<(hip|nvtx3)/|<cuda'
+vendor_words+='|Kokkos::(Experimental::)?(Cuda|HIP)|KOKKOS_ENABLE_(CUDA|HIP)|LATKO_(BACKEND_)?(CUDA|HIP)|<<<'
+vendor_words+='|__(shfl|ballot|sync|threadfence|ld[gc]|popc|ffs|byte_perm|lane_id|builtin_amdgcn)'
+vendor_words+='|__(host|device|global|shared|constant|launch_bounds|asm)__|\b(thread|block|grid)(Idx|Dim)\b'
+vendor_words+='|\basm\b|address_space'
+
+# Comments may name them anywhere.
+check_vendor_code() {
+  if sources | grep -vE '^core/(.*/)?device/' | xargs grep -HnE "$vendor_words" |
+    grep -vE '^[^:]*:[0-9]+: *(//|/?\* )'; then
+    fail "code for one vendor belongs in the room device of core"
+  fi
+}
+
 check_folder_sizes() {
   find "${folders[@]}" tests examples -type f -printf '%h\n' | sort | uniq -c |
     awk '$1 > 20 { print $2 " has " $1 " files"; crowded = 1 } END { exit crowded }' ||
