@@ -86,8 +86,8 @@ void StagedFile::commit(const std::string& text) {
 }
 
 Reservation::Reservation(const std::filesystem::path& path, const Communicator& communicator,
-                         FileKind kind) {
-  const StagedFile trial(path, communicator, Output::of_lattice(kind));
+                         const Output& output) {
+  const StagedFile trial(path, communicator, output);
   lock_ = trial.lock_;
   if (lock_) reserved_locks()[trial.file_.target()] = lock_;
 }

@@ -54,9 +54,13 @@ class StagedFile {
 /// throws now what writing would throw later. The next StagedFile of that name shares its lock.
 class Reservation {
  public:
-  Reservation(const std::filesystem::path& path, const Communicator& communicator, FileKind kind);
+  Reservation(const std::filesystem::path& path, const Communicator& communicator, FileKind kind)
+      : Reservation(path, communicator, Output::of_lattice(kind)) {}
 
  private:
+  Reservation(const std::filesystem::path& path, const Communicator& communicator,
+              const Output& output);
+
   std::shared_ptr<FileLock> lock_;  // on rank 0
 };
 
