@@ -122,7 +122,7 @@ inline constexpr bool kHasDoubleMatrixUnit = false;
 template <class Real>
 LATKO_INLINE void matrix_multiply_add([[maybe_unused]] Real (&c)[2], [[maybe_unused]] Real a,
                                       [[maybe_unused]] Real b) {
-  static_assert(kHasDoubleMatrixUnit && std::is_same_v<Real, double>);
+  static_assert(std::is_same_v<Real, std::conditional_t<kHasDoubleMatrixUnit, double, void>>);
 #if defined(LATKO_CUDA_INTRINSICS)
   asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
       : "+d"(c[0]), "+d"(c[1])
