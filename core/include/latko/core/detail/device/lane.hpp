@@ -175,8 +175,8 @@ LATKO_INLINE void group_barrier([[maybe_unused]] Lane lane) {
 /// The group's `shared_bytes`, aligned for packs.
 LATKO_INLINE void* group_memory([[maybe_unused]] Lane lane) {
 #if defined(LATKO_CUDA_INTRINSICS) || defined(LATKO_HIP_INTRINSICS)
-  extern __shared__ Pack<char, kPackBytes> memory[];
-  return memory;
+  extern __shared__ Pack<char, kPackBytes> dynamic_shared_memory[];
+  return dynamic_shared_memory;
 #else
   return lane.scratch().shared;
 #endif
