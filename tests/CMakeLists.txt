@@ -160,9 +160,7 @@ foreach(ranks 3 4)
   latko_add_test(library-${ranks}-ranks ${mpi_run} ${ranks} $<TARGET_FILE:latko_tests> --gtest_filter=-${physics})
 endforeach()
 if(LATKO_IMITATES_GPU)
-  # With as many threads as a group has, Kokkos's own teams take the place of fibers.
-  latko_add_test(kokkos-teams ${CMAKE_COMMAND} -E env OMP_NUM_THREADS=64 OMP_WAIT_POLICY=passive
-                 $<TARGET_FILE:latko_tests> --gtest_filter=Teams.*)
+  include(tiles.cmake)
 endif()
 latko_add_test(block-1-rank latko_block_tests)
 foreach(ranks 2 3 4 6)
