@@ -120,7 +120,7 @@ provide_kokkos() {
     if [[ -d $source/../kokkos-kernels ]]; then
       logged "$log" cmake -S "$source/../kokkos-kernels" -B "$work/kernels" "${common[@]}" \
         -DKokkosKernels_ADD_DEFAULT_ETI=OFF -DKokkosKernels_ENABLE_TPL_CUBLAS=OFF \
-        -DKokkosKernels_ENABLE_TPL_CUSPARSE=OFF
+        -DKokkosKernels_ENABLE_TPL_CUSPARSE=OFF -DKokkosKernels_ENABLE_TPL_CUSOLVER=OFF
       logged "$log" cmake --build "$work/kernels" --target install
     fi
     rm -rf "$work" "$log"
