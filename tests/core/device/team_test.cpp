@@ -75,8 +75,6 @@ TEST(Intrinsics, CountAndFindBits) {
     EXPECT_EQ(results[i], 64 - i + 100 * i + 10000 * (32 - i % 32) + 1000000 * (i % 32));
 }
 
-#if LATKO_TILE_CELLS > 1
-
 struct ReverseGroups {
   static constexpr int kThreads = 64;
   int* out;
@@ -90,16 +88,18 @@ struct ReverseGroups {
 };
 
 TEST(Teams, ShareMemoryWithinAGroup) {
-  constexpr int kThreads = ReverseGroups::kThreads;
-  const auto results = results_of<int>(3 * kThreads, [](int* out) {
-    detail::launch_in_groups<kThreads>({"reverse"}, 3 * kThreads,
-                                       {kThreads, kThreads * sizeof(int)}, ReverseGroups{out});
-  });
-  for (int item = 0; item < 3 * kThreads; ++item)
-    EXPECT_EQ(results[item], (item ^ (kThreads - 1)) + 1000 * kTileCells);
+  if constexpr (detail::kTiled) {
+    constexpr int kThreads = ReverseGroups::kThreads;
+    const auto results = results_of<int>(3 * kThreads, [](int* out) {
+      detail::launch_in_groups<kThreads>({"reverse"}, 3 * kThreads,
+                                         {kThreads, kThreads * sizeof(int)}, ReverseGroups{out});
+    });
+    for (int item = 0; item < 3 * kThreads; ++item)
+      EXPECT_EQ(results[item], (item ^ (kThreads - 1)) + 1000 * kTileCells);
+  } else {
+    GTEST_SKIP() << "a CPU has no groups";
+  }
 }
-
-#endif
 
 #if defined(LATKO_IMITATES_GPU)
 

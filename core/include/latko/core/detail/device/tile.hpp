@@ -5,9 +5,6 @@
 
 namespace latko::detail {
 
-/// So many lattice sites are stored together, and are worked on by one team. It is 1 on a CPU.
-inline constexpr int kTileCells = LATKO_TILE_CELLS;
-
 /// Whether fields have a GPU's layout, and kernels a GPU's shape.
 inline constexpr bool kTiled = kTileCells > 1;
 /// A CPU build can have both too, so that they are tested without a GPU.
