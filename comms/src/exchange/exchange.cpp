@@ -52,7 +52,7 @@ bool Exchange::is_for_peer(const Message& message) const {
 }
 
 bool Exchange::is_own_copy(const Message& message) const {
-  return message.peer == communicator_.rank() && !(routes_.stages && communicator_.size() == 1);
+  return message.peer == communicator_.rank() && (!routes_.stages || communicator_.size() > 1);
 }
 
 bool Exchange::uses_mpi(const Message& message) const {
