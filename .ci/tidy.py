@@ -1,5 +1,7 @@
 #!/usr/bin/env python3
-"""Runs clang-tidy on all code of a build: .ci/tidy.py BUILD
+"""Runs clang-tidy on the code of a build: .ci/tidy.py BUILD [PATTERN]
+
+With a pattern, it checks only the compiled files whose paths match it.
 
 A room is compiled as one file that includes its sources. It is checked as one too, which parses its
 headers once. Many checks look only at the main file, so here the sources are joined, not included.
@@ -45,9 +47,9 @@ def check(entry: dict[str, str]) -> str:
     return findings + done.stderr if done.returncode else ""
 
 
-def main(build: str) -> int:
+def main(build: str, wanted: str = "") -> int:
     entries = [entry for entry in json.loads(Path(build, "compile_commands.json").read_text())
-               if not re.search(SKIPPED, entry["file"])]
+               if re.search(wanted, entry["file"]) and not re.search(SKIPPED, entry["file"])]
     entries.sort(key=lambda entry: -len(sources_of(Path(entry["file"]))))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         findings = "".join(pool.map(check, entries))
@@ -56,4 +58,4 @@ def main(build: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]))
+    sys.exit(main(*sys.argv[1:]))
