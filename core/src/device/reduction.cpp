@@ -57,6 +57,7 @@ struct AddRows {
       Kokkos::memory_fence();
       const volatile double* parts = rows[row].sums;
       sum = 0;
+      // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): `start` limits the branches.
       for (int i = thread; i < branches; i += kTileCells) sum += parts[i];
       sum = team_sum(sum, thread);
       if (thread == 0) rows[row].finished = 0;

@@ -110,11 +110,14 @@ class Fibers {
   bool is_in_step_ = true;
 };
 
-thread_local Fibers fibers;
+Fibers& fibers_of_thread() {
+  thread_local Fibers fibers;
+  return fibers;
+}
 
 }  // namespace
 
-void yield_to_lanes() { fibers.yield(); }
+void yield_to_lanes() { fibers_of_thread().yield(); }
 
 void start_imitated_groups(const char* label, int items, const GpuGroup& group,
                            const LaneBody& body) {
@@ -122,7 +125,7 @@ void start_imitated_groups(const char* label, int items, const GpuGroup& group,
   std::atomic<bool> is_in_step{true};
   const int groups = items / group.threads;
   start_range<0, 0>(label, groups, groups, [&](int index) {
-    if (!fibers.run(body, group, index)) is_in_step = false;
+    if (!fibers_of_thread().run(body, group, index)) is_in_step = false;
   });
   if (!is_in_step)
     throw Error(formatted("the lanes of kernel '{}' do not all reach the same barriers", label));
