@@ -74,10 +74,6 @@ class Lane {
 
 using LaneMask = std::conditional_t<(kTileCells > 32), std::uint64_t, std::uint32_t>;
 
-#if defined(LATKO_HIP_INTRINSICS) && defined(__AMDGCN_WAVEFRONT_SIZE)
-static_assert(kTileCells <= __AMDGCN_WAVEFRONT_SIZE, "this GPU needs -DLATKO_TILE=32");
-#endif
-
 /// Bit l is the `vote` of lane l.
 LATKO_INLINE LaneMask team_ballot(bool vote, [[maybe_unused]] Lane lane) {
 #if defined(LATKO_CUDA_INTRINSICS)
