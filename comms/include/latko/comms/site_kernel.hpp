@@ -14,8 +14,9 @@
 #include <latko/core/detail/lattice/time_slice_loop.hpp>
 
 /// Begins a site kernel: a lambda that takes its readers, writers and numbers by value.
+// Clang 21 for HIP refuses the attribute at the start of the parameter.
 // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is a name.
-#define LATKO_SITE(x) LATKO_LAMBDA([[maybe_unused]] const ::latko::SitePoint& x)
+#define LATKO_SITE(x) LATKO_LAMBDA(const ::latko::SitePoint& x [[maybe_unused]])
 
 namespace latko {
 
