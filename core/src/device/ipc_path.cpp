@@ -8,6 +8,7 @@
 #include <latko/core/error.hpp>
 
 #include "device_api.hpp"
+#include "system/placement.hpp"
 
 namespace latko::detail {
 namespace {
@@ -48,9 +49,7 @@ class NodeMailboxes {
     offers[self_] = offer;
     attempt(self_, [&] { boxes[self_] = mailboxes.own(offer.handle); });
     offer.exists = boxes[self_] != nullptr ? 1 : 0;
-    check_mpi(MPI_Allgather(&offer, sizeof offer, MPI_BYTE, offers.data(), sizeof offer, MPI_BYTE,
-                            node.handle()),
-              "MPI_Allgather");
+    offers = gather_from(node, offer);
     for (int i = 0; i < node.size(); ++i) {
       if (i != self_ && offer.exists != 0 && offers[i].exists != 0)
         attempt(i, [&] { boxes[i] = mailboxes.map(offers[i].handle); });
