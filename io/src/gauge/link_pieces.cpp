@@ -48,7 +48,7 @@ struct Reorder {
     const int plane = x[2] - first_plane % depth + planes_of_slice * (x[3] - first_plane / depth);
     const std::int64_t site =
         x[0] + layout.extent[0] * (x[1] + std::int64_t{layout.extent[1]} * plane);
-    if constexpr (kNativeWidth < double >> 1) {
+    if constexpr (1 < kNativeWidth<double>) {
       if (layout.lanes >= kNativeWidth<double>) return move_vectors<Lanes<double>>(site, cell, mu);
     }
     for (int lane = 0; lane < layout.lanes; ++lane) {
