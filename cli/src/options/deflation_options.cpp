@@ -1,13 +1,11 @@
 #include "deflation_options.hpp"
 
-#include <filesystem>
-
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
-#include <latko/io/detail/staged_file.hpp>
 #include <latko/solvers/eigenvector_file.hpp>
 
+#include "kept_file.hpp"
 #include "progress_line.hpp"
 
 namespace latko::cli {
@@ -23,15 +21,8 @@ void DeflationOptions::add_to(CLI::App& app) {
 std::optional<Eigenpairs> DeflationOptions::provide(EvenOddOperator& dirac, Notes origin,
                                                     std::vector<std::string>& notes) const {
   const Communicator& world = dirac.geometry().communicator();
-  const auto is_stored = [&] {
-    std::error_code unreadable;
-    return path_ && world.any(std::filesystem::exists(*path_, unreadable));
-  };
-  std::optional<detail::Reservation> reservation;
-  if (path_ && count_ > 0 && !is_stored())
-    reservation.emplace(*path_, world, detail::FileKind::eigenvectors);
-  // Another job may have finished the file just before it was reserved.
-  if (is_stored()) {
+  KeptFile file(path_.value_or(""), world);
+  if (path_ && (count_ > 0 ? !file.claim(detail::FileKind::eigenvectors) : file.is_stored())) {
     Eigenpairs pairs = read_low_modes(*path_, dirac, count_);
     notes.push_back(fmt::format("{} eigenvectors were loaded", pairs.values.size()));
     return pairs;

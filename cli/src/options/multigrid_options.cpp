@@ -2,7 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include <latko/io/detail/staged_file.hpp>
+#include "kept_file.hpp"
 
 namespace latko::cli {
 
@@ -40,15 +40,8 @@ std::shared_ptr<Multigrid> MultigridArguments::provide(EvenOddOperator& dirac,
                                                        const MultigridOptions& options,
                                                        std::vector<std::string>& notes) const {
   if (!path_) return nullptr;
-  const Communicator& world = dirac.geometry().communicator();
-  const auto is_stored = [&] {
-    std::error_code unreadable;
-    return world.any(std::filesystem::exists(*path_, unreadable));
-  };
-  std::optional<detail::Reservation> reservation;
-  if (!is_stored()) reservation.emplace(*path_, world, detail::FileKind::null_vectors);
-  // Another job may have finished the file just before it was reserved.
-  if (is_stored()) {
+  KeptFile file(*path_, dirac.geometry().communicator());
+  if (!file.claim(detail::FileKind::null_vectors)) {
     auto loaded = read_multigrid(*path_, dirac, options);
     notes.push_back(
         detail::formatted("{} null vectors were loaded", loaded->null_vectors().vectors()));
