@@ -13,41 +13,12 @@
 #include <latko/core/runtime.hpp>
 
 #include "command.hpp"
+#include "job.hpp"
 #include "options/option_values.hpp"
-#include "performance/child_process.hpp"
 #include "watched_command.hpp"
 
 namespace latko::cli {
 namespace {
-
-/// The program starts MPI itself, so that help and usage errors need no GPU and print once.
-class Job {
- public:
-  Job(int& argc, char**& argv) {
-    remember_environment();
-    int provided = 0;
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
-  }
-  Job(const Job&) = delete;
-  Job& operator=(const Job&) = delete;
-  ~Job() { MPI_Finalize(); }
-
-  bool is_first() const { return rank_ == 0; }
-
-  /// Most errors reach every rank, and the first one reports them. A rank that finds itself alone
-  /// with one reports it and ends the job, as the others would wait for it for ever.
-  int fail(ExitStatus status, const std::string& message) const {
-    constexpr double kSecondsToWait = 20;
-    const bool all_failed = detail::do_all_arrive(MPI_COMM_WORLD, kSecondsToWait);
-    if (is_first() || !all_failed) std::cerr << "latko: " + message + "\n";
-    if (!all_failed) MPI_Abort(MPI_COMM_WORLD, status);
-    return status;
-  }
-
- private:
-  int rank_ = 0;
-};
 
 using AnyCommand = std::variant<Command, HostCommand>;
 

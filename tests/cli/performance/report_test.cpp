@@ -49,6 +49,21 @@ TEST(Info, GivesThePathBetweenEachPairOfRanks) {
                             {"staged": [[0, 1]]}])"));
 }
 
+TEST(Start, ChoosesOpenMpisTransportOnlyForASingleProcess) {
+  if (run_for_json({"info"})["mpi_version"].get<std::string>().rfind("Open MPI v4", 0) != 0)
+    GTEST_SKIP() << "only Open MPI 4 is known to print its settings so";
+  const auto settings = [](int ranks, const std::string& variables) {
+    const std::string bare = "env -i PATH=\"$PATH\" LD_LIBRARY_PATH=\"$LD_LIBRARY_PATH\" ";
+    const std::string show = " OMPI_MCA_mpi_show_mca_params=enviro";
+    return run_latko({"--version"}, {ranks, (ranks == 1 ? bare : "") + variables + show}).err;
+  };
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "pml=ob1", settings(1, ""));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "pml=^cm", settings(1, "OMPI_MCA_pml=^cm"));
+  const std::string launched = settings(2, "env -u OMPI_MCA_pml");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "mpi_show_mca_params=enviro", launched);
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "pml=ob1", launched);
+}
+
 TEST(Solve, IsTheSameToTheBitForAnyThreadCount) {
   const Arguments command = solve_random() + Arguments{"--mass", "0"};
   EXPECT_EQ(run_for_json(command, {1, "OMP_NUM_THREADS=1"})["pion"],

@@ -1,0 +1,52 @@
+#include "job.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <iostream>
+#include <string_view>
+
+#include "performance/child_process.hpp"
+
+namespace latko::cli {
+namespace {
+
+/// Whether mpirun or a batch system may have started this process as one of several.
+bool may_have_other_ranks() {
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    for (const char* prefix : {"PMI", "OMPI_COMM_WORLD_", "SLURM_", "ALPS_", "FLUX_", "JSM_"}) {
+      if (std::string_view(*variable).rfind(prefix, 0) == 0) return true;
+    }
+  }
+  return false;
+}
+
+/// Open MPI would take a third of a second to start a daemon and to search for networks, which a
+/// single process never uses.
+void spare_open_mpi_its_search() {
+  constexpr int kKeepTheUsers = 0;
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", kKeepTheUsers);
+  setenv("OMPI_MCA_pml", "ob1", kKeepTheUsers);
+}
+
+}  // namespace
+
+Job::Job(int& argc, char**& argv) {
+  remember_environment();
+  if (!may_have_other_ranks()) spare_open_mpi_its_search();
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+}
+
+Job::~Job() { MPI_Finalize(); }
+
+int Job::fail(ExitStatus status, const std::string& message) const {
+  constexpr double kSecondsToWait = 20;
+  const bool all_failed = detail::do_all_arrive(MPI_COMM_WORLD, kSecondsToWait);
+  if (is_first() || !all_failed) std::cerr << "latko: " + message + "\n";
+  if (!all_failed) MPI_Abort(MPI_COMM_WORLD, status);
+  return status;
+}
+
+}  // namespace latko::cli

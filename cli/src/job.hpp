@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "command.hpp"
+
+namespace latko::cli {
+
+/// The program starts MPI itself, so that help and usage errors need no GPU and print once.
+class Job {
+ public:
+  Job(int& argc, char**& argv);
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  ~Job();
+
+  bool is_first() const { return rank_ == 0; }
+
+  /// Most errors reach every rank, and the first one reports them. A rank that finds itself alone
+  /// with one reports it and ends the job, as the others would wait for it for ever.
+  int fail(ExitStatus status, const std::string& message) const;
+
+ private:
+  int rank_ = 0;
+};
+
+}  // namespace latko::cli
