@@ -34,7 +34,7 @@ void check_memory(const Communicator& ranks, std::size_t block_rows_and_columns)
   constexpr double kBytesForEach = 100;
   const double needed = ranks.max(kBytesForEach * static_cast<double>(block_rows_and_columns));
   if (needed < 1e8) return;
-  const double available = available_memory(ranks);
+  const double available = available_memory(ranks, needed);
   require(needed <= available,
           "so many block rows and columns need {:.3g} GB on each rank, and {:.3g} GB are free; "
           "take larger blocks",

@@ -42,7 +42,7 @@ double triad_bandwidth(const Communicator& ranks, int samples) {
   // Of one array: far more than any cache, unless memory is short.
   const double wanted = (kOnGpu ? 1024.0 : 256.0) * (1 << 20);
   const auto blocks =
-      static_cast<int>(std::min(wanted, available_memory(ranks) / 6) / sizeof(Block));
+      static_cast<int>(std::min(wanted, available_memory(ranks, 6 * wanted) / 6) / sizeof(Block));
   if (blocks == 0) return 0;
   const detail::Buffer buffer(ranks, "triad", 3 * sizeof(Block) * blocks);
   auto* a = buffer.data<Block>();

@@ -33,7 +33,7 @@ GaugeField field_for_file(const Communicator& communicator, const Coordinate& si
   const double needed = static_cast<double>(volume_of(size)) * kDimensions *
                         link_shape(colors).reals * sizeof(double) *
                         (communicator.size() > 1 ? 2 : 1) / communicator.size();
-  const double available = available_memory(communicator);
+  const double available = available_memory(communicator, needed);
   require(needed <= available,
           "a lattice of {} needs {:.3g} GB on each rank, and {:.3g} GB are free; use more ranks",
           size, needed / 1e9, available / 1e9);

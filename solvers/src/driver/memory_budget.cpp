@@ -22,8 +22,7 @@ double padding_factor(const Geometry& geometry) {
 }  // namespace
 
 MemoryBudget::MemoryBudget(EvenOddOperator& dirac, const SolveOptions& options)
-    : available_(kUsableMemory * available_memory(dirac.geometry().communicator())),
-      operator_(dirac.schur().local_bytes() * padding_factor<float>(dirac.geometry())) {
+    : operator_(dirac.schur().local_bytes() * padding_factor<float>(dirac.geometry())) {
   const FieldShape shape = dirac.shape(1);
   const Geometry& geometry = dirac.geometry();
   const double reals = 0.5 * static_cast<double>(geometry.local_volume()) * shape.reals;
@@ -76,6 +75,14 @@ void MemoryBudget::add_multigrid(EvenOddOperator& dirac, const SolveOptions& opt
   set_up_ = (3 * level.null_vectors + 72) * single_ + 5 * block;
   const bool is_mixed = options.sloppy != Precision::float64;
   cycle_ = (is_mixed ? 2 * kMultigridRestart + 7 : 4 * kMultigridRestart + 12) * single_;
+}
+
+void MemoryBudget::find_room(const Communicator& ranks, int sources, int grids) {
+  // More than any plan can use.
+  const double most =
+      grids * (2 * operator_ + 2 * levels_ + set_up_) +
+      (sources + grids) * (outer_ + halos_ + 5 * checkerboard_ + krylov_ + guard_ + cycle_);
+  available_ = kUsableMemory * available_memory(ranks, most / kUsableMemory);
 }
 
 int MemoryBudget::sources(int grids, Extra extra) const {

@@ -15,12 +15,15 @@ class MemoryBudget {
   /// Makes it know of `Extra::multigrid`. Throws for an operator or options that rule that out.
   void add_multigrid(EvenOddOperator& dirac, const SolveOptions& options, bool is_on_full_grid);
 
+  /// Looks for the memory of up to so many sources and sub-grids. Collective.
+  void find_room(const Communicator& ranks, int sources, int grids);
+
   /// The sources that fit at once: a multiple of the sub-grids, and perhaps zero.
   int sources(int grids, Extra extra) const;
 
  private:
   // All are in bytes.
-  double available_;
+  double available_ = 0;
   double operator_;
   double checkerboard_ = 0;  // of one vector in double precision
   double single_ = 0;        // the same in single precision

@@ -85,13 +85,19 @@ SolvePlan plan_solve(EvenOddOperator& dirac, int sources, const SolveOptions& op
   const bool may_be_multigrid = is_multigrid || may_choose_multigrid(dirac, options);
   MemoryBudget budget(dirac, options);
   if (may_be_multigrid) budget.add_multigrid(dirac, options, choice.split == kNoSplit);
+  // A split that is impossible is refused where the sub-grids are made.
+  const auto grids_of = [&](const Coordinate& split) {
+    return static_cast<int>(
+        std::clamp<std::int64_t>(volume_of(split), 1, geometry.communicator().size()));
+  };
+  budget.find_room(geometry.communicator(), sources,
+                   choice.automatic ? std::min(sources, geometry.communicator().size())
+                                    : grids_of(choice.split));
   const Extra needed = is_multigrid ? Extra::multigrid : Extra::none;
   const bool may_be_cg = options.method != Krylov::bicgstab && options.method != Krylov::gcr;
   const Extra wanted = may_be_multigrid ? Extra::multigrid : may_be_cg ? Extra::guard : Extra::none;
   const auto plan_for = [&](const Coordinate& split) {
-    // A split that is impossible is refused where the sub-grids are made.
-    const auto grids = static_cast<int>(
-        std::clamp<std::int64_t>(volume_of(split), 1, geometry.communicator().size()));
+    const int grids = grids_of(split);
     // What makes a solve faster is worth smaller batches, but not tiny ones.
     const int least = std::min(sources, options.batch.value_or(kLeastBatch * grids));
     const int fitting =

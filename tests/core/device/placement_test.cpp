@@ -61,12 +61,24 @@ TEST(Placement, FindsByTrialWhatTheSmallestDeviceHolds) {
   constexpr std::size_t kStep = std::size_t{1} << 24U;
   const std::size_t capacity = (1001 + 37 * world().rank()) * kStep + 5;
   std::size_t used = 0;
-  const double room = detail::room_by_trial(world(), [&](std::size_t bytes) {
-    if (used + bytes > capacity) return std::shared_ptr<void>();
-    used += bytes;
-    return std::shared_ptr<void>(&used, [&used, bytes](void* /*data*/) { used -= bytes; });
-  });
-  EXPECT_EQ(room, 1001.0 * kStep);
+  std::size_t peak = 0;
+  const auto room_for = [&](double wanted) {
+    return detail::room_by_trial(world(), wanted, [&](std::size_t bytes) {
+      if (used + bytes > capacity) return std::shared_ptr<void>();
+      peak = std::max(peak, used += bytes);
+      return std::shared_ptr<void>(&used, [&used, bytes](void* /*data*/) { used -= bytes; });
+    });
+  };
+  // Others may use the device too, so it takes no more than is wanted.
+  EXPECT_EQ(room_for(0), 0);
+  EXPECT_EQ(room_for(1000.5), 1001);
+  EXPECT_EQ(peak, 1001);
+  EXPECT_EQ(room_for(3e9 - world().rank()), 3e9);
+  EXPECT_EQ(peak, 3'000'000'000);
+  for (const double wanted : {1002.0 * kStep, 7e10, 1e30}) {
+    EXPECT_LE(room_for(wanted), 1001.0 * kStep + 5);
+    EXPECT_GT(room_for(wanted), 999.0 * kStep);
+  }
   EXPECT_EQ(used, 0);
 }
 

@@ -39,20 +39,21 @@ std::shared_ptr<void> try_to_allocate(std::size_t bytes) {
 
 }  // namespace
 
-double available_memory(const Communicator& communicator) {
+double available_memory(const Communicator& communicator, std::optional<double> wanted) {
   std::size_t identity = 0;
   std::optional<double> free;
   double room = 0;
   communicator.agree([&] {
     static const std::size_t own = std::hash<std::string>()(detail::device::identity());
     identity = own;
-    free = kOnGpu ? detail::device::free_bytes() : detail::host_memory().free;
+    if (kOnGpu) free = detail::device::free_bytes();
+    if (!kOnGpu || !(free || wanted)) free = detail::host_memory().free;
     room = std::min(room_under_limit(), kOnGpu ? kUnlimited : detail::room_under_ulimits());
   });
   const Communicator node = communicator.node();
   const double share =
       free ? *free / detail::sharers_of(detail::gather_from(node, identity), node.rank())
-           : detail::room_by_trial(node, try_to_allocate);
+           : detail::room_by_trial(node, wanted.value_or(0), try_to_allocate);
   return -communicator.max(-std::max(0.0, std::min(share, room)));
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 
 namespace latko::detail {
 
@@ -39,11 +40,14 @@ int sharers_of(const std::vector<std::size_t>& identities, int self) {
   return static_cast<int>(std::count(identities.begin(), identities.end(), identities[self]));
 }
 
-double room_by_trial(const Communicator& communicator,
+double room_by_trial(const Communicator& communicator, double wanted,
                      const std::function<std::shared_ptr<void>(std::size_t)>& allocate) {
+  constexpr std::size_t kFinestStep = std::size_t{1} << 24U;
+  constexpr double kBeyondAnyDevice = 0x1p42;
+  const double most = std::ceil(std::min(communicator.max(wanted), kBeyondAnyDevice));
   std::vector<std::shared_ptr<void>> held;
   double total = 0;
-  for (std::size_t bytes = std::size_t{1} << 38U; bytes >= std::size_t{1} << 24U; bytes /= 2) {
+  for (auto bytes = static_cast<std::size_t>(most); total < most; bytes /= 2) {
     std::shared_ptr<void> piece = allocate(bytes);
     if (communicator.any(!piece)) {
       piece.reset();
@@ -52,6 +56,7 @@ double room_by_trial(const Communicator& communicator,
       held.push_back(piece);
       total += static_cast<double>(bytes);
     }
+    if (bytes < 2 * kFinestStep) break;
   }
   return total;
 }

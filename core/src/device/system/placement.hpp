@@ -27,9 +27,9 @@ int job_rank_on_node(const std::function<std::string(const char*)>& variable, in
 /// How many of the node's ranks have the device of rank `self`.
 int sharers_of(const std::vector<std::size_t>& identities, int self);
 
-/// The bytes that all ranks can allocate at the same time, to within 16 MiB, for a device that
-/// cannot be asked. `allocate` returns null where it fails. Collective.
-double room_by_trial(const Communicator& communicator,
+/// How many of the `wanted` bytes all ranks can allocate at the same time, to within 32 MiB, for a
+/// device that cannot be asked. `allocate` returns null where it fails. Collective.
+double room_by_trial(const Communicator& communicator, double wanted,
                      const std::function<std::shared_ptr<void>(std::size_t)>& allocate);
 
 /// The value of each rank. Collective.
