@@ -90,7 +90,7 @@ void Reduction::start(int vectors) {
   // The kernel writes to the host's memory itself, which is quicker than a copy and counts as one.
   auto* sums = host_branches_.data<double>();
   if (kUsesVendorApi) std::fill_n(host_branches_.data<std::uint64_t>(), rows, kNotYet);
-  launch_in_teams(
+  launch_in_teams<1, Start::directly>(
       {"sum", entries, entries * sizeof(double)}, rows * branches * kTileCells,
       AddRows{table_.data<double>(), branches_.data<Branches>(), sums, row_length, branches});
   CopyProfile& copies = mutable_profile().device_to_host;

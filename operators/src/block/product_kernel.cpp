@@ -212,7 +212,8 @@ void launch_on_gpu_for(int span, const KernelInfo& kernel, std::int64_t teams,
   constexpr int kResident = kSpillsEarly ? by_span(Span, 3, 2, 2, 1)  // the most on a gfx906
                             : std::is_same_v<T, double> ? by_span(Span, 8, 4, 2, 2)
                                                         : by_span(Span, 5, 3, 2, 2);
-  launch_on_gpu<kResident, true>(kernel, teams, MultiplyBlocks<T, Span>{arguments});
+  launch_on_gpu<kResident, true, Start::directly>(kernel, teams,
+                                                  MultiplyBlocks<T, Span>{arguments});
 }
 
 }  // namespace

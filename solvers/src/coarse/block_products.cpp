@@ -113,8 +113,9 @@ template <int Width>
 void launch_adjoint_tiles(const KernelInfo& cost, const AdjointProducts& p) {
   const int column_tiles = (p.columns + Width - 1) / Width;
   const int row_tiles = p.rows / kTileRows;
-  launch_in_teams<2>(cost, in_teams(std::int64_t{p.blocks} * row_tiles * column_tiles * kSharers),
-                     AdjointTiles<Width>{p, FastDivisor(column_tiles), FastDivisor(row_tiles)});
+  launch_in_teams<2, Start::directly>(
+      cost, in_teams(std::int64_t{p.blocks} * row_tiles * column_tiles * kSharers),
+      AdjointTiles<Width>{p, FastDivisor(column_tiles), FastDivisor(row_tiles)});
 }
 
 /// A work item has one strip of every column. It begins with the last ones, which a triangular C
@@ -254,9 +255,11 @@ void Combinations::run(const char* label) const {
                         sizeof(Complex<float>) * numbers * (inner + columns)};
   const FastDivisor strips(length / kStripLength);
   const int items = blocks * strips.divisor();
-  if (columns == 1) return launch<2>(cost, items, CombinedStrips<1>{*this, strips});
-  if (columns <= 4) return launch<2>(cost, items, CombinedStrips<4>{*this, strips});
-  launch<2>(cost, items, CombinedStrips<kCombinedColumns>{*this, strips});
+  if (columns == 1)
+    return launch<2, Start::directly>(cost, items, CombinedStrips<1>{*this, strips});
+  if (columns <= 4)
+    return launch<2, Start::directly>(cost, items, CombinedStrips<4>{*this, strips});
+  launch<2, Start::directly>(cost, items, CombinedStrips<kCombinedColumns>{*this, strips});
 }
 
 void invert_blocks(const Field<float>& matrices) {

@@ -155,14 +155,17 @@ void expect_all_hot_kernels_tuned(const Json& kernels) {
       "add tables|block (owners|areas)|check input|(column|pick) entries|"
       "(fill|find) words|word starts|repeat range|(flag|select|sort) blocks|"
       "select rows|count keys|group by key");
+  // On a GPU, Kokkos chooses the groups of the kernels that start through it.
+  const bool has_all_shapes = run_for_json({"info"})["backend"] == "openmp";
   std::set<std::string> tuned;
   for (const Json& kernel : kernels) {
     EXPECT_EQ(kernel["source"], "latko") << kernel["kernel"];
     const std::string name = kernel["kernel"];
-    EXPECT_TRUE(kernel["tunable"] || std::regex_match(name, cold)) << name;
+    EXPECT_TRUE(kernel["tunable"] || std::regex_match(name, cold) || !has_all_shapes) << name;
     if (kernel["tunable"]) tuned.insert(name);
   }
-  for (const char* name : {"wilson hop", "staples", "block multiply"})
+  for (const char* name : {"wilson hop", "slice matrix", "cg advance", "staples", "coarse hop",
+                           "sum", "block multiply"})
     EXPECT_EQ(tuned.count(name), 1) << name;
 }
 

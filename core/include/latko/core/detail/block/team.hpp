@@ -29,16 +29,16 @@ struct FromTeam {
   }
 };
 
-template <int ResidentGroups, bool InTeams, class Functor>
+template <int ResidentGroups, bool InTeams, Start How = Start::through_kokkos, class Functor>
 void launch_on_gpu(KernelInfo kernel, std::int64_t count, const Functor& functor) {
   constexpr std::int64_t kMostPerLaunch = (std::int64_t{1} << 30U) / kTileCells;
   for (std::int64_t first = 0; first < count; first += kMostPerLaunch) {
     const auto piece = static_cast<int>(std::min(kMostPerLaunch, count - first));
     if constexpr (InTeams) {
-      launch_in_teams<ResidentGroups>(kernel, piece * kTileCells,
-                                      FromTeam<Functor>{functor, first});
+      launch_in_teams<ResidentGroups, How>(kernel, piece * kTileCells,
+                                           FromTeam<Functor>{functor, first});
     } else {
-      launch<ResidentGroups>(kernel, piece, FromItem<Functor>{functor, first});
+      launch<ResidentGroups, How>(kernel, piece, FromItem<Functor>{functor, first});
     }
     kernel.flops = kernel.bytes = 0;
   }

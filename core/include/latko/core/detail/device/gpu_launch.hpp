@@ -2,7 +2,8 @@
 // item.
 //
 // Kokkos's policies wrap a functor in loops over the grid. The compiler then keeps the functor's
-// members in registers across those loops, which costs a stencil up to 14% on an H100.
+// members in registers across those loops, and the host has more to do for each launch.
+// docs/performance.md has the cost of both.
 #pragma once
 
 #include <cstdint>

@@ -32,10 +32,10 @@ void launch_in_groups(const KernelInfo& kernel, int items, const GpuGroup& group
 }
 
 /// Calls `functor(item, lane)` for items that fill whole teams. Otherwise it is like `launch`.
-template <int ResidentGroups = 1, class Functor>
+template <int ResidentGroups = 1, Start How = Start::through_kokkos, class Functor>
 void launch_in_teams(const KernelInfo& kernel, int items, const Functor& functor) {
   if constexpr (kUsesVendorApi || !kTiled) {
-    launch<ResidentGroups>(kernel, items, WithLane<Functor>{functor});
+    launch<ResidentGroups, How>(kernel, items, WithLane<Functor>{functor});
   } else {
     // Kokkos's barrier holds up a whole group, so teams that go their own ways need one each.
     launch_in_groups<LaunchShape::kLargest, ResidentGroups>(kernel, items, {kTileCells}, functor);

@@ -125,9 +125,9 @@ void for_each_site(const KernelInfo& kernel, const SiteRange& range, const Funct
       launch_in_teams(kernel, count, loop);
     }
   } else if constexpr (std::is_void_v<std::invoke_result_t<const Functor&, Work>>) {
-    launch<ResidentGroups>(kernel, count, WithLane<SiteLoop<V, Functor>>{loop});
+    launch<ResidentGroups, Start::directly>(kernel, count, WithLane<SiteLoop<V, Functor>>{loop});
   } else {
-    launch_in_teams<ResidentGroups>(kernel, count, loop);
+    launch_in_teams<ResidentGroups, Start::directly>(kernel, count, loop);
   }
 }
 
