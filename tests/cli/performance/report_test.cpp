@@ -53,7 +53,7 @@ TEST(Start, ChoosesOpenMpisTransportOnlyForASingleProcess) {
   if (run_for_json({"info"})["mpi_version"].get<std::string>().rfind("Open MPI v4", 0) != 0)
     GTEST_SKIP() << "only Open MPI 4 is known to print its settings so";
   const auto settings = [](int ranks, const std::string& variables) {
-    const std::string bare = "env -i PATH=\"$PATH\" LD_LIBRARY_PATH=\"$LD_LIBRARY_PATH\" ";
+    const std::string bare = R"(env -i PATH="$PATH" LD_LIBRARY_PATH="$LD_LIBRARY_PATH" )";
     const std::string show = " OMPI_MCA_mpi_show_mca_params=enviro";
     return run_latko({"--version"}, {ranks, (ranks == 1 ? bare : "") + variables + show}).err;
   };
