@@ -3,8 +3,12 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <filesystem>
 #include <iostream>
+#include <random>
 #include <string_view>
+
+#include <latko/core/error.hpp>
 
 #include "performance/child_process.hpp"
 
@@ -25,8 +29,18 @@ bool may_have_other_ranks() {
 /// single process never uses.
 void spare_open_mpi_its_search() {
   constexpr int kKeepTheUsers = 0;
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", kKeepTheUsers);
   setenv("OMPI_MCA_pml", "ob1", kKeepTheUsers);
+
+  // Without a daemon, all of a user's processes would have the same session folder, and one that
+  // ends would delete it under one that starts. Open MPI makes this one, and deletes it.
+  std::error_code error;
+  const std::filesystem::path temporary = std::filesystem::temp_directory_path(error);
+  if (error || access(temporary.c_str(), W_OK) != 0) return;
+  std::random_device dice;
+  const std::filesystem::path own =
+      temporary / detail::formatted("latko-mpi-{}-{}", dice(), dice());
+  setenv("OMPI_MCA_orte_top_session_dir", own.c_str(), kKeepTheUsers);
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", kKeepTheUsers);
 }
 
 }  // namespace

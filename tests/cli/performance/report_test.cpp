@@ -64,6 +64,15 @@ TEST(Start, ChoosesOpenMpisTransportOnlyForASingleProcess) {
   EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "pml=ob1", launched);
 }
 
+TEST(Start, SucceedsBesideOtherProcessesAndLeavesNoFiles) {
+  const TemporaryFolder folder;
+  const Outcome outcome = run_program(
+      "sh", {"-c", R"(seq 96 | xargs -P 8 -I{} "$0" --version)", setting("LATKO_TEST_PROGRAM")},
+      {1, "TMPDIR='" + folder / "" + "'"});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_TRUE(std::filesystem::is_empty(folder / ""));
+}
+
 TEST(Solve, IsTheSameToTheBitForAnyThreadCount) {
   const Arguments command = solve_random() + Arguments{"--mass", "0"};
   EXPECT_EQ(run_for_json(command, {1, "OMP_NUM_THREADS=1"})["pion"],
