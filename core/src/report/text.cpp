@@ -23,6 +23,22 @@ std::string demangled(const std::string& name) {
   return plain ? plain.get() : name;
 }
 
+/// Kokkos 4.5 and later name a functor as the compiler spells it: here nvcc, GCC and Clang.
+std::string without_anonymous_namespaces(std::string name) {
+  for (const char* spelling : {"_GLOBAL__N_", "{anonymous}", "(anonymous namespace)"}) {
+    for (auto at = name.find(spelling); at != std::string::npos; at = name.find(spelling, at)) {
+      const std::size_t colons = name.find("::", at);
+      if (colons == std::string::npos) break;
+      name.erase(at, colons + 2 - at);
+    }
+  }
+  return name;
+}
+
+std::string type_name(const std::string& label) {
+  return without_anonymous_namespaces(demangled(label));
+}
+
 std::string without_arguments(const std::string& name) {
   std::string kept;
   int depth = 0;
@@ -31,10 +47,6 @@ std::string without_arguments(const std::string& name) {
     if (depth == 0) kept += c;
     if ((c == '>' || c == ')') && depth > 0) --depth;
   }
-  // An anonymous namespace leaves its colons behind.
-  for (auto at = kept.find("::::"); at != std::string::npos; at = kept.find("::::"))
-    kept.erase(at, 2);
-  kept.erase(0, kept.find_first_not_of(':'));
   return kept.empty() ? name : kept;
 }
 
@@ -97,10 +109,10 @@ std::string short_kernel_name(const std::string& label) {
   // A work tag follows the functor after a slash.
   const std::size_t slash = std::min(label.find('/'), label.size());
   const std::string functor = label.substr(0, slash);
-  const std::string type = demangled(functor);
+  const std::string type = type_name(functor);
   if (type == functor && label.size() <= kMostCharacters) return printable(label);
   std::string name = without_arguments(type);
-  if (slash < label.size()) name += "/" + without_arguments(demangled(label.substr(slash + 1)));
+  if (slash < label.size()) name += "/" + without_arguments(type_name(label.substr(slash + 1)));
   return shortened(name, kMostCharacters);
 }
 

@@ -106,6 +106,18 @@ TEST(Profiler, CountsEachKernelOnceWhoeverLaunchesIt) {
   EXPECT_EQ(kernel_called(result, "latko::test::Unnamed").roofline_fraction, 0);
 }
 
+TEST(Profiler, NamesAFunctorAlikeForEachCompilerAndKokkos) {
+  for (const char* label : {"N3app12_GLOBAL__N_14PushIiEE/N3app12_GLOBAL__N_13TagE",
+                            "app::{anonymous}::Push<int>/app::{anonymous}::Tag",
+                            "app::(anonymous namespace)::Push<int>/app::(anonymous namespace)::Tag",
+                            "app::_GLOBAL__N__6beb82a8_4_n_cu_33b58c2f::Push<int>/"
+                            "app::_GLOBAL__N__6beb82a8_4_n_cu_33b58c2f::Tag"}) {
+    Profiler profiler(world(), quick());
+    launch_application_kernels(label);
+    EXPECT_EQ(profiler.finish().kernels.at(0).name, "app::Push/app::Tag") << label;
+  }
+}
+
 TEST(Profiler, TimesAnApplicationsKernelToItsEnd) {
   const Profiler profiler(world(), quick());
   EXPECT_TRUE(is_done_on_return());

@@ -17,8 +17,8 @@ std::string escape_markup(std::string_view text);
 /// Printable, and at most `most` characters long. It is cut in the middle.
 std::string shortened(std::string_view text, std::size_t most);
 
-/// A kernel's label in at most 60 characters. Kokkos calls a kernel without one by the mangled
-/// type of its functor: that is demangled, and loses its arguments.
+/// A kernel's label in at most 60 characters. Kokkos calls a kernel without one by the type of
+/// its functor: that is demangled, and loses its arguments and anonymous namespaces.
 std::string short_kernel_name(const std::string& label);
 
 /// As "1.23 ms" or "4.56 GB".
