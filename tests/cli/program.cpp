@@ -51,6 +51,19 @@ Outcome run_program(const std::string& program, const Arguments& arguments, cons
   return outcome;
 }
 
+Outcome interfere_with_chain(const Arguments& arguments, const TemporaryFolder& folder,
+                             const std::string& script, int ranks) {
+  const std::string launcher =
+      ranks > 1 ? setting("LATKO_TEST_MPIRUN") + " " + std::to_string(ranks) + " " : "";
+  const std::string whole =
+      ": >log; " + launcher +
+      "\"$@\" 2>log & job=$!; "
+      "until [ $(grep -c ' dH ' log) -ge 3 ] || ! kill -0 $job; do sleep 0.02; done; " +
+      script;
+  return run_program("sh", Arguments{"-c", whole, "sh", setting("LATKO_TEST_PROGRAM")} + arguments,
+                     {1, "cd " + shell_word(folder / "") + "&&"});
+}
+
 void expect_refusal(const Arguments& arguments, const std::string& words, const Launch& launch) {
   const Outcome outcome = run_latko(arguments, launch);
   EXPECT_EQ(outcome.status, 2) << words;

@@ -29,21 +29,8 @@ class ChainSafety : public testing::Test {
     return run_for_json(command(trajectories, flag), here());
   }
 
-  /// Starts a long run in the background as $job, waits for its third trajectory, and goes on with
-  /// the script, in which "$@" is the same command.
   Outcome interfere(const std::string& script, int ranks = 1) const {
-    const std::string launcher = ranks > 1 ? setting("LATKO_TEST_MPIRUN") + " 2 " : "";
-    return run_program(
-        "sh",
-        Arguments{
-            "-c",
-            ": >log; " + launcher +
-                "\"$@\" >/dev/null 2>log & job=$!; "
-                "until [ $(grep -c ' dH ' log) -ge 3 ] || ! kill -0 $job; do sleep 0.02; done; " +
-                script,
-            "sh", setting("LATKO_TEST_PROGRAM")} +
-            command(1000000),
-        here());
+    return interfere_with_chain(command(1000000), folder, script, ranks);
   }
 
   /// The last trajectory that the job in the background has printed.

@@ -66,21 +66,23 @@ TEST_F(Hmc, ResumesBitForBitWithMultigrid) {
 
 TEST_F(Hmc, ContinuesAfterATerminationOrAKill) {
   text = replaced(text, "checkpoint_every = 3", "checkpoint_every = 1000");
-  const Outcome stopped = run_latko(command({"--trajectories", "100000", "--json"}),
-                                    {1, "timeout --preserve-status 2"});
-  ASSERT_EQ(stopped.status, 0) << stopped.err;
+  const Outcome stopped = interfere_with_chain(command({"--trajectories", "100000", "--json"}),
+                                               folder, "kill -TERM $job; wait $job");
+  const std::string log = read_file(folder / "log");
+  ASSERT_EQ(stopped.status, 0) << log;
   const Json first = Json::parse(stopped.out);
   EXPECT_EQ(first["stopped"], true);
-  EXPECT_PRED_FORMAT2(testing::IsSubstring, "continue with --resume", stopped.err);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "continue with --resume", log);
   EXPECT_EQ(run_for_json(command({"--resume", "--trajectories", "1"}))["history"][0],
-            first["history"][0]);
+            first["history"].at(0));
 
   text = replaced(text, "checkpoint_every = 1000", "checkpoint_every = 1");
-  run_latko(command({"--resume", "--trajectories", "100000"}), {1, "timeout -s KILL 1"});
+  interfere_with_chain(command({"--resume", "--trajectories", "100000"}), folder,
+                       "kill -KILL $job; wait $job");
   const std::string leftover = folder.write("it's a chéckpoint.h5.partial-1", "half a file");
   const std::size_t reached =
       run_for_json(command({"--resume", "--trajectories", "1"}))["history"].size();
-  EXPECT_GE(reached, first["history"].size());
+  EXPECT_GT(reached, first["history"].size());
   EXPECT_FALSE(std::filesystem::exists(leftover));
   const Arguments total{"--trajectories", std::to_string(reached + 2)};
   const Json resumed = run_for_json(command(total + Arguments{"--resume"}));
