@@ -27,11 +27,11 @@ ProfilerOptions quick(const std::string& folder = {}) {
   return options;
 }
 
-const KernelResult& kernel_called(const ProfileResult& result, const std::string& name) {
+const KernelResult& kernel_called(const ProfileResult& result, std::string_view name) {
   for (const KernelResult& kernel : result.kernels) {
     if (kernel.name == name) return kernel;
   }
-  throw Error("there is no kernel " + name + " in\n" + summary_of(result));
+  throw Error("there is no kernel " + std::string(name) + " in\n" + summary_of(result));
 }
 
 Texts paths_of(const ProfileResult& result) {
