@@ -53,7 +53,7 @@ bool is_done_on_return() {
 void fill_and_fetch(const std::string& label, int count) {
   const Kokkos::View<double*> field(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count);
   Kokkos::deep_copy(field, 2.0);
-  Kokkos::deep_copy(field, field);
+  Kokkos::deep_copy(field, Kokkos::View<const double*>(field));  // a mirror that moves nothing
   std::vector<double> values(count);
   Kokkos::deep_copy(Kokkos::View<double*, Kokkos::HostSpace>(values.data(), count), field);
 }
