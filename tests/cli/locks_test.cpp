@@ -63,7 +63,7 @@ TEST_F(Locks, AreHeldWhileEigenvectorsOrNullVectorsAreComputed) {
                                 Arguments{"--mg-rounds", "20", "--mg-setup", "new.h5"}}) {
     const Outcome outcome = run_program(
         "sh", Arguments{"-c", script, "sh", setting("LATKO_TEST_PROGRAM")} + solve + work,
-        {1, "cd '" + folder / "" + "' &&"});
+        in_folder(folder));
     EXPECT_EQ(outcome.status, 2) << work[2];
     EXPECT_PRED_FORMAT2(testing::IsSubstring, "another job is writing it", outcome.err);
     // The killed job's lock keeps nobody out.

@@ -18,6 +18,10 @@ std::string shell_word(const std::string& text) {
   return word + "' ";
 }
 
+std::string launcher_for(int ranks) {
+  return ranks > 1 ? setting("LATKO_TEST_MPIRUN") + " " + std::to_string(ranks) + " " : "";
+}
+
 std::string drain(int descriptor) {
   std::string text;
   std::array<char, 4096> buffer{};
@@ -29,6 +33,10 @@ std::string drain(int descriptor) {
 
 }  // namespace
 
+Launch in_folder(const TemporaryFolder& folder, int ranks) {
+  return {ranks, "cd " + shell_word(folder / "") + "&&"};
+}
+
 Outcome run_program(const std::string& program, const Arguments& arguments, const Launch& launch) {
   const TemporaryFolder folder;
   std::string errors = folder / "err";
@@ -36,10 +44,7 @@ Outcome run_program(const std::string& program, const Arguments& arguments, cons
   if (launch.terminal && grantpt(terminal) == 0 && unlockpt(terminal) == 0)
     errors = ptsname(terminal);
 
-  std::string command = launch.environment + " ";
-  if (launch.ranks > 1)
-    command += setting("LATKO_TEST_MPIRUN") + " " + std::to_string(launch.ranks) + " ";
-  command += shell_word(program);
+  std::string command = launch.environment + " " + launcher_for(launch.ranks) + shell_word(program);
   for (const std::string& argument : arguments) command += shell_word(argument);
   command += "</dev/null >" + shell_word(folder / "out") + "2>" + shell_word(errors);
   // NOLINTNEXTLINE(bugprone-command-processor): it is run as a user runs it.
@@ -53,15 +58,13 @@ Outcome run_program(const std::string& program, const Arguments& arguments, cons
 
 Outcome interfere_with_chain(const Arguments& arguments, const TemporaryFolder& folder,
                              const std::string& script, int ranks) {
-  const std::string launcher =
-      ranks > 1 ? setting("LATKO_TEST_MPIRUN") + " " + std::to_string(ranks) + " " : "";
   const std::string whole =
-      ": >log; " + launcher +
+      ": >log; " + launcher_for(ranks) +
       "\"$@\" 2>log & job=$!; "
       "until [ $(grep -c ' dH ' log) -ge 3 ] || ! kill -0 $job; do sleep 0.02; done; " +
       script;
   return run_program("sh", Arguments{"-c", whole, "sh", setting("LATKO_TEST_PROGRAM")} + arguments,
-                     {1, "cd " + shell_word(folder / "") + "&&"});
+                     in_folder(folder));
 }
 
 void expect_refusal(const Arguments& arguments, const std::string& words, const Launch& launch) {

@@ -25,6 +25,8 @@ struct Launch {
   bool terminal = false;         ///< whether standard error is one
 };
 
+Launch in_folder(const TemporaryFolder& folder, int ranks = 1);
+
 Outcome run_program(const std::string& program, const Arguments& arguments, const Launch& launch);
 
 inline Outcome run_latko(const Arguments& arguments, const Launch& launch = {}) {

@@ -20,7 +20,7 @@ class ChainSafety : public testing::Test {
       "[run]\nwarmup = 2\ncheckpoint = 'chain.h5'\ncheckpoint_every = 1000\nsave = 'cfg'\n";
 
   void change(const std::string& from, const std::string& to) { text = replaced(text, from, to); }
-  Launch here(int ranks = 1) const { return {ranks, "cd '" + folder / "" + "' &&"}; }
+  Launch here(int ranks = 1) const { return in_folder(folder, ranks); }
   Arguments command(int trajectories, const std::string& flag = "--resume") const {
     return {"hmc", folder.write("run.toml", text), "--trajectories", std::to_string(trajectories),
             flag};

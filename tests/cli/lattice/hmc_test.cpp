@@ -232,9 +232,8 @@ TEST_P(LongRun, GivesThePublishedPlaquette) {
   std::string name = GetParam().name;
   std::replace(name.begin(), name.end(), '_', '-');
   const TemporaryFolder folder;
-  const Outcome outcome =
-      run_latko({"hmc", source_path("examples/runs/" + name + ".toml"), "--json"},
-                {1, "cd '" + folder / "" + "' &&"});
+  const Outcome outcome = run_latko(
+      {"hmc", source_path("examples/runs/" + name + ".toml"), "--json"}, in_folder(folder));
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   Json result = Json::parse(outcome.out);
   const Json& plaquette = result["plaquette"];
