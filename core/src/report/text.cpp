@@ -47,6 +47,10 @@ std::string without_arguments(const std::string& name) {
     if (depth == 0) kept += c;
     if ((c == '>' || c == ')') && depth > 0) --depth;
   }
+  // A scope that is all in brackets, as a lambda's is, leaves its colons behind.
+  for (auto at = kept.find("::::"); at != std::string::npos; at = kept.find("::::"))
+    kept.erase(at, 2);
+  kept.erase(0, kept.find_first_not_of(':'));
   return kept.empty() ? name : kept;
 }
 

@@ -107,11 +107,14 @@ TEST(Profiler, CountsEachKernelOnceWhoeverLaunchesIt) {
 }
 
 TEST(Profiler, NamesAFunctorAlikeForEachCompilerAndKokkos) {
-  for (const char* label : {"N3app12_GLOBAL__N_14PushIiEE/N3app12_GLOBAL__N_13TagE",
-                            "app::{anonymous}::Push<int>/app::{anonymous}::Tag",
-                            "app::(anonymous namespace)::Push<int>/app::(anonymous namespace)::Tag",
-                            "app::_GLOBAL__N__6beb82a8_4_n_cu_33b58c2f::Push<int>/"
-                            "app::_GLOBAL__N__6beb82a8_4_n_cu_33b58c2f::Tag"}) {
+  const char* by_nvcc =
+      "app::_GLOBAL__N__6beb82a8_4_n_cu_33b58c2f::Push<int>/"
+      "app::_GLOBAL__N__6beb82a8_4_n_cu_33b58c2f::Tag";
+  for (const char* label :
+       {"N3app12_GLOBAL__N_14PushIiEE/N3app12_GLOBAL__N_13TagE",
+        "app::{anonymous}::Push<int>/app::{anonymous}::Tag",
+        "app::{anonymous}::<lambda()>::Push<int>/app::Tag",
+        "app::(anonymous namespace)::Push<int>/app::(anonymous namespace)::Tag", by_nvcc}) {
     Profiler profiler(world(), quick());
     launch_application_kernels(label);
     EXPECT_EQ(profiler.finish().kernels.at(0).name, "app::Push/app::Tag") << label;
