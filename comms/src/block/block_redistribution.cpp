@@ -1,5 +1,7 @@
 #include <latko/comms/block_assembly.hpp>
 
+#include <latko/comms/detail/block/block_triangle.hpp>
+
 #include "block_routing.hpp"
 
 namespace latko {
@@ -53,10 +55,36 @@ SendList sort_by_owner(const BlockLayout& layout, const Workspace& space,
   return out;
 }
 
+/// The places of the blocks that this rank gets, in the order of the ranks that send them.
+struct Arrivals {
+  Counts blocks;
+  Pooled<int> row;
+  Pooled<int> column;
+
+  Arrivals(const BlockGrid& grid, const BlockListView& list, const SendList& out)
+      : blocks(grid.communicator(), out.blocks),
+        row(send_entries(grid, grid.device(), blocks, list.row, out.order.item.data())),
+        column(send_entries(grid, grid.device(), blocks, list.column, out.order.item.data())) {}
+
+  BlockListView list() const {
+    return {Counts::total(blocks.received), row.data(), column.data(), nullptr};
+  }
+};
+
 }  // namespace
 
+Pattern deliver(const BlockLayout& layout, const Pattern& part) {
+  const BlockGrid& grid = layout.grid();
+  if (grid.communicator().size() == 1) return part;
+  const Arrivals in(grid, part.list(), agreed(grid, [&] {
+                      return sort_by_owner(layout, grid.device(), part.list());
+                    }));
+  return agreed(grid, [&] { return pattern_of(frame_of(layout, grid.device()), in.list()); });
+}
+
 template <class T>
-LocalMatrix<T> deliver(const BlockLayout& layout, const LocalMatrix<T>& part, Transpose op) {
+LocalMatrix<T> deliver(const BlockLayout& layout, const LocalMatrix<T>& part, Transpose op,
+                       Repeats repeats) {
   const BlockGrid& grid = layout.grid();
   const Workspace& space = grid.device();
   const Frame frame = frame_of(layout, space);
@@ -71,21 +99,30 @@ LocalMatrix<T> deliver(const BlockLayout& layout, const LocalMatrix<T>& part, Tr
 
   const SendList out = agreed(grid, [&] { return sort_by_owner(layout, space, list); });
   const std::int64_t* item = out.order.item.data();
-  const Counts blocks(grid.communicator(), out.blocks);
-  const Pooled<int> rows = send_entries(grid, space, blocks, list.row, item);
-  const Pooled<int> columns = send_entries(grid, space, blocks, list.column, item);
+  const Arrivals in(grid, list, out);
   const Pooled<T> values = all_to_all<
       T>(grid, space, Counts(grid.communicator(), out.values), [&](T* packed) {
     gather(packed, {list.blocks, out.row.data(), out.column.data(), out.offset.data()}, item, part);
   });
   return agreed(grid, [&] {
-    const std::int64_t count = Counts::total(blocks.received);
-    const auto offsets = offsets_of(frame, rows.data(), columns.data(), count);
-    const BlockListView arrived{count, rows.data(), columns.data(), offsets.data()};
-    auto result = LocalMatrix<T>::on(pattern_of(frame, arrived));
-    require(result.pattern.blocks == count, "a block is given by more than one rank");
-    scatter(result, arrived, values.data(), {1, op});
-    return result;
+    BlockListView arrived = in.list();
+    const auto offsets = offsets_of(frame, arrived.row, arrived.column, arrived.blocks);
+    arrived.offset = offsets.data();
+    const Pattern pattern = pattern_of(frame, arrived);
+    if (repeats == Repeats::refused) {
+      require_each_once(pattern, arrived, "is given by more than one rank");
+      auto result = LocalMatrix<T>::on(pattern);
+      scatter(result, arrived, values.data(), {1, op});
+      return result;
+    }
+    // One rank after the other, so that the order of each sum is fixed.
+    auto sum = LocalMatrix<T>::zeros_on(pattern);
+    for (const std::int64_t count : in.blocks.received) {
+      arrived.blocks = count;
+      scatter(sum, arrived, values.data(), {1, op, true});
+      arrived = {0, arrived.row + count, arrived.column + count, arrived.offset + count};
+    }
+    return sum;
   });
 }
 
@@ -94,14 +131,26 @@ LocalMatrix<T> local_on(const BlockLayout& layout, const BlockMatrix<T>& matrix,
   const BlockLayout& own = matrix.layout();
   require(own.grid() == layout.grid(), "the matrices are on different BlockGrids");
   const bool is_plain = op == Transpose::no;
-  require(is_plain ? own.has_blocks_of(layout)
-                   : own.block_rows().sizes == layout.block_columns().sizes &&
-                         own.block_columns().sizes == layout.block_rows().sizes,
-          "{}{} does not have the block sizes of one of {}",
-          is_plain ? "a matrix of " : "the transpose of a matrix of ", describe(own),
-          describe(layout));
-  if (!is_plain || !(own == layout)) return deliver(layout, matrix.local(), op);
-  return matrix.local();
+  const bool fits = is_plain ? own.has_blocks_of(layout)
+                             : own.block_rows().sizes == layout.block_columns().sizes &&
+                                   own.block_columns().sizes == layout.block_rows().sizes;
+  if (!fits) {
+    throw InputError(formatted("{}a matrix of {} does not have the block sizes of one of {}",
+                               is_plain ? "" : "the transpose of ", describe(own),
+                               describe(layout)));
+  }
+  const Transpose has = mirror_of<T>(own.symmetry());
+  const Transpose wants = mirror_of<T>(layout.symmetry());
+  if (op == has || (!kIsComplex<T> && has != Transpose::no)) op = Transpose::no;
+  LocalMatrix<T> local = matrix.local();
+  if (op != Transpose::no) {
+    local = deliver(layout, has == Transpose::no ? local : whole_of(own, local, has), op);
+  } else {
+    if (!own.has_owners_of(layout)) local = deliver(layout, local, op);
+    if (has == wants) return local;
+    if (has != Transpose::no) local = whole_of(layout, local, has);
+  }
+  return wants == Transpose::no ? local : triangle_of(layout, local, wants);
 }
 
 }  // namespace detail
@@ -116,7 +165,7 @@ BlockMatrix<T> redistributed(const BlockMatrix<T>& matrix, const BlockLayout& la
 
 #define LATKO_INSTANTIATE(T)                                                                  \
   template detail::LocalMatrix<T> detail::deliver(const BlockLayout&, const LocalMatrix<T>&,  \
-                                                  Transpose);                                 \
+                                                  Transpose, Repeats);                        \
   template detail::LocalMatrix<T> detail::local_on(const BlockLayout&, const BlockMatrix<T>&, \
                                                    Transpose);                                \
   template BlockMatrix<T> redistributed(const BlockMatrix<T>&, const BlockLayout&, Transpose);

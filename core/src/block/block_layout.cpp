@@ -86,16 +86,23 @@ void BlockGrid::release_memory() const {
   host().release();
 }
 
-BlockLayout::BlockLayout(const BlockGrid& grid, const BlockAxis& rows, const BlockAxis& columns)
+BlockLayout::BlockLayout(const BlockGrid& grid, const BlockAxis& rows, const BlockAxis& columns,
+                         Symmetry symmetry)
     : grid_(grid) {
   check_memory(grid.communicator(), rows.sizes.size() + columns.sizes.size());
   grid.communicator().agree([&] {
     rows_ = std::make_shared<detail::Axis>(grid.device(), rows, grid.rows(), grid.row());
-    columns_ =
-        std::make_shared<detail::Axis>(grid.device(), columns, grid.columns(), grid.column());
+    const bool are_alike = grid.rows() == grid.columns() && rows.sizes == columns.sizes &&
+                           rows.owners == columns.owners;
+    columns_ = are_alike ? rows_
+                         : std::make_shared<detail::Axis>(grid.device(), columns, grid.columns(),
+                                                          grid.column());
   });
   check_all_agree(block_rows(), grid.communicator());
   check_all_agree(block_columns(), grid.communicator());
+  require(grid.communicator().is_same_on_all(static_cast<int>(symmetry)),
+          "the symmetry differs from rank to rank");
+  *this = with_symmetry(symmetry);
 }
 
 const BlockAxis& BlockLayout::block_rows() const { return rows_->blocks(); }
@@ -104,26 +111,36 @@ std::int64_t BlockLayout::rows() const { return rows_->starts().back(); }
 std::int64_t BlockLayout::columns() const { return columns_->starts().back(); }
 
 int BlockLayout::owner(int block_row, int block_column) const {
-  require(block_row >= 0 && block_row < rows_->count() && block_column >= 0 &&
-              block_column < columns_->count(),
-          "there is no block ({}, {}) among {} x {}", block_row, block_column, rows_->count(),
-          columns_->count());
+  detail::require_block(*this, block_row, block_column);
+  if (symmetry_ != Symmetry::general && block_row > block_column)
+    std::swap(block_row, block_column);
   return grid_.rank_at(block_rows().owners[block_row], block_columns().owners[block_column]);
 }
 
+BlockLayout BlockLayout::with_symmetry(Symmetry symmetry) const {
+  if (symmetry != Symmetry::general) detail::require_square_blocks(*this, "a symmetric matrix");
+  BlockLayout result = *this;
+  result.symmetry_ = symmetry;
+  return result;
+}
+
+BlockLayout BlockLayout::with_axes(SharedAxis rows, SharedAxis columns) const {
+  BlockLayout result = *this;
+  result.rows_ = std::move(rows);
+  result.columns_ = std::move(columns);
+  return result;
+}
+
 BlockLayout BlockLayout::transposed() const {
+  if (symmetry_ != Symmetry::general) return *this;
   if (grid_.rows() != grid_.columns())
     return {grid_, {block_columns().sizes}, {block_rows().sizes}};
-  BlockLayout result = *this;
-  result.rows_.swap(result.columns_);
-  return result;
+  return with_axes(columns_, rows_);
 }
 
 BlockLayout BlockLayout::with_columns_of(const BlockLayout& other) const {
   require(grid_ == other.grid_, "the matrices are on different BlockGrids");
-  BlockLayout result = *this;
-  result.columns_ = other.columns_;
-  return result;
+  return general().with_axes(rows_, other.columns_);
 }
 
 bool BlockLayout::has_blocks_of(const BlockLayout& other) const {
@@ -131,9 +148,34 @@ bool BlockLayout::has_blocks_of(const BlockLayout& other) const {
          block_columns().sizes == other.block_columns().sizes;
 }
 
-bool BlockLayout::operator==(const BlockLayout& other) const {
+bool BlockLayout::has_owners_of(const BlockLayout& other) const {
   return has_blocks_of(other) && block_rows().owners == other.block_rows().owners &&
          block_columns().owners == other.block_columns().owners;
+}
+
+bool BlockLayout::operator==(const BlockLayout& other) const {
+  return symmetry_ == other.symmetry_ && has_owners_of(other);
+}
+
+void detail::require_square(const BlockLayout& layout, const char* what) {
+  if (layout.rows() == layout.columns()) return;
+  throw InputError(formatted("{} needs a square matrix, not one of {}", what, describe(layout)));
+}
+
+void detail::require_square_blocks(const BlockLayout& layout, const char* what) {
+  if (layout.block_rows().sizes == layout.block_columns().sizes) return;
+  throw InputError(
+      formatted("{} must be square, with the same block sizes for rows and columns, but is {}",
+                what, describe(layout)));
+}
+
+void detail::require_block(const BlockLayout& layout, int block_row, int block_column,
+                           int first_index) {
+  const int rows = layout.row_axis()->count();
+  const int columns = layout.column_axis()->count();
+  require(block_row >= first_index && block_row < rows + first_index &&
+              block_column >= first_index && block_column < columns + first_index,
+          "there is no block ({}, {}) among {} x {}", block_row, block_column, rows, columns);
 }
 
 std::string detail::describe(const BlockLayout& layout) {

@@ -1,5 +1,7 @@
 #include <latko/core/detail/block/pattern_builder.hpp>
 
+#include <latko/core/error.hpp>
+
 namespace latko::detail {
 namespace {
 
@@ -21,6 +23,16 @@ struct ColumnsOfEither {
   LATKO_INLINE void operator()(ColumnSet& set, const RowTeam& at) const {
     mark_row(set, a, at);
     mark_row(set, b, at);
+  }
+};
+
+struct ColumnsWithListed {
+  BlockPatternView pattern;
+  ListedColumns listed;
+
+  LATKO_INLINE void operator()(ColumnSet& set, const RowTeam& at) const {
+    mark_row(set, pattern, at);
+    listed(set, at);
   }
 };
 
@@ -81,10 +93,37 @@ Pattern pattern_of(const Frame& frame, const BlockListView& list,
                        ListedColumns{rows.start.data(), rows.item.data(), list.column}, known);
 }
 
+void require_each_once(const Pattern& pattern, const BlockListView& list, const char* complaint) {
+  if (pattern.blocks == list.blocks) return;
+  const Workspace& space = pattern.space;
+  const BlockPatternView once = pattern.view();
+  const auto winners = space.array<std::int64_t>("block sources", pattern.blocks);
+  std::int64_t* const winner = winners.data();
+  launch_in(
+      space, {"check input"}, list.blocks,
+      LATKO_LAMBDA(std::int64_t b) { winner[once.find(list.row[b], list.column[b])] = b; });
+  const std::int64_t repeated = find_any(
+      space, list.blocks,
+      LATKO_LAMBDA(std::int64_t b) { return winner[once.find(list.row[b], list.column[b])] != b; });
+  throw InputError(formatted("{} {}", name_of_block(space, list, repeated), complaint));
+}
+
+std::string name_of_block(const Workspace& space, const BlockListView& list, std::int64_t b) {
+  return formatted("block ({}, {})", space.fetch(list.row + b, 1)[0],
+                   space.fetch(list.column + b, 1)[0]);
+}
+
 Pattern united(const Pattern& a, const Pattern& b) {
   if (a.is(b) || b.blocks == 0) return a;
   const Pattern both = build_pattern({"unite blocks"}, a, ColumnsOfEither{a.view(), b.view()});
   return both.blocks == a.blocks ? a : both;
+}
+
+Pattern united(const Pattern& a, const BlockListView& b) {
+  const Buckets rows = bucket(a.space, b.row, b.blocks, a.rows->count());
+  return build_pattern(
+      {"unite blocks"}, a,
+      ColumnsWithListed{a.view(), {rows.start.data(), rows.item.data(), b.column}});
 }
 
 bool have_same_blocks(const Pattern& a, const Pattern& b) {
@@ -118,6 +157,15 @@ Selection select_flagged(const Pattern& pattern, std::int64_t* flags) {
   if (part.blocks == pattern.blocks) return {pattern, sources};
   complete_pattern(part, std::nullopt);
   return {part, sources};
+}
+
+Selection select_band(const Pattern& pattern, int least, int most) {
+  const BlockListView list = pattern.list();
+  return select_blocks(
+      pattern, LATKO_LAMBDA(std::int64_t b) {
+        const int distance = list.column[b] - list.row[b];
+        return distance >= least && distance <= most;
+      });
 }
 
 Pattern copy_in(const Workspace& space, const Pattern& pattern) {

@@ -37,6 +37,43 @@ struct ScatterBlocks {
 };
 
 template <class E>
+struct CombineBlocks {
+  BlockView<E> out;
+  BlockView<const E> a;
+  BlockView<const E> b;
+  E alpha;
+  E beta;
+
+  LATKO_INLINE void operator()(std::int64_t block, int lane) const {
+    const E* x = values_like(a, out, block);
+    const E* y = values_like(b, out, block);
+    E* sum = out.values + out.offset[block];
+    const auto count = static_cast<int>(out.offset[block + 1] - out.offset[block]);
+    LATKO_UNROLL_BY(4)
+    for (int i = lane; i < count; i += kTeamSize)
+      sum[i] = (x == nullptr ? E(0) : alpha * x[i]) + (y == nullptr ? E(0) : beta * y[i]);
+  }
+};
+
+template <class E>
+struct MirrorDiagonalBlock {
+  BlockView<E> of;
+  bool conjugates;
+
+  LATKO_INLINE void operator()(std::int64_t row, int lane) const {
+    const std::int64_t block = of.row_start[row];
+    if (block == of.row_start[row + 1] || of.column[block] != row) return;
+    E* values = of.values + of.offset[block];
+    const int m = of.row_size[row];
+    for (int r = lane; r < m; r += kTeamSize) {
+      for (int c = 0; c < r; ++c)
+        values[r + c * m] = conjugates ? conjugated(values[c + r * m]) : values[c + r * m];
+      if (conjugates) values[r + r * m] = E(as_complex(values[r + r * m]).real());
+    }
+  }
+};
+
+template <class E>
 struct BlockNorm {
   const std::int64_t* offset;
   const E* values;
@@ -105,6 +142,25 @@ void scale_values(const LocalMatrix<T>& target, Factor<T> factor, const LocalMat
 }
 
 template <class T>
+LocalMatrix<T> combined_on(const Pattern& pattern, Factor<T> alpha, const LocalMatrix<T>& a,
+                           Factor<T> beta, const LocalMatrix<T>& b) {
+  auto sum = LocalMatrix<T>::on(pattern);
+  launch_teams(pattern.space,
+               {"add blocks", 3 * static_cast<double>(pattern.values),
+                bytes_of(sum) + bytes_of(a) + bytes_of(b)},
+               pattern.blocks,
+               CombineBlocks<Element<T>>{view_of(sum), read_view(a), read_view(b), alpha, beta});
+  return sum;
+}
+
+template <class T>
+void mirror_diagonal_blocks(const LocalMatrix<T>& triangle, Transpose mirror) {
+  if (mirror == Transpose::no) return;
+  launch_teams(triangle.pattern.space, {"mirror diagonal blocks"}, triangle.pattern.rows->count(),
+               MirrorDiagonalBlock<Element<T>>{view_of(triangle), mirror == Transpose::conjugate});
+}
+
+template <class T>
 Pooled<double> block_norms(const LocalMatrix<T>& matrix) {
   const Pattern& pattern = matrix.pattern;
   auto norms = pattern.space.array<double>("block norms", pattern.blocks);
@@ -129,6 +185,9 @@ LocalMatrix<T> filtered(const LocalMatrix<T>& matrix, double threshold) {
   template void scatter(const LocalMatrix<T>&, const BlockListView&, const T*, const Scatter<T>&); \
   template void gather(T*, const BlockListView&, const std::int64_t*, const LocalMatrix<T>&);      \
   template void scale_values(const LocalMatrix<T>&, Factor<T>, const LocalMatrix<T>&);             \
+  template LocalMatrix<T> combined_on(const Pattern&, Factor<T>, const LocalMatrix<T>&, Factor<T>, \
+                                      const LocalMatrix<T>&);                                      \
+  template void mirror_diagonal_blocks(const LocalMatrix<T>&, Transpose);                          \
   template Pooled<double> block_norms(const LocalMatrix<T>&);                                      \
   template LocalMatrix<T> filtered(const LocalMatrix<T>&, double);
 // NOLINTEND(bugprone-macro-parentheses)

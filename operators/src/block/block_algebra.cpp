@@ -155,11 +155,6 @@ struct GershgorinDiscs {
   }
 };
 
-void require_square(const BlockLayout& layout, const char* what) {
-  require(layout.rows() == layout.columns(), "{} needs a square matrix, not one of {}", what,
-          describe(layout));
-}
-
 }  // namespace
 }  // namespace detail
 

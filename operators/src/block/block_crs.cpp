@@ -122,6 +122,8 @@ void check_rows(const BlockLayout& layout, const std::int64_t* row_start, const 
 template <class T>
 void copy_to_rows(const CompressedRows<T>& target, const BlockMatrix<T>& matrix) {
   const detail::Pattern& pattern = matrix.local().pattern;
+  detail::require(matrix.layout().symmetry() == Symmetry::general,
+                  "compressed rows hold both triangles, so copy the matrix to a general one first");
   detail::require(target.entries >= pattern.values,
                   "the matrix has {} entries on this rank, but there is room for {}",
                   pattern.values, target.entries);
@@ -153,7 +155,8 @@ BlockMatrix<T> assemble_from_rows(const BlockLayout& layout, const CompressedRow
     synchronize();
     return matrix;
   });
-  return {layout, detail::deliver(layout, given, Transpose::no)};
+  const BlockMatrix<T> whole(layout.general(), detail::deliver(layout, given, Transpose::no));
+  return {layout, detail::local_on(layout, whole)};
 }
 
 #define LATKO_INSTANTIATE(T)                                                   \

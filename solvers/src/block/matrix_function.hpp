@@ -11,9 +11,6 @@
 namespace latko::detail {
 
 template <class T>
-inline constexpr double kRounding = std::numeric_limits<decltype(std::abs(T{}))>::epsilon();
-
-template <class T>
 double effective_filter(double filter) {
   require(filter >= 0 && filter < 0.01, "the filter must be at least 0 and under 0.01, not {}",
           filter);

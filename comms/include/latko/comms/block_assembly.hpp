@@ -7,10 +7,6 @@
 
 namespace latko {
 
-/// Other than `general`, each block off the diagonal also stands for its mirror image, which must
-/// not be given. Blocks on the diagonal are given whole.
-enum class Symmetry { general, symmetric, hermitian };
-
 /// A BlockList in the application's own arrays, which are all on the device or all on the host.
 template <class T>
 struct BlockArrays {
@@ -22,29 +18,19 @@ struct BlockArrays {
   bool on_device = false;
 };
 
-/// Any rank may give any blocks, but each block is given once. Without values, they are zeros.
+/// Any rank may give any blocks, but each block is given once. Without values, they are zeros. If
+/// the list or the layout has a symmetry, a block's mirror image must not be given as well.
 template <class T>
 BlockMatrix<T> assemble(const BlockLayout& layout, const BlockArrays<T>& blocks,
                         Symmetry symmetry = Symmetry::general);
 
 template <class T>
 BlockMatrix<T> assemble(const BlockLayout& layout, const BlockList<T>& blocks,
-                        Symmetry symmetry = Symmetry::general) {
-  layout.grid().communicator().agree([&] {
-    detail::require(blocks.rows.size() == blocks.columns.size(),
-                    "the list has {} block rows, but {} block columns", blocks.rows.size(),
-                    blocks.columns.size());
-  });
-  return assemble(
-      layout,
-      BlockArrays<T>{static_cast<std::int64_t>(blocks.rows.size()), blocks.rows.data(),
-                     blocks.columns.data(), static_cast<std::int64_t>(blocks.values.size()),
-                     blocks.values.data()},
-      symmetry);
-}
+                        Symmetry symmetry = Symmetry::general);
 
 /// op(matrix) on a layout that has its blocks, and any owners. Nothing passes through the host, but
-/// for the staging of messages.
+/// for the staging of messages. If the layout has a symmetry that the matrix is not stored with, it
+/// throws unless the values have it to half their digits, and averages out the rest.
 template <class T>
 BlockMatrix<T> redistributed(const BlockMatrix<T>& matrix, const BlockLayout& layout,
                              Transpose op = Transpose::no);
@@ -62,9 +48,29 @@ template <class T>
 LocalMatrix<T> local_on(const BlockLayout& layout, const BlockMatrix<T>& matrix,
                         Transpose op = Transpose::no);
 
+/// What becomes of a block that several ranks give.
+enum class Repeats { refused, added };
+
 /// Sends the blocks of op(part) to their owners, whichever rank has them now.
 template <class T>
-LocalMatrix<T> deliver(const BlockLayout& layout, const LocalMatrix<T>& part, Transpose op);
+LocalMatrix<T> deliver(const BlockLayout& layout, const LocalMatrix<T>& part, Transpose op,
+                       Repeats repeats = Repeats::refused);
+
+/// The same for a pattern, of which each block is kept once.
+Pattern deliver(const BlockLayout& layout, const Pattern& part);
+
+/// The given blocks as a matrix, whoever owns them. It is not collective.
+template <class T>
+LocalMatrix<T> sorted_blocks(const BlockLayout& layout, const BlockArrays<T>& given);
+
+template <class T>
+BlockArrays<T> arrays_of(const BlockList<T>& list) {
+  require(list.rows.size() == list.columns.size(),
+          "the list has {} block rows, but {} block columns", list.rows.size(),
+          list.columns.size());
+  return {static_cast<std::int64_t>(list.rows.size()), list.rows.data(), list.columns.data(),
+          static_cast<std::int64_t>(list.values.size()), list.values.data()};
+}
 
 }  // namespace detail
 }  // namespace latko

@@ -68,31 +68,46 @@ struct BlockAxis {
 /// Repeats `pattern` up to `order`. Throws unless a block ends exactly there.
 std::vector<int> repeat_blocks(const std::vector<int>& pattern, std::int64_t order);
 
-/// Copies are cheap, and making one from axes is collective.
+/// Other than `general`, each block off the diagonal also stands for its mirror image. Blocks on
+/// the diagonal are whole. For real elements, the last two mean the same.
+enum class Symmetry { general, symmetric, hermitian };
+
+/// Copies are cheap, and making one from axes is collective. With a symmetry, a matrix stores only
+/// the blocks whose row is not past their column.
 class BlockLayout {
  public:
   using SharedAxis = std::shared_ptr<const detail::Axis>;
 
-  BlockLayout(const BlockGrid& grid, const BlockAxis& rows, const BlockAxis& columns);
+  BlockLayout(const BlockGrid& grid, const BlockAxis& rows, const BlockAxis& columns,
+              Symmetry symmetry = Symmetry::general);
 
   const BlockGrid& grid() const { return grid_; }
   const BlockAxis& block_rows() const;
   const BlockAxis& block_columns() const;
   std::int64_t rows() const;
   std::int64_t columns() const;
+  Symmetry symmetry() const { return symmetry_; }
+  /// The rank that stores a block, or its mirror image.
   int owner(int block_row, int block_column) const;
+
+  /// Other than `general`, it needs the same block sizes for rows and columns.
+  BlockLayout with_symmetry(Symmetry symmetry) const;
+  BlockLayout general() const { return with_symmetry(Symmetry::general); }
 
   /// It keeps the owners if the grid is square, and else takes the default ones.
   BlockLayout transposed() const;
-  /// These rows, and the columns of `other`.
+  /// These rows, and the columns of `other`, with no symmetry.
   BlockLayout with_columns_of(const BlockLayout& other) const;
 
   /// Whether the grid and the block sizes are the same.
   bool has_blocks_of(const BlockLayout& other) const;
   /// And the owners too.
+  bool has_owners_of(const BlockLayout& other) const;
+  /// And the symmetry too.
   bool operator==(const BlockLayout& other) const;
 
   // For kernels.
+  BlockLayout with_axes(SharedAxis rows, SharedAxis columns) const;
   const SharedAxis& row_axis() const { return rows_; }
   const SharedAxis& column_axis() const { return columns_; }
 
@@ -100,12 +115,22 @@ class BlockLayout {
   BlockGrid grid_;
   SharedAxis rows_;
   SharedAxis columns_;
+  Symmetry symmetry_ = Symmetry::general;
 };
 
 namespace detail {
 
 /// As in "7 x 12 in 3 x 4 blocks".
 std::string describe(const BlockLayout& layout);
+
+/// Throws an InputError about `what` unless there are as many rows as columns.
+void require_square(const BlockLayout& layout, const char* what);
+
+/// Throws an InputError about `what` unless the rows and the columns have the same block sizes.
+void require_square_blocks(const BlockLayout& layout, const char* what);
+
+/// Throws an InputError unless there is such a block, when counting from `first_index`.
+void require_block(const BlockLayout& layout, int block_row, int block_column, int first_index = 0);
 
 }  // namespace detail
 }  // namespace latko

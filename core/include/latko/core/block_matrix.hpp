@@ -36,7 +36,7 @@ class BlockMatrix {
   BlockMatrix clone() const;
 
   const BlockLayout& layout() const { return layout_; }
-  /// The stored blocks of all ranks. Collective.
+  /// The stored blocks of all ranks, which with a symmetry are one triangle. Collective.
   std::int64_t blocks() const;
 
   /// Copies this rank's blocks to the host, in the order of rows and then columns.

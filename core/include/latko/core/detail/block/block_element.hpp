@@ -20,6 +20,23 @@ const Element<T>* elements(const T* values) {
   return reinterpret_cast<const Element<T>*>(values);
 }
 
+template <class T>
+BlockView<Element<T>> view_of(const LocalMatrix<T>& matrix) {
+  return {matrix.pattern.view(), elements(matrix.values.data())};
+}
+template <class T>
+BlockView<const Element<T>> read_view(const LocalMatrix<T>& matrix) {
+  return {matrix.pattern.view(), elements(matrix.values.data())};
+}
+
+/// The values that a matrix has at the place of another pattern's block, or null.
+template <class E>
+LATKO_INLINE E* values_like(const BlockView<E>& matrix, const BlockPatternView& other,
+                            std::int64_t block) {
+  if (matrix.offset != other.offset) block = matrix.find(other.row[block], other.column[block]);
+  return block < 0 ? nullptr : matrix.values + matrix.offset[block];
+}
+
 template <class E>
 LATKO_INLINE Kokkos::complex<double> as_complex(const E& value) {
   if constexpr (std::is_floating_point_v<E>) {

@@ -85,12 +85,23 @@ Pattern empty_pattern(const Frame& frame);
 Pattern pattern_of(const Frame& frame, const BlockListView& list,
                    const std::optional<Totals>& known = std::nullopt);
 
+/// Throws an InputError if a block stands twice in the list that gave this pattern. It names the
+/// block, and goes on with `complaint`.
+void require_each_once(const Pattern& pattern, const BlockListView& list, const char* complaint);
+
+/// Block b of a list on the device, as in "block (2, 0)".
+std::string name_of_block(const Workspace& space, const BlockListView& list, std::int64_t b);
+
 /// It is `a` itself if that has all blocks of `b`.
 Pattern united(const Pattern& a, const Pattern& b);
+Pattern united(const Pattern& a, const BlockListView& b);
 bool have_same_blocks(const Pattern& a, const Pattern& b);
 
 /// The blocks whose flag is 1 rather than 0. `flags` has one spare entry, and is overwritten.
 Selection select_flagged(const Pattern& pattern, std::int64_t* flags);
+
+/// The blocks whose column minus their row is `least` to `most`.
+Selection select_band(const Pattern& pattern, int least, int most);
 
 Pattern copy_in(const Workspace& space, const Pattern& pattern);
 

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <complex>
+#include <limits>
 
 #include <latko/core/detail/block/block_pattern.hpp>
+#include <latko/core/error.hpp>
 
 /// The types of a matrix's elements.
 #define LATKO_FOR_BLOCK_TYPES(X) X(float) X(double) X(std::complex<double>)
@@ -16,6 +18,23 @@ namespace detail {
 
 template <class T>
 inline constexpr bool kIsComplex = std::is_same_v<T, std::complex<double>>;
+
+/// What turns a stored block into its mirror image. It is `no` without a symmetry.
+template <class T>
+Transpose mirror_of(Symmetry symmetry) {
+  if (symmetry == Symmetry::general) return Transpose::no;
+  return kIsComplex<T> && symmetry == Symmetry::hermitian ? Transpose::conjugate : Transpose::yes;
+}
+
+/// Throws unless a matrix keeps its symmetry when it is scaled by this.
+template <class T>
+void require_factor(const BlockLayout& layout, T factor) {
+  require(layout.symmetry() != Symmetry::hermitian || std::imag(factor) == 0,
+          "a matrix that is stored as Hermitian takes only real factors; store it as general");
+}
+
+template <class T>
+inline constexpr double kRounding = std::numeric_limits<decltype(std::abs(T{}))>::epsilon();
 
 /// Keeps an argument out of type deduction, so that a plain 1.0 can scale any matrix.
 template <class T>
@@ -87,6 +106,16 @@ LocalMatrix<T> spread_over(const Pattern& pattern, Factor<T> factor, const Local
   scatter(result, matrix.pattern.list(), matrix.values.data(), {factor});
   return result;
 }
+
+/// α a + β b on a pattern. A block that one of them lacks counts as zeros.
+template <class T>
+LocalMatrix<T> combined_on(const Pattern& pattern, Factor<T> alpha, const LocalMatrix<T>& a,
+                           Factor<T> beta, const LocalMatrix<T>& b);
+
+/// In each block on the diagonal of a triangle, sets the lower half to the upper one's mirror
+/// image.
+template <class T>
+void mirror_diagonal_blocks(const LocalMatrix<T>& triangle, Transpose mirror);
 
 /// The Frobenius norm of each block.
 template <class T>

@@ -190,6 +190,16 @@ LATKO_INLINE void mark_row(ColumnSet& set, const BlockPatternView& pattern, cons
     set.mark(pattern.column[b]);
 }
 
+/// Whether another pattern has a listed block too.
+struct IsInBoth {
+  BlockListView list;
+  BlockPatternView other;
+
+  LATKO_INLINE bool operator()(std::int64_t b) const {
+    return other.find(list.row[b], list.column[b]) >= 0;
+  }
+};
+
 template <class Predicate>
 struct NoteAny {
   Predicate holds;
