@@ -51,8 +51,12 @@ std::vector<int> repeat_blocks(const std::vector<int>& pattern, std::int64_t ord
   return sizes;
 }
 
-detail::Axis::Axis(const Workspace& device, BlockAxis axis, int parts, int own_part)
-    : axis_(std::move(axis)), starts_{0} {
+detail::Axis::Axis(Workspace device, BlockAxis axis, int parts, int own_part)
+    : device_(std::move(device)),
+      parts_(parts),
+      own_part_(own_part),
+      axis_(std::move(axis)),
+      starts_{0} {
   check_count(axis_.sizes.size());
   for (const int size : axis_.sizes) {
     check_size(size);
@@ -67,10 +71,6 @@ detail::Axis::Axis(const Workspace& device, BlockAxis axis, int parts, int own_p
     if (owner == own_part) ++own_count_;
   }
   classify();
-  const auto upload = [&](const auto& list) {
-    return device.copy_of("block axis", list.data(), static_cast<std::int64_t>(list.size()),
-                          Memory::pinned_host);
-  };
   device_sizes_ = upload(axis_.sizes);
   device_owners_ = upload(axis_.owners);
   device_classes_ = upload(classes_);
@@ -89,6 +89,29 @@ void detail::Axis::classify() {
     class_sizes_[index] = size;
   }
   for (const int size : axis_.sizes) classes_.push_back(class_of[size]);
+}
+
+const detail::AxisTiles& detail::Axis::tiles(int side) const {
+  if (const auto found = tiles_.find(side); found != tiles_.end()) return found->second;
+  std::vector<int> sizes;
+  std::vector<int> tile_of;
+  std::vector<int> first_block;
+  for (int block = 0; block < count(); ++block) {
+    if (sizes.empty() || sizes.back() + axis_.sizes[block] > side) {
+      sizes.push_back(0);
+      first_block.push_back(block);
+    }
+    sizes.back() += axis_.sizes[block];
+    tile_of.push_back(static_cast<int>(sizes.size()) - 1);
+  }
+  first_block.push_back(count());
+  AxisTiles made{std::make_shared<Axis>(device_, BlockAxis{sizes}, parts_, own_part_), nullptr,
+                 upload(tile_of), upload(first_block)};
+  BlockAxis moved{axis_.sizes};
+  for (const int tile : tile_of) moved.owners.push_back(made.tiles->blocks().owners[tile]);
+  if (moved.owners != axis_.owners)
+    made.blocks = std::make_shared<Axis>(device_, moved, parts_, own_part_);
+  return tiles_[side] = made;
 }
 
 detail::AxisView detail::Axis::view(const Workspace& space) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include <latko/core/block_layout.hpp>
 #include <latko/core/detail/block/workspace.hpp>
 
@@ -13,6 +15,14 @@ struct AxisView {
   const std::int64_t* start;  ///< the first row of each, and then the order
 };
 
+/// Runs of neighbouring blocks, each of which is a block of another axis.
+struct AxisTiles {
+  BlockLayout::SharedAxis tiles;
+  BlockLayout::SharedAxis blocks;  ///< with the owners of their tiles; null if they have those
+  Pooled<int> tile_of;             ///< each block
+  Pooled<int> first_block;         ///< of each tile, and then the number of blocks
+};
+
 /// A BlockAxis that has been checked and completed, on the host and on the device.
 class Axis {
  public:
@@ -21,7 +31,7 @@ class Axis {
   static constexpr int kMostClasses = 32;
 
   /// Shares `axis` among `parts` owners, of which this rank is `own_part`.
-  Axis(const Workspace& device, BlockAxis axis, int parts, int own_part);
+  Axis(Workspace device, BlockAxis axis, int parts, int own_part);
 
   const BlockAxis& blocks() const { return axis_; }
   int count() const { return static_cast<int>(axis_.sizes.size()); }
@@ -33,9 +43,21 @@ class Axis {
 
   AxisView view(const Workspace& space) const;
 
+  /// Each has as many blocks as fit in `side`, and at least one. They are made once.
+  const AxisTiles& tiles(int side) const;
+
  private:
   void classify();
 
+  template <class T>
+  Pooled<T> upload(const std::vector<T>& list) const {
+    return device_.copy_of("block axis", list.data(), static_cast<std::int64_t>(list.size()),
+                           Memory::pinned_host);
+  }
+
+  Workspace device_;
+  int parts_;
+  int own_part_;
   BlockAxis axis_;
   std::vector<int> classes_;
   std::vector<std::int64_t> starts_;
@@ -45,6 +67,7 @@ class Axis {
   Pooled<int> device_owners_;
   Pooled<int> device_classes_;
   Pooled<std::int64_t> device_starts_;
+  mutable std::map<int, AxisTiles> tiles_;
 };
 
 }  // namespace latko::detail
