@@ -6,13 +6,11 @@
 #include <latko/core/profiler.hpp>
 
 #include "product_plan.hpp"
+#include "product_tiling.hpp"
 
 namespace latko {
 namespace detail {
 namespace {
-
-template <class T>
-constexpr int kFlopsOfMultiplyAdd = kIsComplex<T> ? 8 : 2;
 
 BlockLayout layout_of(const BlockLayout& layout, Transpose op) {
   return op == Transpose::no ? layout : layout.transposed();
@@ -22,6 +20,8 @@ ProductLayouts match_layouts(const BlockLayout& a, const BlockLayout& b, const B
                              const MultiplyOptions& options) {
   require(options.filter >= 0 && std::isfinite(options.filter),
           "the filter must be 0 or positive, not {}", options.filter);
+  require(options.tile >= 0 && options.tile <= kLargestBlock,
+          "the side of a tile must be 0 to {}, not {}", kLargestBlock, options.tile);
   const BlockLayout left = layout_of(a, options.a);
   const BlockLayout right = layout_of(b, options.b);
   require(left.block_columns().sizes == right.block_rows().sizes,
@@ -50,7 +50,8 @@ Factors<T> prepare(const ProductLayouts& layouts, const BlockMatrix<T>& a, const
   const BlockGrid& grid = layouts.result.grid();
   const Workspace& space = grid.multiplies_on_host() ? grid.host() : grid.device();
   const LocalMatrix<T> left = local_on(layouts.left, a, options.a);
-  const LocalMatrix<T> right = local_on(layouts.right, b, options.b);
+  const bool is_square = &a == &b && options.a == options.b && layouts.left == layouts.right;
+  const LocalMatrix<T> right = is_square ? left : local_on(layouts.right, b, options.b);
   return agreed(grid, [&] { return Factors<T>{space, left.in(space), right.in(space)}; });
 }
 
@@ -70,7 +71,41 @@ LocalMatrix<T> compute(const ProductPlan& plan, T alpha, const Factors<T>& facto
     return old;
   });
   plan.run(result, left, factors.right, is_real ? std::real(alpha) : 1, adds);
+  mirror_diagonal_blocks(result, mirror_of<T>(plan.layouts().result.symmetry()));
   return result;
+}
+
+template <class T>
+MultiplyReport multiply_as_blocks(const ProductLayouts& layouts, T alpha, const BlockMatrix<T>& a,
+                                  const BlockMatrix<T>& b, T beta, BlockMatrix<T>& c,
+                                  const MultiplyOptions& options) {
+  const BlockGrid grid = c.layout().grid();
+  const Factors<T> factors = prepare(layouts, a, b, options);
+  const bool filters = options.filter > 0;
+  const auto normed = [&](const LocalMatrix<T>& matrix) {
+    return agreed(grid, [&] {
+      return NormedPattern{matrix.pattern, filters ? block_norms(matrix) : Pooled<double>{}};
+    });
+  };
+  const LocalMatrix<T> old = agreed(grid, [&] {
+    if (beta != T{0} || options.keep_pattern) return c.local().in(factors.space);
+    return LocalMatrix<T>{empty_pattern(frame_of(c.layout(), factors.space)), {}};
+  });
+  MultiplyOptions scaled = options;
+  if (filters) scaled.filter /= std::abs(alpha);
+  const NormedPattern left = normed(factors.left);
+  const bool is_square = factors.left.values.data() == factors.right.values.data();
+  const ProductPlan plan(layouts, scaled, left, is_square ? left : normed(factors.right),
+                         old.pattern, kFlopsOfMultiplyAdd<T>);
+  // Emptying C early lets its memory serve for the product.
+  if (beta == T{0} && !options.keep_pattern && &c != &a && &c != &b)
+    c = BlockMatrix<T>(layouts.result);
+  const LocalMatrix<T> result = compute<T>(plan, alpha, factors, beta, old, false);
+  c = {layouts.result, agreed(grid, [&] {
+         return (filters && !options.keep_pattern ? filtered(result, options.filter) : result)
+             .in(grid.device());
+       })};
+  return plan.report();
 }
 
 /// The report, with the copies that were made since `before`.
@@ -88,6 +123,7 @@ MultiplyReport with_copies(MultiplyReport report, const Profile& before) {
 
 MultiplyReport& MultiplyReport::operator+=(const MultiplyReport& other) {
   ran_on_gpu = other.ran_on_gpu;
+  tile = std::max(tile, other.tile);
   flops += other.flops;
   for (const ShapeFlops& shape : other.shapes) {
     const auto comes_before = [](const ShapeFlops& a, const ShapeFlops& b) {
@@ -117,37 +153,18 @@ template <class T>
 MultiplyReport multiply(detail::Factor<T> alpha, const BlockMatrix<T>& a, const BlockMatrix<T>& b,
                         detail::Factor<T> beta, BlockMatrix<T>& c, const MultiplyOptions& options) {
   const Region region("multiply");
-  using detail::LocalMatrix;
   const Profile before = profile();
-  const BlockGrid grid = c.layout().grid();
   const auto layouts = detail::match_layouts(a.layout(), b.layout(), c.layout(), options);
-  const detail::Factors<T> factors = detail::prepare(layouts, a, b, options);
-  const bool filters = options.filter > 0;
-  const auto normed = [&](const LocalMatrix<T>& matrix) {
-    return detail::agreed(grid, [&] {
-      return detail::NormedPattern{matrix.pattern,
-                                   filters ? block_norms(matrix) : detail::Pooled<double>{}};
-    });
-  };
-  const LocalMatrix<T> old = detail::agreed(grid, [&] {
-    if (beta != T{0} || options.keep_pattern) return c.local().in(factors.space);
-    return LocalMatrix<T>{empty_pattern(frame_of(c.layout(), factors.space)), {}};
-  });
-  MultiplyOptions scaled = options;
-  if (filters) scaled.filter /= std::abs(alpha);
-  const detail::NormedPattern left = normed(factors.left);
-  const bool is_square = factors.left.values.data() == factors.right.values.data();
-  const detail::ProductPlan plan(layouts, scaled, left, is_square ? left : normed(factors.right),
-                                 old.pattern, detail::kFlopsOfMultiplyAdd<T>);
-  // Emptying C early lets its memory serve for the product.
-  if (beta == T{0} && !options.keep_pattern && &c != &a && &c != &b)
-    c = BlockMatrix<T>(layouts.result);
-  const LocalMatrix<T> result = detail::compute<T>(plan, alpha, factors, beta, old, false);
-  c = {layouts.result, detail::agreed(grid, [&] {
-         return (filters && !options.keep_pattern ? filtered(result, options.filter) : result)
-             .in(grid.device());
-       })};
-  return detail::with_copies(plan.report(), before);
+  detail::require_factor(c.layout(), beta);
+  const int tile = [&] {
+    const detail::Operand old(c, Transpose::no);
+    return detail::tile_for_product({a, options.a}, {b, options.b},
+                                    beta != T{0} || options.keep_pattern ? &old : nullptr, options);
+  }();
+  return detail::with_copies(
+      tile > 1 ? detail::multiply_as_tiles<T>(tile, alpha, a, b, beta, c, options)
+               : detail::multiply_as_blocks<T>(layouts, alpha, a, b, beta, c, options),
+      before);
 }
 
 template <class T>
@@ -173,6 +190,7 @@ MultiplyReport MultiplyPlan<T>::apply(T alpha, const BlockMatrix<T>& a, const Bl
   const BlockLayout& layout = plan.layouts().result;
   detail::require(c.layout() == layout,
                   "the result does not have the layout that the plan was made for");
+  detail::require_factor(layout, beta);
   const detail::Factors<T> factors = detail::prepare(plan.layouts(), a, b, plan.options());
   const auto old = detail::agreed(layout.grid(), [&] {
     detail::LocalMatrix<T> local = c.local().in(factors.space);

@@ -43,6 +43,7 @@ struct ProductColumns {
   const double* right_norm;
   const double* threshold;
   bool keep;
+  bool is_triangle;
   const int* m_class;
   const int* k_class;
   const int* n_class;
@@ -75,6 +76,7 @@ struct ProductColumns {
     const Count area = static_cast<Count>(left.row_size[at.row]) * right_row.inner_size;
     for (std::int64_t b = right_row.begin + at.lane; b < right_row.end; b += kTeamSize) {
       const int j = right.column[b];
+      if (is_triangle && j < at.row) continue;
       if (filters && is_negligible(right_row.norm, right_norm[b], limit)) continue;
       if (keep && !set.contains(j)) continue;
       set.mark(j);
@@ -142,7 +144,7 @@ int classes_of(const BlockLayout::SharedAxis& axis) {
 }  // namespace
 
 ProductPattern product_pattern(const NormedPattern& left, const NormedPattern& right,
-                               const Pattern& start, double filter, bool keep) {
+                               const Pattern& start, double filter, bool keep, bool is_triangle) {
   const Workspace& space = start.space;
   const BlockLayout::SharedAxis& inner = left.pattern.columns;
   const int entries = classes_of(start.rows) * classes_of(inner) * classes_of(start.columns);
@@ -161,7 +163,7 @@ ProductPattern product_pattern(const NormedPattern& left, const NormedPattern& r
   const Pattern pattern = build_pattern(
       {"block symbolic", 0, bytes}, start,
       ProductColumns{left.pattern.view(), right.pattern.view(), start.view(), left.norms.data(),
-                     right.norms.data(), thresholds.data(), keep,
+                     right.norms.data(), thresholds.data(), keep, is_triangle,
                      start.rows->view(space).size_class, inner->view(space).size_class,
                      start.columns->view(space).size_class, classes_of(inner),
                      classes_of(start.columns), tables.data(), count, stride});

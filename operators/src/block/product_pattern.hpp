@@ -5,6 +5,9 @@
 
 namespace latko::detail {
 
+template <class T>
+inline constexpr int kFlopsOfMultiplyAdd = kIsComplex<T> ? 8 : 2;
+
 struct ProductPattern {
   Pattern pattern;
   /// For each block row, the least product of two norms that counts. None without a filter.
@@ -13,9 +16,10 @@ struct ProductPattern {
   std::vector<double> multiply_adds;
 };
 
-/// The blocks of `start`, and unless `keep` is set those of left × right too.
+/// The blocks of `start`, and unless `keep` is set those of left × right too, or of its
+/// upper triangle.
 ProductPattern product_pattern(const NormedPattern& left, const NormedPattern& right,
-                               const Pattern& start, double filter, bool keep);
+                               const Pattern& start, double filter, bool keep, bool is_triangle);
 
 /// The one test of the filter, for both phases. A NaN passes it.
 LATKO_INLINE bool is_negligible(double left_norm, double right_norm, double threshold) {

@@ -15,7 +15,8 @@ ProductPlan::ProductPlan(const ProductLayouts& layouts, const MultiplyOptions& o
       right_route_(Side::right, layouts.left, layouts.right, right),
       product_(agreed(layouts.result.grid(), [&] {
         return product_pattern(left_route_.strip(), right_route_.strip(), start, options.filter,
-                               options.keep_pattern);
+                               options.keep_pattern,
+                               layouts.result.symmetry() != Symmetry::general);
       })) {
   layouts.result.grid().communicator().agree([&] {
     for (int step = 0; step < left_route_.steps(); ++step)

@@ -3,6 +3,9 @@
 // The three may have any owners, and C may be A or B. The result is the same bit for bit from run
 // to run, for any number of threads. If an error is thrown, C is as it was; only if memory runs out
 // with β = 0 may it be left empty. All is collective.
+//
+// If C is stored with a symmetry, only its upper triangle is computed. The caller then vouches that
+// the product has that symmetry.
 #pragma once
 
 #include <latko/core/block_matrix.hpp>
@@ -18,6 +21,9 @@ struct MultiplyOptions {
   double filter = 0;
   /// Compute only the blocks that C has, and drop none.
   bool keep_pattern = false;
+  /// Neighbouring small blocks are multiplied as tiles of up to this side. By default latko groups
+  /// them where that is faster, and with 1 it never does. A plan never does.
+  int tile = 0;
 };
 
 /// The work on products of m × k and k × n blocks.
@@ -30,13 +36,16 @@ struct ShapeFlops {
 
 struct MultiplyReport {
   bool ran_on_gpu = false;
-  /// Of all ranks, without skipped products. A complex multiply-add counts as 8.
+  /// Of all ranks, without skipped products. A complex multiply-add counts as 8. The zeros in tiles
+  /// do not count; if products of tiles are skipped, those of blocks are taken to be in proportion.
   double flops = 0;
   /// Where an axis has over 32 sizes, neighbouring ones are counted under their largest.
   std::vector<ShapeFlops> shapes = {};
   // Of this rank:
   CopyProfile host_to_device = {};
   CopyProfile device_to_host = {};
+  /// The largest side of the tiles, or 1 if the blocks were multiplied as they are.
+  int tile = 1;
 
   MultiplyReport& operator+=(const MultiplyReport& other);
 };
