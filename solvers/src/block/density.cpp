@@ -1,12 +1,17 @@
-// P = Z X Z, where Z = S^(−1/2) and X projects on the lowest states of Z H Z. An error in any of
-// these steps can grow by the condition of S, so their filter is the caller's divided by that. The
-// result is judged as the caller gets it, and computed again with a tighter filter if it fails.
+// P = Z X Z, where Z = S^(−1/2) and X is the occupation of Z H Z. An error in any of these steps
+// can grow by the condition of S, so their filter is the caller's divided by that. The result is
+// judged as the caller gets it, and computed again with a tighter filter if it fails.
+//
+// All of it works on Hermitian triangles of tiles. H and S are each scaled to a spectrum within
+// [−1, 1], so that the filter does not depend on their units.
 
 #include <latko/solvers/density.hpp>
 
-#include <optional>
+#include <latko/core/profiler.hpp>
 
-#include "matrix_function.hpp"
+#include "newton_schulz.hpp"
+#include "occupation.hpp"
+#include "ritz_values.hpp"
 
 namespace latko {
 namespace {
@@ -14,142 +19,266 @@ namespace {
 using detail::require;
 
 constexpr double kTightening = 100;
+constexpr const char* kHamiltonian = "the Hamiltonian";
+constexpr const char* kOverlap = "the overlap matrix";
 
 template <class T>
-BlockMatrix<T> checked_hamiltonian(const BlockMatrix<T>& hamiltonian, std::int64_t occupied) {
-  BlockMatrix<T> h = detail::hermitian_part("the Hamiltonian", hamiltonian);
-  require(occupied >= 0 && occupied <= h.layout().rows(),
-          "the number of occupied states must be 0 to {}, not {}", h.layout().rows(), occupied);
-  return h;
-}
-
-/// Scales a matrix that is not zero to a spectrum within [−1, 1], and returns the divisor.
-template <class T>
-double normalise(BlockMatrix<T>& matrix) {
+double gershgorin_norm(const BlockMatrix<T>& matrix) {
   const SpectralBounds bounds = spectral_bounds(matrix);
-  const double size = std::max(-bounds.low, bounds.high);
-  if (!(size > 0)) return 1;
-  scale(matrix, 1 / size);
-  return size;
+  return std::max({-bounds.low, bounds.high, 0.0});
 }
 
-MultiplyOptions filtered(double filter) {
-  MultiplyOptions options;
-  options.filter = filter;
-  return options;
-}
-
-/// matrix = Z matrix Z
+/// `unit` × `matrix`, where the matrix has a spectrum within [−1, 1].
 template <class T>
-MultiplyReport transform(BlockMatrix<T>& matrix, const BlockMatrix<T>& z, double filter) {
-  MultiplyReport work = multiply(1, matrix, z, 0, matrix, filtered(filter));
-  work += multiply(1, z, matrix, 0, matrix, filtered(filter));
-  detail::make_hermitian(matrix);
-  return work;
-}
+struct Normalised {
+  BlockMatrix<T> matrix;
+  double unit;
 
-/// For a Hermitian H and S, each scaled so that the filter does not depend on its units.
-template <class T>
-class Problem {
- public:
-  /// Without an overlap, S = 1.
-  Problem(const BlockMatrix<T>& hamiltonian, const BlockMatrix<T>* overlap, std::int64_t occupied,
-          double filter)
-      : h_(checked_hamiltonian(hamiltonian, occupied)),
-        occupied_(occupied),
-        filter_(detail::effective_filter<T>(filter)),
-        h_unit_(normalise(h_)) {
-    if (overlap == nullptr) return;
-    require(overlap->layout().has_blocks_of(h_.layout()),
-            "the Hamiltonian is {}, and the overlap matrix, which is {}, must have the same blocks",
-            detail::describe(h_.layout()), detail::describe(overlap->layout()));
-    s_unit_ = normalise(s_.emplace(detail::hermitian_part("the overlap matrix", *overlap)));
+  explicit Normalised(BlockMatrix<T> given)
+      : matrix(std::move(given)), unit(gershgorin_norm(matrix)) {
+    if (unit == 0) unit = 1;
+    scale(matrix, static_cast<T>(1 / unit));
   }
-
-  Density<T> solve(const BlockMatrix<T>& hamiltonian) const {
-    const double allowed = detail::allowed_error<T>(filter_);
-    const auto count = static_cast<double>(occupied_);
-    MultiplyReport work;
-    for (double filter = filter_;; filter = detail::effective_filter<T>(filter / kTightening)) {
-      Density<T> density = s_ ? with_overlap(filter) : without_overlap(filter);
-      judge(density, filter);
-      density.work = work += density.work;
-      const double norm = frobenius_norm(density.matrix);
-      if (density.error <= allowed * norm &&
-          std::abs(density.trace - count) <= allowed * count / 10) {
-        scale(density.matrix, 1 / s_unit_);
-        density.error /= s_unit_;
-        density.energy = std::real(dot(density.matrix, hamiltonian));
-        return density;
-      }
-      require(filter > detail::kRounding<T>,
-              "the density matrix cannot be had in this precision: |PSP - P| is {:.2g} of |P|, and "
-              "the trace is off by {:.2g}{}",
-              density.error / norm, std::abs(density.trace - count),
-              s_ ? "; remove nearly dependent basis functions" : "");
-    }
-  }
-
- private:
-  Density<T> without_overlap(double filter) const {
-    Density<T> density{detail::project_on_lowest(h_.clone(), occupied_, filter, h_unit_)};
-    detail::make_hermitian(density.matrix);
-    return density;
-  }
-
-  Density<T> with_overlap(double filter) const {
-    detail::InverseRoot<T> z = detail::inverse_root_of(s_->clone(), filter);
-    detail::require_digits_for<T>(z.condition, filter_);
-    const double inner = detail::inner_filter<T>(filter, z.condition);
-    BlockMatrix<T> h = h_.clone();
-    z.work += transform(h, z.matrix, inner);
-    Density<T> density{detail::project_on_lowest(std::move(h), occupied_, inner, h_unit_ / s_unit_),
-                       z.iterations};
-    density.work += z.work;
-    density.work += transform(density.matrix, z.matrix, inner);
-    latko::filter(density.matrix, filter);
-    return density;
-  }
-
-  /// Sets the trace of P S and ‖P S P − P‖. A finer filter lets it see what P's own has dropped.
-  void judge(Density<T>& density, double filter) const {
-    const MultiplyOptions finer = filtered(filter / 10);
-    const BlockMatrix<T>& p = density.matrix;
-    BlockMatrix<T> ps(p.layout());
-    if (s_) density.work += multiply(1, p, *s_, 0, ps, finer);
-    BlockMatrix<T> defect(p.layout());
-    density.work += multiply(1, s_ ? ps : p, p, 0, defect, finer);
-    add(1, defect, -1, p);
-    density.error = frobenius_norm(defect);
-    density.trace = std::real(s_ ? dot(p, *s_) : trace(p));
-  }
-
-  BlockMatrix<T> h_;
-  std::optional<BlockMatrix<T>> s_;
-  std::int64_t occupied_;
-  double filter_;
-  double h_unit_;
-  double s_unit_ = 1;
 };
+
+/// The change to an orthogonal basis, for results with one filter.
+template <class T>
+struct InverseRoot {
+  BlockMatrix<T> z;  // with both triangles
+  double filter;
+  double condition;
+
+  /// Z M Z
+  BlockMatrix<T> transform(const BlockMatrix<T>& matrix, double inner,
+                           detail::Iteration& iteration) const {
+    return iteration.product(z, iteration.product(matrix, z, Symmetry::general, inner),
+                             Symmetry::hermitian, inner);
+  }
+};
+
+/// What is known of the last Hamiltonian in the orthogonal basis. Its energies are in `unit`s.
+template <class T>
+struct LastStep {
+  BlockMatrix<T> h;
+  double unit;
+  double occupied;
+  SpectralBounds bounds;
+  double drift;  // by how much the bounds have been widened since they were computed
+  std::optional<detail::Gap> gap;
+};
+
+/// For the next Hamiltonian. No eigenvalue moves further than the norm of the change (Weyl).
+template <class T>
+LastStep<T> following(const std::optional<LastStep<T>>& last, BlockMatrix<T> h, double unit,
+                      double occupied) {
+  constexpr double kMostDrift = 0.02;
+  LastStep<T> next{std::move(h), unit, occupied, {}, HUGE_VAL, {}};
+  if (last) {
+    const double ratio = last->unit / unit;
+    const BlockMatrix<T> change = combination(1, next.h, static_cast<T>(-ratio), last->h);
+    const double shift = std::min(frobenius_norm(change), gershgorin_norm(change));
+    next.bounds = {ratio * last->bounds.low - shift, ratio * last->bounds.high + shift};
+    next.drift = ratio * last->drift + shift;
+    if (last->gap && occupied == last->occupied)
+      next.gap = {ratio * last->gap->homo - shift, ratio * last->gap->lumo + shift};
+  }
+  if (next.drift > kMostDrift * (next.bounds.high - next.bounds.low)) {
+    next.bounds = detail::spectrum_of(next.h).bounds;
+    next.drift = 0;
+  }
+  return next;
+}
+
+std::optional<double> times(double factor, std::optional<double> value) {
+  return value ? std::optional(factor * *value) : value;
+}
 
 }  // namespace
 
 template <class T>
-Density<T> density_matrix(const BlockMatrix<T>& hamiltonian, std::int64_t occupied, double filter) {
-  return Problem<T>(hamiltonian, nullptr, occupied, filter).solve(hamiltonian);
-}
+class DensitySolver<T>::State {
+ public:
+  State(const BlockMatrix<T>* overlap, const DensityOptions& options)
+      : options_(detail::checked<T>(options)) {
+    require(options.temperature >= 0 && std::isfinite(options.temperature),
+            "the temperature must be 0 or positive, not {}", options.temperature);
+    if (overlap == nullptr) return;
+    layout_ = detail::with_square_blocks(overlap->layout(), kOverlap);
+    given_overlap_ = overlap->clone();
+  }
+
+  Density<T> solve(const BlockMatrix<T>& hamiltonian, double occupied, bool energy_weighted) {
+    const Region region("density matrix");
+    check(hamiltonian.layout(), occupied);
+    const detail::Tiling& tiling = tiling_with(hamiltonian);
+    const Normalised<T> h(detail::hermitian_tiles(kHamiltonian, tiling, hamiltonian));
+    const double allowed = detail::allowed_error<T>(options_.filter, options_.tolerance);
+    detail::Iteration iteration(options_);
+    for (double filter = options_.filter;;
+         filter = detail::effective_filter<T>(filter / kTightening)) {
+      Density<T> density =
+          compute(h, hamiltonian.layout(), occupied, energy_weighted, filter, tiling, iteration);
+      const BlockMatrix<T> p = tiling.pack(density.matrix);
+      judge(density, p, h.matrix, filter, iteration);
+      const double norm = frobenius_norm(p);
+      if (density.error <= allowed * norm &&
+          std::abs(density.trace - occupied) <= allowed * occupied / 10) {
+        density.energy = std::real(dot(p, h.matrix));
+        density.work = iteration.work();
+        restore_units(density, h.unit);
+        return density;
+      }
+      require(filter > detail::kRounding<T>,
+              "the density matrix cannot be had in this precision: {} is {:.2g} of |P|, and the "
+              "trace is off by {:.2g}{}",
+              options_.temperature > 0 ? "|HPS - SPH|" : "|PSP - P|", density.error / norm,
+              std::abs(density.trace - occupied),
+              options_.tolerance > 0 ? "; take a larger tolerance"
+              : s_                   ? "; remove nearly dependent basis functions"
+                                     : "");
+    }
+  }
+
+ private:
+  void check(const BlockLayout& layout, double occupied) const {
+    detail::require_square_blocks(layout, kHamiltonian);
+    if (layout_ && !layout_->has_blocks_of(layout)) {
+      throw InputError(detail::formatted(
+          "the Hamiltonian is {}, and {}, which is {}, must have the same blocks and grid",
+          detail::describe(layout), s_ || given_overlap_ ? kOverlap : "the first one",
+          detail::describe(*layout_)));
+    }
+    require(layout.grid().communicator().is_same_on_all(occupied) || std::isnan(occupied),
+            "the number of occupied states differs from rank to rank");
+    require(occupied >= 0 && occupied <= static_cast<double>(layout.rows()),
+            "the number of occupied states must be 0 to {}, not {:.15g}", layout.rows(), occupied);
+    require(options_.temperature > 0 || occupied == std::floor(occupied),
+            "{:.15g} occupied states are not a whole number, which needs a temperature", occupied);
+  }
+
+  /// The first Hamiltonian and the overlap choose it.
+  const detail::Tiling& tiling_with(const BlockMatrix<T>& hamiltonian) {
+    if (tiling_) return *tiling_;
+    std::vector<detail::Pattern> patterns{hamiltonian.local().pattern};
+    if (given_overlap_) patterns.push_back(given_overlap_->local().pattern);
+    const detail::Tiling tiling = detail::tiling_for(hamiltonian.layout(), patterns);
+    if (given_overlap_) s_.emplace(detail::hermitian_tiles(kOverlap, tiling, *given_overlap_));
+    given_overlap_.reset();
+    layout_ = hamiltonian.layout();
+    return tiling_.emplace(tiling);
+  }
+
+  /// Null for S = 1.
+  const InverseRoot<T>* root_for(double filter, int& iterations, detail::Iteration& iteration) {
+    if (!s_) return nullptr;
+    if (root_ && root_->filter <= filter) return &*root_;
+    detail::NewtonResult<T> z =
+        newton_schulz(detail::NewtonGoal::inverse_root, kOverlap, s_->matrix, filter,
+                      options_.tolerance / kTightening, iteration);
+    detail::require_digits_for<T>(kOverlap, z.condition,
+                                  detail::allowed_error<T>(options_.filter, options_.tolerance),
+                                  "remove nearly dependent basis functions");
+    latko::filter(z.matrix, detail::inner_filter<T>(filter, z.condition));
+    scale(z.matrix, static_cast<T>(z.factor));
+    iterations = z.iterations;
+    return &root_.emplace(InverseRoot<T>{detail::as_general(z.matrix), filter, z.condition});
+  }
+
+  detail::Occupation<T> occupy(const LastStep<T>& step, double filter,
+                               detail::Iteration& iteration) const {
+    const BlockLayout& layout = step.h.layout();
+    if (step.occupied == 0) return {BlockMatrix<T>(layout)};
+    if (step.occupied == static_cast<double>(layout.rows())) return {identity<T>(layout)};
+    const detail::OccupationProblem problem{step.bounds, step.occupied, filter, step.unit};
+    return options_.temperature > 0
+               ? fermi_dirac(step.h, problem, options_.temperature / step.unit, iteration)
+               : project_on_lowest(step.h, problem, step.gap, iteration);
+  }
+
+  /// For the normalised H and S.
+  Density<T> compute(const Normalised<T>& h, const BlockLayout& layout, double occupied,
+                     bool energy_weighted, double filter, const detail::Tiling& tiling,
+                     detail::Iteration& iteration) {
+    int overlap_iterations = 0;
+    const InverseRoot<T>* root = root_for(filter, overlap_iterations, iteration);
+    const double inner = root ? detail::inner_filter<T>(filter, root->condition) : filter;
+    const auto transformed = [&](const BlockMatrix<T>& matrix) {
+      return root ? root->transform(matrix, inner, iteration) : matrix.clone();
+    };
+    LastStep<T> step = following(last_, transformed(h.matrix), h.unit / overlap_unit(), occupied);
+    const detail::Occupation<T> x = occupy(step, inner, iteration);
+    Density<T> density{{as_blocks(tiling, transformed(x.matrix), layout, filter), x.iterations},
+                       overlap_iterations};
+    density.chemical_potential = times(step.unit, x.chemical_potential);
+    if (x.gap)
+      std::tie(density.homo, density.lumo) =
+          std::pair(step.unit * x.gap->homo, step.unit * x.gap->lumo);
+    if (energy_weighted) {
+      density.energy_weighted = as_blocks(
+          tiling, transformed(iteration.product(x.matrix, step.h, Symmetry::hermitian, inner)),
+          layout, filter);
+    }
+    step.gap = x.gap;
+    last_ = std::move(step);
+    return density;
+  }
+
+  /// Sets the trace of P S and the error. A finer filter lets it see what P's own has dropped.
+  void judge(Density<T>& density, const BlockMatrix<T>& p, const BlockMatrix<T>& h, double filter,
+             detail::Iteration& iteration) const {
+    const double finer = filter / 10;
+    const BlockMatrix<T> whole = detail::as_general(p);
+    const std::optional<BlockMatrix<T>> product =
+        s_ ? std::optional(iteration.product(whole, s_->matrix, Symmetry::general, finer))
+           : std::nullopt;
+    const BlockMatrix<T>& ps = product ? *product : whole;
+    density.trace = std::real(s_ ? dot(whole, s_->matrix) : trace(p));
+    if (options_.temperature > 0) {
+      const BlockMatrix<T> hps = iteration.product(h, ps, Symmetry::general, finer);
+      density.error = frobenius_norm(
+          combination(1, hps, -1, redistributed(hps, hps.layout(), Transpose::conjugate)));
+    } else {
+      density.error = frobenius_norm(
+          combination(1, iteration.product(ps, whole, Symmetry::hermitian, finer), -1, p));
+    }
+  }
+
+  double overlap_unit() const { return s_ ? s_->unit : 1; }
+
+  void restore_units(Density<T>& density, double h_unit) const {
+    const double s_unit = overlap_unit();
+    if (s_) scale(density.matrix, static_cast<T>(1 / s_unit));
+    if (density.energy_weighted)
+      scale(*density.energy_weighted, static_cast<T>(h_unit / s_unit / s_unit));
+    density.energy *= h_unit / s_unit;
+    density.error *= options_.temperature > 0 ? h_unit : 1 / s_unit;
+  }
+
+  DensityOptions options_;
+  std::optional<BlockLayout> layout_;
+  std::optional<BlockMatrix<T>> given_overlap_;  // until there is a tiling
+  std::optional<detail::Tiling> tiling_;
+  std::optional<Normalised<T>> s_;
+  std::optional<InverseRoot<T>> root_;
+  std::optional<LastStep<T>> last_;
+};
 
 template <class T>
-Density<T> density_matrix(const BlockMatrix<T>& hamiltonian, const BlockMatrix<T>& overlap,
-                          std::int64_t occupied, double filter) {
-  return Problem<T>(hamiltonian, &overlap, occupied, filter).solve(hamiltonian);
+DensitySolver<T>::DensitySolver(const DensityOptions& options)
+    : state_(std::make_shared<State>(nullptr, options)) {}
+
+template <class T>
+DensitySolver<T>::DensitySolver(const BlockMatrix<T>& overlap, const DensityOptions& options)
+    : state_(std::make_shared<State>(&overlap, options)) {}
+
+template <class T>
+Density<T> DensitySolver<T>::solve(const BlockMatrix<T>& hamiltonian, double occupied,
+                                   bool energy_weighted) {
+  return state_->solve(hamiltonian, occupied, energy_weighted);
 }
 
-#define LATKO_INSTANTIATE(T)                                                                     \
-  template Density<T> density_matrix(const BlockMatrix<T>&, std::int64_t, double);               \
-  template Density<T> density_matrix(const BlockMatrix<T>&, const BlockMatrix<T>&, std::int64_t, \
-                                     double);
-LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
-#undef LATKO_INSTANTIATE
+template class DensitySolver<float>;
+template class DensitySolver<double>;
+template class DensitySolver<std::complex<double>>;
 
 }  // namespace latko

@@ -1,26 +1,51 @@
 // Second-order spectral projection (Niklasson, 2002). X starts as H, mirrored and scaled into
-// [0, 1]. Each step takes X² or 2X − X², whichever has its trace nearer to the occupation.
-
-#include <random>
+// [0, 1]. Each step takes X² or 2X − X², whichever moves its trace towards the occupation. Where
+// the gap is roughly known, a step first stretches the spectrum past 0 or 1, so that the parabola
+// folds it back on itself (Rubensson, 2011).
 
 #include <latko/core/profiler.hpp>
 
-#include "matrix_function.hpp"
+#include "occupation.hpp"
+#include "ritz_values.hpp"
 
-namespace latko {
+namespace latko::detail {
 namespace {
 
 // Of λ (1 − λ), for a state that counts as empty or full.
 constexpr double kLargestDefect = 0.05;
 
-/// The steps taken so far and their errors, which tell when the iteration is over.
+/// x → (1 − a (1 − x))², or x → 1 − (1 − a x)², with a stretch a of 1 or more.
+struct Parabola {
+  bool squares;
+  double stretch;
+
+  double operator()(double x) const {
+    return squares ? std::pow(1 - stretch * (1 - x), 2) : 1 - std::pow(1 - stretch * x, 2);
+  }
+
+  /// On the branch that holds the gap.
+  long double inverse(long double y) const {
+    return squares ? 1 - (1 - std::sqrt(y)) / stretch : (1 - std::sqrt(1 - y)) / stretch;
+  }
+};
+
+/// The steps taken so far and their errors, which tell where the gap is and when the iteration is
+/// over.
 class StepHistory {
  public:
-  explicit StepHistory(double filter) : filter_(filter) {}
+  /// The states from `empty` down and from `full` up may be folded.
+  StepHistory(double filter, double empty, double full)
+      : filter_(filter), empty_(empty), full_(full) {}
 
-  void add_step(bool squared, double error) {
-    squared_.push_back(squared);
+  Parabola add_step(bool squares, double error) {
+    // The end of the iteration is told from steps without a stretch.
+    if (empty_ < 0.01 && full_ > 0.99) std::tie(empty_, full_) = std::pair(0.0, 1.0);
+    const Parabola step{squares, squares ? 2 / (2 - empty_) : 2 / (1 + full_)};
+    empty_ = step(empty_);
+    full_ = step(full_);
+    steps_.push_back(step);
     errors_.push_back(error);
+    return step;
   }
 
   /// Whether noise has taken over from convergence. Over two unlike steps, the error would fall
@@ -28,59 +53,59 @@ class StepHistory {
   bool has_settled(double error, double noise) const {
     const std::size_t n = errors_.size();
     if (error == 0) return true;
-    if (n < 2) return false;
+    if (n < 2 || steps_[n - 1].stretch * steps_[n - 2].stretch > 1) return false;
     const double earlier = errors_[n - 2];
     const bool is_late = earlier < std::max(0.01, noise) || is_beyond_resolution();
-    return is_late && (error >= earlier ||
-                       (squared_[n - 1] != squared_[n - 2] && error > 5 * earlier * earlier));
+    return is_late && (error >= earlier || (steps_[n - 1].squares != steps_[n - 2].squares &&
+                                            error > 5 * earlier * earlier));
+  }
+
+  /// Where an eigenvalue of X started.
+  long double origin_of(long double x) const {
+    for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) x = step->inverse(x);
+    return x;
   }
 
   /// The width of the part of [0, 1] that the steps so far have taken to [0.1, 0.9].
-  double undecided_width() const {
-    long double low = 0.1;
-    long double high = 0.9;
-    for (auto squared = squared_.rbegin(); squared != squared_.rend(); ++squared) {
-      for (long double* x : {&low, &high}) *x = *squared ? std::sqrt(*x) : 1 - std::sqrt(1 - *x);
-    }
-    return static_cast<double>(high - low);
-  }
+  double undecided_width() const { return static_cast<double>(origin_of(0.9) - origin_of(0.1)); }
 
-  bool is_beyond_resolution() const { return undecided_width() < detail::resolution_of(filter_); }
+  /// Whether that no longer stands out from the noise of the filter.
+  bool is_beyond_resolution() const { return undecided_width() < 10 * filter_; }
 
  private:
   double filter_;
-  std::vector<bool> squared_;
+  double empty_;
+  double full_;
+  std::vector<Parabola> steps_;
   std::vector<double> errors_;
 };
 
-/// Estimates the largest |λ (1 − λ)| among the eigenvalues of X, by the power method. Unlike a
-/// Frobenius norm, this tells a few half-filled states from the noise of many blocks. And unlike a
-/// filtered product, it sees states that are spread thinly over the whole system.
-template <class T>
-double largest_defect(const BlockMatrix<T>& x, MultiplyReport& work) {
-  constexpr int kSteps = 12;
-  constexpr int kColumns = 4;
-  const BlockLayout thin(x.layout().grid(), x.layout().block_rows(), {{kColumns}});
-  const std::vector<int>& sizes = thin.block_rows().sizes;
-  BlockList<T> noise;
-  for (int i = 0; i < static_cast<int>(sizes.size()); ++i) {
-    if (thin.owner(i, 0) != thin.grid().communicator().rank()) continue;
-    std::mt19937 random(i);
-    std::vector<T> block(static_cast<std::size_t>(sizes[i]) * kColumns);
-    for (T& element : block) element = static_cast<float>(random()) / 0x1p32F - 0.5F;
-    noise.add(i, 0, block);
+/// Late in the iteration, the states at the gap's edges have nearly all of D = X − X². So ‖D‖² / tr
+/// D is about their λ (1 − λ), for each edge in turn (Rubensson and Niklasson, 2014).
+class GapEstimate {
+ public:
+  void add(const StepHistory& history, double norm, double trace, double noise) {
+    const double defect = norm * norm / trace;
+    if (!(defect > 0 && defect < kLargestDefect) || norm < 3 * noise ||
+        norm > std::max(0.1, 100 * noise))
+      return;
+    widen(history, 2 * defect / (1 + std::sqrt(1 - 4 * defect)));
   }
-  BlockMatrix<T> v = assemble(thin, noise);
-  BlockMatrix<T> w(thin);
-  double size = frobenius_norm(v);
-  for (int step = 0; step < kSteps && size > 0; ++step) {
-    work += multiply(1 / size, x, v, 0, w);
-    v = w.clone();
-    work += multiply(-1, x, w, 1, v);
-    size = frobenius_norm(v);
+
+  /// No state is further than this from 0 or 1.
+  void widen(const StepHistory& history, double distance) {
+    full_ = std::max(full_, static_cast<double>(history.origin_of(1.0L - distance)));
+    empty_ = std::min(empty_, static_cast<double>(history.origin_of(distance)));
   }
-  return size;
-}
+
+  Gap in_energies(double top, double width) const {
+    return {top - width * full_, top - width * empty_};
+  }
+
+ private:
+  double empty_ = 1;
+  double full_ = 0;
+};
 
 class NoGap : public InputError {
  public:
@@ -88,82 +113,102 @@ class NoGap : public InputError {
 };
 
 template <class T>
-MatrixFunction<T> project(BlockMatrix<T> x, std::int64_t occupied, double filter, double unit) {
+void take_step(const Parabola& step, BlockMatrix<T>& x, BlockMatrix<T>& square, double filter) {
+  const double a = step.stretch;
+  if (step.squares && a == 1) return std::swap(x, square);
+  if (step.squares) {
+    add(static_cast<T>(2 * a * (1 - a)), x, static_cast<T>(a * a), square);
+    shift_diagonal(x, static_cast<T>((1 - a) * (1 - a)));
+  } else {
+    add(static_cast<T>(2 * a), x, static_cast<T>(-a * a), square);
+  }
+  latko::filter(x, filter);
+}
+
+template <class T>
+Occupation<T> project(const BlockMatrix<T>& h, const OccupationProblem& problem,
+                      const std::optional<Gap>& known, Iteration& iteration) {
   const Region region("spectral projection");
-  const BlockLayout layout = x.layout();
-  if (occupied == 0) return {BlockMatrix<T>(layout)};
-  if (occupied == layout.rows()) return {identity<T>(layout)};
-  const SpectralBounds bounds = spectral_bounds(x);
-  detail::require(bounds.high > bounds.low, "there is no gap: all states have the same energy");
+  const double filter = problem.filter;
+  const SpectralBounds& bounds = problem.bounds;
+  require(bounds.high > bounds.low, "there is no gap: all states have the same energy");
   // The margin keeps the noise from pushing a state out of [0, 1].
   const double width = 1.02 * (bounds.high - bounds.low);
-  add(-1 / width, x, 0.5 + 0.5 * (bounds.high + bounds.low) / width, identity<T>(layout));
+  const double top = (bounds.high + bounds.low + width) / 2;
+  const auto place_of = [&](double energy) { return std::clamp((top - energy) / width, 0.0, 1.0); };
+  Occupation<T> result{h.clone()};
+  BlockMatrix<T>& x = result.matrix;
+  shift_diagonal(x, static_cast<T>(-top));
+  scale(x, static_cast<T>(-1 / width));
 
-  MultiplyOptions options;
-  options.filter = filter;
-  const auto count = static_cast<double>(occupied);
-  const double most_error = std::sqrt(static_cast<double>(layout.rows()));
-  MatrixFunction<T> result{std::move(x)};
-  BlockMatrix<T> square(layout);
-  for (StepHistory history(filter);; ++result.iterations) {
-    BlockMatrix<T>& current = result.matrix;
-    result.work += multiply(1, current, current, 0, square, options);
-    const double excess = std::real(trace(current)) - count;
-    const double noise = 4 * filter * std::sqrt(static_cast<double>(current.blocks()));
-    BlockMatrix<T> defect = square.clone();
-    add(-1, defect, 1, current);
-    result.error = frobenius_norm(defect);
-    if (!(result.error < most_error))
+  const double most_error = std::sqrt(static_cast<double>(h.layout().rows()));
+  BlockMatrix<T> square(h.layout());
+  StepHistory history(filter, known ? place_of(known->lumo) : 0, known ? place_of(known->homo) : 1);
+  GapEstimate gap;
+  for (;; ++result.iterations) {
+    iteration.multiply(1, x, x, 0, square, filter);
+    const double count = std::real(trace(x));
+    const double excess = count - problem.occupied;
+    const double noise = 4 * filter * std::sqrt(2 * static_cast<double>(x.blocks()));
+    const BlockMatrix<T> defect = combination(1, x, -1, square);
+    const double error = frobenius_norm(defect);
+    const double change = std::real(trace(defect));
+    iteration.report("purification", result.iterations, error);
+    if (!(error < most_error))
       throw ConvergenceError("the spectral projection diverged; take a smaller filter");
     // Whether every state is this near to empty or full, and the right number of them full.
     const auto is_decided = [&](double limit) {
       if (std::abs(excess) >= 0.5) return false;
-      const double undecided = std::real(trace(current) - dot(current, current));
-      return std::max(result.error, std::abs(undecided)) < limit ||
-             largest_defect(current, result.work) < limit;
+      const double undecided = count - std::real(dot(x, x));
+      return std::max(error, std::abs(undecided)) < limit || largest_defect(x) < limit;
     };
-    const bool has_settled = history.has_settled(result.error, noise);
-    if (has_settled && is_decided(detail::allowed_error<T>(filter) / 2)) return result;
+    if (std::abs(excess) < 0.5) gap.add(history, error, change, noise);
+    const double allowed = allowed_error<T>(filter, iteration.tolerance());
+    const bool is_enough =
+        error <= iteration.tolerance() / 2 && std::abs(excess) <= allowed * problem.occupied / 20;
+    const bool has_settled = is_enough || history.has_settled(error, noise);
+    if (has_settled && is_decided(std::max(allowed, allowed_error<T>(filter)) / 2)) break;
     if (history.is_beyond_resolution() && !is_decided(kLargestDefect)) {
-      throw NoGap(detail::formatted(
-          "there is no gap: states {} and {} are less than about {:.2g} apart, which the filter "
-          "cannot resolve; check the number of occupied states, or take a smaller filter",
-          occupied, occupied + 1, history.undecided_width() * width * unit));
+      throw NoGap(
+          formatted("there is no gap: states {:.0f} and {:.0f} are less than about {:.2g} apart, "
+                    "which the filter "
+                    "cannot resolve; check the number of occupied states, take a smaller filter, "
+                    "or give a metal a temperature",
+                    problem.occupied, problem.occupied + 1,
+                    history.undecided_width() * width * problem.unit));
     }
-    if (has_settled && history.is_beyond_resolution()) return result;
-
-    const double change = std::real(trace(defect));
+    if (has_settled && history.is_beyond_resolution()) break;
     const bool squares =
         std::abs(excess - change) < std::abs(excess + change) || (change == 0 && excess > 0);
-    history.add_step(squares, result.error);
-    if (squares) {
-      std::swap(current, square);
-    } else {
-      add(1, current, 1, defect);
-      latko::filter(current, filter);
-    }
+    take_step(history.add_step(squares, error), x, square, filter);
   }
+  gap.widen(history, 0.1);
+  const Gap& edges = result.gap.emplace(gap.in_energies(top, width));
+  result.chemical_potential = (edges.homo + edges.lumo) / 2;
+  return result;
 }
 
 }  // namespace
 
 template <class T>
-MatrixFunction<T> detail::project_on_lowest(BlockMatrix<T> x, std::int64_t occupied, double filter,
-                                            double unit) {
+Occupation<T> project_on_lowest(const BlockMatrix<T>& h, const OccupationProblem& problem,
+                                const std::optional<Gap>& known, Iteration& iteration) {
   // A coarse filter can hide an ordinary gap. A much finer one would make a metal's X dense.
   constexpr double kCoarse = 1e-5;
-  if (filter < kCoarse) return project(std::move(x), occupied, filter, unit);
   try {
-    return project(x.clone(), occupied, filter, unit);
+    return project(h, problem, known, iteration);
   } catch (const NoGap&) {
-    return project(std::move(x), occupied, filter / 10, unit);
+    if (problem.filter < kCoarse) throw;
+    OccupationProblem finer = problem;
+    finer.filter /= 10;
+    return project(h, finer, known, iteration);
   }
 }
 
-#define LATKO_INSTANTIATE(T)                                                                 \
-  template MatrixFunction<T> detail::project_on_lowest(BlockMatrix<T>, std::int64_t, double, \
-                                                       double);
+#define LATKO_INSTANTIATE(T)                                                                \
+  template Occupation<T> project_on_lowest(const BlockMatrix<T>&, const OccupationProblem&, \
+                                           const std::optional<Gap>&, Iteration&);
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
 #undef LATKO_INSTANTIATE
 
-}  // namespace latko
+}  // namespace latko::detail
