@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include <latko/hmc/run_file.hpp>
+#include <latko/io/block_sizes.hpp>
 
 #include "device/system/host_facts.hpp"
 #include "gauge/formats/gauge_header.hpp"
@@ -56,6 +57,13 @@ void fuzz_matrix_market(const std::string& content) {
   });
 }
 
+void fuzz_block_sizes(const std::string& content) {
+  std::istringstream stream(content);
+  const std::vector<int> sizes = parse_block_sizes(stream);
+  promise(!sizes.empty() && sizes.size() <= content.size());
+  for (const int size : sizes) promise(size >= 0 && size <= kLargestBlock);
+}
+
 void fuzz_run_file(const std::string& content) {
   promise(!label_of(parse_run_file(content)).physics.empty());
 }
@@ -91,6 +99,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
         {"ildg", fuzz_gauge_header<is_lime>},
         {"openqcd", fuzz_gauge_header<is_openqcd>},
         {"matrix", fuzz_matrix_market},
+        {"blocks", fuzz_block_sizes},
         {"run", fuzz_run_file},
         {"hirep", fuzz_gauge_header<is_hirep>},
         {"bare", fuzz_gauge_header<is_bare>},

@@ -34,6 +34,19 @@ GzipReader::int_type GzipReader::underflow() {
   return bytes == 0 ? traits_type::eof() : traits_type::to_int_type(buffer_[0]);
 }
 
+void read_alike(const std::filesystem::path& path, const Communicator& ranks,
+                const std::function<void(GzipReader&)>& read) {
+  naming_the_file(path, [&] {
+    std::uint32_t checksum = 0;
+    ranks.agree([&] {
+      GzipReader file(path);
+      read(file);
+      checksum = file.checksum();
+    });
+    require_alike(ranks, checksum);
+  });
+}
+
 GzipWriter::GzipWriter(const std::filesystem::path& path, bool compresses)
     : file_(open(path, compresses ? "ab" : "abT")) {}
 

@@ -9,6 +9,7 @@
 
 #include <zlib.h>
 
+#include <latko/core/communicator.hpp>
 #include <latko/core/error.hpp>
 
 namespace latko::detail {
@@ -33,6 +34,10 @@ class GzipReader : private std::streambuf {
   std::uint32_t checksum_ = 0;
   std::istream stream_{this};
 };
+
+/// Lets every rank read a file, and throws unless they read the same. Errors name it. Collective.
+void read_alike(const std::filesystem::path& path, const Communicator& ranks,
+                const std::function<void(GzipReader&)>& read);
 
 class GzipWriter {
  public:

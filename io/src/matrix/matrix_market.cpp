@@ -26,16 +26,10 @@ using detail::require;
 template <class Action>
 void with_parser(const std::filesystem::path& path, const Communicator& communicator,
                  const Action& action) {
-  detail::naming_the_file(path, [&] {
-    std::uint32_t checksum = 0;
-    communicator.agree([&] {
-      detail::GzipReader file(path);
-      detail::refuse_unless(detail::FileKind::matrix, file.start());
-      detail::MatrixMarketParser parser(file.stream());
-      action(parser);
-      checksum = file.checksum();
-    });
-    detail::require_alike(communicator, checksum);
+  detail::read_alike(path, communicator, [&](detail::GzipReader& file) {
+    detail::refuse_unless(detail::FileKind::matrix, file.start());
+    detail::MatrixMarketParser parser(file.stream());
+    action(parser);
   });
 }
 
@@ -185,21 +179,23 @@ BlockMatrix<T> read_matrix(const std::filesystem::path& path, const BlockLayout&
   const double free_bytes = available_memory(layout.grid().communicator());
   BlockList<T> list;
   with_parser(path, layout.grid().communicator(), [&](detail::MatrixMarketParser& parser) {
-    list = read_own_blocks<T>(parser, layout, free_bytes);
+    list = read_own_blocks<T>(parser, layout.general(), free_bytes);
     if (parser.may_be_cut() && warnings != nullptr)
       warnings->push_back(detail::formatted("'{}': {}", path.string(), detail::kUnendedLine));
   });
-  return assemble(layout, list);
+  const BlockMatrix<T> whole = assemble(layout.general(), list);
+  return {layout, detail::naming_the_file(path, [&] { return detail::local_on(layout, whole); })};
 }
 
 template <class T>
 void write_matrix(const std::filesystem::path& path, const BlockMatrix<T>& matrix) {
   const Region region("write matrix", RegionKind::files);
-  const BlockLayout& layout = matrix.layout();
+  const BlockLayout layout = matrix.layout().general();
   // A communicator of its own keeps the text apart from any other message.
   const Communicator ranks = layout.grid().communicator().split(0, 0);
   detail::StagedFile staged(path, ranks, {detail::FileKind::matrix});
-  const BlockList<T> list = detail::agreed(layout.grid(), [&] { return matrix.local_blocks(); });
+  const BlockMatrix<T> whole(layout, detail::local_on(layout, matrix));
+  const BlockList<T> list = detail::agreed(layout.grid(), [&] { return whole.local_blocks(); });
   const std::uint64_t entries = ranks.sum(static_cast<std::uint64_t>(
       list.values.size() - std::count(list.values.begin(), list.values.end(), T{0})));
   std::optional<detail::GzipWriter> file;

@@ -24,8 +24,9 @@ template <class T>
 BlockMatrix<T> read_matrix(const std::filesystem::path& path, const BlockLayout& layout,
                            std::vector<std::string>* warnings = nullptr);
 
-/// Writes the elements that are not zero, with all their digits, and through gzip if the name ends
-/// in .gz. A failure leaves an older file whole, and a file of another kind is not replaced.
+/// Writes the elements of both triangles that are not zero, with all their digits, and through gzip
+/// if the name ends in .gz. A failure leaves an older file whole, and a file of another kind is not
+/// replaced.
 template <class T>
 void write_matrix(const std::filesystem::path& path, const BlockMatrix<T>& matrix);
 
