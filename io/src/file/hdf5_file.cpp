@@ -256,6 +256,13 @@ Extents Hdf5File::extents(const std::string& dataset) const {
   return {sizes.begin(), sizes.end()};
 }
 
+bool Hdf5File::is_complex(const std::string& dataset) const {
+  const Quiet quiet;
+  const Handle type = H5Dget_type(Handle(H5Dopen2(id_, dataset.c_str(), H5P_DEFAULT)));
+  return H5Tget_class(type) == H5T_COMPOUND && H5Tget_member_index(type, "r") >= 0 &&
+         H5Tget_member_index(type, "i") >= 0;
+}
+
 std::optional<std::uint64_t> Hdf5File::plain_offset(const std::string& dataset,
                                                     Element element) const {
   const Quiet quiet;
@@ -289,13 +296,9 @@ void Hdf5File::read(const std::string& dataset, Element element, const Extents& 
                     const Extents& count, void* data) const {
   const Quiet quiet;
   const Handle set = H5Dopen2(id_, dataset.c_str(), H5P_DEFAULT);
-  if (element == Element::complex) {
-    // HDF5 would skip members of other names in silence.
-    const Handle stored = H5Dget_type(set);
-    require(H5Tget_class(stored) == H5T_COMPOUND && H5Tget_member_index(stored, "r") >= 0 &&
-                H5Tget_member_index(stored, "i") >= 0,
-            "its dataset '{}' is not complex, with members r and i", dataset);
-  }
+  // HDF5 would skip members of other names in silence.
+  require(element != Element::complex || is_complex(dataset),
+          "its dataset '{}' is not complex, with members r and i", dataset);
   check(H5Dread(set, type_of(element), space_of(count), selection(set, start, count), H5P_DEFAULT,
                 data));
 }

@@ -52,6 +52,7 @@ class Hdf5File {
   std::vector<std::string> datasets() const;
   /// Empty if there is no such dataset.
   Extents extents(const std::string& dataset) const;
+  bool is_complex(const std::string& dataset) const;
   /// Where the dataset starts, if this file holds it just as `allocate` would have made it.
   std::optional<std::uint64_t> plain_offset(const std::string& dataset, Element element) const;
   void write(const std::string& dataset, Element element, const Extents& start,
