@@ -37,7 +37,7 @@ endforeach()
 
 # The two halves, each of which links without the other, and the whole.
 latko_add_group(lattice latko::bindings)
-latko_add_group(block latko::bindings_block)
+latko_add_group(block latko::bindings_block latko::bindings_block_hdf5)
 latko_add_group(latko latko::lattice latko::block)
 # The runtime and the profiler alone, for any Kokkos application.
 latko_add_group(profiler latko::core_base)

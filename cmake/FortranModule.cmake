@@ -52,8 +52,8 @@ function(latko_fortran_argument declaration_variable name_variable argument)
   set(${name_variable} ${name} PARENT_SCOPE)
 endfunction()
 
-# The Fortran interface of a C prototype. A call that returns a text or takes an array of any type
-# is named latko_c_..., as the template wraps it.
+# The Fortran interface of a C prototype. A call that returns a text, or takes an array of any type or
+# a block's indices, is named latko_c_..., as the template wraps it.
 function(latko_fortran_interface variable prototype)
   string(REGEX MATCH "^(.*) (latko_[a-z_]+)\\((.*)\\)$" prototype "${prototype}")
   set(result ${CMAKE_MATCH_1})
@@ -61,7 +61,7 @@ function(latko_fortran_interface variable prototype)
   string(REPLACE ", " ";" arguments "${CMAKE_MATCH_3}")
   list(REMOVE_ITEM arguments void)
   string(REGEX REPLACE "_f$" "" name ${c_name})
-  if(prototype MATCHES "^const char|void\\*" AND NOT prototype MATCHES "void\\* stream")
+  if(prototype MATCHES "^const char|void\\*|latko_block_layout" AND NOT prototype MATCHES "void\\* stream")
     string(REPLACE latko_ latko_c_ name ${name})
   endif()
   set(start "integer(c_int) function")

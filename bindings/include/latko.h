@@ -325,7 +325,25 @@ latko_status latko_matrix_create(latko_matrix** matrix, const latko_grid* grid, 
                                  const int column_sizes[], const int row_owners[],
                                  const int column_owners[]);
 
+/* With a symmetry, a matrix stores only the blocks on and above its diagonal. A call that writes a
+ * matrix keeps its owners and its symmetry, and refuses values that do not have that symmetry. */
 enum { LATKO_GENERAL = 0, LATKO_SYMMETRIC = 1, LATKO_HERMITIAN = 2 };
+
+/* It keeps the content. */
+latko_status latko_matrix_set_symmetry(latko_matrix* matrix, int symmetry);
+/* Without blocks, but with the model's grid, block sizes and owners. */
+latko_status latko_matrix_create_like(latko_matrix** matrix, const latko_matrix* model, int element,
+                                      int symmetry);
+
+typedef struct {
+  size_t size;
+  int element, symmetry, block_rows, block_columns;
+  int64_t rows, columns;
+  int64_t blocks;    /* that all ranks store */
+  double occupation; /* the share of the elements that lie in those, or in their mirror images */
+} latko_matrix_report;
+
+latko_status latko_matrix_describe(latko_matrix_report* report, const latko_matrix* matrix);
 
 /* A list of blocks is three arrays. The values lie end to end, each block by columns. */
 typedef struct {
@@ -349,11 +367,62 @@ latko_status latko_matrix_store(int64_t blocks, int rows[], int columns[], int64
                                 void* values, const latko_matrix* matrix,
                                 const latko_block_layout* layout);
 
+/* Single blocks, by columns and on the host. These calls are not collective, and collect changes
+ * that latko_matrix_finalize applies; until then, other calls refuse the matrix. Any rank may
+ * change any block, but with a symmetry only those whose row is not past their column. */
+
+/* Replaces a block, and what this rank has added to it so far. Only one rank may put it. */
+latko_status latko_matrix_put_block(latko_matrix* matrix, int row, int column, int rows,
+                                    int columns, const void* values,
+                                    const latko_block_layout* layout);
+/* Adds to a block, or to zeros if there is none. All ranks may add to one. */
+latko_status latko_matrix_add_block(latko_matrix* matrix, int row, int column, int rows,
+                                    int columns, const void* values,
+                                    const latko_block_layout* layout);
+/* Makes a block of zeros if there is none. */
+latko_status latko_matrix_reserve_block(latko_matrix* matrix, int row, int column,
+                                        const latko_block_layout* layout);
+/* A block that this rank owns, or its mirror image, with this rank's changes. If it has no such
+ * block, `found` is 0 and so are the values. */
+latko_status latko_matrix_get_block(int* found, int rows, int columns, void* values,
+                                    latko_matrix* matrix, int row, int column,
+                                    const latko_block_layout* layout);
+latko_status latko_matrix_block_owner(int* rank, const latko_matrix* matrix, int row, int column,
+                                      const latko_block_layout* layout);
+
+typedef struct {
+  size_t size;
+  int row, column, rows, columns;
+  void* values; /* of the matrix's own type; they may be changed until latko_matrix_finalize */
+} latko_block_report;
+
+/* One of the blocks that latko_matrix_local_size counts, in place. */
+latko_status latko_matrix_local_block(latko_block_report* block, latko_matrix* matrix,
+                                      int64_t index, const latko_block_layout* layout);
+/* Applies the changes in place, then what was put, and then the sums. It is collective. If it
+ * fails, the changes are dropped and the matrix is as it was. */
+latko_status latko_matrix_finalize(latko_matrix* matrix);
+
 /* Matrix Market files. */
 latko_status latko_matrix_file_shape(int64_t shape[2], const latko_context* context,
                                      const char* path);
 latko_status latko_matrix_read(latko_matrix* matrix, const char* path);
 latko_status latko_matrix_write(const char* path, const latko_matrix* matrix);
+
+/* HDF5 files, which keep the blocks and the symmetry, and which any number of ranks can read. Only
+ * these three calls need HDF5. The second reads into a matrix with the file's block sizes, and the
+ * third makes one. */
+latko_status latko_matrix_write_hdf5(const char* path, const latko_matrix* matrix);
+latko_status latko_matrix_read_hdf5(latko_matrix* matrix, const char* path);
+latko_status latko_matrix_create_from_hdf5(latko_matrix** matrix, const latko_grid* grid,
+                                           const char* path);
+
+/* A text file of block sizes. It sets `count`, and as many of them as there is `room` for. */
+latko_status latko_block_sizes_read(int* count, int room, int sizes[], const latko_context* context,
+                                    const char* path);
+/* Those of a matrix. The arrays must take its block rows and block columns. Not collective. */
+latko_status latko_matrix_block_sizes(int block_rows, int row_sizes[], int block_columns,
+                                      int column_sizes[], const latko_matrix* matrix);
 
 enum { LATKO_NO_TRANSPOSE = 0, LATKO_TRANSPOSE = 1, LATKO_CONJUGATE_TRANSPOSE = 2 };
 
@@ -364,6 +433,8 @@ typedef struct {
   int reserved;     /* must be 0 */
   double filter;    /* drop blocks whose norm is under this */
   double alpha_imaginary, beta_imaginary;
+  int tile; /* group small blocks up to this side; by default where it pays, and with 1 never */
+  int reserved_2; /* must be 0 */
 } latko_multiply_options;
 
 typedef struct {
@@ -372,17 +443,125 @@ typedef struct {
   int64_t blocks; /* of C */
 } latko_multiply_report;
 
-/* C = alpha op(A) op(B) + beta C, on one grid. C may be A or B. */
+/* C = alpha op(A) op(B) + beta C, on one grid. C may be A or B. If C has a symmetry, only its
+ * upper triangle is computed, and the caller vouches that the product has that symmetry. */
 latko_status latko_multiply(latko_matrix* c, latko_multiply_report* report, double alpha,
                             const latko_matrix* a, const latko_matrix* b, double beta,
                             const latko_multiply_options* options);
 /* A = alpha A + beta B */
 latko_status latko_matrix_add(latko_matrix* a, double alpha, const latko_matrix* b, double beta);
+/* The same with factors of a real and an imaginary part. B may be real where A is complex. */
+latko_status latko_matrix_add_complex(latko_matrix* a, const double alpha[2], const latko_matrix* b,
+                                      const double beta[2]);
+
+enum { LATKO_WHOLE = 0, LATKO_REAL_PART = 1, LATKO_IMAGINARY_PART = 2 };
+
+typedef struct {
+  size_t size;
+  int transpose;
+  int keep_pattern; /* if not 0, the target keeps its blocks, with zeros where the source has none
+                     */
+  int part;         /* of a complex source */
+  int reserved;     /* must be 0 */
+} latko_copy_options;
+
+/* The two may differ in their owners, their symmetry and their type of element. */
+latko_status latko_matrix_copy(latko_matrix* target, const latko_matrix* source,
+                               const latko_copy_options* options);
+/* Drops all blocks. */
+latko_status latko_matrix_clear(latko_matrix* matrix);
+/* Drops the blocks whose norm is under the threshold. */
+latko_status latko_matrix_filter(latko_matrix* matrix, double threshold);
+latko_status latko_matrix_scale(latko_matrix* matrix, double factor, double imaginary);
+/* A = A + (shift + i imaginary) 1 */
+latko_status latko_matrix_shift_diagonal(latko_matrix* matrix, double shift, double imaginary);
+/* The product element by element. */
+latko_status latko_matrix_hadamard(latko_matrix* c, const latko_matrix* a, const latko_matrix* b);
+/* The blocks on the diagonal. */
+latko_status latko_matrix_block_diagonal(latko_matrix* target, const latko_matrix* source);
+
+/* A vector lies on the host, is whole on every rank, and has `count` entries of the type `element`.
+ * Real entries are converted to any type. */
+enum { LATKO_LEFT = 0, LATKO_RIGHT = 1, LATKO_BOTH_SIDES = 2 };
+
+latko_status latko_matrix_get_diagonal(int64_t count, void* values, int element,
+                                       const latko_matrix* matrix);
+latko_status latko_matrix_set_diagonal(latko_matrix* matrix, int64_t count, const void* values,
+                                       int element);
+/* D A, A D or D A D^+, where D has the vector on its diagonal. */
+latko_status latko_matrix_scale_by_vector(latko_matrix* matrix, int side, int64_t count,
+                                          const void* values, int element);
+/* y = op(A) x, for vectors that lie end to end. The counts are those of all. */
+latko_status latko_multiply_vectors(int64_t y_count, void* y, const latko_matrix* a, int transpose,
+                                    int vectors, int64_t x_count, const void* x, int element);
+
 /* The Frobenius norm. */
 latko_status latko_matrix_norm(double* norm, const latko_matrix* matrix);
 /* Its real and imaginary part. */
 latko_status latko_matrix_trace(double trace[2], const latko_matrix* matrix);
+/* Those of tr(A^+ B). */
+latko_status latko_matrix_dot(double dot[2], const latko_matrix* a, const latko_matrix* b);
+/* Its modulus. */
+latko_status latko_matrix_largest_element(double* largest, const latko_matrix* matrix);
+/* Of the spectrum of a Hermitian matrix. Lanczos's are tight, and Gershgorin's are proven. */
+latko_status latko_matrix_lanczos_bounds(double bounds[2], const latko_matrix* matrix);
+latko_status latko_matrix_gershgorin_bounds(double bounds[2], const latko_matrix* matrix);
 void latko_matrix_destroy(latko_matrix* matrix);
+
+/* ---- Functions of Hermitian matrices. docs/density-matrices.md has the methods. ---- */
+
+enum {
+  LATKO_INVERSE = 0,
+  LATKO_SQRT = 1,
+  LATKO_INVERSE_SQRT = 2,
+  LATKO_SIGN = 3,
+  LATKO_EXP = 4,
+  LATKO_EXPANSION = 5 /* of the options' `function`, in Chebyshev polynomials */
+};
+
+typedef struct {
+  size_t size;
+  double filter; /* default 1e-12 */
+  double
+      tolerance; /* the relative error that is enough; by default as small as the filter allows */
+  double temperature; /* kT, for a density matrix only */
+  void (*progress)(const char* stage, int iteration, double error, void* data); /* on every rank */
+  double (*function)(double x, void* data);
+  void* data; /* for those two */
+} latko_function_options;
+
+typedef struct {
+  size_t size;
+  int iterations;
+  int overlap_iterations; /* 0 if S^(-1/2) was at hand */
+  double error;           /* the norm of the residual; 0 for a series */
+  double flops;
+  /* The rest is for a density matrix. What it does not have is NaN. */
+  double trace;  /* of P S */
+  double energy; /* the trace of P H */
+  double chemical_potential, homo, lumo;
+} latko_function_report;
+
+/* The result may be A. */
+latko_status latko_matrix_function(latko_matrix* result, latko_function_report* report,
+                                   int function, const latko_matrix* a,
+                                   const latko_function_options* options);
+/* The sum of coefficients[k] T_k(X), where X is A with the bounds mapped to [-1, 1]. */
+latko_status latko_matrix_chebyshev(latko_matrix* result, latko_function_report* report, int count,
+                                    const double coefficients[], const double bounds[2],
+                                    const latko_matrix* a, const latko_function_options* options);
+
+/* It keeps S^(-1/2), and what it has learnt of the spectrum, from one Hamiltonian to the next. */
+typedef struct latko_density latko_density;
+
+/* It keeps a copy of the overlap matrix, which is NULL for an orthogonal basis. */
+latko_status latko_density_create(latko_density** solver, const latko_matrix* overlap,
+                                  const latko_function_options* options);
+/* P is the sum of f c c^+ over the solutions of H c = e S c, where the f add up to `occupied`, with
+ * no factor for spin. W is the sum of f e c c^+, and may be NULL. */
+latko_status latko_density_solve(latko_matrix* p, latko_matrix* w, latko_function_report* report,
+                                 latko_density* solver, const latko_matrix* h, double occupied);
+void latko_density_destroy(latko_density* solver);
 
 #ifdef __cplusplus
 }
