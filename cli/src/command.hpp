@@ -49,6 +49,7 @@ Command define_solve(CLI::App& app);
 Command define_hmc(CLI::App& app);
 Command define_multiply(CLI::App& app);
 Command define_density(CLI::App& app);
+Command define_function(CLI::App& app);
 Command define_bench(CLI::App& app);
 HostCommand define_compare(CLI::App& app);
 HostCommand define_sweep(CLI::App& app);

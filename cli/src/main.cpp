@@ -92,6 +92,7 @@ int run(const Job& job, int argc, char** argv) {
   add("hmc", "Generate gauge fields by HMC or RHMC", define_hmc);
   add("multiply", "Multiply two block-sparse matrices", define_multiply);
   add("density", "Compute the density matrix of a Hamiltonian", define_density);
+  add("function", "Compute a function of a Hermitian matrix", define_function);
   add("bench", "Check and time kernels", define_bench);
   add("compare", "Set benchmarks of machines or builds side by side", define_compare);
   add("sweep", "Run a program over a range of values, and plot its times", define_sweep);

@@ -1,11 +1,12 @@
 #include "matrix_options.hpp"
 
-#include <algorithm>
+#include <sstream>
 
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
-#include <latko/io/detail/staged_file.hpp>
+#include <latko/core/detail/report/text.hpp>
+#include <latko/io/block_sizes.hpp>
 
 #include "halo_path_option.hpp"
 #include "option_values.hpp"
@@ -14,7 +15,6 @@ namespace latko::cli {
 namespace {
 
 constexpr int kUsualBlock = 16;
-constexpr std::size_t kMostShapesShown = 12;
 
 std::vector<int> cut(const std::vector<int>& pattern, std::int64_t order) {
   if (!pattern.empty()) return repeat_blocks(pattern, order);
@@ -25,13 +25,40 @@ std::vector<int> cut(const std::vector<int>& pattern, std::int64_t order) {
 
 }  // namespace
 
+MatrixFile::MatrixFile(std::string name, const Communicator& world)
+    : path(std::move(name)),
+      is_hdf5(world.any(detail::kind_of_file(path) == detail::FileKind::hdf5)) {
+  static_cast<StoredMatrix&>(*this) =
+      is_hdf5 ? read_stored_matrix(path, world) : StoredMatrix{read_matrix_shape(path, world)};
+}
+
+void BlocksOption::add_to(CLI::App& app, const std::string& help) {
+  app.add_option(name, value, help)->type_name("LIST|@FILE");
+}
+
+std::vector<int> BlocksOption::pattern(const Communicator& world) const {
+  if (value.empty()) return {};
+  if (const auto path = file()) return read_block_sizes(*path, world);
+  try {
+    std::istringstream text(value);
+    return detail::parse_block_sizes(text);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}{}", name, error.what(),
+                                 std::isalpha(static_cast<unsigned char>(value.back())) != 0
+                                     ? "; a file is named as @FILE"
+                                     : ""));
+  }
+}
+
 void MatrixOptions::add_to(CLI::App& app) {
-  app.add_option("--blocks", blocks,
-                 "A repeating pattern of block sizes, as in 13,5,5 (default: tiles of 16)")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->check(CLI::Range(0, kLargestBlock));
-  app.add_option("--out", out, "Write the result as a Matrix Market file")->type_name("FILE");
+  blocks.add_to(app,
+                "A repeating pattern of block sizes, as in 13,5,5, or a file that lists them "
+                "(default: those of an "
+                "HDF5 input, or tiles of 16)");
+  app.add_option(
+         "--out", out,
+         "Write the result: as HDF5 if the name ends in .h5 or .hdf5, else as Matrix Market")
+      ->type_name("FILE");
   app.add_option("--precision", precision, "Of the elements")
       ->transform(one_of({"double", "single"}))
       ->capture_default_str();
@@ -41,58 +68,56 @@ void MatrixOptions::add_to(CLI::App& app) {
   add_halo_path_option(app, grid.path);
 }
 
-BlockGrid MatrixOptions::start(const Communicator& world,
-                               const std::vector<std::string>& inputs) const {
-  if (!out.empty()) {
+BlockGrid MatrixOptions::start(const Communicator& world, const std::vector<std::string>& inputs,
+                               const std::string& second_output) const {
+  for (const std::string& output : {out, second_output}) {
+    if (output.empty()) continue;
     world.agree([&] {
-      for (const std::string& input : inputs) detail::require_apart(out, input, "input");
+      for (const std::string& input : inputs) detail::require_apart(output, input, "input");
+      if (!out.empty() && !second_output.empty())
+        detail::require_apart(second_output, out, "output");
+      if (const auto list = blocks.file()) detail::require_apart(output, *list, "input");
     });
-    const detail::StagedFile trial(out, world, {detail::FileKind::matrix});
+    const detail::StagedFile trial(output, world,
+                                   names_hdf5(output) ? detail::matrix_hdf5_output()
+                                                      : detail::Output{detail::FileKind::matrix});
   }
   return BlockGrid(world, grid);
 }
 
-BlockLayout MatrixOptions::layout_for(const std::string& path, const MatrixShape& shape,
-                                      const BlockGrid& ranks) const {
+BlockAxis MatrixOptions::axis_for(const std::vector<MatrixSide>& sides, const Communicator& world,
+                                  const BlocksOption& special) const {
+  const std::vector<int> pattern = (special.value.empty() ? blocks : special).pattern(world);
+  for (const auto& [file, is_columns] : sides) {
+    if (pattern.empty() && file.is_hdf5) return {is_columns ? file.column_sizes : file.row_sizes};
+  }
+  const MatrixFile& file = sides.front().file;
   try {
-    return {ranks, {cut(blocks, shape.rows)}, {cut(blocks, shape.columns)}};
+    return {cut(pattern, sides.front().order())};
   } catch (const InputError& error) {
-    throw InputError(fmt::format("cannot cut the {} x {} matrix of '{}' into blocks: {}",
-                                 shape.rows, shape.columns, path, error.what()));
+    throw InputError(fmt::format("cannot cut the {} x {} matrix of '{}' into blocks: {}", file.rows,
+                                 file.columns, file.path, error.what()));
   }
 }
 
-void add_work(Report& report, const MultiplyReport& work, const BlockGrid& grid, double seconds) {
-  const auto copies = [](const CopyProfile& copy) {
-    return Json{{"count", copy.count}, {"bytes", copy.bytes}};
+bool names_hdf5(const std::string& path) {
+  const std::string ending = detail::lower_case(std::filesystem::path(path).extension().string());
+  return ending == ".h5" || ending == ".hdf5";
+}
+
+void add_accuracy_options(CLI::App& app, FunctionOptions& options) {
+  app.add_option("--filter", options.filter, "Drop blocks whose norm is under this")
+      ->capture_default_str();
+  app.add_option("--tolerance,--tol", options.tolerance,
+                 "The relative error that is enough (default: as small as the filter allows)");
+}
+
+std::function<void(const FunctionProgress&)> shown_on(ProgressLine& line) {
+  return [&line](const FunctionProgress& progress) {
+    if (!line.is_due()) return;
+    line.show(fmt::format("{}: iteration {}{}", progress.stage, progress.iteration,
+                          progress.error > 0 ? fmt::format(", error {:.2g}", progress.error) : ""));
   };
-  report.json.update({{"flops", work.flops},
-                      {"seconds", seconds},
-                      {"ran_on", work.ran_on_gpu ? "gpu" : "host"},
-                      {"ranks", {grid.rows(), grid.columns()}},
-                      {"copies",
-                       {{"host_to_device", copies(work.host_to_device)},
-                        {"device_to_host", copies(work.device_to_host)}}},
-                      {"shapes", Json::array()}});
-  report.text += fmt::format(
-      "\n{:.4g} flops in {:.3g} s, or {:.1f} GFLOP/s, on the {}{} of {} x {} ranks\n"
-      "the multiplies made {} copies to the device ({} bytes) and {} to the host ({} bytes)\n\n    "
-      "m     n     k       flops   share\n",
-      work.flops, seconds, work.flops / seconds / 1e9, work.ran_on_gpu ? "GPU" : "host",
-      grid.multiplies_on_host() ? " (LATKO_BLOCK_ON_HOST=1)" : "", grid.rows(), grid.columns(),
-      work.host_to_device.count, work.host_to_device.bytes, work.device_to_host.count,
-      work.device_to_host.bytes);
-  std::vector<ShapeFlops> shapes = work.shapes;
-  std::stable_sort(shapes.begin(), shapes.end(),
-                   [](const ShapeFlops& a, const ShapeFlops& b) { return a.flops > b.flops; });
-  for (const auto& [m, n, k, flops] : shapes) {
-    if (report.json["shapes"].size() < kMostShapesShown)
-      report.text +=
-          fmt::format("{:5}{:6}{:6}{:12.4g}{:7.1f}%\n", m, n, k, flops, 100 * flops / work.flops);
-    report.json["shapes"].push_back({{"m", m}, {"n", n}, {"k", k}, {"flops", flops}});
-  }
-  if (shapes.size() > kMostShapesShown)
-    report.text += fmt::format("--json lists all {} shapes\n", shapes.size());
 }
 
 }  // namespace latko::cli

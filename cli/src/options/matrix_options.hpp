@@ -2,15 +2,50 @@
 #pragma once
 
 #include <latko/core/error.hpp>
-#include <latko/io/matrix_market.hpp>
-#include <latko/operators/block_multiply.hpp>
+#include <latko/io/matrix_hdf5.hpp>
+#include <latko/solvers/matrix_functions.hpp>
 
 #include "command.hpp"
+#include "progress_line.hpp"
 
 namespace latko::cli {
 
+/// A matrix in Matrix Market's format, which has no block sizes, or in HDF5.
+struct MatrixFile : StoredMatrix {
+  std::string path;
+  bool is_hdf5;
+
+  MatrixFile(std::string name, const Communicator& world);
+
+  template <class T>
+  BlockMatrix<T> read(const BlockLayout& layout, std::vector<std::string>& warnings) const {
+    return is_hdf5 ? read_matrix_hdf5<T>(path, layout) : read_matrix<T>(path, layout, &warnings);
+  }
+};
+
+/// The rows or the columns of a file's matrix.
+struct MatrixSide {
+  const MatrixFile& file;
+  bool is_columns;
+
+  std::int64_t order() const { return is_columns ? file.columns : file.rows; }
+};
+
+/// An option that takes a repeating pattern of block sizes, or @FILE.
+struct BlocksOption {
+  std::string name;
+  std::string value = {};
+
+  void add_to(CLI::App& app, const std::string& help);
+  std::optional<std::string> file() const {
+    return value.rfind('@', 0) == 0 ? std::optional(value.substr(1)) : std::nullopt;
+  }
+  /// Empty if it is not given.
+  std::vector<int> pattern(const Communicator& world) const;
+};
+
 struct MatrixOptions {
-  std::vector<int> blocks;
+  BlocksOption blocks{"--blocks"};
   std::string out;
   std::string precision = "double";
   BlockGridOptions grid;
@@ -18,10 +53,14 @@ struct MatrixOptions {
   /// --blocks, --out, --precision, --grid-rows and --halo-path.
   void add_to(CLI::App& app);
 
-  /// Fails early if --out cannot be written, or is one of the inputs.
-  BlockGrid start(const Communicator& world, const std::vector<std::string>& inputs) const;
-  BlockLayout layout_for(const std::string& path, const MatrixShape& shape,
-                         const BlockGrid& ranks) const;
+  /// Fails early if an output cannot be written, or is one of the inputs or another output.
+  BlockGrid start(const Communicator& world, const std::vector<std::string>& inputs,
+                  const std::string& second_output = {}) const;
+
+  /// The blocks of sides that must be cut alike: those of the `special` option, or else those of
+  /// --blocks, or else those that one of the files has, or else tiles.
+  BlockAxis axis_for(const std::vector<MatrixSide>& sides, const Communicator& world,
+                     const BlocksOption& special = {}) const;
 
   /// Calls `run(T{})` for the type of the elements.
   template <class Run>
@@ -33,7 +72,21 @@ struct MatrixOptions {
   }
 };
 
-/// Where the multiplies ran, their flops by shape, and their copies.
-void add_work(Report& report, const MultiplyReport& work, const BlockGrid& grid, double seconds);
+/// Whether the name asks for HDF5.
+bool names_hdf5(const std::string& path);
+
+/// In the format that the name asks for. Without a name it does nothing.
+template <class T>
+void write_result(const std::string& path, const BlockMatrix<T>& matrix) {
+  if (path.empty()) return;
+  if (names_hdf5(path)) return write_matrix_hdf5(path, matrix);
+  write_matrix(path, matrix);
+}
+
+/// --filter and --tolerance of an iteration.
+void add_accuracy_options(CLI::App& app, FunctionOptions& options);
+
+/// For FunctionOptions::progress.
+std::function<void(const FunctionProgress&)> shown_on(ProgressLine& line);
 
 }  // namespace latko::cli
