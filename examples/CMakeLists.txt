@@ -28,8 +28,10 @@ target_link_libraries(hisq_pion PRIVATE latko::lattice)
 set_target_properties(hisq_pion PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
 
 if(TARGET latko::fortran)
-  add_executable(square_matrix square_matrix.f90)
-  target_link_libraries(square_matrix PRIVATE latko::fortran)
+  foreach(example square_matrix tight_binding)
+    add_executable(${example} ${example}.f90)
+    target_link_libraries(${example} PRIVATE latko::fortran)
+  endforeach()
 endif()
 
 # These have kernels of their own.
