@@ -69,10 +69,17 @@ latko_add_sources(
   support/blocks.cpp
   support/main.cpp
   comms/block_assembly_test.cpp
+  comms/block_editor_test.cpp
+  comms/block_triangle_test.cpp
+  io/block_sizes_test.cpp
+  io/matrix_hdf5_test.cpp
   io/matrix_market_test.cpp
   operators/block/block_algebra_test.cpp
+  operators/block/block_elements_test.cpp
   operators/block/block_multiply_test.cpp
+  solvers/density_solver_test.cpp
   solvers/density_test.cpp
+  solvers/matrix_functions_test.cpp
   bindings/matrix_test.cpp)
 target_link_libraries(latko_block_tests PRIVATE latko::block Eigen3::Eigen)
 target_compile_definitions(latko_block_tests PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)
@@ -101,7 +108,8 @@ latko_configure(latko_adopt_test KERNELS)
 
 add_executable(latko_cli_tests)
 latko_add_sources(latko_cli_tests cli cli/lattice cli/matrix cli/performance)
-target_link_libraries(latko_cli_tests PRIVATE GTest::gtest_main)
+target_link_libraries(latko_cli_tests PRIVATE GTest::gtest_main Eigen3::Eigen)
+target_compile_definitions(latko_cli_tests PRIVATE EIGEN_DONT_VECTORIZE EIGEN_NO_HIP)
 # It links no part of latko, from which other targets inherit this.
 target_compile_features(latko_cli_tests PRIVATE cxx_std_17)
 
@@ -163,9 +171,11 @@ if(LATKO_IMITATES_GPU)
   include(tiles.cmake)
 endif()
 latko_add_test(block-1-rank latko_block_tests)
-foreach(ranks 2 3 4 6)
+foreach(ranks 2 3 4)
   latko_add_test(block-${ranks}-ranks ${mpi_run} ${ranks} $<TARGET_FILE:latko_block_tests>)
 endforeach()
+# Six ranks are for the routes of a grid that is not square. The iterations only call what takes those.
+latko_add_test(block-6-ranks ${mpi_run} 6 $<TARGET_FILE:latko_block_tests> --gtest_filter=-Density*:Functions*:Loop*)
 latko_add_test(profiler-1-rank latko_profiler_tests)
 latko_add_test(profiler-3-ranks ${mpi_run} 3 $<TARGET_FILE:latko_profiler_tests>)
 latko_add_test(adopt ${mpi_run} 3 $<TARGET_FILE:latko_adopt_test>)

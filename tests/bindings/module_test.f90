@@ -10,6 +10,7 @@ program module_test
   call test_solve()
   call test_blocks()
   call test_types()
+  call test_single_blocks()
   call mpi_finalize(error)
 
 contains
@@ -31,10 +32,16 @@ contains
     type(latko_multiply_options) :: i
     type(latko_multiply_report) :: j
     type(latko_multigrid_options) :: k
+    type(latko_matrix_report) :: l
+    type(latko_block_report) :: m
+    type(latko_copy_options) :: n
+    type(latko_function_options) :: o
+    type(latko_function_report) :: p
     if (any([a%size, b%size, c%size, d%size, e%size, f%size, g%size, h%size, i%size, j%size] /= &
             [c_sizeof(a), c_sizeof(b), c_sizeof(c), c_sizeof(d), c_sizeof(e), c_sizeof(f), &
              c_sizeof(g), c_sizeof(h), c_sizeof(i), c_sizeof(j)])) error stop 'a size is wrong'
-    if (k%size /= c_sizeof(k)) error stop 'a size is wrong'
+    if (any([k%size, l%size, m%size, n%size, o%size, p%size] /= &
+            [c_sizeof(k), c_sizeof(l), c_sizeof(m), c_sizeof(n), c_sizeof(o), c_sizeof(p)])) error stop 'a size is wrong'
     if (verify(latko_version(), '0123456789.') /= 0) error stop 'the version is wrong'
   end subroutine
 
@@ -105,6 +112,44 @@ contains
                                   latko_block_layout()))
     if (any([rows, columns] /= 2)) error stop 'the block is in the wrong place'
     if (.not. maxval(abs(square - matmul(given, transpose(given)))) < 1d-14) error stop 'the product is wrong'
+    call latko_matrix_destroy(a)
+    call latko_grid_destroy(grid)
+    call latko_context_destroy(context)
+  end subroutine
+
+  subroutine test_single_blocks()
+    type(c_ptr) :: context, grid, a
+    type(latko_function_report) :: report
+    complex(c_double) :: bond(2, 1), image(1, 2), y(3, 2)
+    complex(c_double), pointer :: in_place(:, :)
+    real(c_double), pointer :: wrong(:, :)
+    integer(c_int) :: row, column, rank
+    logical :: found
+    call check(latko_context_create(context, MPI_COMM_SELF))
+    call check(latko_grid_create(grid, context, 0))
+    call check(latko_matrix_create(a, grid, LATKO_COMPLEX_DOUBLE, 2, [2, 1], 2, [2, 1]))
+    call check(latko_matrix_set_symmetry(a, LATKO_HERMITIAN))
+    bond(:, 1) = [(0d0, 1d0), (0d0, 0d0)]
+    call check(latko_matrix_put_block(a, 1, 2, bond))
+    call check(latko_matrix_reserve_block(a, 2, 2))
+    if (latko_matrix_add_block(a, 1, 2, image) /= LATKO_BAD_INPUT) error stop 'a block took another shape'
+    if (index(latko_last_error(), 'block (1, 2) is 2 x 1') == 0) error stop 'the block is not named'
+    call check(latko_matrix_finalize(a))
+    if (latko_matrix_local_block(wrong, row, column, a, 1_c_int64_t) /= LATKO_BAD_INPUT) error stop 'a type is wrong'
+    call check(latko_matrix_local_block(in_place, row, column, a, 1_c_int64_t))
+    call check(latko_matrix_block_owner(rank, a, row, column))
+    if (any([row, column, rank, shape(in_place)] /= [1, 2, 0, 2, 1])) error stop 'the block is misplaced'
+    in_place = 2*in_place
+    call check(latko_matrix_finalize(a))
+    call check(latko_matrix_set_diagonal(a, [3d0, 1d0, 3d0]))
+    call check(latko_matrix_scale_by_vector(a, LATKO_BOTH_SIDES, [(1d0, 0d0), (1d0, 0d0), (0d0, 1d0)]))
+    call check(latko_matrix_get_block(found, image, a, 2, 1))
+    if (.not. (found .and. abs(image(1, 1) - 2) < 1d-14)) error stop 'the mirror image is wrong'
+    call check(latko_matrix_function(a, report, LATKO_INVERSE, a))
+    call check(latko_matrix_get_diagonal(y(:, 1), a))
+    if (.not. (maxval(abs(y(:, 1) - [0.6d0, 1d0, 0.6d0])) < 1d-10 .and. report%iterations > 0)) error stop 'no inverse'
+    call check(latko_multiply_vectors(y, a, LATKO_NO_TRANSPOSE, reshape(cmplx([3, 0, 2, 0, 1, 0], kind=c_double), [3, 2])))
+    if (.not. maxval(abs(y - reshape([1, 0, 0, 0, 1, 0], [3, 2]))) < 1d-10) error stop 'the vectors are wrong'
     call latko_matrix_destroy(a)
     call latko_grid_destroy(grid)
     call latko_context_destroy(context)

@@ -11,33 +11,18 @@ namespace {
 
 constexpr int kOrder = 24;
 
-/// A product of reflections.
-Dense random_unitary(Draw& draw, bool is_complex) {
-  Dense unitary = Dense::Identity(kOrder, kOrder);
-  for (int i = 0; i < 8; ++i) {
-    Eigen::VectorXcd normal(kOrder);
-    for (Number& entry : normal) entry = draw.number(is_complex);
-    normal.normalize();
-    unitary -= 2 * normal * (normal.adjoint() * unitary);
-  }
-  return unitary;
-}
-
 template <class T>
 class DensityMatrix : public testing::Test {
  protected:
   Draw draw{5};
   BlockLayout layout =
       draw.layout(draw.grid(), repeat_blocks({4, 1, 1}, kOrder), repeat_blocks({4, 1, 1}, kOrder));
-  Dense states = random_unitary(draw, detail::kIsComplex<T>);
+  Dense states = random_unitary(draw, kOrder, detail::kIsComplex<T>);
   Eigen::VectorXd energies = Eigen::VectorXd::LinSpaced(kOrder, -20, 3);
   static constexpr double kTolerance = std::is_same_v<T, float> ? 2e-3 : 1e-8;
 
   BlockMatrix<T> sparse(const Dense& dense) const {
     return matrix_of<T>(layout, twin_of(layout, dense));
-  }
-  static Dense with_spectrum(const Dense& vectors, const Eigen::VectorXd& values) {
-    return vectors * values.cast<Number>().asDiagonal() * vectors.adjoint();
   }
   Dense hamiltonian() const { return with_spectrum(states, energies); }
   Dense projector(int occupied) const {
@@ -59,10 +44,10 @@ TYPED_TEST(DensityMatrix, ProjectsOnTheLowestStates) {
 }
 
 TYPED_TEST(DensityMatrix, TakesAnOverlapInAnyUnits) {
-  const Dense basis = random_unitary(this->draw, detail::kIsComplex<TypeParam>);
+  const Dense basis = random_unitary(this->draw, kOrder, detail::kIsComplex<TypeParam>);
   for (const double unit : {1e-6, 1.0, 1e6}) {
     const Eigen::VectorXd roots = Eigen::VectorXd::LinSpaced(kOrder, 0.3, 1.5) * std::sqrt(unit);
-    const Dense root = this->with_spectrum(basis, roots);
+    const Dense root = with_spectrum(basis, roots);
     const auto overlap = this->sparse(root * root);
     EXPECT_LT((root * twin_of(inverse_square_root(overlap).matrix).values -
                Dense::Identity(kOrder, kOrder))
@@ -90,7 +75,7 @@ TYPED_TEST(DensityMatrix, RefusesWhatHasNoAnswer) {
   Eigen::VectorXd spectrum = Eigen::VectorXd::LinSpaced(kOrder, 1, 2);
   for (const double least : {-1.0, -1e-3, 0.0}) {
     spectrum[0] = least;
-    EXPECT_REFUSED(density_matrix(h, this->sparse(this->with_spectrum(this->states, spectrum)), 3),
+    EXPECT_REFUSED(density_matrix(h, this->sparse(with_spectrum(this->states, spectrum)), 3),
                    "not positive definite");
   }
   EXPECT_REFUSED(density_matrix(h, BlockMatrix<TypeParam>(this->layout), 3),
@@ -100,23 +85,22 @@ TYPED_TEST(DensityMatrix, RefusesWhatHasNoAnswer) {
     Eigen::VectorXd levels = this->energies;
     levels[occupied] = levels[occupied - 1];
     for (const Dense& vectors : {this->states, Dense(Dense::Identity(kOrder, kOrder))})
-      EXPECT_REFUSED(
-          density_matrix(this->sparse(this->with_spectrum(vectors, levels)), occupied, 0),
-          "there is no gap");
+      EXPECT_REFUSED(density_matrix(this->sparse(with_spectrum(vectors, levels)), occupied, 0),
+                     "there is no gap");
   }
 }
 
 TYPED_TEST(DensityMatrix, IsRightOrRefusedWithAnIllConditionedOverlap) {
-  const Dense basis = random_unitary(this->draw, detail::kIsComplex<TypeParam>);
+  const Dense basis = random_unitary(this->draw, kOrder, detail::kIsComplex<TypeParam>);
   Eigen::VectorXd roots(kOrder);
   for (int i = 0; i < kOrder; ++i) roots[i] = std::pow(10, -3.0 * i / (kOrder - 1));
-  const Dense root = this->with_spectrum(basis, roots);
+  const Dense root = with_spectrum(basis, roots);
   const auto h = this->sparse(root * this->hamiltonian() * root);
   const auto s = this->sparse(root * root);
   if constexpr (std::is_same_v<TypeParam, float>) {
     EXPECT_REFUSED(density_matrix(h, s, 7), "or take double precision");
   } else {
-    const Dense inverse = this->with_spectrum(basis, roots.cwiseInverse());
+    const Dense inverse = with_spectrum(basis, roots.cwiseInverse());
     const Dense expected = inverse * this->projector(7) * inverse;
     for (const double filter : {1e-3, 1e-6}) {
       const auto density = density_matrix(h, s, 7, filter);
@@ -153,6 +137,27 @@ TEST(Density, TellsAMetalFromASmallGapAtACoarseFilter) {
   EXPECT_REFUSED(density_matrix(metal, 100, 1e-3), "there is no gap");
   // One state fewer fills a shell.
   EXPECT_NEAR(density_matrix(metal, 99, 1e-3).energy, -2 / std::tan(M_PI / 200), 1e-3);
+}
+
+TEST(Density, OfAMetalHasItsFermiDiracEnergy) {
+  const Density<double> density = DensitySolver<double>({{}, 0.05}).solve(ring(100, 1), 100);
+  EXPECT_NEAR(density.trace, 100, 1e-9);
+  EXPECT_NEAR(density.energy, -127.1927688699, 1e-9);
+  EXPECT_NEAR(density.chemical_potential.value_or(NAN), 0, 1e-9);
+}
+
+TEST(Density, OfALongerChainTakesMemoryAndFlopsInProportion) {
+  const auto cost = [](int cells) {
+    const auto h = ring(cells, 0.2);
+    const std::int64_t before = profile().device_bytes;
+    const Density<double> density = density_matrix(h, cells, 1e-6);
+    // The pool still holds all that was needed.
+    return std::pair(static_cast<double>(profile().device_bytes - before), density.work.flops);
+  };
+  const auto [bytes, flops] = cost(600);
+  const auto [more_bytes, more_flops] = cost(6000);
+  EXPECT_LT(world().sum(more_bytes), 12 * world().sum(bytes));
+  EXPECT_LT(more_flops, 12 * flops);
 }
 
 TEST(Density, StopsAtTheAccuracyOfItsFilter) {

@@ -1,6 +1,16 @@
 #include "support/blocks.hpp"
 
+#include <Eigen/Eigenvalues>
+
 namespace latko::test {
+namespace {
+
+Twin mirror_image(const BlockLayout& layout, const Twin& twin) {
+  return apply(layout.symmetry() == Symmetry::hermitian ? Transpose::conjugate : Transpose::yes,
+               twin);
+}
+
+}  // namespace
 
 BlockGrid Draw::grid() {
   std::vector<int> divisors;
@@ -27,6 +37,14 @@ std::vector<int> Draw::sizes() {
   return sizes;
 }
 
+std::vector<int> Draw::atoms(int most_count) {
+  const auto choices =
+      among<std::vector<int>>({{1}, {4, 1, 1}, {1, 2, 3, 4, 5}, {1, 1, 2, 30}, {0, 1, 4}});
+  std::vector<int> sizes(1 + below(most_count), 1);
+  for (std::size_t i = 1; i < sizes.size(); ++i) sizes[i] = among(choices);
+  return sizes;
+}
+
 BlockLayout Draw::layout(const BlockGrid& grid, const std::vector<int>& rows,
                          const std::vector<int>& columns) {
   const auto axis = [&](const std::vector<int>& sizes, int parts) {
@@ -45,6 +63,7 @@ Twin Draw::twin(const BlockLayout& layout, bool is_complex, double occupancy) {
             Present::Zero(layout.row_axis()->count(), layout.column_axis()->count())};
   for (int i = 0; i < twin.has_block.rows(); ++i) {
     for (int j = 0; j < twin.has_block.cols(); ++j) {
+      if (layout.symmetry() != Symmetry::general && i > j) continue;
       twin.has_block(i, j) = (real() + 1) / 2 < occupancy;
       if (!twin.has_block(i, j)) continue;
       auto block = block_of(twin.values, layout, i, j);
@@ -52,7 +71,9 @@ Twin Draw::twin(const BlockLayout& layout, bool is_complex, double occupancy) {
         block(e % block.rows(), e / block.rows()) = number(is_complex);
     }
   }
-  return twin;
+  if (layout.symmetry() == Symmetry::general) return twin;
+  const Twin image = mirror_image(layout, twin);
+  return {twin.values + image.values, twin.has_block || image.has_block};
 }
 
 Twin twin_of(const BlockLayout& layout, const Dense& dense) {
@@ -78,6 +99,10 @@ Twin twin_of(const BlockLayout& layout, const BlockList<Number>& own) {
     block = Eigen::Map<const Dense>(values, block.rows(), block.cols());
     values += block.size();
     ++counts(own.rows[b], own.columns[b]);
+    if (layout.symmetry() == Symmetry::general || own.rows[b] == own.columns[b]) continue;
+    EXPECT_LT(own.rows[b], own.columns[b]);
+    block_of(dense, layout, own.columns[b], own.rows[b]) = mirror_image(layout, {block, {}}).values;
+    ++counts(own.columns[b], own.rows[b]);
   }
   ranks.sum(reinterpret_cast<double*>(dense.data()), static_cast<int>(2 * dense.size()));
   ranks.sum(counts.data(), static_cast<int>(counts.size()));
@@ -88,6 +113,31 @@ Twin apply(Transpose op, const Twin& twin) {
   if (op == Transpose::no) return twin;
   return {op == Transpose::yes ? Dense(twin.values.transpose()) : Dense(twin.values.adjoint()),
           twin.has_block.transpose()};
+}
+
+Eigenstates::Eigenstates(const Dense& h, const Dense& s) {
+  const Eigen::GeneralizedSelfAdjointEigenSolver<Dense> solver(h, s);
+  energies = solver.eigenvalues();
+  vectors = solver.eigenvectors();
+}
+
+Dense Eigenstates::sum(const std::function<double(double)>& f) const {
+  return with_spectrum(vectors, energies.unaryExpr(f));
+}
+
+Dense random_unitary(Draw& draw, Eigen::Index order, bool is_complex) {
+  Dense unitary = Dense::Identity(order, order);
+  for (int i = 0; i < 8; ++i) {
+    Eigen::VectorXcd normal(order);
+    for (Number& entry : normal) entry = draw.number(is_complex);
+    normal.normalize();
+    unitary -= 2 * normal * (normal.adjoint() * unitary);
+  }
+  return unitary;
+}
+
+Dense with_spectrum(const Dense& vectors, const Eigen::VectorXd& values) {
+  return vectors * values.cast<Number>().asDiagonal() * vectors.adjoint();
 }
 
 void expect_same(const Twin& actual, const Twin& expected, double tolerance) {

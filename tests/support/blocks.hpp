@@ -54,10 +54,20 @@ class Draw {
   /// With the default owners, random ones, or a single one.
   BlockLayout layout(const BlockGrid& grid, const std::vector<int>& rows,
                      const std::vector<int>& columns);
+  /// It has the layout's symmetry.
   Twin twin(const BlockLayout& layout, bool is_complex, double occupancy);
   Twin twin(const BlockLayout& layout, bool is_complex) {
     return twin(layout, is_complex, among<double>({0, 0.1, 0.3, 0.6, 1}));
   }
+  Symmetry symmetry() {
+    return among<Symmetry>({Symmetry::general, Symmetry::symmetric, Symmetry::hermitian});
+  }
+  /// With the same blocks for rows and columns.
+  BlockLayout square(const BlockGrid& grid, const std::vector<int>& sizes, Symmetry symmetry) {
+    return layout(grid, sizes, sizes).with_symmetry(symmetry);
+  }
+  /// Those of small atoms, which tiles take several of.
+  std::vector<int> atoms(int most_count);
 
  private:
   std::mt19937 random_;
@@ -72,7 +82,8 @@ T as_element(Number number) {
   }
 }
 
-/// The blocks are given backwards, and by any rank.
+/// The blocks are given backwards, and by any rank. A layout with a symmetry gets the lower
+/// triangle.
 template <class T>
 BlockList<T> list_of(const BlockLayout& layout, const Twin& twin) {
   const Communicator& ranks = layout.grid().communicator();
@@ -80,6 +91,7 @@ BlockList<T> list_of(const BlockLayout& layout, const Twin& twin) {
   for (auto j = static_cast<int>(twin.has_block.cols()) - 1; j >= 0; --j) {
     for (auto i = static_cast<int>(twin.has_block.rows()) - 1; i >= 0; --i) {
       if (!twin.has_block(i, j) || (i + 5 * j) % ranks.size() != ranks.rank()) continue;
+      if (layout.symmetry() != Symmetry::general && i < j) continue;
       const Dense block = block_of(twin.values, layout, i, j);
       list.add(i, j, {});
       for (const Number& number : block.reshaped()) list.values.push_back(as_element<T>(number));
@@ -95,7 +107,8 @@ BlockMatrix<T> matrix_of(const BlockLayout& layout, const Twin& twin) {
 
 /// With the blocks that are not zero.
 Twin twin_of(const BlockLayout& layout, const Dense& dense);
-/// Also checks that this rank owns the blocks, and that they are in order.
+/// Also checks that this rank owns the blocks, and that they are in order. With a symmetry they
+/// must be of the upper triangle, and it adds their mirror images.
 Twin twin_of(const BlockLayout& layout, const BlockList<Number>& own);
 
 template <class T>
@@ -106,6 +119,22 @@ Twin twin_of(const BlockMatrix<T>& matrix) {
 }
 
 Twin apply(Transpose op, const Twin& twin);
+
+/// The solutions of H c = ε S c with c† S c = 1, by rising ε.
+struct Eigenstates {
+  Eigen::VectorXd energies;
+  Dense vectors;
+
+  Eigenstates(const Dense& h, const Dense& s);
+  explicit Eigenstates(const Dense& h) : Eigenstates(h, Dense::Identity(h.rows(), h.cols())) {}
+
+  /// Σ f(ε) c c†
+  Dense sum(const std::function<double(double)>& f) const;
+};
+
+/// A product of reflections.
+Dense random_unitary(Draw& draw, Eigen::Index order, bool is_complex);
+Dense with_spectrum(const Dense& vectors, const Eigen::VectorXd& values);
 
 /// The same blocks, and values whose difference has at most this norm.
 void expect_same(const Twin& actual, const Twin& expected, double tolerance = 0);

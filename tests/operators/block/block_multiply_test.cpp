@@ -18,11 +18,12 @@ struct Problem {
   static constexpr bool kComplex = detail::kIsComplex<T>;
 
   Draw draw;
+  bool has_atoms = false;
   BlockGrid grid = draw.grid();
-  std::vector<int> m = draw.sizes();
-  std::vector<int> n = draw.sizes();
-  std::vector<int> k = draw.sizes();
-  MultiplyOptions options{any_op(), any_op(), 0, draw.below(4) == 0};
+  std::vector<int> m = any_sizes();
+  std::vector<int> n = any_sizes();
+  std::vector<int> k = any_sizes();
+  MultiplyOptions options{any_op(), any_op(), 0, draw.below(4) == 0, 1};
   BlockLayout a_layout =
       options.a == Transpose::no ? draw.layout(grid, m, k) : draw.layout(grid, k, m);
   BlockLayout b_layout =
@@ -36,6 +37,16 @@ struct Problem {
   Number alpha = draw.number(kComplex && draw.below(2) == 0);
   Number beta = draw.among<Number>({0, 0, 1, draw.number(kComplex)});
   Shapes shapes = {};
+
+  std::vector<int> any_sizes() { return has_atoms ? draw.atoms(30) : draw.sizes(); }
+
+  /// Spreads the norms of A's blocks, so that a filter skips some products.
+  void vary_norms() {
+    for (int i = 0; i < a.has_block.rows(); ++i) {
+      for (int j = 0; j < a.has_block.cols(); ++j)
+        block_of(a.values, a_layout, i, j) *= std::ldexp(1, -draw.below(16));
+    }
+  }
 
   Transpose any_op() {
     return draw.among<Transpose>(
@@ -91,7 +102,10 @@ struct Problem {
     Shapes counted;
     for (const ShapeFlops& shape : report.shapes)
       counted[{shape.m, shape.n, shape.k}] = shape.flops;
-    EXPECT_EQ(counted, shapes);
+    // Tiles compute more than a kept pattern has.
+    if (report.tile == 1 || !options.keep_pattern) {
+      EXPECT_EQ(counted, shapes);
+    }
     return report;
   }
 };
@@ -115,13 +129,88 @@ TYPED_TEST(BlockMultiply, FiltersAsDefined) {
   for (unsigned seed = 0; seed < 30; ++seed) {
     SCOPED_TRACE(seed);
     Problem<TypeParam> problem{Draw(seed)};
-    for (int i = 0; i < problem.a.has_block.rows(); ++i) {
-      for (int j = 0; j < problem.a.has_block.cols(); ++j)
-        block_of(problem.a.values, problem.a_layout, i, j) *=
-            std::ldexp(1, -problem.draw.below(16));
-    }
+    problem.vary_norms();
     problem.options.filter = 0.1;
     problem.check();
+  }
+}
+
+TYPED_TEST(BlockMultiply, GivesTheSameBlocksAndFlopsOnTiles) {
+  int on_tiles = 0;
+  for (unsigned seed = 0; seed < 30; ++seed) {
+    SCOPED_TRACE(seed);
+    Problem<TypeParam> problem{Draw(seed), true};
+    problem.options.tile = problem.draw.template among<int>({2, 7, 24});
+    on_tiles += problem.check().tile > 1 ? 1 : 0;
+  }
+  EXPECT_GT(on_tiles, 10);
+}
+
+TYPED_TEST(BlockMultiply, KeepsTheFiltersBoundOnTiles) {
+  using T = TypeParam;
+  constexpr double kFilter = 0.05;
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    SCOPED_TRACE(seed);
+    Problem<T> problem{Draw(seed), true};
+    problem.vary_norms();
+    const Twin exact = problem.expected();
+    problem.options.filter = kFilter;
+    problem.options.tile = problem.draw.template among<int>({2, 7, 24});
+    BlockMatrix<T> c = matrix_of<T>(problem.c_layout, problem.c);
+    const BlockMatrix<T> a = matrix_of<T>(problem.a_layout, problem.a);
+    multiply(as_element<T>(problem.alpha), a, matrix_of<T>(problem.b_layout, problem.b),
+             as_element<T>(problem.beta), c, problem.options);
+    const Twin found = twin_of(c);
+    const Dense error = found.values - exact.values;
+    EXPECT_FALSE((found.has_block && !exact.has_block).any());
+    for (int i = 0; i < found.has_block.rows(); ++i) {
+      for (int j = 0; j < found.has_block.cols(); ++j) {
+        EXPECT_LE(block_of(error, problem.c_layout, i, j).norm(), 2 * kFilter);
+        EXPECT_TRUE(problem.options.keep_pattern
+                        ? found.has_block(i, j) == problem.c.has_block(i, j)
+                        : !found.has_block(i, j) ||
+                              block_of(found.values, problem.c_layout, i, j).norm() >= kFilter);
+      }
+    }
+  }
+}
+
+TYPED_TEST(BlockMultiply, TakesTrianglesAndComputesOne) {
+  using T = TypeParam;
+  for (unsigned seed = 0; seed < 24; ++seed) {
+    SCOPED_TRACE(seed);
+    Draw draw(seed);
+    const BlockGrid grid = draw.grid();
+    const std::vector<int> sizes = draw.atoms(30);
+    const BlockLayout layout = draw.square(grid, sizes, draw.symmetry());
+    const BlockLayout triangle =
+        draw.square(grid, sizes, seed % 2 == 0 ? Symmetry::symmetric : Symmetry::hermitian);
+    const Twin x = draw.twin(layout, detail::kIsComplex<T>);
+    const Twin y = draw.twin(triangle, detail::kIsComplex<T>);
+    const BlockMatrix<T> a = matrix_of<T>(layout, x);
+    BlockMatrix<T> c = matrix_of<T>(triangle, y);
+    const auto meet = [](const Twin& left, const Twin& right) {
+      return Present(
+          (left.has_block.cast<int>().matrix() * right.has_block.cast<int>().matrix()).array() > 0);
+    };
+    const Transpose op = seed % 2 == 0 ? Transpose::yes : Transpose::conjugate;
+    const MultiplyOptions options{Transpose::no, op, 0, false, draw.among<int>({1, 9})};
+    const double tolerance =
+        kBlockTolerance<T> * std::pow(1 + x.values.norm() + y.values.norm(), 2);
+
+    BlockMatrix<T> general(layout.general());
+    multiply(1, c, a, 0, general, options);
+    expect_same(twin_of(general), {y.values * apply(op, x).values, meet(y, apply(op, x))},
+                tolerance);
+    const Twin sum{2 * x.values * apply(op, x).values - y.values,
+                   meet(x, apply(op, x)) || y.has_block};
+    BlockMatrix<T> planned = c.clone();
+    MultiplyPlan<T>(a, a, planned, options).apply(2, a, a, -1, planned);
+    expect_same(twin_of(planned), sum, tolerance);
+    multiply(2, a, a, -1, c, options);
+    const Twin found = twin_of(c);
+    expect_same(found, sum, tolerance);
+    EXPECT_EQ(found.values, apply(op, found).values);
   }
 }
 
@@ -187,6 +276,25 @@ TEST(Multiply, TakesEverySizeOfTileAndManySizesAtOnce) {
   const Eigen::VectorXd widths = Eigen::VectorXd::LinSpaced(36, 0, 35);
   const Eigen::MatrixXd pattern = a.twin.has_block.cast<double>();
   EXPECT_EQ(report.flops, 2 * widths.dot(pattern * widths.asDiagonal() * pattern * widths));
+}
+
+TEST(Multiply, DoesHalfTheWorkForATriangle) {
+  const Square a(world(), std::vector<int>(40, 2), 1);
+  BlockMatrix<double> c(a.layout.with_symmetry(Symmetry::symmetric));
+  EXPECT_EQ(
+      multiply(1, a.matrix, a.matrix, 0, c, {Transpose::yes, Transpose::no, 0, false, 1}).flops,
+      2.0 * 80 * 80 * 80 * 41 / 80);
+}
+
+TEST(Multiply, GroupsSmallBlocksOnlyWhereThatPays) {
+  const auto tile_of = [](int rows, double occupancy) {
+    const Square a(world(), repeat_blocks({4, 1, 1}, 2 * rows), occupancy);
+    BlockMatrix<double> c(a.layout);
+    return multiply(1, a.matrix, a.matrix, 0, c, {Transpose::no, Transpose::no, 1e-9}).tile;
+  };
+  EXPECT_EQ(tile_of(420, 1), 24);
+  EXPECT_EQ(tile_of(420, 0.02), 1);
+  EXPECT_EQ(tile_of(6, 1), 1);
 }
 
 // Rows this wide and this empty leave out words of their bitmaps.
@@ -255,7 +363,7 @@ TEST(Multiply, CopiesAFewNumbersAndNeedsNoMemoryForProducts) {
   a.layout.grid().release_memory();
   const std::int64_t before = profile().device_bytes;
   const MultiplyReport report =
-      multiply(1, a.matrix, a.matrix, 0, c, {Transpose::yes, Transpose::yes, 1e-1});
+      multiply(1, a.matrix, a.matrix, 0, c, {Transpose::yes, Transpose::yes, 1e-1, false, 1});
   EXPECT_LE(report.host_to_device.count + report.device_to_host.count, 8);
   EXPECT_LE(report.host_to_device.bytes + report.device_to_host.bytes, 64);
   // That is less than a byte for each product, and includes all that the pool has kept.
