@@ -18,9 +18,7 @@ TEST_P(MatrixReference, AgreesWithTheIndex) {
     const Arguments blocks{"--blocks", entry["blocks"]};
     expect_agreement(run_for_json(Arguments{"multiply", file, file} + blocks, {GetParam()}),
                      entry["square"]);
-    // A large density matrix takes long, and the 2 × 2 grid of four ranks covers the smaller ones.
-    const bool is_large = entry.value("occupied", 0) > 100;
-    if (!entry.contains("density") || (is_large && GetParam() != 4)) continue;
+    if (!entry.contains("density")) continue;
     Arguments command{"density", file, "--occupied", entry["occupied"].dump()};
     if (entry.contains("overlap"))
       command = command + Arguments{"--overlap", folder / entry["overlap"].get<std::string>()};
@@ -79,6 +77,71 @@ TEST_F(MatrixCommands, DensityWritesAProjector) {
               1, 1e-12);
 }
 
+TEST_F(MatrixCommands, DensityTakesATemperature) {
+  for (const int ranks : {1, 3}) {
+    const Json report = run_for_json({"density", input("ring.mtx"), "--occupied", "100", "--blocks",
+                                      "2", "--temperature", "0.05"},
+                                     {ranks});
+    expect_agreement(report, {{"trace", 100}, {"energy", -127.1927688699}});
+    EXPECT_NEAR(report["chemical_potential"].get<double>(), 0, 1e-9);
+  }
+  // At μ = 1, the states at −1, 1 and 2 have these occupations.
+  const double low = 1 / (1 + std::exp(-2.0));
+  const double high = 1 / (1 + std::exp(1.0));
+  expect_agreement(run_for_json({"density", hermitian, "--occupied", Json(low + 0.5 + high).dump(),
+                                 "--temperature", "1", "--energy-weighted", folder / "w.mtx"}),
+                   {{"chemical_potential", 1}, {"energy", 0.5 - low + 2 * high}});
+  expect_agreement(run_for_json({"multiply", folder / "w.mtx", hermitian})["trace"][0],
+                   low + 0.5 + 4 * high);
+}
+
+TEST_F(MatrixCommands, DensityEstimatesTheGapAndShowsItsProgress) {
+  const Arguments command{"density", hermitian, "--occupied", "1", "--tolerance", "1e-6"};
+  const Json report = run_for_json(command);
+  EXPECT_NEAR(report["homo"].get<double>(), -1, 0.1);
+  EXPECT_NEAR(report["lumo"].get<double>(), 1, 0.2);
+  EXPECT_NEAR(report["chemical_potential"].get<double>(), 0, 0.1);
+  const Outcome outcome = run_latko(command, {1, "", true});
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "purification: iteration 0", outcome.err + outcome.out);
+}
+
+TEST_F(MatrixCommands, FunctionGivesEachFunction) {
+  const std::string positive =
+      folder.write("p.mtx", "%%MatrixMarket matrix array real symmetric\n2 2\n5\n4\n5\n");
+  const std::vector<std::tuple<Arguments, double, double>> cases{
+      {{"inverse"}, 1, 1.0 / 9},
+      {{"sqrt"}, 1, 3},
+      {{"inverse-sqrt"}, 1, 1.0 / 3},
+      {{"sign"}, 1, 1},
+      {{"exp"}, std::exp(1), std::exp(9)},
+      {{"chebyshev", "--coefficients", "2,0,1", "--bounds", "-1,9"}, 1.72, 3}};
+  for (const auto& [name, low, high] : cases) {
+    SCOPED_TRACE(name[0]);
+    expect_agreement(
+        run_for_json(Arguments{"function"} + name + Arguments{positive, "--blocks", "1"}),
+        {{"trace", low + high}, {"frobenius_norm", std::hypot(low, high)}});
+  }
+  expect_agreement(run_for_json({"function", "sign", hermitian, "--blocks", "1"}, {2})["trace"][0],
+                   1);
+}
+
+TEST_F(MatrixCommands, TakeBlocksFromFilesAndKeepThemInHdf5) {
+  const std::string list = "@" + folder.write("a, list", "1\n2\n");
+  const std::string stored = folder / "c.h5";
+  const Json first = run_for_json({"multiply", wide, hermitian, "--row-blocks", "2",
+                                   "--inner-blocks", "1", "--column-blocks", list, "--out", stored},
+                                  {3});
+  EXPECT_EQ(first["blocks"], 2);
+  const Json again =
+      run_for_json({"multiply", stored, stored, "--transpose-a", "--conjugate"}, {2});
+  EXPECT_EQ(again["blocks"], 4);
+  expect_agreement(again["trace"][0], std::pow(first["frobenius_norm"].get<double>(), 2));
+  expect_refusal({"multiply", stored, hermitian, "--blocks", "1"}, "whose sizes are not those");
+  expect_refusal(
+      {"density", hermitian, "--occupied", "1", "--blocks", list, "--out", list.substr(1)},
+      "is also the input");
+}
+
 TEST_F(MatrixCommands, NameWhatDoesNotFit) {
   const std::vector<std::pair<Arguments, std::string>> cases{
       {{"multiply", wide, wide}, "(2 x 3) by '" + wide + "' (2 x 3)"},
@@ -86,6 +149,15 @@ TEST_F(MatrixCommands, NameWhatDoesNotFit) {
        "a size of 3: repeated, it covers 2 or 4"},
       {{"multiply", hermitian, hermitian, "--out", folder / "no/c.mtx"}, "cannot write"},
       {{"multiply", hermitian, folder / "none"}, "there is no such file"},
+      {{"multiply", wide, hermitian, "--blocks", "@" + folder / "none"}, "there is no such file"},
+      {{"multiply", wide, hermitian, "--blocks", "sizes.txt"}, "a file is named as @FILE"},
+      {{"function", "sqrt", hermitian}, "not positive definite"},
+      {{"function", "inverse", wide}, "is 2 x 3"},
+      {{"function", "chebyshev", hermitian}, "needs --coefficients"},
+      {{"density", hermitian, "--occupied", "1.5"}, "needs a temperature"},
+      {{"density", hermitian, "--occupied", "1", "--out", folder / "p", "--energy-weighted",
+        folder / "p"},
+       "is also the output"},
       {{"density", wide, "--occupied", "1"}, "is 2 x 3"},
       {{"density", hermitian, "--occupied", "1", "--overlap", wide},
        "is 3 x 3, but the overlap matrix is 2 x 3"},
