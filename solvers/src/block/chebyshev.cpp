@@ -97,13 +97,13 @@ std::vector<double> chebyshev_fit(const RealFunction& f, double accuracy) {
 
 template <class T>
 ChebyshevBasis<T>::ChebyshevBasis(BlockMatrix<T> x, int k, double filter, Iteration& iteration)
-    : filter_(filter), iteration_(iteration) {
+    : filter_(filter), iteration_(&iteration) {
   terms_.push_back(identity<T>(x.layout()));
   terms_.push_back(std::move(x));
   // T_(i + j) = 2 T_i T_j − T_(j − i). With i and j near each other, noise has few steps to grow.
   for (int n = 2; n <= k; ++n) {
     BlockMatrix<T> next = terms_[n % 2].clone();
-    iteration_.multiply(2, terms_[n / 2], terms_[n - n / 2], -1, next, filter);
+    iteration_->multiply(2, terms_[n / 2], terms_[n - n / 2], -1, next, filter);
     terms_.push_back(std::move(next));
   }
 }
@@ -143,9 +143,9 @@ BlockMatrix<T> ChebyshevBasis<T>::sum(std::vector<double> coefficients) const {
     for (int i = 0; i < k && j * k + i < count; ++i)
       add(1, q, static_cast<T>(coefficients[j * k + i]), terms_[i]);
     add(-1, after_next, 1, q);
-    if (j < last) iteration_.multiply(j == 0 ? 1 : 2, top, next, 1, after_next, filter_);
+    if (j < last) iteration_->multiply(j == 0 ? 1 : 2, top, next, 1, after_next, filter_);
     std::swap(next, after_next);
-    if (last > kMostAsTriangle) iteration_.report("Chebyshev series", (last - j) * k);
+    if (last > kMostAsTriangle) iteration_->report("Chebyshev series", (last - j) * k);
   }
   return symmetrised(next);
 }

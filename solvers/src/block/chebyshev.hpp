@@ -29,7 +29,7 @@ class ChebyshevBasis {
  private:
   std::vector<BlockMatrix<T>> terms_;
   double filter_;
-  Iteration& iteration_;
+  Iteration* iteration_;
 };
 
 }  // namespace latko::detail

@@ -114,8 +114,12 @@ class DensitySolver<T>::State {
     const Normalised<T> h(detail::hermitian_tiles(kHamiltonian, tiling, hamiltonian));
     const double allowed = detail::allowed_error<T>(options_.filter, options_.tolerance);
     detail::Iteration iteration(options_);
-    for (double filter = options_.filter;;
-         filter = detail::effective_filter<T>(filter / kTightening)) {
+    // Few electrons at a temperature make all of P small.
+    const double filling = options_.temperature > 0 && occupied > 0
+                               ? occupied / static_cast<double>(h.matrix.layout().rows())
+                               : 1;
+    for (double filter = detail::effective_filter<T>(options_.filter * std::min(1.0, 10 * filling));
+         ; filter = detail::effective_filter<T>(filter / kTightening)) {
       Density<T> density =
           compute(h, hamiltonian.layout(), occupied, energy_weighted, filter, tiling, iteration);
       const BlockMatrix<T> p = tiling.pack(density.matrix);

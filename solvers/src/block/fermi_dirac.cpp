@@ -9,6 +9,7 @@
 // last one, and the work grows as the logarithm of 1 / T.
 
 #include <numeric>
+#include <utility>
 
 #include <latko/core/profiler.hpp>
 
@@ -36,8 +37,8 @@ class Cooling {
 
   /// Returns f, and μ on the scale of X.
   Occupation<T> solve() {
-    step(steepness_ + kFirstShift,
-         [&](double x, double d) { return std::tanh(d - steepness_ * x); });
+    const Map first = [&](double x, double d) { return std::tanh(d - steepness_ * x); };
+    take_step(first, find_shift(first, steepness_ + kFirstShift));
     for (double last_excess = HUGE_VAL;;) {
       const double excess = std::abs(std::real(trace(t_)) - wanted_);
       const bool is_right = excess <= slack_;
@@ -46,13 +47,14 @@ class Cooling {
         throw ConvergenceError("the chemical potential was not found; take a smaller filter");
       // With a gap, further cooling changes nothing.
       if (is_right && order_ - std::real(dot(t_, t_)) <= slack_) break;
-      if (halvings_left_ > 0 && !lags_) {
-        halve_temperature();
+      if (halvings_left_ > 0) {
+        try_to_halve_temperature();
         continue;
       }
-      if (!lags_ && (is_right || excess > last_excess / 2)) break;
-      last_excess = lags_ ? HUGE_VAL : excess;
-      step(kLargestShift / 2, [](double t, double d) { return std::tanh(std::atanh(t) + d); });
+      if (is_right || excess > last_excess / 2) break;
+      const double d = find_shift(shifted, kLargestShift / 2);
+      last_excess = std::abs(d) < kLargestShift / 4 ? excess : HUGE_VAL;
+      take_step(shifted, d);
     }
     shift_diagonal(t_, 1);
     scale(t_, 0.5);
@@ -60,48 +62,70 @@ class Cooling {
   }
 
  private:
+  using Map = std::function<double(double t, double d)>;
+
   static constexpr double kFirstSteepness = 2;
   static constexpr double kFirstShift = 3;
   // A larger one would need a longer series.
   static constexpr double kLargestShift = 2;
   static constexpr int kBasis = 6;
+  static constexpr double kErrorOfHalving = 0.003;  // of a series of degree 2 kBasis
   static constexpr int kMostSteps = 400;
 
-  void halve_temperature() {
+  static double shifted(double t, double d) { return std::tanh(std::atanh(t) + d); }
+  static double halved(double t, double d) { return std::tanh(2 * std::atanh(t) + d); }
+
+  void try_to_halve_temperature() {
     require(steepness_ * kRounding<T> <= allowed_error<T>(filter_, iteration_.tolerance()),
             "the temperature is too low for this precision to resolve the states at the chemical "
             "potential");
-    --halvings_left_;
+    const double d = find_shift(halved, kLargestShift, kErrorOfHalving);
+    // A halving squares a small f. So if μ has far to go it goes first, or f would sink into the
+    // noise.
+    if (std::abs(d) > 0.999 * kLargestShift) return take_step(shifted, d / 2);
     steepness_ *= 2;
     offset_ *= 2;
-    step(kLargestShift, [](double t, double d) { return std::tanh(2 * std::atanh(t) + d); });
+    take_step(halved, d);
+    --halvings_left_;
   }
 
-  /// Sets t = map(t, d), with the d up to `most` that brings its trace nearest to what is wanted.
-  template <class Map>
-  void step(double most, const Map& map) {
-    // Each later halving doubles the errors of this step.
-    const double filter = effective_filter<T>(std::ldexp(filter_, -halvings_left_ - 2));
-    const ChebyshevBasis<T> basis(std::move(t_), kBasis, filter, iteration_);
-    const std::vector<double> traces = basis.traces();
+  /// Each halving that is left doubles an error.
+  double step_filter() const {
+    return effective_filter<T>(std::ldexp(filter_, -halvings_left_ - 1));
+  }
+
+  /// Turns t into a basis. Returns the d up to `most` for which map(t, d) has the best trace.
+  double find_shift(const Map& map, double most, double series_error = 0) {
+    const std::vector<double> traces =
+        basis_.emplace(std::move(t_), kBasis, step_filter(), iteration_).traces();
     const auto excess_at = [&](double d) {
       const std::vector<double> series =
           chebyshev_interpolation([&](double t) { return map(t, d); }, 2 * kBasis);
       return std::inner_product(series.begin(), series.end(), traces.begin(), -wanted_);
     };
-    // In a gap the trace hardly depends on d, and noise must not move μ.
+    // In a gap the trace hardly depends on d, and neither noise nor the series' own error must move
+    // μ. That error vanishes at t = ±1, so it goes as tr(1 − t²).
+    const double doubt = slack_ + series_error * (traces[0] - traces[2]) / 2;
     double d = 0;
-    if (std::abs(excess_at(0)) > slack_) {
-      for (double stride = most / 2; stride > kRounding<double>; stride /= 2)
-        d += excess_at(d) > 0 ? -stride : stride;
-    }
-    lags_ = std::abs(d) > 0.999 * most;
+    if (std::abs(excess_at(0)) <= doubt) return d;
+    for (int bit = 1; bit <= std::numeric_limits<double>::digits; ++bit)
+      d += std::ldexp(excess_at(d) > 0 ? -most : most, -bit);
+    return d;
+  }
+
+  /// Turns the basis into map(t, d).
+  void take_step(const Map& map, double d) {
+    const std::vector<double> series =
+        chebyshev_fit([&](double t) { return map(t, d); }, step_filter());
+    t_ = std::exchange(basis_, std::nullopt)
+             .value()
+             .sum(series);  // NOLINT(bugprone-unchecked-optional-access)
     offset_ += d;
-    t_ = basis.sum(chebyshev_fit([&](double t) { return map(t, d); }, filter));
     ++steps_;
   }
 
   BlockMatrix<T> t_;
+  std::optional<ChebyshevBasis<T>> basis_;
   double order_;
   double wanted_;  // tr t
   double filter_;
@@ -111,7 +135,6 @@ class Cooling {
   double offset_ = 0;
   int halvings_left_ = 0;
   int steps_ = 0;
-  bool lags_ = false;  // whether the last step could not move μ far enough
 };
 
 }  // namespace
