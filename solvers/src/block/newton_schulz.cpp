@@ -39,7 +39,10 @@ class NewtonSchulz {
             is_root() ? "not positive definite" : "singular");
     starts_squared_ =
         goal_ == NewtonGoal::sign || (goal_ == NewtonGoal::inverse && spectrum.ritz.low <= 0);
-    for (double assumed = kConditionStep;;) {
+    // The least Ritz value is too high, and so is the condition that the steps will show.
+    const double guess =
+        starts_squared_ || spectrum.ritz.low <= 0 ? 0 : 20 * top / spectrum.ritz.low;
+    for (double assumed = std::max(kConditionStep, guess);;) {
       // A positive matrix starts with eigenvalues on both sides of 1.
       const double unit =
           starts_squared_ ? top : std::max(top / 1.5, (spectrum.bounds.low + top) / 2);

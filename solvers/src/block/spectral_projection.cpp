@@ -84,11 +84,9 @@ class StepHistory {
 /// D is about their λ (1 − λ), for each edge in turn (Rubensson and Niklasson, 2014).
 class GapEstimate {
  public:
-  void add(const StepHistory& history, double norm, double trace, double noise) {
+  void add(const StepHistory& history, double norm, double trace, double filter, double noise) {
     const double defect = norm * norm / trace;
-    if (!(defect > 0 && defect < kLargestDefect) || norm < 3 * noise ||
-        norm > std::max(0.1, 100 * noise))
-      return;
+    if (!(defect > filter && defect < kLargestDefect) || norm > std::max(0.1, 100 * noise)) return;
     widen(history, 2 * defect / (1 + std::sqrt(1 - 4 * defect)));
   }
 
@@ -162,7 +160,7 @@ Occupation<T> project(const BlockMatrix<T>& h, const OccupationProblem& problem,
       const double undecided = count - std::real(dot(x, x));
       return std::max(error, std::abs(undecided)) < limit || largest_defect(x) < limit;
     };
-    if (std::abs(excess) < 0.5) gap.add(history, error, change, noise);
+    if (std::abs(excess) < 0.5) gap.add(history, error, change, filter, noise);
     const double allowed = allowed_error<T>(filter, iteration.tolerance());
     const bool is_enough =
         error <= iteration.tolerance() / 2 && std::abs(excess) <= allowed * problem.occupied / 20;
