@@ -115,8 +115,9 @@ std::string name_of_block(const Workspace& space, const BlockListView& list, std
 
 Pattern united(const Pattern& a, const Pattern& b) {
   if (a.is(b) || b.blocks == 0) return a;
-  const Pattern both = build_pattern({"unite blocks"}, a, ColumnsOfEither{a.view(), b.view()});
-  return both.blocks == a.blocks ? a : both;
+  if (a.blocks == 0) return b;
+  return build_pattern({"unite blocks"}, a, ColumnsOfEither{a.view(), b.view()}, std::nullopt,
+                       {&a, &b});
 }
 
 Pattern united(const Pattern& a, const BlockListView& b) {

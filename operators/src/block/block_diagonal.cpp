@@ -36,8 +36,9 @@ void complete_diagonal(BlockMatrix<T>& matrix) {
                   {"unite blocks"}, old.pattern,
                   ColumnsWithDiagonal{
                       old.pattern.view(), layout.row_axis()->view(grid.device()).owner,
-                      layout.column_axis()->view(grid.device()).owner, grid.row(), grid.column()});
-              return all.blocks == old.pattern.blocks ? old : spread_over(all, 1, old);
+                      layout.column_axis()->view(grid.device()).owner, grid.row(), grid.column()},
+                  std::nullopt, {&old.pattern});
+              return all.is(old.pattern) ? old : spread_over(all, 1, old);
             })};
 }
 

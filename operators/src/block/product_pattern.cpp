@@ -166,9 +166,9 @@ ProductPattern product_pattern(const NormedPattern& left, const NormedPattern& r
                      right.norms.data(), thresholds.data(), keep, is_triangle,
                      start.rows->view(space).size_class, inner->view(space).size_class,
                      start.columns->view(space).size_class, classes_of(inner),
-                     classes_of(start.columns), tables.data(), count, stride});
-  return {pattern.blocks == start.blocks ? start : pattern, thresholds,
-          add_tables(space, tables.data(), count, stride, entries)};
+                     classes_of(start.columns), tables.data(), count, stride},
+      std::nullopt, {&start});
+  return {pattern, thresholds, add_tables(space, tables.data(), count, stride, entries)};
 }
 
 }  // namespace latko::detail

@@ -159,10 +159,12 @@ void allocate_blocks(Pattern& pattern, const std::optional<Totals>& known);
 /// Adds the offsets to a pattern whose rows and columns are filled.
 void complete_pattern(Pattern& pattern, const std::optional<Totals>& known);
 
-/// `source(set, row_team)` marks the columns of a row. It is called twice for each.
+/// `source(set, row_team)` marks the columns of a row. It is called twice for each. If it
+/// marks no more than one of the `parts` has, which it all marks, then that is the result.
 template <class Source>
 Pattern build_pattern(const KernelInfo& kernel, const Frame& frame, const Source& source,
-                      const std::optional<Totals>& known = std::nullopt) {
+                      const std::optional<Totals>& known = std::nullopt,
+                      std::initializer_list<const Pattern*> parts = {}) {
   const Workspace& space = frame.space;
   const int rows = frame.rows->count();
   const int columns = frame.columns->count();
@@ -177,6 +179,9 @@ Pattern build_pattern(const KernelInfo& kernel, const Frame& frame, const Source
   launch_teams(space, kernel, teams, collect);
   prefix_sum(space, pattern.row_start.data(), rows);
   allocate_blocks(pattern, known);
+  for (const Pattern* part : parts) {
+    if (part->blocks == pattern.blocks) return *part;
+  }
   collect.row = pattern.row.data();
   collect.column = pattern.column.data();
   launch_teams(space, kernel, teams, collect);
