@@ -70,49 +70,114 @@ struct TraceOfRow {
 };
 
 template <class E>
+using Wide = std::conditional_t<std::is_floating_point_v<E>, double, Sum>;
+
+/// The sum of `term(i)` over the values of a block. Several sums at once hide the latency of a
+/// GPU's loads, and of a CPU's additions.
+template <class Term>
+LATKO_INLINE Sum sum_of_block(const BlockPatternView& pattern, std::int64_t block, Lane lane,
+                              const Term& term) {
+  constexpr int kSums = 4;
+  const auto count = static_cast<int>(pattern.offset[block + 1] - pattern.offset[block]);
+  decltype(term(0)) own[kSums] = {};
+  int i = lane;
+  for (; i + (kSums - 1) * kTeamSize < count; i += kSums * kTeamSize) {
+    LATKO_UNROLL
+    for (int k = 0; k < kSums; ++k) own[k] += term(i + k * kTeamSize);
+  }
+  for (; i < count; i += kTeamSize) own[0] += term(i);
+  return sum_of_team(as_complex((own[0] + own[1]) + (own[2] + own[3])), lane);
+}
+
+/// With that of the block's mirror image.
+LATKO_INLINE Sum with_image(const Sum& sum, const BlockPatternView& pattern, std::int64_t block,
+                            Transpose mirror) {
+  if (mirror == Transpose::no || pattern.row[block] == pattern.column[block]) return sum;
+  return sum + (mirror == Transpose::conjugate ? conjugated(sum) : sum);
+}
+
+template <class E>
 struct DotBlocks {
   BlockView<const E> a;
   BlockView<const E> b;
   Transpose mirror;
+
+  LATKO_INLINE Sum operator()(std::int64_t block, Lane lane) const {
+    const E* x = a.values + a.offset[block];
+    const E* y = values_like(b, a, block);
+    if (y == nullptr) return {0.0, 0.0};
+    return with_image(
+        sum_of_block(a, block, lane,
+                     [&](int i) { return conjugated(Wide<E>(x[i])) * Wide<E>(y[i]); }),
+        a, block, mirror);
+  }
+};
+
+/// ‖a − b‖² in a block of a, unless b has it too and it is to count only what b lacks.
+template <class E>
+struct BlockDistance {
+  BlockView<const E> a;
+  BlockView<const E> b;
+  Transpose mirror;
+  bool only_where_b_lacks;
+
+  LATKO_INLINE Sum operator()(std::int64_t block, Lane lane) const {
+    if (mirror != Transpose::no && a.row[block] > a.column[block]) return {0.0, 0.0};
+    const E* x = a.values + a.offset[block];
+    const E* y = values_like(b, a, block);
+    if (y != nullptr && only_where_b_lacks) return {0.0, 0.0};
+    const Sum sum =
+        y == nullptr
+            ? sum_of_block(a, block, lane, [&](int i) { return squared_modulus(x[i]); })
+            : sum_of_block(a, block, lane, [&](int i) { return squared_modulus(E(x[i] - y[i])); });
+    return with_image(sum, a, block, mirror);
+  }
+};
+
+template <class Term>
+struct SumEachBlock {
+  Term term;
   Sum* sums;
 
   LATKO_INLINE void operator()(std::int64_t block, Lane lane) const {
-    // Several sums at once hide the latency of a GPU's loads, and of a CPU's additions.
-    constexpr int kSums = 4;
-    using Wide = std::conditional_t<std::is_floating_point_v<E>, double, Sum>;
-    const E* x = a.values + a.offset[block];
-    const E* y = values_like(b, a, block);
-    const int count = y == nullptr ? 0 : static_cast<int>(a.offset[block + 1] - a.offset[block]);
-    const auto term = [&](int i) { return conjugated(Wide(x[i])) * Wide(y[i]); };
-    Wide own[kSums] = {};
-    int i = lane;
-    for (; i + (kSums - 1) * kTeamSize < count; i += kSums * kTeamSize) {
-      LATKO_UNROLL
-      for (int k = 0; k < kSums; ++k) own[k] += term(i + k * kTeamSize);
-    }
-    for (; i < count; i += kTeamSize) own[0] += term(i);
-    Sum sum = sum_of_team(as_complex((own[0] + own[1]) + (own[2] + own[3])), lane);
-    if (mirror != Transpose::no && a.row[block] != a.column[block])
-      sum += mirror == Transpose::conjugate ? conjugated(sum) : sum;
+    const Sum sum = term(block, lane);
     if (lane == 0) sums[block] = sum;
   }
 };
+
+/// The sum of `term(block, lane)`, which all lanes of a team return alike.
+template <class Term>
+std::complex<double> sum_over_blocks(const KernelInfo& kernel, const BlockGrid& grid,
+                                     const Pattern& pattern, const Term& term) {
+  const auto sums =
+      agreed(grid, [&] { return pattern.space.array<Sum>("block sums", pattern.blocks); });
+  launch_teams(pattern.space, kernel, pattern.blocks, SumEachBlock<Term>{term, sums.data()});
+  return sum_over_rows({"sum block rows"}, grid, pattern,
+                       SumsOfBlocks{pattern.row_start.data(), sums.data()});
+}
 
 }  // namespace
 
 template <class T>
 std::complex<double> dot_of(const BlockGrid& grid, const LocalMatrix<T>& a, const LocalMatrix<T>& b,
                             Transpose mirror) {
-  const Pattern& pattern = a.pattern;
-  const auto sums =
-      agreed(grid, [&] { return pattern.space.array<Sum>("block sums", pattern.blocks); });
-  const auto values = static_cast<double>(pattern.values);
+  const auto values = static_cast<double>(a.pattern.values);
   const int operands = a.values.data() == b.values.data() ? 1 : 2;
-  launch_teams(pattern.space, {"block dot", 2 * values, operands * values * sizeof(T)},
-               pattern.blocks,
-               DotBlocks<Element<T>>{read_view(a), read_view(b), mirror, sums.data()});
-  return sum_over_rows({"sum block rows"}, grid, pattern,
-                       SumsOfBlocks{pattern.row_start.data(), sums.data()});
+  return sum_over_blocks({"block dot", 2 * values, operands * values * sizeof(T)}, grid, a.pattern,
+                         DotBlocks<Element<T>>{read_view(a), read_view(b), mirror});
+}
+
+template <class T>
+double distance_of(const BlockGrid& grid, const LocalMatrix<T>& a, const LocalMatrix<T>& b,
+                   Transpose mirror) {
+  using Term = BlockDistance<Element<T>>;
+  const auto values = static_cast<double>(a.pattern.values);
+  const std::complex<double> in_a =
+      sum_over_blocks({"block distance", 3 * values, 2 * values * sizeof(T)}, grid, a.pattern,
+                      Term{read_view(a), read_view(b), mirror, false});
+  return std::sqrt(
+      std::real(in_a + sum_over_blocks({"block distance"}, grid, b.pattern,
+                                       Term{read_view(b), read_view(a), mirror, true})));
 }
 
 template <class T>
@@ -121,9 +186,11 @@ std::complex<double> trace_of(const BlockGrid& grid, const LocalMatrix<T>& matri
                        TraceOfRow<Element<T>>{placed(matrix)});
 }
 
-#define LATKO_INSTANTIATE(T)                                                    \
-  template std::complex<double> dot_of(const BlockGrid&, const LocalMatrix<T>&, \
-                                       const LocalMatrix<T>&, Transpose);       \
+#define LATKO_INSTANTIATE(T)                                                                  \
+  template std::complex<double> dot_of(const BlockGrid&, const LocalMatrix<T>&,               \
+                                       const LocalMatrix<T>&, Transpose);                     \
+  template double distance_of(const BlockGrid&, const LocalMatrix<T>&, const LocalMatrix<T>&, \
+                              Transpose);                                                     \
   template std::complex<double> trace_of(const BlockGrid&, const LocalMatrix<T>&);
 LATKO_FOR_BLOCK_TYPES(LATKO_INSTANTIATE)
 #undef LATKO_INSTANTIATE

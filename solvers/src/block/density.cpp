@@ -122,12 +122,9 @@ class DensitySolver<T>::State {
          ; filter = detail::effective_filter<T>(filter / kTightening)) {
       Density<T> density =
           compute(h, hamiltonian.layout(), occupied, energy_weighted, filter, tiling, iteration);
-      const BlockMatrix<T> p = tiling.pack(density.matrix);
-      judge(density, p, h.matrix, filter, iteration);
-      const double norm = frobenius_norm(p);
+      const double norm = judge(density, tiling.pack(density.matrix), h.matrix, filter, iteration);
       if (density.error <= allowed * norm &&
           std::abs(density.trace - occupied) <= allowed * occupied / 10) {
-        density.energy = std::real(dot(p, h.matrix));
         density.work = iteration.work();
         restore_units(density, h.unit);
         return density;
@@ -207,7 +204,8 @@ class DensitySolver<T>::State {
     const InverseRoot<T>* root = root_for(filter, overlap_iterations, iteration);
     const double inner = root ? detail::inner_filter<T>(filter, root->condition) : filter;
     const auto transformed = [&](const BlockMatrix<T>& matrix) {
-      return root ? root->transform(matrix, inner, iteration) : matrix.clone();
+      return root != nullptr ? root->transform(matrix, inner, iteration)
+                             : BlockMatrix<T>(matrix.layout(), matrix.local());
     };
     LastStep<T> step = following(last_, transformed(h.matrix), h.unit / overlap_unit(), occupied);
     const detail::Occupation<T> x = occupy(step, inner, iteration);
@@ -227,24 +225,26 @@ class DensitySolver<T>::State {
     return density;
   }
 
-  /// Sets the trace of P S and the error. A finer filter lets it see what P's own has dropped.
-  void judge(Density<T>& density, const BlockMatrix<T>& p, const BlockMatrix<T>& h, double filter,
-             detail::Iteration& iteration) const {
+  /// Sets the trace of P S, the energy and the error, and returns ‖P‖. A finer filter lets it see
+  /// what P's own has dropped.
+  double judge(Density<T>& density, const BlockMatrix<T>& p, const BlockMatrix<T>& h, double filter,
+               detail::Iteration& iteration) const {
     const double finer = filter / 10;
     const BlockMatrix<T> whole = detail::as_general(p);
     const std::optional<BlockMatrix<T>> product =
         s_ ? std::optional(iteration.product(whole, s_->matrix, Symmetry::general, finer))
            : std::nullopt;
     const BlockMatrix<T>& ps = product ? *product : whole;
-    density.trace = std::real(s_ ? dot(whole, s_->matrix) : trace(p));
     if (options_.temperature > 0) {
       const BlockMatrix<T> hps = iteration.product(h, ps, Symmetry::general, finer);
-      density.error = frobenius_norm(
-          combination(1, hps, -1, redistributed(hps, hps.layout(), Transpose::conjugate)));
+      density.error = detail::distance(hps, redistributed(hps, hps.layout(), Transpose::conjugate));
     } else {
-      density.error = frobenius_norm(
-          combination(1, iteration.product(ps, whole, Symmetry::hermitian, finer), -1, p));
+      density.error =
+          detail::distance(iteration.product(ps, whole, Symmetry::hermitian, finer), whole);
     }
+    density.trace = std::real(s_ ? dot(whole, s_->matrix) : trace(p));
+    density.energy = std::real(dot(h, whole));
+    return frobenius_norm(p);
   }
 
   double overlap_unit() const { return s_ ? s_->unit : 1; }

@@ -6,6 +6,7 @@
 
 #include <latko/comms/detail/block/block_tiles.hpp>
 #include <latko/comms/detail/block/block_triangle.hpp>
+#include <latko/core/detail/block/block_sums.hpp>
 #include <latko/solvers/matrix_functions.hpp>
 
 namespace latko::detail {
@@ -90,6 +91,12 @@ BlockMatrix<T> symmetrised(const BlockMatrix<T>& matrix) {
   const BlockLayout layout = matrix.layout().with_symmetry(Symmetry::hermitian);
   if (matrix.layout().symmetry() != Symmetry::general) return {layout, local_on(layout, matrix)};
   return {layout, triangle_of(layout, matrix.local(), mirror_of<T>(Symmetry::hermitian), nullptr)};
+}
+
+/// ‖A − B‖, for matrices with the same owners. If A is a triangle, only B's upper one is read.
+template <class T>
+double distance(const BlockMatrix<T>& a, const BlockMatrix<T>& b) {
+  return distance_of(a.layout().grid(), a.local(), b.local(), mirror_of<T>(a.layout().symmetry()));
 }
 
 /// The tiles on which to iterate with these matrices, which have the same blocks.

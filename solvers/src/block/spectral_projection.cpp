@@ -148,9 +148,8 @@ Occupation<T> project(const BlockMatrix<T>& h, const OccupationProblem& problem,
     const double count = std::real(trace(x));
     const double excess = count - problem.occupied;
     const double noise = 4 * filter * std::sqrt(2 * static_cast<double>(x.blocks()));
-    const BlockMatrix<T> defect = combination(1, x, -1, square);
-    const double error = frobenius_norm(defect);
-    const double change = std::real(trace(defect));
+    const double error = distance(square, x);
+    const double change = count - std::real(trace(square));
     iteration.report("purification", result.iterations, error);
     if (!(error < most_error))
       throw ConvergenceError("the spectral projection diverged; take a smaller filter");
@@ -160,7 +159,9 @@ Occupation<T> project(const BlockMatrix<T>& h, const OccupationProblem& problem,
       const double undecided = count - std::real(dot(x, x));
       return std::max(error, std::abs(undecided)) < limit || largest_defect(x) < limit;
     };
-    if (std::abs(excess) < 0.5) gap.add(history, error, change, filter, noise);
+    // `change` is the difference of two large sums.
+    if (std::abs(excess) < 0.5 && change > 100 * kRounding<double> * count)
+      gap.add(history, error, change, filter, noise);
     const double allowed = allowed_error<T>(filter, iteration.tolerance());
     const bool is_enough =
         error <= iteration.tolerance() / 2 && std::abs(excess) <= allowed * problem.occupied / 20;

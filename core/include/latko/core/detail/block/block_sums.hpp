@@ -10,6 +10,12 @@ template <class T>
 std::complex<double> dot_of(const BlockGrid& grid, const LocalMatrix<T>& a, const LocalMatrix<T>& b,
                             Transpose mirror = Transpose::no);
 
+/// ‖A − B‖ for two matrices with the same owners. With a `mirror`, it reads only their upper
+/// triangles.
+template <class T>
+double distance_of(const BlockGrid& grid, const LocalMatrix<T>& a, const LocalMatrix<T>& b,
+                   Transpose mirror);
+
 template <class T>
 std::complex<double> trace_of(const BlockGrid& grid, const LocalMatrix<T>& matrix);
 
