@@ -12,7 +12,7 @@ std::vector<int> sizes_from(const std::string& text) {
 }
 
 TEST(BlockSizes, AreReadAsPeopleWriteThem) {
-  for (const char* text : {"13,5,0", "13 5\t0\n",
+  for (const char* text : {"13,5,0", "\"13\";\"5\";0", "13 5\t0\n",
                            "\xEF\xBB\xBF"
                            "13,\r\n 05 ,\r\n+0,\r\n",
                            "# water, 2\n13 # O\r5\n\n0", "1.300000000000000000e+01\n5.0\n0.\n"})
@@ -22,6 +22,7 @@ TEST(BlockSizes, AreReadAsPeopleWriteThem) {
 TEST(BlockSizes, AreRefusedWithTheEntry) {
   EXPECT_REFUSED(sizes_from("4,1,O"), "entry 3 is 'O'");
   EXPECT_REFUSED(sizes_from("4 1.5"), "entry 2 is '1.5'");
+  EXPECT_REFUSED(sizes_from("4,#N/A,1"), "entry 2 is '#N/A'");
   EXPECT_REFUSED(sizes_from("-1"), "from 0 to 16384");
   EXPECT_REFUSED(sizes_from("16385"), "from 0 to 16384");
   EXPECT_REFUSED(sizes_from("4, ,1"), "entry 2 is empty");

@@ -1,5 +1,7 @@
 #include <latko/io/block_sizes.hpp>
 
+#include <cctype>
+
 #include <latko/core/block_layout.hpp>
 
 #include "file/bytes.hpp"
@@ -36,10 +38,15 @@ std::vector<int> detail::parse_block_sizes(std::istream& text) {
   };
   for (char letter = 0; text.get(letter);) {
     require(letter != '\0', "it is not UTF-8 text; save it as that");
-    is_comment = letter == '#' || (is_comment && letter != '\n' && letter != '\r');
-    if (is_comment || letter == ',' || kBlanks.find(letter) != std::string_view::npos) {
+    // A spreadsheet's #N/A is no comment.
+    const bool starts_comment =
+        letter == '#' && (text.peek() == '#' || std::isgraph(text.peek()) == 0);
+    is_comment = starts_comment || (is_comment && letter != '\n' && letter != '\r');
+    const bool separates = letter == ',' || letter == ';';
+    if (is_comment || separates || letter == '"' ||
+        kBlanks.find(letter) != std::string_view::npos) {
       end_word();
-      if (is_comment || letter != ',') continue;
+      if (is_comment || !separates) continue;
       require(!awaits_size, "entry {} is empty", sizes.size() + 1);
       awaits_size = true;
     } else {
