@@ -25,13 +25,18 @@ function(check_examples folder tests)
   message(STATUS "${folder}:\n${output}")
 endfunction()
 
-# Uses the package in `prefix` from CMake, from a project in C alone, and through pkg-config.
+# Uses the package in `prefix` from CMake, from projects in C or Fortran alone, and through pkg-config.
 function(check_package prefix work)
   build(${prefix}/share/latko/examples ${work}/examples -DCMAKE_PREFIX_PATH=${prefix})
   check_examples(${work}/examples "*")
 
   build(${SOURCE}/tests/package/c_only ${work}/c_only -DCMAKE_PREFIX_PATH=${prefix})
   check_examples(${work}/c_only "*FromC")
+
+  if(FC)
+    build(${SOURCE}/tests/package/fortran_only ${work}/fortran_only -DCMAKE_PREFIX_PATH=${prefix})
+    check_examples(${work}/fortran_only "*LoopFromFortran")
+  endif()
 
   file(GLOB_RECURSE description ${prefix}/latko.pc)
   cmake_path(GET description PARENT_PATH folder)
