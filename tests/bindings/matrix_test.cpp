@@ -166,10 +166,10 @@ TEST_F(CMatrix, ReachesTheAlgebra) {
   const MatrixHandle a = positive();
   const MatrixHandle k = made(latko_matrix_create_like, latko_matrix_destroy, a.get(),
                               LATKO_COMPLEX_DOUBLE, LATKO_GENERAL);
-  const double one[] = {1, 0};
-  const double phase[] = {0, 2};
+  const double alpha[] = {1, 0};
+  const double beta[] = {0, 2};
   ok(latko_matrix_copy(k.get(), a.get(), nullptr));
-  ok(latko_matrix_add_complex(k.get(), one, a.get(), phase));
+  ok(latko_matrix_add_complex(k.get(), alpha, a.get(), beta));
   ok(latko_matrix_shift_diagonal(k.get(), 1, -1));
   EXPECT_EQ(trace_of(k), Number(11, 13));
   const MatrixHandle b = matrix(LATKO_DOUBLE);

@@ -12,9 +12,7 @@ std::vector<int> sizes_from(const std::string& text) {
 }
 
 TEST(BlockSizes, AreReadAsPeopleWriteThem) {
-  for (const char* text : {"13,5,0", "\"13\";\"5\";0", "13 5\t0\n",
-                           "\xEF\xBB\xBF"
-                           "13,\r\n 05 ,\r\n+0,\r\n",
+  for (const char* text : {"13,5,0", R"("13";"5";0)", "13 5\t0\n", "\uFEFF13,\r\n 05 ,\r\n+0,\r\n",
                            "# water, 2\n13 # O\r5\n\n0", "1.300000000000000000e+01\n5.0\n0.\n"})
     EXPECT_EQ(sizes_from(text), std::vector<int>({13, 5, 0})) << text;
 }

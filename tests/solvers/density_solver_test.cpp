@@ -82,10 +82,11 @@ double fermi(double energy, double mu, double temperature) {
 
 double chemical_potential_of(const Eigen::VectorXd& energies, double occupied, double temperature) {
   double mu = 0;
-  for (double stride = 1000; stride > 1e-16; stride /= 2)
-    mu += energies.unaryExpr([&](double e) { return fermi(e, mu, temperature); }).sum() > occupied
-              ? -stride
-              : stride;
+  for (int bit = 10; bit > -54; --bit) {
+    const double count =
+        energies.unaryExpr([&](double e) { return fermi(e, mu, temperature); }).sum();
+    mu += std::ldexp(count > occupied ? -1 : 1, bit);
+  }
   return mu;
 }
 

@@ -152,7 +152,7 @@ void DenseVectors<T>::set_to_own_product(const LocalMatrix<T>& a, const DenseVec
       std::int64_t{pattern.rows->count()} * count,
       MultiplyVectors<Element<T>>{placed(a), pattern.rows->count(), pattern.rows->starts().back(),
                                   pattern.columns->starts().back(), elements(x.data()),
-                                  elements(data()), static_cast<T>(factor)});
+                                  elements(data()), static_cast<Element<T>>(factor)});
 }
 
 template <class T>
@@ -172,8 +172,8 @@ double DenseVectors<T>::combine(double alpha, double beta, const DenseVectors& x
   // All ranks have the same terms, so the first alone counts them.
   launch_teams(grid_.device(), {"combine vectors"}, pieces,
                Kernel{length_, elements(data()), elements(x.data()), elements(z.data()),
-                      static_cast<T>(alpha), static_cast<T>(beta), grid_.communicator().rank() == 0,
-                      grid_.reduction().begin(1, 1, pieces)});
+                      static_cast<Element<T>>(alpha), static_cast<Element<T>>(beta),
+                      grid_.communicator().rank() == 0, grid_.reduction().begin(1, 1, pieces)});
   return *grid_.reduction().finish(1);
 }
 

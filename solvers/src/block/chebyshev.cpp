@@ -205,20 +205,19 @@ MatrixFunction<T> exponential(const BlockMatrix<T>& matrix, const FunctionOption
   const detail::HermitianTiles<T> argument("the matrix", matrix);
   if (matrix.layout().rows() == 0) return {BlockMatrix<T>(matrix.layout())};
   const SpectralBounds bounds = detail::spectrum_of(argument.matrix).bounds;
-  double radius = (bounds.high - bounds.low) / 2;
+  const double radius = (bounds.high - bounds.low) / 2;
   detail::require(
       radius * detail::kRounding<T> <= detail::allowed_error<T>(checked.filter, checked.tolerance),
       "the spectrum is {:.2g} wide, which leaves its exponential too few digits", 2 * radius);
-  int squarings = 0;
-  for (; radius > kWidestRadius; radius /= 2) ++squarings;
+  const int squarings = detail::halvings_to(kWidestRadius, radius);
   const auto filter_with = [&](int left) {
     return detail::effective_filter<T>(std::ldexp(checked.filter, -left - 2));
   };
 
   detail::Iteration iteration(checked);
-  const std::vector<double> coefficients =
-      detail::chebyshev_fit([&](double x) { return std::exp(radius * (x - 1)); },
-                            std::ldexp(detail::accuracy_of(checked), -squarings));
+  const std::vector<double> coefficients = detail::chebyshev_fit(
+      [&](double x) { return std::exp(std::ldexp(radius, -squarings) * (x - 1)); },
+      std::ldexp(detail::accuracy_of(checked), -squarings));
   BlockMatrix<T> power =
       detail::ChebyshevBasis<T>(detail::mapped_to_unit_interval(argument.matrix.clone(), bounds),
                                 detail::basis_for(coefficients), filter_with(squarings), iteration)

@@ -7,6 +7,11 @@ namespace latko::detail {
 
 using RealFunction = std::function<double(double)>;
 
+/// How often a finite number must be halved to be at most the limit.
+inline int halvings_to(double limit, double number) {
+  return number > limit ? static_cast<int>(std::ceil(std::log2(number / limit))) : 0;
+}
+
 /// The series of this degree that equals f at the extrema of its last term, which include ±1.
 std::vector<double> chebyshev_interpolation(const RealFunction& f, int degree);
 

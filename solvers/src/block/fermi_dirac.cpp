@@ -30,10 +30,9 @@ class Cooling {
         wanted_(2 * problem.occupied - order_),
         filter_(problem.filter),
         slack_((filter_ / 100 + 4 * kRounding<T>)*order_),
-        steepness_(steepness),
-        iteration_(iteration) {
-    for (; steepness_ > kFirstSteepness; steepness_ /= 2) ++halvings_left_;
-  }
+        halvings_left_(halvings_to(kFirstSteepness, steepness)),
+        steepness_(std::ldexp(steepness, -halvings_left_)),
+        iteration_(iteration) {}
 
   /// Returns f, and μ on the scale of X.
   Occupation<T> solve() {
@@ -130,10 +129,10 @@ class Cooling {
   double wanted_;  // tr t
   double filter_;
   double slack_;  // the noise of a trace
+  int halvings_left_;
   double steepness_;
   Iteration& iteration_;
   double offset_ = 0;
-  int halvings_left_ = 0;
   int steps_ = 0;
 };
 

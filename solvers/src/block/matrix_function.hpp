@@ -126,7 +126,7 @@ BlockMatrix<T> as_blocks(const Tiling& tiling, const BlockMatrix<T>& triangle,
   return tiling.unpack(alike, tiling.blocks_in(alike, filter), layout);
 }
 
-inline const BlockLayout& with_square_blocks(const BlockLayout& layout, const char* name) {
+inline BlockLayout with_square_blocks(const BlockLayout& layout, const char* name) {
   require_square_blocks(layout, name);
   return layout;
 }

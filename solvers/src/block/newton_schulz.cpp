@@ -77,10 +77,28 @@ class NewtonSchulz {
     return starts_squared_ ? std::sqrt(of_product) : of_product;
   }
 
+  /// For a residual that has grown. It throws if no other start can help.
+  Outcome cure_for_growth(double condition, double filter) const {
+    const bool is_near_noise = condition * filter > 1e-3;
+    if (is_near_noise && filter > kRounding<T>) return Outcome::needs_finer_filter;
+    require(!is_root(), "{} is not positive definite: it has a negative eigenvalue{}", name_,
+            is_near_noise ? ", or one too small for this precision" : "");
+    require(!starts_squared_, "{} is singular as far as this precision can tell", name_);
+    return Outcome::is_indefinite;
+  }
+
+  void require_above_noise(double condition, double filter) const {
+    require(condition * filter < 1,
+            "{} is {} as far as this precision can tell: it has an eigenvalue under {:.2g} of the "
+            "largest{}",
+            name_, is_root() ? "not positive definite" : "singular", 1 / condition,
+            is_root() ? "; remove dependent basis functions" : "");
+  }
+
   /// Replaces `result.matrix`, which is the scaled A, by its function.
   Outcome iterate(NewtonResult<T>& result, double filter, double assumed) {
-    const bool is_tightest = filter == kRounding<T>;
-    const char* fault = is_root() ? "not positive definite" : "singular";
+    const double most_condition = filter > kRounding<T> ? assumed : HUGE_VAL;
+    const double weight = goal_ == NewtonGoal::inverse ? 1 : 0.5;
     BlockMatrix<T>& y = result.matrix;
     std::optional<BlockMatrix<T>> own_z;
     if (goal_ != NewtonGoal::sign) own_z = starts_squared_ ? y.clone() : identity<T>(y.layout());
@@ -92,26 +110,14 @@ class NewtonSchulz {
       iteration_.report("Newton-Schulz", iterations_, result.error);
       // Without noise the norm would at least be squared.
       if (result.error <= tolerance_ || (last < 0.5 && result.error > 1.5 * last * last)) break;
-      if (!(result.error < 1.001 * last)) {
-        const bool is_near_noise = result.condition * filter > 1e-3;
-        if (is_near_noise && !is_tightest) return Outcome::needs_finer_filter;
-        if (!is_root() && !starts_squared_) return Outcome::is_indefinite;
-        throw InputError(
-            is_root() ? formatted("{} is {}: it has a negative eigenvalue{}", name_, fault,
-                                  is_near_noise ? ", or one too small for this precision" : "")
-                      : formatted("{} is singular as far as this precision can tell", name_));
-      }
+      if (!(result.error < 1.001 * last)) return cure_for_growth(result.condition, filter);
       if (result.error >= 0.5) {
-        if (result.condition > assumed && !is_tightest) return Outcome::needs_finer_filter;
-        require(result.condition * filter < 1,
-                "{} is {} as far as this precision can tell: it has an eigenvalue under {:.2g} of "
-                "the largest{}",
-                name_, fault, 1 / result.condition,
-                is_root() ? "; remove dependent basis functions" : "");
+        if (result.condition > most_condition) return Outcome::needs_finer_filter;
+        require_above_noise(result.condition, filter);
         result.condition *= gain();
       }
-      if (is_root()) iteration_.multiply(0.5, y, residual, 1, y, filter);
-      iteration_.multiply(goal_ == NewtonGoal::inverse ? 1 : 0.5, residual, z, 1, z, filter);
+      if (is_root()) iteration_.multiply(weight, y, residual, 1, y, filter);
+      iteration_.multiply(weight, residual, z, 1, z, filter);
     }
     if (own_z && goal_ != NewtonGoal::root) y = std::move(*own_z);
     return Outcome::converged;

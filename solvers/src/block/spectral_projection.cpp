@@ -86,8 +86,8 @@ class GapEstimate {
  public:
   void add(const StepHistory& history, double norm, double trace, double filter, double noise) {
     const double defect = norm * norm / trace;
-    if (!(defect > filter && defect < kLargestDefect) || norm > std::max(0.1, 100 * noise)) return;
-    widen(history, 2 * defect / (1 + std::sqrt(1 - 4 * defect)));
+    if (defect > filter && defect < kLargestDefect && norm < std::max(0.1, 100 * noise))
+      widen(history, 2 * defect / (1 + std::sqrt(1 - 4 * defect)));
   }
 
   /// No state is further than this from 0 or 1.

@@ -41,8 +41,8 @@ std::vector<double> dense_tight_binding(int atoms, double temperature) {
           .inverse();
     };
     double mu = 0;
-    for (double stride = 8; stride > 1e-15 && temperature > 0; stride /= 2)
-      mu += filling(mu).sum() > atoms ? -stride : stride;
+    for (int bit = 3; bit > -50 && temperature > 0; --bit)
+      mu += std::ldexp(filling(mu).sum() > atoms ? -1 : 1, bit);
     const Eigen::MatrixXd p =
         states.eigenvectors() * filling(mu).asDiagonal() * states.eigenvectors().transpose();
     const Eigen::VectorXd found = 2 * members.transpose() * (p * s).diagonal() -

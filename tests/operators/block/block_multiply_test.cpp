@@ -288,7 +288,7 @@ TEST(Multiply, DoesHalfTheWorkForATriangle) {
 
 TEST(Multiply, GroupsSmallBlocksOnlyWhereThatPays) {
   const auto tile_of = [](int rows, double occupancy) {
-    const Square a(world(), repeat_blocks({4, 1, 1}, 2 * rows), occupancy);
+    const Square a(world(), repeat_blocks({4, 1, 1}, std::int64_t{2} * rows), occupancy);
     BlockMatrix<double> c(a.layout);
     return multiply(1, a.matrix, a.matrix, 0, c, {Transpose::no, Transpose::no, 1e-9}).tile;
   };
