@@ -411,7 +411,7 @@ latko_status latko_matrix_write(const char* path, const latko_matrix* matrix);
 
 /* HDF5 files, which keep the blocks and the symmetry, and which any number of ranks can read. Only
  * these three calls need HDF5. The second reads into a matrix with the file's block sizes, and the
- * third makes one. */
+ * third makes one, of doubles or complex doubles. */
 latko_status latko_matrix_write_hdf5(const char* path, const latko_matrix* matrix);
 latko_status latko_matrix_read_hdf5(latko_matrix* matrix, const char* path);
 latko_status latko_matrix_create_from_hdf5(latko_matrix** matrix, const latko_grid* grid,

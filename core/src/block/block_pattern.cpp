@@ -82,7 +82,7 @@ Pattern empty_pattern(const Frame& frame) {
   Pattern pattern{frame, {}, frame.space.array<std::int64_t>("row starts", starts)};
   set_zero_bytes(frame.space, pattern.row_start.data(), starts * sizeof(std::int64_t));
   allocate_blocks(pattern, Totals{});
-  complete_pattern(pattern, Totals{});
+  pattern.offset = pattern.row_start;  // one zero
   return pattern;
 }
 

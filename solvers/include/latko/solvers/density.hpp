@@ -28,7 +28,8 @@ struct Density : MatrixFunction<T> {
 };
 
 /// For the steps of a self-consistent loop. It keeps S^(−1/2), and from one Hamiltonian to the next
-/// the bounds of the spectrum and of the gap, which save multiplies. An error loses none of that.
+/// the bounds of the spectrum and of the gap, which save multiplies. An error loses none of that,
+/// and copies share it.
 template <class T>
 class DensitySolver {
  public:
