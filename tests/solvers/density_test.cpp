@@ -102,6 +102,8 @@ TYPED_TEST(DensityMatrix, IsRightOrRefusedWithAnIllConditionedOverlap) {
   } else {
     const Dense inverse = with_spectrum(basis, roots.cwiseInverse());
     const Dense expected = inverse * this->projector(7) * inverse;
+    const auto rough = DensitySolver<TypeParam>(s, {{1e-12, 1e-3}}).solve(h, 7, true);
+    EXPECT_LT((twin_of(rough.matrix).values - expected).norm(), 1e-3 * expected.norm());
     for (const double filter : {1e-3, 1e-6}) {
       const auto density = density_matrix(h, s, 7, filter);
       const Dense p = twin_of(density.matrix).values;

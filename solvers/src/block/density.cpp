@@ -41,11 +41,17 @@ struct Normalised {
   }
 };
 
-/// The change to an orthogonal basis, for results with one filter.
+/// Of one attempt.
+struct Accuracy {
+  double filter;
+  double enough;  // the error at which an iteration may stop
+};
+
+/// The change to an orthogonal basis.
 template <class T>
 struct InverseRoot {
   BlockMatrix<T> z;  // with both triangles
-  double filter;
+  Accuracy accuracy;
   double condition;
 
   /// Z M Z
@@ -118,22 +124,23 @@ class DensitySolver<T>::State {
     const double filling = options_.temperature > 0 && occupied > 0
                                ? occupied / static_cast<double>(h.matrix.layout().rows())
                                : 1;
-    for (double filter = detail::effective_filter<T>(options_.filter * std::min(1.0, 10 * filling));
-         ; filter = detail::effective_filter<T>(filter / kTightening)) {
+    Accuracy accuracy{detail::effective_filter<T>(options_.filter * std::min(1.0, 10 * filling)),
+                      options_.tolerance};
+    for (;; accuracy = {detail::effective_filter<T>(accuracy.filter / kTightening),
+                        accuracy.enough / kTightening}) {
       Density<T> density =
-          compute(h, hamiltonian.layout(), occupied, energy_weighted, filter, tiling, iteration);
-      const double norm = judge(density, tiling.pack(density.matrix), h.matrix, filter, iteration);
-      if (density.error <= allowed * norm &&
-          std::abs(density.trace - occupied) <= allowed * occupied / 10) {
+          compute(h, hamiltonian.layout(), occupied, energy_weighted, accuracy, tiling, iteration);
+      const double error = judge(density, h.matrix, accuracy.filter, tiling, iteration);
+      if (error <= allowed && std::abs(density.trace - occupied) <= allowed * occupied / 10) {
         density.work = iteration.work();
         restore_units(density, h.unit);
         return density;
       }
-      require(filter > detail::kRounding<T>,
-              "the density matrix cannot be had in this precision: {} is {:.2g} of |P|, and the "
+      require(accuracy.filter > detail::kRounding<T> || accuracy.enough > detail::kRounding<T>,
+              "the density matrix cannot be had in this precision: its relative error is {:.2g}, "
+              "and the "
               "trace is off by {:.2g}{}",
-              options_.temperature > 0 ? "|HPS - SPH|" : "|PSP - P|", density.error / norm,
-              std::abs(density.trace - occupied),
+              error, std::abs(density.trace - occupied),
               options_.tolerance > 0 ? "; take a larger tolerance"
               : s_                   ? "; remove nearly dependent basis functions"
                                      : "");
@@ -170,27 +177,31 @@ class DensitySolver<T>::State {
   }
 
   /// Null for S = 1.
-  const InverseRoot<T>* root_for(double filter, int& iterations, detail::Iteration& iteration) {
+  const InverseRoot<T>* root_for(const Accuracy& accuracy, int& iterations,
+                                 detail::Iteration& iteration) {
     if (!s_) return nullptr;
-    if (root_ && root_->filter <= filter) return &*root_;
+    if (root_ && root_->accuracy.filter <= accuracy.filter &&
+        root_->accuracy.enough <= accuracy.enough)
+      return &*root_;
     detail::NewtonResult<T> z =
-        newton_schulz(detail::NewtonGoal::inverse_root, kOverlap, s_->matrix, filter,
-                      options_.tolerance / kTightening, iteration);
+        newton_schulz(detail::NewtonGoal::inverse_root, kOverlap, s_->matrix, accuracy.filter,
+                      accuracy.enough / kTightening, iteration);
     detail::require_digits_for<T>(kOverlap, z.condition,
                                   detail::allowed_error<T>(options_.filter, options_.tolerance),
                                   "remove nearly dependent basis functions");
-    latko::filter(z.matrix, detail::inner_filter<T>(filter, z.condition));
+    latko::filter(z.matrix, detail::inner_filter<T>(accuracy.filter, z.condition));
     scale(z.matrix, static_cast<T>(z.factor));
     iterations = z.iterations;
-    return &root_.emplace(InverseRoot<T>{detail::as_general(z.matrix), filter, z.condition});
+    return &root_.emplace(InverseRoot<T>{detail::as_general(z.matrix), accuracy, z.condition});
   }
 
-  detail::Occupation<T> occupy(const LastStep<T>& step, double filter,
+  detail::Occupation<T> occupy(const LastStep<T>& step, const Accuracy& accuracy,
                                detail::Iteration& iteration) const {
     const BlockLayout& layout = step.h.layout();
     if (step.occupied == 0) return {BlockMatrix<T>(layout)};
     if (step.occupied == static_cast<double>(layout.rows())) return {identity<T>(layout)};
-    const detail::OccupationProblem problem{step.bounds, step.occupied, filter, step.unit};
+    const detail::OccupationProblem problem{step.bounds, step.occupied, accuracy.filter,
+                                            accuracy.enough, step.unit};
     return options_.temperature > 0
                ? fermi_dirac(step.h, problem, options_.temperature / step.unit, iteration)
                : project_on_lowest(step.h, problem, step.gap, iteration);
@@ -198,17 +209,18 @@ class DensitySolver<T>::State {
 
   /// For the normalised H and S.
   Density<T> compute(const Normalised<T>& h, const BlockLayout& layout, double occupied,
-                     bool energy_weighted, double filter, const detail::Tiling& tiling,
+                     bool energy_weighted, const Accuracy& accuracy, const detail::Tiling& tiling,
                      detail::Iteration& iteration) {
     int overlap_iterations = 0;
-    const InverseRoot<T>* root = root_for(filter, overlap_iterations, iteration);
+    const double filter = accuracy.filter;
+    const InverseRoot<T>* root = root_for(accuracy, overlap_iterations, iteration);
     const double inner = root ? detail::inner_filter<T>(filter, root->condition) : filter;
     const auto transformed = [&](const BlockMatrix<T>& matrix) {
       return root != nullptr ? root->transform(matrix, inner, iteration)
                              : BlockMatrix<T>(matrix.layout(), matrix.local());
     };
     LastStep<T> step = following(last_, transformed(h.matrix), h.unit / overlap_unit(), occupied);
-    const detail::Occupation<T> x = occupy(step, inner, iteration);
+    const detail::Occupation<T> x = occupy(step, {inner, accuracy.enough}, iteration);
     Density<T> density{{as_blocks(tiling, transformed(x.matrix), layout, filter), x.iterations},
                        overlap_iterations};
     density.chemical_potential = times(step.unit, x.chemical_potential);
@@ -225,11 +237,12 @@ class DensitySolver<T>::State {
     return density;
   }
 
-  /// Sets the trace of P S, the energy and the error, and returns ‖P‖. A finer filter lets it see
-  /// what P's own has dropped.
-  double judge(Density<T>& density, const BlockMatrix<T>& p, const BlockMatrix<T>& h, double filter,
-               detail::Iteration& iteration) const {
+  /// Sets the trace of P S, the energy and the error, and returns the larger relative error of P
+  /// and W. A finer filter lets it see what their own has dropped.
+  double judge(Density<T>& density, const BlockMatrix<T>& h, double filter,
+               const detail::Tiling& tiling, detail::Iteration& iteration) const {
     const double finer = filter / 10;
+    const BlockMatrix<T> p = tiling.pack(density.matrix);
     const BlockMatrix<T> whole = detail::as_general(p);
     const std::optional<BlockMatrix<T>> product =
         s_ ? std::optional(iteration.product(whole, s_->matrix, Symmetry::general, finer))
@@ -244,7 +257,17 @@ class DensitySolver<T>::State {
     }
     density.trace = std::real(s_ ? dot(whole, s_->matrix) : trace(p));
     density.energy = std::real(dot(h, whole));
-    return frobenius_norm(p);
+    const double norm = frobenius_norm(p);
+    if (norm == 0) return 0;
+    if (!density.energy_weighted) return density.error / norm;
+
+    // S W = H P
+    const BlockMatrix<T> w = detail::as_general(tiling.pack(*density.energy_weighted));
+    const BlockMatrix<T> hp = iteration.product(h, whole, Symmetry::general, finer);
+    const double w_error =
+        s_ ? detail::distance(iteration.product(s_->matrix, w, Symmetry::general, finer), hp)
+           : detail::distance(w, hp);
+    return std::max(density.error / norm, w_error / std::max(norm, frobenius_norm(w)));
   }
 
   double overlap_unit() const { return s_ ? s_->unit : 1; }

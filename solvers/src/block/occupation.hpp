@@ -16,6 +16,8 @@ struct OccupationProblem {
   SpectralBounds bounds;
   double occupied;
   double filter;
+  /// The error of a projector at which it may stop.
+  double enough;
   /// Of the energies, for messages.
   double unit;
 };

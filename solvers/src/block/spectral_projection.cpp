@@ -164,7 +164,7 @@ Occupation<T> project(const BlockMatrix<T>& h, const OccupationProblem& problem,
       gap.add(history, error, change, filter, noise);
     const double allowed = allowed_error<T>(filter, iteration.tolerance());
     const bool is_enough =
-        error <= iteration.tolerance() / 2 && std::abs(excess) <= allowed * problem.occupied / 20;
+        error <= problem.enough / 2 && std::abs(excess) <= allowed * problem.occupied / 20;
     const bool has_settled = is_enough || history.has_settled(error, noise);
     if (has_settled && is_decided(std::max(allowed, allowed_error<T>(filter)) / 2)) break;
     if (history.is_beyond_resolution() && !is_decided(kLargestDefect)) {
