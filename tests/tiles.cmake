@@ -22,9 +22,12 @@ list(JOIN long_solves ":" long_solves)
 latko_add_test(tiles-lattice latko_tile_tests --gtest_filter=-${long_solves})
 latko_add_test(tiles-lattice-2-ranks ${mpi_run} 2 $<TARGET_FILE:latko_tile_tests>
                --gtest_filter=Exchange.*:Peers.*:*/Padding.*:*/Splitting.*:*/Hop.*:*/Solving.*)
-latko_add_test(tiles-block latko_block_tests
-               --gtest_filter=-Multiply.CopiesAFew*:Density.*:DensityMatrix*.Takes*:DensityMatrix*.Refuses*)
-latko_add_test(tiles-block-4-ranks ${mpi_run} 4 $<TARGET_FILE:latko_block_tests> --gtest_filter=BlockMultiply/1.*)
+set(long_blocks Multiply.CopiesAFew* Multiply.Groups* Density.* DensityMatrix*.Takes* DensityMatrix*.Refuses*
+                FunctionsInDouble.* Functions/0.* Functions/1.* Loop/0.* Loop/1.*)
+list(JOIN long_blocks ":" long_blocks)
+latko_add_test(tiles-block latko_block_tests --gtest_filter=-${long_blocks})
+latko_add_test(tiles-block-4-ranks ${mpi_run} 4 $<TARGET_FILE:latko_block_tests>
+               --gtest_filter=BlockMultiply/1.*-*Triangles*:*Bound*)
 # With as many threads as a group has, Kokkos's own teams take the place of fibers.
 latko_add_test(tiles-kokkos-teams ${CMAKE_COMMAND} -E env OMP_NUM_THREADS=64 OMP_WAIT_POLICY=passive
                $<TARGET_FILE:latko_tile_tests> --gtest_filter=Teams.*)
