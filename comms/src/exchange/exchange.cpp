@@ -111,12 +111,14 @@ void Exchange::post() {
   constexpr std::size_t kLongestPiece = std::size_t{1} << 30U;
   const auto for_each_piece = [&](const std::vector<Message>& messages, std::byte* data,
                                   const auto& call) {
+    // There may be no buffer if no message uses MPI.
+    std::size_t start = 0;
     for (const Message& message : messages) {
       for (std::size_t done = 0; uses_mpi(message) && done < message.bytes; done += kLongestPiece) {
         const auto bytes = static_cast<int>(std::min(kLongestPiece, message.bytes - done));
-        call(data + done, bytes, message.peer, &requests_.emplace_back());
+        call(data + start + done, bytes, message.peer, &requests_.emplace_back());
       }
-      data += message.bytes;
+      start += message.bytes;
     }
   };
   MPI_Comm handle = communicator_.handle();
