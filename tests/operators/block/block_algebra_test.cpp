@@ -60,6 +60,13 @@ TYPED_TEST(BlockAlgebra, MakesTheIdentityAndBoundsASpectrum) {
   EXPECT_NEAR(bounds.high, (centres + radii).maxCoeff(), 1e-12);
 }
 
+TEST(Algebra, GivesTheNormOfElementsWhoseSquaresUnderflow) {
+  const BlockAxis axis{{3, 1}};
+  BlockMatrix<double> tiny = identity<double>(BlockLayout(BlockGrid(world()), axis, axis));
+  scale(tiny, 1e-200);
+  EXPECT_DOUBLE_EQ(frobenius_norm(tiny), 2e-200);
+}
+
 TEST(Algebra, RefusesShapesThatDoNotFit) {
   const BlockGrid grid(world());
   BlockMatrix<double> wide(BlockLayout(grid, {{2}}, {{3}}));
