@@ -46,8 +46,8 @@ class NewtonSchulz {
       // A positive matrix starts with eigenvalues on both sides of 1.
       const double unit =
           starts_squared_ ? top : std::max(top / 1.5, (spectrum.bounds.low + top) / 2);
-      NewtonResult<T> result{goal_ == NewtonGoal::sign ? matrix.clone()
-                                                       : as_general(matrix).clone()};
+      // Completing a triangle copies it too.
+      NewtonResult<T> result{goal_ == NewtonGoal::sign ? matrix.clone() : as_general(matrix)};
       scale(result.matrix, static_cast<T>(1 / unit));
       result.condition = top / unit;
       const Outcome outcome = iterate(result, inner_filter<T>(filter, assumed), assumed);
