@@ -14,7 +14,7 @@
 namespace latko::detail {
 namespace {
 
-// Times, in that of one multiply-add of a large block. They are alike on a CPU and on an H100.
+// Times, in that of one multiply-add of a large block. They are rough, and fitted to a CPU.
 constexpr double kTimeOfProduct = 1000;  // of two blocks, besides their multiply-adds
 constexpr double kTimeToPackBlock = 3000;
 constexpr double kTimeToPackValue = 60;

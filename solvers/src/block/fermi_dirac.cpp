@@ -6,7 +6,7 @@
 // which is so smooth on [−1, 1] that a short Chebyshev series gives it. The same terms give its
 // trace for any d, so each step also puts μ where the occupation is right. The first t is a series
 // in H, at a temperature as high as the spectrum is wide. Every t on the way is sparser than the
-// last one, and the work grows as the logarithm of 1 / T.
+// final one, and the work grows as the logarithm of 1 / T.
 
 #include <numeric>
 #include <utility>
