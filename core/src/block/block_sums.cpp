@@ -72,21 +72,12 @@ struct TraceOfRow {
 template <class E>
 using Wide = std::conditional_t<std::is_floating_point_v<E>, double, Sum>;
 
-/// The sum of `term(i)` over the values of a block. Several sums at once hide the latency of a
-/// GPU's loads, and of a CPU's additions.
+/// The sum of `term(i)` over the values of a block.
 template <class Term>
 LATKO_INLINE Sum sum_of_block(const BlockPatternView& pattern, std::int64_t block, Lane lane,
                               const Term& term) {
-  constexpr int kSums = 4;
   const auto count = static_cast<int>(pattern.offset[block + 1] - pattern.offset[block]);
-  decltype(term(0)) own[kSums] = {};
-  int i = lane;
-  for (; i + (kSums - 1) * kTeamSize < count; i += kSums * kTeamSize) {
-    LATKO_UNROLL
-    for (int k = 0; k < kSums; ++k) own[k] += term(i + k * kTeamSize);
-  }
-  for (; i < count; i += kTeamSize) own[0] += term(i);
-  return sum_of_team(as_complex((own[0] + own[1]) + (own[2] + own[3])), lane);
+  return sum_of_team(as_complex(share_of_sum(count, lane, term)), lane);
 }
 
 /// With that of the block's mirror image.

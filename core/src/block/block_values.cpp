@@ -80,18 +80,10 @@ struct BlockNorm {
   double* norm;
 
   LATKO_INLINE void operator()(std::int64_t block, Lane lane) const {
-    // Several sums at once hide the latency of a GPU's loads, and of a CPU's additions.
-    constexpr int kSums = 4;
     const E* value = values + offset[block];
     const auto count = static_cast<int>(offset[block + 1] - offset[block]);
-    double sums[kSums] = {};
-    int i = lane;
-    for (; i + (kSums - 1) * kTeamSize < count; i += kSums * kTeamSize) {
-      LATKO_UNROLL
-      for (int k = 0; k < kSums; ++k) sums[k] += squared_modulus(value[i + k * kTeamSize]);
-    }
-    for (; i < count; i += kTeamSize) sums[0] += squared_modulus(value[i]);
-    const double sum = team_sum((sums[0] + sums[1]) + (sums[2] + sums[3]), lane);
+    const double sum =
+        team_sum(share_of_sum(count, lane, [&](int i) { return squared_modulus(value[i]); }), lane);
     if (lane == 0) norm[block] = std::sqrt(sum);
   }
 };

@@ -82,4 +82,19 @@ void launch_teams(const Workspace& space, const KernelInfo& kernel, std::int64_t
   launch_in<true>(space, kernel, count, functor);
 }
 
+/// A lane's share of the sum of `term(i)` for i below `count`. Several sums at once hide the
+/// latency of a GPU's loads, and of a CPU's additions.
+template <class Term>
+LATKO_INLINE auto share_of_sum(int count, int lane, const Term& term) {
+  constexpr int kSums = 4;
+  decltype(term(0)) own[kSums] = {};
+  int i = lane;
+  for (; i + (kSums - 1) * kTeamSize < count; i += kSums * kTeamSize) {
+    LATKO_UNROLL
+    for (int k = 0; k < kSums; ++k) own[k] += term(i + k * kTeamSize);
+  }
+  for (; i < count; i += kTeamSize) own[0] += term(i);
+  return (own[0] + own[1]) + (own[2] + own[3]);
+}
+
 }  // namespace latko::detail
