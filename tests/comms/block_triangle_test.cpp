@@ -51,6 +51,11 @@ TEST(Triangles, RefuseValuesWithoutTheirSymmetry) {
   EXPECT_REFUSED(redistributed(from_first(layout, {{0}, {1}, {1, Number(0, 2)}}),
                                layout.with_symmetry(Symmetry::symmetric)),
                  "is not symmetric");
+  // The squares of these underflow.
+  EXPECT_REFUSED(from_first(layout, {{0}, {0}, {0, 0, 1e-200, 0}}),
+                 "block (0, 0) is not Hermitian");
+  EXPECT_REFUSED(redistributed(from_first(layout.general(), {{0}, {1}, {1e-200, 0}}), layout),
+                 "is not Hermitian");
   EXPECT_REFUSED(assemble(layout, BlockList<Number>{}, Symmetry::symmetric), "another symmetry");
   EXPECT_REFUSED(BlockLayout(layout.grid(), axis, {{1, 2}}, Symmetry::symmetric),
                  "the same block sizes");

@@ -50,12 +50,14 @@ struct LargeBlocksOfRow {
     if (in.rows.size[i] > 0 && in.columns.size[j] > 0 &&
         squared_modulus(*values) > threshold * threshold)
       return true;
+    const double factor = threshold < kLeastPlainNorm ? kMagnifier : 1;
     double sum = 0;
     for (int c = 0; c < in.columns.size[j]; ++c) {
-      for (int r = 0; r < in.rows.size[i]; ++r) sum += squared_modulus(values[r + c * stride]);
+      for (int r = 0; r < in.rows.size[i]; ++r)
+        sum += squared_modulus(factor * values[r + c * stride]);
     }
     // A block that holds a NaN stays.
-    return !(std::sqrt(sum) < threshold);
+    return !(std::sqrt(sum) < factor * threshold);
   }
 
   LATKO_INLINE void operator()(ColumnSet& set, const RowTeam& at) const {

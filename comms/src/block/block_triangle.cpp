@@ -16,19 +16,19 @@ struct IsLopsided {
   BlockView<const E> of;
   bool conjugates;
   double rounding;
-  double typical;  // squared, like the next two
+  double typical;  // the norm of a row of blocks, and the unit of the sums
 
   LATKO_INLINE bool operator()(std::int64_t block) const {
     if (of.row[block] != of.column[block]) return false;
     const E* values = of.values + of.offset[block];
     const int m = of.row_size[of.row[block]];
-    double size = typical;
+    double size = 1;
     double defect = 0;
     for (int c = 0; c < m; ++c) {
       for (int r = 0; r < m; ++r) {
         const E image = conjugates ? conjugated(values[c + r * m]) : values[c + r * m];
-        size += squared_modulus(image);
-        defect += squared_modulus(E(values[r + c * m] - image)) / 4;
+        size += squared_modulus(image / typical);
+        defect += squared_modulus((values[r + c * m] - image) / typical) / 4;
       }
     }
     return defect > rounding * size;
@@ -62,13 +62,10 @@ LocalMatrix<T> triangle_of(const BlockLayout& layout, const LocalMatrix<T>& whol
   const auto half = [&](double sign) {
     return agreed(grid, [&] { return combined_on<T>(upper, 0.5, whole, 0.5 * sign, image); });
   };
-  const auto norm = [&](const LocalMatrix<T>& triangle) {
-    return std::sqrt(dot_of(grid, triangle, triangle, mirror).real());
-  };
   if (name == nullptr) return half(1);
-  const double defect = norm(half(-1));
+  const double defect = norm_of(grid, half(-1), mirror);
   LocalMatrix<T> triangle = half(1);
-  const double size = std::hypot(norm(triangle), defect);
+  const double size = std::hypot(norm_of(grid, triangle, mirror), defect);
   require(std::isfinite(size), "{} holds a value that is too large or not a number", name);
   require(defect <= std::sqrt(kRounding<T>) * size,
           "{} is not {}: the part that changes sign is {:.2g} of its norm; if only one triangle is "
@@ -83,7 +80,8 @@ void settle_diagonal_blocks(const BlockLayout& layout, const LocalMatrix<T>& tri
   if (mirror == Transpose::no) return;
   const Pattern& pattern = triangle.pattern;
   const double typical =
-      dot_of(layout.grid(), triangle, triangle).real() / std::max(pattern.rows->count(), 1);
+      norm_of(layout.grid(), triangle) / std::sqrt(std::max(pattern.rows->count(), 1));
+  if (typical == 0) return;
   layout.grid().communicator().agree([&] {
     const std::int64_t found =
         find_any(pattern.space, pattern.blocks,

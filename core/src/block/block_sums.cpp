@@ -104,6 +104,21 @@ struct DotBlocks {
   }
 };
 
+/// ‖factor × a‖² in a block.
+template <class E>
+struct SquaresOfBlock {
+  BlockView<const E> a;
+  Transpose mirror;
+  double factor;
+
+  LATKO_INLINE Sum operator()(std::int64_t block, Lane lane) const {
+    const E* x = a.values + a.offset[block];
+    return with_image(
+        sum_of_block(a, block, lane, [&](int i) { return squared_modulus(factor * x[i]); }), a,
+        block, mirror);
+  }
+};
+
 /// ‖a − b‖² in a block of a, unless b has it too and it is to count only what b lacks.
 template <class E>
 struct BlockDistance {
@@ -159,6 +174,18 @@ std::complex<double> dot_of(const BlockGrid& grid, const LocalMatrix<T>& a, cons
 }
 
 template <class T>
+double norm_of(const BlockGrid& grid, const LocalMatrix<T>& a, Transpose mirror) {
+  const auto values = static_cast<double>(a.pattern.values);
+  const auto norm_times = [&](double factor) {
+    return std::sqrt(
+        std::real(sum_over_blocks({"matrix norm", 2 * values, values * sizeof(T)}, grid, a.pattern,
+                                  SquaresOfBlock<Element<T>>{read_view(a), mirror, factor})));
+  };
+  const double norm = norm_times(1);
+  return norm < kLeastPlainNorm ? norm_times(kMagnifier) / kMagnifier : norm;
+}
+
+template <class T>
 double distance_of(const BlockGrid& grid, const LocalMatrix<T>& a, const LocalMatrix<T>& b,
                    Transpose mirror) {
   using Term = BlockDistance<Element<T>>;
@@ -180,6 +207,7 @@ std::complex<double> trace_of(const BlockGrid& grid, const LocalMatrix<T>& matri
 #define LATKO_INSTANTIATE(T)                                                                  \
   template std::complex<double> dot_of(const BlockGrid&, const LocalMatrix<T>&,               \
                                        const LocalMatrix<T>&, Transpose);                     \
+  template double norm_of(const BlockGrid&, const LocalMatrix<T>&, Transpose);                \
   template double distance_of(const BlockGrid&, const LocalMatrix<T>&, const LocalMatrix<T>&, \
                               Transpose);                                                     \
   template std::complex<double> trace_of(const BlockGrid&, const LocalMatrix<T>&);

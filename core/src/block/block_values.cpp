@@ -79,12 +79,17 @@ struct BlockNorm {
   const E* values;
   double* norm;
 
-  LATKO_INLINE void operator()(std::int64_t block, Lane lane) const {
+  LATKO_INLINE double norm_times(double factor, std::int64_t block, Lane lane) const {
     const E* value = values + offset[block];
     const auto count = static_cast<int>(offset[block + 1] - offset[block]);
-    const double sum =
-        team_sum(share_of_sum(count, lane, [&](int i) { return squared_modulus(value[i]); }), lane);
-    if (lane == 0) norm[block] = std::sqrt(sum);
+    const auto square = [&](int i) { return squared_modulus(factor * value[i]); };
+    return std::sqrt(team_sum(share_of_sum(count, lane, square), lane));
+  }
+
+  LATKO_INLINE void operator()(std::int64_t block, Lane lane) const {
+    double found = norm_times(1, block, lane);
+    if (found < kLeastPlainNorm) found = norm_times(kMagnifier, block, lane) / kMagnifier;
+    if (lane == 0) norm[block] = found;
   }
 };
 

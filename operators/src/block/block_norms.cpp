@@ -94,17 +94,8 @@ BlockSum<T> dot(const BlockMatrix<T>& a, const BlockMatrix<T>& b) {
 
 template <class T>
 double frobenius_norm(const BlockMatrix<T>& matrix) {
-  const auto norm_of = [](const BlockMatrix<T>& m) { return std::sqrt(std::real(dot(m, m))); };
-  const double norm = norm_of(matrix);
-  // The squares of smaller doubles underflow. Those of floats, being doubles, never do.
-  if constexpr (!std::is_same_v<T, float>) {
-    if (norm < 1e-140 && largest_element(matrix) > 0) {
-      BlockMatrix<T> larger = matrix.clone();
-      scale(larger, 0x1p600);
-      return norm_of(larger) * 0x1p-600;
-    }
-  }
-  return norm;
+  return detail::norm_of(matrix.layout().grid(), matrix.local(),
+                         detail::mirror_of<T>(matrix.layout().symmetry()));
 }
 
 template <class T>

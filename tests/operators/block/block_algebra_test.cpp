@@ -1,5 +1,7 @@
 #include <latko/operators/block_algebra.hpp>
 
+#include <latko/operators/block_multiply.hpp>
+
 #include "support/blocks.hpp"
 
 namespace latko::test {
@@ -60,11 +62,23 @@ TYPED_TEST(BlockAlgebra, MakesTheIdentityAndBoundsASpectrum) {
   EXPECT_NEAR(bounds.high, (centres + radii).maxCoeff(), 1e-12);
 }
 
-TEST(Algebra, GivesTheNormOfElementsWhoseSquaresUnderflow) {
-  const BlockAxis axis{{3, 1}};
-  BlockMatrix<double> tiny = identity<double>(BlockLayout(BlockGrid(world()), axis, axis));
+TEST(Algebra, MeasuresAndFiltersElementsWhoseSquaresUnderflow) {
+  const BlockAxis axis{{4, 1, 4}};
+  const BlockLayout layout(BlockGrid(world()), axis, axis);
+  const BlockMatrix<double> one = identity<double>(layout);
+  BlockMatrix<double> tiny = one.clone();
   scale(tiny, 1e-200);
-  EXPECT_DOUBLE_EQ(frobenius_norm(tiny), 2e-200);
+  EXPECT_DOUBLE_EQ(frobenius_norm(tiny), 3e-200);
+  for (const int tile : {1, 12}) {
+    BlockMatrix<double> product(layout);
+    MultiplyOptions options;
+    options.filter = 1.5e-200;
+    options.tile = tile;
+    multiply(1, tiny, one, 0, product, options);
+    EXPECT_EQ(product.blocks(), 2) << tile;
+  }
+  filter(tiny, 1.5e-200);
+  EXPECT_EQ(tiny.blocks(), 2);
 }
 
 TEST(Algebra, RefusesShapesThatDoNotFit) {

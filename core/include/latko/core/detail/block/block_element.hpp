@@ -64,4 +64,9 @@ LATKO_INLINE double squared_modulus(const E& value) {
   }
 }
 
+/// A norm under this may have lost squares to underflow. It is taken again of the elements times
+/// kMagnifier, a power of two with which no square underflows.
+inline constexpr double kLeastPlainNorm = 1e-140;
+inline constexpr double kMagnifier = 0x1p600;
+
 }  // namespace latko::detail

@@ -10,6 +10,10 @@ template <class T>
 std::complex<double> dot_of(const BlockGrid& grid, const LocalMatrix<T>& a, const LocalMatrix<T>& b,
                             Transpose mirror = Transpose::no);
 
+/// The Frobenius norm. With a `mirror`, it is that of the matrix of which this is a triangle.
+template <class T>
+double norm_of(const BlockGrid& grid, const LocalMatrix<T>& a, Transpose mirror = Transpose::no);
+
 /// ‖A − B‖ for two matrices with the same owners. With a `mirror`, it reads only their upper
 /// triangles.
 template <class T>
