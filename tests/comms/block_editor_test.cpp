@@ -1,5 +1,9 @@
 #include <latko/comms/block_editor.hpp>
 
+#include <functional>
+
+#include <latko/operators/block_algebra.hpp>
+
 #include "support/blocks.hpp"
 
 namespace latko::test {
@@ -104,9 +108,32 @@ TEST(Editing, ShowsItsOwnChangesAndNamesTheBlockOfAnError) {
     EXPECT_REFUSED(editor.finalize(), "block (1, 1) is given by more than one rank");
   }
   expect_same(twin_of(matrix), before);
-  editor.blocks();
-  matrix = BlockMatrix<double>(layout);
-  EXPECT_REFUSED(editor.finalize(), "was changed while an editor");
+}
+
+TEST(Editing, NeverOverwritesOrHidesAnotherChange) {
+  const BlockLayout layout(BlockGrid(world()), {{1}}, {{1}});
+  using Matrix = BlockMatrix<double>;
+  // Each turns 1 into 2.
+  const std::vector<std::function<void(Matrix&)>> changes{
+      [](Matrix& m) { scale(m, 2); }, [](Matrix& m) { scale(m, {2.0}, {}); },
+      [](Matrix& m) { shift_diagonal(m, 1); }, [](Matrix& m) { set_diagonal(m, {2.0}); },
+      [](Matrix& m) { add(1, m, 1, m); }};
+  for (const auto& change : changes) {
+    Matrix held = identity<double>(layout);
+    BlockEditor<double> writer(held);
+    writer.blocks();
+    change(held);
+    EXPECT_REFUSED(writer.finalize(), "was changed while an editor");
+    EXPECT_EQ(trace(held), 2);
+
+    Matrix read = identity<double>(layout);
+    BlockEditor<double> reader(read);
+    const auto before = reader.get(0, 0);
+    change(read);
+    if (before) {
+      EXPECT_EQ(reader.get(0, 0), std::vector<double>{2});
+    }
+  }
 }
 
 }  // namespace

@@ -91,8 +91,15 @@ void BlockEditor<T>::reserve(int block_row, int block_column) {
 }
 
 template <class T>
+void BlockEditor<T>::require_current() const {
+  detail::require(!is_in_place_ || fetched_revision_ == matrix_->revision(),
+                  "the matrix was changed while an editor held its blocks; call finalize first");
+}
+
+template <class T>
 void BlockEditor<T>::fetch() {
-  if (fetched_) return;
+  require_current();
+  if (fetched_revision_ == matrix_->revision()) return;
   const BlockLayout& layout = matrix_->layout();
   BlockList<T> own = matrix_->local_blocks();
   values_ = std::move(own.values);
@@ -107,7 +114,7 @@ void BlockEditor<T>::fetch() {
         {i, j, layout.block_rows().sizes[i], layout.block_columns().sizes[j], values});
     values += area_of(layout, i, j);
   }
-  fetched_ = matrix_->local().pattern;
+  fetched_revision_ = matrix_->revision();
 }
 
 template <class T>
@@ -155,9 +162,8 @@ detail::LocalMatrix<T> BlockEditor<T>::edited() const {
   const detail::LocalMatrix<T> sums = delivered(sums_, detail::Repeats::added);
   return detail::agreed(grid, [&] {
     detail::LocalMatrix<T> old = matrix_->local();
+    require_current();
     if (is_in_place_) {
-      detail::require(fetched_ && fetched_->is(old.pattern),
-                      "the matrix was changed while an editor held its blocks");
       old.values = grid.device().copy_of("block values", values_.data(), old.pattern.values,
                                          detail::Memory::pinned_host);
     }

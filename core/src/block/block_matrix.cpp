@@ -1,8 +1,14 @@
 #include <latko/core/block_matrix.hpp>
 
 #include <algorithm>
+#include <atomic>
 
 namespace latko {
+
+std::uint64_t detail::new_revision() {
+  static std::atomic<std::uint64_t> last{0};
+  return ++last;
+}
 
 template <class T>
 BlockMatrix<T>::BlockMatrix(const BlockLayout& layout)

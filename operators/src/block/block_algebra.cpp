@@ -128,7 +128,7 @@ BlockMatrix<T> hadamard_product(const BlockMatrix<T>& a, const BlockMatrix<T>& b
 template <class T>
 void scale(BlockMatrix<T>& matrix, detail::Factor<T> factor) {
   detail::require_factor(matrix.layout(), factor);
-  scale_values(matrix.local(), factor, matrix.local());
+  scale_values(matrix.local_to_change(), factor, matrix.local());
 }
 
 template <class T>

@@ -101,14 +101,14 @@ void set_diagonal(BlockMatrix<T>& matrix, const std::vector<T>& values) {
                     "the diagonal of a Hermitian matrix must be real");
   });
   detail::complete_diagonal(matrix);
-  detail::visit_diagonal(matrix.local(), detail::OnDiagonal::set, given.data());
+  detail::visit_diagonal(matrix.local_to_change(), detail::OnDiagonal::set, given.data());
 }
 
 template <class T>
 void shift_diagonal(BlockMatrix<T>& matrix, detail::Factor<T> shift) {
   detail::require_factor(matrix.layout(), shift);
   detail::complete_diagonal(matrix);
-  detail::visit_diagonal<T>(matrix.local(), detail::OnDiagonal::shift, nullptr, shift);
+  detail::visit_diagonal<T>(matrix.local_to_change(), detail::OnDiagonal::shift, nullptr, shift);
 }
 
 template <class T>

@@ -213,11 +213,11 @@ void scale(BlockMatrix<T>& matrix, const std::vector<T>& left, const std::vector
                                         "the factors of the rows");
   const detail::DenseVectors<T> of_columns(layout.grid(), right.empty() ? 0 : layout.columns(),
                                            right, "the factors of the columns");
-  launch_teams(
-      layout.grid().device(), {"scale by vectors"}, matrix.local().pattern.blocks,
-      detail::ScaleByVectors<detail::Element<T>>{
-          detail::placed(matrix.local()), left.empty() ? nullptr : detail::elements(of_rows.data()),
-          right.empty() ? nullptr : detail::elements(of_columns.data())});
+  launch_teams(layout.grid().device(), {"scale by vectors"}, matrix.local().pattern.blocks,
+               detail::ScaleByVectors<detail::Element<T>>{
+                   detail::placed(matrix.local_to_change()),
+                   left.empty() ? nullptr : detail::elements(of_rows.data()),
+                   right.empty() ? nullptr : detail::elements(of_columns.data())});
   mirror_diagonal_blocks(matrix.local(), mirror);
 }
 

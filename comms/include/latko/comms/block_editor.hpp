@@ -19,8 +19,8 @@ struct HostBlock {
 
 /// Collects changes on the host, and `finalize` applies them all at once. Only that is collective.
 /// Any rank may change any block, but with a symmetry only those on and above the diagonal. The
-/// matrix must outlive the editor, and nothing else may change it between the first call and
-/// `finalize`.
+/// matrix must outlive the editor. If another function changes it between `blocks` and `finalize`,
+/// the editor refuses to go on, as one of the two changes would be lost.
 template <class T>
 class BlockEditor {
  public:
@@ -65,13 +65,14 @@ class BlockEditor {
 
   std::size_t checked_area(int block_row, int block_column, std::size_t given) const;
   void fetch();
+  void require_current() const;
   detail::LocalMatrix<T> edited() const;
 
   BlockMatrix<T>* matrix_;
   Blocks puts_;
   Blocks sums_;
   // This rank's blocks, once they are asked for:
-  std::optional<detail::Pattern> fetched_;
+  std::optional<std::uint64_t> fetched_revision_;
   std::vector<T> values_;
   std::vector<HostBlock<T>> stored_;
   bool is_in_place_ = false;

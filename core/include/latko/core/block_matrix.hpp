@@ -18,6 +18,13 @@ struct BlockList {
   }
 };
 
+namespace detail {
+
+/// A number that no call has returned before.
+std::uint64_t new_revision();
+
+}  // namespace detail
+
 /// A sparse matrix of dense blocks, spread over a grid of ranks and held on their devices. T is
 /// float, double or std::complex<double>. comms/block_assembly.hpp fills one.
 template <class T>
@@ -54,10 +61,18 @@ class BlockMatrix {
   BlockMatrix(BlockLayout layout, detail::LocalMatrix<T> local)
       : layout_(std::move(layout)), local_(std::move(local)) {}
   const detail::LocalMatrix<T>& local() const { return local_; }
+  /// The same, for a kernel that changes the values in place.
+  const detail::LocalMatrix<T>& local_to_change() {
+    revision_ = detail::new_revision();
+    return local_;
+  }
+  /// It is another whenever a function of latko has changed the matrix.
+  std::uint64_t revision() const { return revision_; }
 
  private:
   BlockLayout layout_;
   detail::LocalMatrix<T> local_;
+  std::uint64_t revision_ = detail::new_revision();
 };
 
 namespace detail {
