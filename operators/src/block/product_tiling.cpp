@@ -14,7 +14,8 @@
 namespace latko::detail {
 namespace {
 
-// Times, in that of one multiply-add of a large block. They are rough, and fitted to a CPU.
+// Times, in that of one multiply-add of a large block. They are rough, and fitted to a CPU and an
+// H100.
 constexpr double kTimeOfProduct = 1000;  // of two blocks, besides their multiply-adds
 constexpr double kTimeToPackBlock = 3000;
 constexpr double kTimeToPackValue = 60;
@@ -164,7 +165,9 @@ int tile_for_product(const Operand& a, const Operand& b, const Operand* c,
   const Storage left = storage_of(a, Side::left, 1);
   const Storage right = storage_of(b, Side::right, 1);
   const double ranks = a.layout.grid().communicator().size();
-  const double fixed = kTimeOfLaunches * ranks + kTimeToPackBlock * (left.blocks + right.blocks);
+  // Finding the exact pattern takes a second multiply, with as many launches but cheaper values.
+  const double launches = kTimeOfLaunches * (is_structural(options) ? 2 : 1);
+  const double fixed = launches * ranks + kTimeToPackBlock * (left.blocks + right.blocks);
   const double passes = is_structural(options) ? 1.5 : 1;
   const double plain = time_of(left, right);
   // Even tiles without a zero would have these multiply-adds.
