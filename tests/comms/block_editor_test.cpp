@@ -108,6 +108,9 @@ TEST(Editing, ShowsItsOwnChangesAndNamesTheBlockOfAnError) {
     EXPECT_REFUSED(editor.finalize(), "block (1, 1) is given by more than one rank");
   }
   expect_same(twin_of(matrix), before);
+  editor.blocks();
+  matrix = BlockMatrix<double>(layout);
+  EXPECT_REFUSED(editor.finalize(), "was changed while an editor");
 }
 
 TEST(Editing, NeverOverwritesOrHidesAnotherChange) {
