@@ -36,7 +36,7 @@ struct EditedMatrix {
     return matrix;
   }
 
-  /// To change it, after which the editor's copy of the blocks would be stale.
+  /// To change it. This frees the editor's copy of the blocks, which is then of no more use.
   BlockMatrix<T>& finalized(const char* name) {
     std::as_const(*this).finalized(name);
     editor = BlockEditor<T>(matrix);

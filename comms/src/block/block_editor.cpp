@@ -93,7 +93,8 @@ void BlockEditor<T>::reserve(int block_row, int block_column) {
 template <class T>
 void BlockEditor<T>::require_current() const {
   detail::require(!is_in_place_ || fetched_revision_ == matrix_->revision(),
-                  "the matrix was changed while an editor held its blocks; call finalize first");
+                  "the matrix was changed while an editor held its blocks; between blocks() and "
+                  "finalize(), change it only through the editor");
 }
 
 template <class T>
