@@ -8,7 +8,7 @@ namespace latko::detail {
 /// tr(A† B), for two matrices with the same owners and the same `mirror_of`.
 template <class T>
 std::complex<double> dot_of(const BlockGrid& grid, const LocalMatrix<T>& a, const LocalMatrix<T>& b,
-                            Transpose mirror = Transpose::no);
+                            Transpose mirror);
 
 /// The Frobenius norm. With a `mirror`, it is that of the matrix of which this is a triangle.
 template <class T>
