@@ -31,7 +31,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 # Each folder includes only from those before it.
-foreach(folder core comms io operators solvers hmc bindings)
+foreach(folder core comms io operators solvers ensemble hmc bindings)
   add_subdirectory(${folder})
 endforeach()
 

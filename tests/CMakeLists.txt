@@ -24,9 +24,7 @@ latko_add_sources(
   comms/exchange_test.cpp
   comms/padded_field_test.cpp
   comms/split_grid_test.cpp
-  hmc/action_term_test.cpp
-  hmc/chain_test.cpp
-  hmc/term_multigrid_test.cpp
+  hmc
   io/file_calls_test.cpp
   io/gauge_formats_test.cpp
   io/nersc_test.cpp
@@ -36,7 +34,7 @@ latko_add_sources(
   operators/wilson/clover_test.cpp
   operators/smearing/hisq_links_test.cpp
   operators/mobius/mobius_test.cpp
-  operators/measure/propagator_test.cpp
+  operators/measure
   operators/staggered/staggered_test.cpp
   operators/smearing/unitarizer_test.cpp
   operators/wilson/site_diagonal_test.cpp

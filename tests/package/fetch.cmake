@@ -6,7 +6,7 @@ set(work ${BUILD}/tests/fetch)
 file(REMOVE_RECURSE ${work})
 
 # The files as they are now, which need not be committed.
-foreach(part CHANGELOG.md CMakeLists.txt README.md bindings cmake comms core data docs examples hmc io
+foreach(part CHANGELOG.md CMakeLists.txt README.md bindings cmake comms core data docs ensemble examples hmc io
              operators solvers)
   file(COPY ${SOURCE}/${part} DESTINATION ${work}/repository)
 endforeach()

@@ -5,9 +5,8 @@
 
 #include <latko/core/detail/report/text.hpp>
 #include <latko/core/detail/runtime/broadcast_text.hpp>
+#include <latko/ensemble/detail/run_table.hpp>
 #include <latko/io/write_gauge.hpp>
-
-#include "run_table.hpp"
 
 namespace latko {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <latko/ensemble/statistics.hpp>
 #include <latko/hmc/run_settings.hpp>
-#include <latko/hmc/statistics.hpp>
 
 namespace latko {
 

@@ -1,4 +1,4 @@
-#include "run_table.hpp"
+#include <latko/ensemble/detail/run_table.hpp>
 
 #include <algorithm>
 #include <charconv>

@@ -1,4 +1,4 @@
-#include <latko/hmc/statistics.hpp>
+#include <latko/ensemble/statistics.hpp>
 
 #include <algorithm>
 #include <cmath>
