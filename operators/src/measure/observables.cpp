@@ -15,8 +15,9 @@ using detail::Work;
 /// The sums of −tr(F F̃) and −tr(F F). A call takes a plane of x and another axis, with the plane
 /// normal to it.
 template <int N>
-std::array<double, 2> sum_field_strength(const GaugeField& gauge) {
-  const SiteReader<site::ColorMatrix<N>> u(gauge, 1);
+std::array<double, 2> sum_field_strength(const GaugeField& gauge,
+                                         std::shared_ptr<detail::Ghosts> buffers) {
+  const SiteReader<site::ColorMatrix<N>> u(gauge.links(), 1, std::move(buffers));
   return sum_over_sites(
       {"field strength", 24 * detail::product_flops(N)}, {gauge.geometry(), 3}, LATKO_SITE(x) {
         Array<site::ColorMatrix<N>, 2> f{};
@@ -105,9 +106,10 @@ std::complex<double> polyakov_loop(const GaugeField& gauge) {
   return std::complex<double>(sums[0], sums[1]) / static_cast<double>(lines * gauge.colors());
 }
 
-FieldStrengthSums field_strength_sums(const GaugeField& gauge) {
-  const auto sums =
-      detail::with_colors(gauge.colors(), [&](auto n) { return sum_field_strength<n>(gauge); });
+FieldStrengthSums field_strength_sums(const GaugeField& gauge,
+                                      std::shared_ptr<detail::Ghosts> buffers) {
+  const auto sums = detail::with_colors(
+      gauge.colors(), [&](auto n) { return sum_field_strength<n>(gauge, buffers); });
   return {sums[0] / (4 * M_PI * M_PI), sums[1] / static_cast<double>(gauge.geometry().volume())};
 }
 

@@ -128,30 +128,4 @@ void stout_smear(const GaugeField& gauge, const StoutParameters& parameters) {
     copy(gauge.links(), one_step.update(gauge).links());
 }
 
-double wilson_flow(const GaugeField& gauge, double time, double step) {
-  require(time >= 0 && std::isfinite(time),
-          "the flow time must be a number that is not negative, not {}", time);
-  require(step > 0 && time <= kMostSteps * step,
-          "the flow step must be positive and at least a millionth of the flow time, not {}", step);
-  // A time that is a multiple of the step must not gain one by rounding.
-  const int steps = static_cast<int>(std::ceil(time / step * (1 - 1e-12)));
-  if (steps == 0) return step;
-  // The fastest mode of the flow decays at the rate 16, and the scheme damps a mode only while
-  // rate × step is under 2.51. Beyond that it grows, long before the action is seen to rise.
-  if (16 * time / steps > 2.51) return wilson_flow(gauge, time, kUsualFlowStep);
-  GaugeLoops loops(gauge.geometry());
-  const Field<double> exponent(gauge.geometry(), gauge.links().shape(), "flow exponent");
-  // Each stage's exponent is a multiple of the last one, plus one of Z.
-  constexpr double kStages[3][2] = {{0, 1.0 / 4}, {-17.0 / 9, 8.0 / 9}, {-1, 3.0 / 4}};
-  for (int i = 0; i < steps; ++i) {
-    for (const auto& [of_last, of_z] : kStages) {
-      axpby(exponent, 0, exponent, of_last);
-      loops.add_derivative(ForceTarget::kick(exponent, of_z * time / steps, gauge), gauge,
-                           {-1.0 * gauge.colors()});
-      move_links(gauge, exponent, 1);
-    }
-  }
-  return time / steps;
-}
-
 }  // namespace latko

@@ -5,6 +5,9 @@
 #include <latko/core/gauge_field.hpp>
 
 namespace latko {
+namespace detail {
+class Ghosts;
+}
 
 /// tr[U_t(x,0) … U_t(x,Lt−1)] / N, averaged over space.
 std::complex<double> polyakov_loop(const GaugeField& gauge);
@@ -15,6 +18,8 @@ struct FieldStrengthSums {
   double energy_density;      ///< the mean of −Σ_{μ<ν} tr F_μν F_μν
 };
 
-FieldStrengthSums field_strength_sums(const GaugeField& gauge);
+/// A caller that keeps `buffers` spares later calls their allocation.
+FieldStrengthSums field_strength_sums(const GaugeField& gauge,
+                                      std::shared_ptr<detail::Ghosts> buffers = nullptr);
 
 }  // namespace latko

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <latko/operators/detail/gauge/ghost_padding.hpp>
+#include <latko/operators/gauge/flow.hpp>  // programs may expect wilson_flow from this header
 
 namespace latko {
 
@@ -35,12 +36,5 @@ class StoutLinks {
 
 /// Smears in place, with memory that does not grow with the steps.
 void stout_smear(const GaugeField& gauge, const StoutParameters& parameters);
-
-inline constexpr double kUsualFlowStep = 0.01;
-
-/// Integrates dU/dt = Z U in place up to `time`, by Lüscher's third-order Runge-Kutta scheme, in
-/// equal steps no longer than `step`, or than kUsualFlowStep if those would be unstable. Returns
-/// their length.
-double wilson_flow(const GaugeField& gauge, double time, double step = kUsualFlowStep);
 
 }  // namespace latko

@@ -1,0 +1,250 @@
+#include <latko/operators/detail/gauge/flow_stepper.hpp>
+
+#include <latko/comms/site_kernel.hpp>
+#include <latko/core/detail/lattice/group_list.hpp>
+#include <latko/core/vector_ops.hpp>
+
+#include "exponential.hpp"
+#include "force_sink.hpp"
+
+namespace latko::detail {
+namespace {
+
+using V = Lanes<double>;
+
+/// A traceless anti-Hermitian matrix as its upper triangle, and all but the last of its diagonal.
+template <int N>
+struct PackedExponent {
+  static constexpr int kReals = N * N / 2 * 2;  // N² − 1, in whole complex numbers
+  static constexpr int kDiagonal = N * (N - 1);
+  using Reals = Array<V, kReals>;
+
+  LATKO_INLINE static Reals pack(const ColorMatrix<V, N>& x) {
+    Reals reals{};
+    LATKO_UNROLL
+    for (int i = 1; i < N; ++i) {
+      reals[kDiagonal + i - 1] = x[i - 1][i - 1].im;
+      LATKO_UNROLL
+      for (int j = 0; j < i; ++j) {
+        reals[i * (i - 1) + 2 * j] = x[j][i].re;
+        reals[i * (i - 1) + 2 * j + 1] = x[j][i].im;
+      }
+    }
+    return reals;
+  }
+
+  LATKO_INLINE static ColorMatrix<V, N> unpack(const Reals& reals) {
+    ColorMatrix<V, N> x{};
+    LATKO_UNROLL
+    for (int i = 1; i < N; ++i) {
+      x[i - 1][i - 1].im = reals[kDiagonal + i - 1];
+      x[N - 1][N - 1].im -= reals[kDiagonal + i - 1];
+      LATKO_UNROLL
+      for (int j = 0; j < i; ++j) {
+        x[j][i] = {reals[i * (i - 1) + 2 * j], reals[i * (i - 1) + 2 * j + 1]};
+        x[i][j] = {-x[j][i].re, x[j][i].im};
+      }
+    }
+    return x;
+  }
+};
+
+/// An SU(N) matrix, with its last row taken from the others. If it is a product, the compiler drops
+/// the work on that row.
+template <int N>
+LATKO_INLINE ColorMatrix<V, N> from_upper_rows(ColorMatrix<V, N> u) {
+  u[N - 1] = last_row(u);
+  return u;
+}
+
+/// A stage's exponent is X = of_last × the last stage's + of_z × the step × Z.
+struct StageWeights {
+  double of_last;
+  double of_z;
+  bool is_last;
+};
+
+/// U ← exp(X) U. A link's staples read 18 others, which would make the caches the limit, so their
+/// last rows are computed and not read.
+template <int N>
+struct FlowStage {
+  using Link = ColorMatrix<V, N>;
+  using Packed = PackedExponent<N>;
+
+  SiteLayout layout;
+  FieldAccess<double> out;
+  FieldAccess<double> rows;  // of the links, each as a member
+  FieldAccess<double> last_exponent;
+  FieldAccess<double> exponent;
+  StageWeights weights;
+
+  LATKO_INLINE void operator()(const Work& work) const {
+    const int mu = work.member;
+    if (weights.of_last != 0) last_exponent.prefetch_tile<Packed::kReals>(work.site, mu, 1);
+    const Link c = staples(work.site, mu);
+    const Link u = link(work.site, mu);
+    auto x = weights.of_z * Packed::pack(traceless_antihermitian(c * adjoint(u)));
+    if (weights.of_last != 0)
+      x += weights.of_last * last_exponent.load<typename Packed::Reals, Reuse::none>(work.site, mu);
+    if (!weights.is_last) exponent.store(work.site, mu, x);
+    out.store(work.site, mu, from_upper_rows(exponential(Packed::unpack(x)) * u));
+  }
+
+  LATKO_INLINE Link staples(const Site& x, int mu) const {
+    const CellPosition position = layout.position(x.cell);
+    Link sum{};
+    LATKO_UNROLL_BY(kDimensions - 1)
+    for (int turn = 1; turn < kDimensions; ++turn) {
+      // The GPU threads of μ and ν then come to their plane together, and share its links in cache.
+      const int nu = mu ^ turn;
+      const auto at = [&](int mu_steps, int nu_steps) {
+        return Displaced<V>(layout, position, x.lane, along(mu, mu_steps) + along(nu, nu_steps));
+      };
+      sum += from_upper_rows(link(x, nu) * link(at(0, 1), mu) * adjoint(link(at(1, 0), nu)));
+      const Displaced<V> below = at(0, -1);
+      sum += from_upper_rows(adjoint(link(below, nu)) * link(below, mu) * link(at(1, -1), nu));
+    }
+    return sum;
+  }
+
+  template <class Where>
+  LATKO_INLINE Link link(const Where& x, int mu) const {
+    Link u{};
+    LATKO_UNROLL
+    for (int i = 0; i < N - 1; ++i) u[i] = row(x, N * mu + i);
+    return from_upper_rows(u);
+  }
+  LATKO_INLINE ColorVector<V, N> row(const Site& x, int index) const {
+    return rows.load<ColorVector<V, N>>(x, index);
+  }
+  LATKO_INLINE ColorVector<V, N> row(const Displaced<V>& x, int index) const {
+    return x.load<ColorVector<V, N>>(rows, index);
+  }
+};
+
+/// With its product, for one link.
+constexpr double exponential_flops(int n) { return 56.0 * n * n + product_flops(n); }
+
+/// For one link: 13 products without their last rows, 20 last rows, C U† and the exponential.
+constexpr double flow_stage_flops(int n) {
+  return 13 * product_flops(n) * (n - 1) / n + 20 * (n == 3 ? 42 : 0) + exponential_flops(n);
+}
+
+template <int N>
+void run_flow_stage(const Field<double>& out, const Field<double>& exponent,
+                    const Field<double>& links, const Field<double>& last_exponent,
+                    const StageWeights& weights) {
+  const double link_bytes = links.local_bytes() * (N - 1) / N;
+  const int exponents = (weights.of_last != 0 ? 1 : 0) + (weights.is_last ? 0 : 1);
+  const SiteRange range = stencil_range(out, link_bytes);
+  // The largest group has both checkerboards of a tile, which read many of the same links.
+  for_each_site<V>(
+      {"flow stage",
+       range.sites() * kDimensions * flow_stage_flops(N),
+       link_bytes + out.local_bytes() + exponents * exponent.local_bytes(),
+       {LaunchShape::kLargest}},
+      range,
+      FlowStage<N>{out.geometry().layout(), out.access(), links.access().in_chunks(2 * N),
+                   last_exponent.access(), exponent.access(), weights});
+}
+
+/// The embedded scheme of Fritzsch and Ramos, U' = exp(2 Z₁ − Z₀) U. In the exponents of the first
+/// two stages, 2 Z₁ − Z₀ = (X₁ + 9 X₂) / 4.
+template <int N>
+void second_order_flow(const Field<double>& out, const Field<double>& links,
+                       const Field<double>& first, const Field<double>& second) {
+  using Packed = PackedExponent<N>;
+  const SiteReader<site::ColorMatrix<N>> u(links);
+  const SiteReader<typename Packed::Reals> x1(first);
+  const SiteReader<typename Packed::Reals> x2(second);
+  const SiteWriter<site::ColorMatrix<N>> result(out);
+  latko::for_each_site(
+      {"flow estimate", exponential_flops(N)}, out, LATKO_SITE(x) {
+        result(x) = exponential(Packed::unpack(0.25 * (x1(x) + 9 * x2(x)))) * u(x);
+      });
+}
+
+/// (Σ d¹⁶)^(1/16) over the links, with d = |A − B| / N. It is a little above the largest d, and
+/// needs only a sum.
+template <int N>
+double largest_link_distance(const Field<double>& first, const Field<double>& second) {
+  const SiteReader<site::ColorMatrix<N>> a(first);
+  const SiteReader<site::ColorMatrix<N>> b(second);
+  const double sum = latko::sum_over_sites(
+      {"flow error", 6 * N * N}, first, LATKO_SITE(x) {
+        const auto difference = a(x) - b(x);
+        site::Real power = real_dot(difference, difference);
+        for (int i = 0; i < 3; ++i) power *= power;
+        return power;
+      });
+  return std::pow(sum, 1.0 / 16) / N;
+}
+
+Field<double> make_flow_exponent(const Geometry& geometry, int colors) {
+  const int reals = with_colors(colors, [](auto n) { return PackedExponent<n>::kReals; });
+  return {geometry, {reals, kDimensions}, "flow exponent"};
+}
+
+}  // namespace
+
+FlowStepper::FlowStepper(const GaugeField& gauge, bool is_adaptive)
+    : callers_(gauge),
+      field_(gauge),
+      next_(gauge.geometry(), gauge.group()),
+      ghost_padding_(gauge.geometry(), 1),
+      first_exponent_(make_flow_exponent(ghost_padding_.geometry(), gauge.colors())),
+      second_exponent_(first_exponent_) {
+  if (!is_adaptive) return;
+  second_exponent_ = make_flow_exponent(ghost_padding_.geometry(), gauge.colors());
+  spare_ = Field<double>(gauge.geometry(), gauge.links().shape(), "flow links");
+}
+
+Field<double> FlowStepper::run_stages(double length) {
+  const auto stage = [&](const Field<double>& out, const Field<double>& exponent,
+                         const Field<double>& padded, const Field<double>& last_exponent,
+                         const StageWeights& weights) {
+    const auto kernel = [&](const Field<double>& result) {
+      with_colors(field_.colors(), [&](auto n) {
+        run_flow_stage<n>(result, exponent, padded, last_exponent, weights);
+      });
+    };
+    ghost_padding_.compute(out, std::cref(kernel));
+  };
+  const Field<double>& next = next_.links();
+  const Field<double>& middle = spare_.empty() ? field_.links() : spare_;
+  const std::size_t slot = spare_.empty() ? 0 : 1;
+  Field<double> start = ghost_padding_.pad(0, field_.links());
+  stage(next, first_exponent_, start, first_exponent_, {0, length / 4, false});
+  stage(middle, second_exponent_, ghost_padding_.pad(slot, next), first_exponent_,
+        {-17.0 / 9, 8 * length / 9, false});
+  stage(next, second_exponent_, ghost_padding_.pad(slot, middle), second_exponent_,
+        {-1, 3 * length / 4, true});
+  return start;
+}
+
+void FlowStepper::step(double length) {
+  run_stages(length);
+  std::swap(field_, next_);
+}
+
+double FlowStepper::try_step(double length, double tolerance) {
+  if (spare_.empty()) throw Error("a flow of fixed steps cannot try one");
+  const Field<double> start = run_stages(length);
+  const double error = with_colors(field_.colors(), [&](auto n) {
+    const auto estimate = [&](const Field<double>& result) {
+      second_order_flow<decltype(n)::value>(result, start, first_exponent_, second_exponent_);
+    };
+    ghost_padding_.compute(spare_, std::cref(estimate));
+    return largest_link_distance<n>(next_.links(), spare_);
+  });
+  if (error <= tolerance) std::swap(field_, next_);
+  return error;
+}
+
+void FlowStepper::finish() {
+  if (field_.links().overlaps(callers_.links())) return;
+  copy(callers_.links(), field_.links());
+  std::swap(field_, next_);
+}
+
+}  // namespace latko::detail
