@@ -11,11 +11,11 @@ int remaining(int mu, int nu, int rho) { return 0 + 1 + 2 + 3 - mu - nu - rho; }
 
 }  // namespace
 
-StaplePass plaquette_pass() {
+StaplePass plaquette_pass(int axes) {
   StaplePass pass("staples");
-  for (int mu = 0; mu < kDimensions; ++mu) {
+  for (int mu = 0; mu < axes; ++mu) {
     pass.begin(mu);
-    for (int nu = 0; nu < kDimensions; ++nu) {
+    for (int nu = 0; nu < axes; ++nu) {
       if (nu != mu) pass.add_staples(1, nu, link(nu), link(mu), link(nu));
     }
   }

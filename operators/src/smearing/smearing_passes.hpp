@@ -6,8 +6,8 @@
 
 namespace latko::detail {
 
-/// C_μ = Σ_ν S_ν U_μ
-StaplePass plaquette_pass();
+/// C_μ = Σ_ν S_ν U_μ, with μ and ν among the first `axes` axes.
+StaplePass plaquette_pass(int axes = kDimensions);
 
 /// A_μσ = c5 U_μ + c7 S_σ U_μ
 StaplePass inner_pass(const PathCoefficients& c);

@@ -3,8 +3,6 @@
 #include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 #include <latko/core/vector_ops.hpp>
-#include <latko/operators/gauge/gauge_loops.hpp>
-#include <latko/operators/gauge/momenta.hpp>
 
 #include "gauge/exponential.hpp"
 #include "gauge/force_sink.hpp"
@@ -58,17 +56,41 @@ struct StoutBackward {
   }
 };
 
-void check(const StoutParameters& parameters) {
+/// `out` may be `u`.
+void stout_step(const Field<double>& out, const Field<double>& u, const Field<double>& staples,
+                double rho) {
+  detail::with_colors(detail::colors_of(u), [&](auto n) {
+    detail::for_each_site<V>({"stout", 50 * u.local_reals(), 3 * u.local_bytes()}, u.sites(),
+                             StoutStep<n>{out.access(), u.access(), staples.access(), rho});
+  });
+}
+
+/// Only the first `axes` axes take part.
+void smear_in_place(const GaugeField& gauge, const StoutParameters& parameters, int axes) {
+  check_stout(parameters);
+  if (parameters.steps == 0) return;
+  const Field<double> u = gauge.links().subset(0, axes);
+  const Field<double> staples(gauge.geometry(), u.shape(), "staples");
+  const detail::StaplePass pass = detail::plaquette_pass(axes);
+  detail::GhostPadding ghost_padding(gauge.geometry(), 1);
+  for (int step = 0; step < parameters.steps; ++step) {
+    const Field<double> padded = ghost_padding.pad(0, u);
+    ghost_padding.compute(staples, [&](const Field<double>& out) { pass.run(out, {padded}); });
+    stout_step(u, u, staples, parameters.rho);
+  }
+}
+
+}  // namespace
+
+void check_stout(const StoutParameters& parameters) {
   require(parameters.steps >= 0 && parameters.steps <= kMostSteps,
           "the number of stout steps must be from 0 to {}, not {}", kMostSteps, parameters.steps);
   require(std::isfinite(parameters.rho), "the stout parameter rho is not a finite number");
 }
 
-}  // namespace
-
 StoutLinks::StoutLinks(const Geometry& geometry, int colors, const StoutParameters& parameters)
     : rho_(parameters.rho), ghost_padding_(geometry, 1) {
-  check(parameters);
+  check_stout(parameters);
   for (int step = 0; step < parameters.steps; ++step) levels_.emplace_back(geometry, colors);
   if (levels_.empty()) return;
   levels_.insert(levels_.begin(), levels_.front());
@@ -86,11 +108,7 @@ GaugeField StoutLinks::update(const GaugeField& gauge) {
   for (std::size_t level = 1; level < levels_.size(); ++level) {
     const Field<double>& u = levels_[level - 1].links();
     sum_staples(ghost_padding_.pad(0, u));
-    detail::with_colors(gauge.colors(), [&](auto n) {
-      detail::for_each_site<V>(
-          {"stout", 50 * u.local_reals(), 3 * u.local_bytes()}, u.sites(),
-          StoutStep<n>{levels_[level].links().access(), u.access(), staples_.access(), rho_});
-    });
+    stout_step(levels_[level].links(), u, staples_, rho_);
   }
   return levels_.back();
 }
@@ -121,11 +139,11 @@ void StoutLinks::backward(const ForceTarget& target,
 }
 
 void stout_smear(const GaugeField& gauge, const StoutParameters& parameters) {
-  check(parameters);
-  if (parameters.steps == 0) return;
-  StoutLinks one_step(gauge.geometry(), gauge.colors(), {1, parameters.rho});
-  for (int step = 0; step < parameters.steps; ++step)
-    copy(gauge.links(), one_step.update(gauge).links());
+  smear_in_place(gauge, parameters, kDimensions);
+}
+
+void stout_smear_in_space(const GaugeField& gauge, const StoutParameters& parameters) {
+  smear_in_place(gauge, parameters, kTime);
 }
 
 }  // namespace latko

@@ -10,6 +10,9 @@ struct StoutParameters {
   double rho = 0.1;
 };
 
+/// Throws an InputError for parameters that smearing would refuse.
+void check_stout(const StoutParameters& parameters);
+
 /// Steps of U ← exp(ρ Z) U on all links at once, with Z = TA(C U†) and C the sum of a link's six
 /// staples. It keeps the links of every step, for the way back. With no steps it does nothing.
 class StoutLinks {
@@ -36,5 +39,9 @@ class StoutLinks {
 
 /// Smears in place, with memory that does not grow with the steps.
 void stout_smear(const GaugeField& gauge, const StoutParameters& parameters);
+
+/// The same for the spatial links alone, each with its four spatial staples. No time slice then
+/// sees another, as smeared quark sources and Wilson loops need.
+void stout_smear_in_space(const GaugeField& gauge, const StoutParameters& parameters);
 
 }  // namespace latko
