@@ -80,7 +80,7 @@ struct FlowStage {
 
   LATKO_INLINE void operator()(const Work& work) const {
     const int mu = work.member;
-    if (weights.of_last != 0) last_exponent.prefetch_tile<Packed::kReals>(work.site, mu, 1);
+    prefetch_own(work.site, mu);
     const Link c = staples(work.site, mu);
     const Link u = link(work.site, mu);
     auto x = weights.of_z * Packed::pack(traceless_antihermitian(c * adjoint(u)));
@@ -93,10 +93,11 @@ struct FlowStage {
   LATKO_INLINE Link staples(const Site& x, int mu) const {
     const CellPosition position = layout.position(x.cell);
     Link sum{};
-    LATKO_UNROLL_BY(kDimensions - 1)
+    LATKO_UNROLL_BY(1)
     for (int turn = 1; turn < kDimensions; ++turn) {
       // The GPU threads of μ and ν then come to their plane together, and share its links in cache.
       const int nu = mu ^ turn;
+      prefetch_staples(x, mu, nu);
       const auto at = [&](int mu_steps, int nu_steps) {
         return Displaced<V>(layout, position, x.lane, along(mu, mu_steps) + along(nu, nu_steps));
       };
@@ -105,6 +106,34 @@ struct FlowStage {
       sum += from_upper_rows(adjoint(link(below, nu)) * link(below, mu) * link(at(1, -1), nu));
     }
     return sum;
+  }
+
+  /// Asks for what this site will read and write last, so that it arrives during the staples.
+  LATKO_INLINE void prefetch_own(const Site& x, int mu) const {
+    if (weights.of_last != 0) last_exponent.prefetch_tile<Packed::kReals>(x, mu, 1);
+    exponent.prefetch<Packed::kReals, Cache::second>(x, mu);
+    out.prefetch<2 * N * N, Cache::second>(x, mu);
+  }
+
+  /// Has a CPU fetch the next cell's links at x ± ν. Its own prefetchers do not follow so many
+  /// short streams.
+  LATKO_INLINE void prefetch_staples([[maybe_unused]] const Site& x, [[maybe_unused]] int mu,
+                                     [[maybe_unused]] int nu) const {
+    if constexpr (!kTiled) {
+      const auto neighbor = [&](const Site& from, int direction) {
+        return layout.neighbor<V>(from, layout.step(layout.position(from.cell), direction),
+                                  direction);
+      };
+      const auto fetch = [&](const Site& y, int axis) {
+        for (int i = 0; i < N - 1; ++i)
+          rows.prefetch<2 * N, Cache::second>({y.cell + 1, y.lane}, N * axis + i);
+      };
+      const Site below = neighbor(x, 2 * nu + 1);
+      fetch(neighbor(x, 2 * nu), mu);
+      fetch(below, mu);
+      fetch(below, nu);
+      fetch(neighbor(below, 2 * mu), nu);
+    }
   }
 
   template <class Where>
@@ -137,8 +166,10 @@ void run_flow_stage(const Field<double>& out, const Field<double>& exponent,
   const double link_bytes = links.local_bytes() * (N - 1) / N;
   const int exponents = (weights.of_last != 0 ? 1 : 0) + (weights.is_last ? 0 : 1);
   const SiteRange range = stencil_range(out, link_bytes);
-  // The largest group has both checkerboards of a tile, which read many of the same links.
-  for_each_site<V>(
+  // The largest group has both checkerboards of a tile, which read many of the same links. Two
+  // such groups leave a thread 128 registers, which it does not exceed.
+  constexpr int kResidentGroups = 2;
+  for_each_site<V, kResidentGroups>(
       {"flow stage",
        range.sites() * kDimensions * flow_stage_flops(N),
        link_bytes + out.local_bytes() + exponents * exponent.local_bytes(),

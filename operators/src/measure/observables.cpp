@@ -28,7 +28,9 @@ std::array<double, 2> sum_field_strength(const GaugeField& gauge,
           detail::PathWalker<detail::ReadLinks<N>> walker{{u, x}};
           site::ColorMatrix<N> c{};
           for (int leaf = 0; leaf < 4; ++leaf) c += walker.leaf(mu, nu, leaf);
-          f[dual] = 0.125 * (c - adjoint(c));
+          // An index that is not a constant would take f out of a GPU's registers.
+          f[0] = f[1];
+          f[1] = 0.125 * (c - adjoint(c));
         }
         // For anti-Hermitian matrices, −tr(A B) is their real product.
         return Array<site::Real, 2>{real_dot(f[0], f[1]), real_dot(f, f)};
