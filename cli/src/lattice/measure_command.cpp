@@ -2,11 +2,11 @@
 #include <CLI/CLI.hpp>
 
 #include <latko/io/detail/staged_file.hpp>
-#include <latko/operators/gauge/gauge_loops.hpp>
-#include <latko/operators/observables.hpp>
+#include <latko/operators/gauge/wilson_loops.hpp>
 #include <latko/operators/stout.hpp>
 
 #include "gauge_output.hpp"
+#include "measure_report.hpp"
 #include "options/lattice_options.hpp"
 #include "options/option_values.hpp"
 
@@ -16,8 +16,12 @@ namespace {
 struct MeasureArguments {
   GaugeOptions gauge;
   StoutParameters stout;
-  std::optional<double> flow_time;
-  double flow_step = kUsualFlowStep;
+  bool is_stout_spatial = false;
+  bool flows = false;
+  FlowOptions flow;
+  bool fixes = false;
+  GaugeFixing fixing;
+  std::vector<int> loops;  // empty, or R and T
   std::optional<std::string> out;
   std::string format = "hdf5";
   bool overwrite = false;
@@ -34,19 +38,31 @@ void check_output(const std::string& out, const MeasureArguments& options,
   const detail::StagedFile trial(out, world, detail::Output::of_lattice(detail::FileKind::gauge));
 }
 
+std::string describe_stout(const MeasureArguments& options) {
+  return fmt::format("{} {}stout steps of rho {}", options.stout.steps,
+                     options.is_stout_spatial ? "spatial " : "", options.stout.rho);
+}
+
 /// The input's keys, and what has been done to its links. Other codes' records describe the links
 /// as they were, so they are left out.
-GaugeMetadata smeared_metadata(const GaugeMetadata& input, const MeasureArguments& options,
+GaugeMetadata changed_metadata(const GaugeMetadata& input, const MeasureArguments& options,
                                double step) {
   GaugeMetadata metadata{input.keys};
   const auto add = [&](const std::string& text) {
     std::string& history = metadata.keys[kSmearingKey];
     history += (history.empty() ? "" : "; ") + text;
   };
-  if (options.stout.steps > 0)
-    add(fmt::format("{} stout steps of rho {}", options.stout.steps, options.stout.rho));
-  if (options.flow_time.value_or(0) > 0)
-    add(fmt::format("Wilson flow to time {} in steps of {:g}", *options.flow_time, step));
+  if (options.stout.steps > 0) add(describe_stout(options));
+  const FlowOptions& flow = options.flow;
+  if (flow.time > 0) {
+    add(fmt::format("Wilson flow to time {} in {}", flow.time,
+                    flow.tolerance > 0 ? fmt::format("steps of tolerance {}", flow.tolerance)
+                                       : fmt::format("steps of {:g}", step)));
+  }
+  if (options.fixes) {
+    add(fmt::format("{} gauge to theta {}", name_of(options.fixing.condition),
+                    options.fixing.tolerance));
+  }
   return metadata;
 }
 
@@ -65,43 +81,69 @@ void write_output(const std::string& out, const MeasureArguments& options, const
 }
 
 Report measure(const MeasureArguments& options, const Communicator& world) {
+  const std::vector<int>& loops = options.loops;
+  detail::require(loops.empty() || loops.size() == 2, "--wilson-loops takes two numbers, as R,T");
+  check_stout(options.stout);
+  check_flow(options.flow);
+  check_gauge_fixing(options.fixing);
   GaugeOrigin origin;
   const GaugeField gauge = options.gauge.load(world, origin);
+  if (!loops.empty()) check_wilson_loops(gauge.geometry(), loops[0], loops[1]);
   if (options.out) check_output(*options.out, options, gauge);
-  stout_smear(gauge, options.stout);
-  const double step = wilson_flow(gauge, options.flow_time.value_or(0), options.flow_step);
-  if (options.out)
-    write_output(*options.out, options, gauge, smeared_metadata(origin.metadata, options, step));
-  const Loops loops = GaugeLoops(gauge.geometry()).means(gauge, {1, 1});
-  const std::complex<double> polyakov = polyakov_loop(gauge);
-  const FieldStrengthSums sums = field_strength_sums(gauge);
+
+  (options.is_stout_spatial ? stout_smear_in_space : stout_smear)(gauge, options.stout);
+  const FlowHistory history = flow_history(gauge, options.flow);
+  const GaugeFixResult fixed = options.fixes ? fix_gauge(gauge, options.fixing) : GaugeFixResult{};
+  if (options.out) {
+    write_output(*options.out, options, gauge,
+                 changed_metadata(origin.metadata, options, history.step));
+  }
 
   Report report;
-  report.json = {{"plaquette", loops.plaquette},
-                 {"rectangle", loops.rectangle},
-                 {"polyakov", {polyakov.real(), polyakov.imag()}},
-                 {"topological_charge", sums.topological_charge}};
-  report.text = fmt::format(
-      "plaquette           {:.15f}\nrectangle           {:.15f}\nPolyakov loop       {:.15f} "
-      "{:+.15f} i\ntopological charge  {:.15f}\n",
-      loops.plaquette, loops.rectangle, polyakov.real(), polyakov.imag(), sums.topological_charge);
+  report_observables(report, gauge);
   if (options.stout.steps > 0) {
     report.json["stout"] = {{"steps", options.stout.steps}, {"rho", options.stout.rho}};
-    report.text.insert(
-        0, fmt::format("after {} stout steps of rho {}\n", options.stout.steps, options.stout.rho));
+    if (options.is_stout_spatial) report.json["stout"]["spatial"] = true;
+    report.text.insert(0, "after " + describe_stout(options) + "\n");
   }
-  if (options.flow_time) {
-    report.json["flow_time"] = *options.flow_time;
-    report.text += fmt::format("flow time           {}\n", *options.flow_time);
-    const double t2e = *options.flow_time * *options.flow_time * sums.energy_density;
-    report.json["t2E"] = t2e;
-    report.json["flow_step"] = step;
-    if (2 * step < std::min(options.flow_step, *options.flow_time))
-      report.notes.push_back(fmt::format("so long a flow step is unstable, so it is {:g}", step));
-    report.text += fmt::format("t^2 E               {:.15f}\n", t2e);
-  }
+  if (options.flows) report_flow(report, options.flow, history);
+  if (options.fixes) report_gauge_fixing(report, options.fixing.condition, fixed);
+  if (!loops.empty()) report_wilson_loops(report, wilson_loops(gauge, loops[0], loops[1]));
   origin.add_to(report);
   return report;
+}
+
+void add_flow_options(CLI::App& app, MeasureArguments& options) {
+  auto* time = app.add_option("--flow-time", options.flow.time, "Wilson flow up to this time")
+                   ->each([&options](const std::string&) { options.flows = true; });
+  app.add_option("--flow-step", options.flow.step, "Its longest step, or its first adaptive one")
+      ->needs(time)
+      ->capture_default_str();
+  app.add_option("--flow-every", options.flow.every,
+                 "The time between its measurements (default: the whole time)")
+      ->needs(time);
+  app.add_option("--flow-tolerance", options.flow.tolerance,
+                 "Adapt its steps, to keep each one's error in a link under this")
+      ->needs(time);
+}
+
+void add_fixing_options(CLI::App& app, MeasureArguments& options) {
+  const auto choose = [&options](const std::string& name) {
+    options.fixes = true;
+    options.fixing.condition = name == "landau" ? GaugeCondition::landau : GaugeCondition::coulomb;
+  };
+  auto* fix = app.add_option_function<std::string>("--fix", choose, "Fix the gauge, after any flow")
+                  ->transform(one_of({"coulomb", "landau"}));
+  app.add_option("--fix-tolerance", options.fixing.tolerance, "The theta at which it stops")
+      ->needs(fix)
+      ->capture_default_str();
+  app.add_option("--fix-max-iterations", options.fixing.max_iterations, "Its most sweeps")
+      ->needs(fix)
+      ->capture_default_str();
+  app.add_option("--fix-overrelaxation", options.fixing.overrelaxation,
+                 "From 1 to under 2; large lattices gain from more")
+      ->needs(fix)
+      ->capture_default_str();
 }
 
 }  // namespace
@@ -114,11 +156,17 @@ Command define_measure(CLI::App& app) {
   app.add_option("--stout-rho", options->stout.rho, "The weight of each staple")
       ->needs(steps)
       ->capture_default_str();
-  auto* time = app.add_option("--flow-time", options->flow_time, "Wilson flow up to this time");
-  app.add_option("--flow-step", options->flow_step, "Its longest step")
-      ->needs(time)
-      ->capture_default_str();
-  auto* out = app.add_option("--out", options->out, "Write the field after any smearing or flow")
+  app.add_flag("--stout-spatial", options->is_stout_spatial, "Smear only within each time slice")
+      ->needs(steps);
+  add_flow_options(app, *options);
+  add_fixing_options(app, *options);
+  app.add_option("--wilson-loops", options->loops,
+                 "R,T: measure the loops of up to R links in space and T in time")
+      ->type_name("INT,INT")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  auto* out = app.add_option("--out", options->out,
+                             "Write the field after any smearing, flow or gauge fixing")
                   ->type_name("FILE");
   app.add_option("--format", options->format, "The format of --out")
       ->transform(one_of(gauge_formats()))
