@@ -26,6 +26,7 @@ constexpr BenchCase kCases[] = {
     {"hisq-multishift", detail::bench_hisq_multishift},
     {"fat-link", detail::bench_fat_link},
     {"unitarize", detail::bench_unitarize},
+    {"flow", detail::bench_flow},
     {"gauge-force", detail::bench_gauge_force},
     {"fermion-force", detail::bench_fermion_force},
     {"hisq-force", detail::bench_hisq_force},

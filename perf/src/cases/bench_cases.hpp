@@ -23,6 +23,7 @@ BenchFunction bench_hisq_cg;
 BenchFunction bench_hisq_multishift;
 BenchFunction bench_fat_link;
 BenchFunction bench_unitarize;
+BenchFunction bench_flow;
 BenchFunction bench_gauge_force;
 BenchFunction bench_fermion_force;
 BenchFunction bench_hisq_force;
