@@ -19,12 +19,10 @@ void set_unit_sources(const Field<double>& sources, const Coordinate& first, con
   require(first_component >= 0 && sources.vectors() <= components - first_component,
           "a site has {} components, too few for {} sources from component {}", components,
           sources.vectors(), first_component);
+  check_position(first, geometry.size());
   Coordinate corner{};
   Coordinate extent{};
   for (int mu = 0; mu < kDimensions; ++mu) {
-    require(first[mu] >= 0 && last[mu] < geometry.size()[mu],
-            "the position {} is outside the lattice {}; coordinates count from 0", first,
-            geometry.size());
     corner[mu] = std::max(first[mu] - geometry.origin()[mu], 0);
     extent[mu] = std::max(
         std::min(last[mu] + 1 - geometry.origin()[mu], geometry.local_size()[mu]) - corner[mu], 0);
@@ -43,6 +41,13 @@ void set_unit_sources(const Field<double>& sources, const Coordinate& first, con
 }
 
 }  // namespace
+
+void check_position(const Coordinate& position, const Coordinate& size) {
+  for (int mu = 0; mu < kDimensions; ++mu) {
+    require(position[mu] >= 0 && position[mu] < size[mu],
+            "the position {} is outside the lattice {}; coordinates count from 0", position, size);
+  }
+}
 
 void set_point_sources(const Field<double>& sources, const Coordinate& position,
                        int first_component) {

@@ -5,6 +5,9 @@
 
 namespace latko {
 
+/// Throws an InputError unless the position is on a lattice of that size.
+void check_position(const Coordinate& position, const Coordinate& size);
+
 /// Makes vector v zero but for a 1 in complex component `first_component` + v of the site
 /// `position`. A spinor's component is spin × colours + colour.
 void set_point_sources(const Field<double>& sources, const Coordinate& position,
