@@ -47,6 +47,15 @@ struct Batch {
 
 }  // namespace
 
+const std::map<std::string, Krylov>& method_names() {
+  static const std::map<std::string, Krylov> names{{"auto", Krylov::automatic},
+                                                   {"cg", Krylov::cg},
+                                                   {"bicgstab", Krylov::bicgstab},
+                                                   {"gcr", Krylov::gcr},
+                                                   {"multigrid", Krylov::multigrid}};
+  return names;
+}
+
 double slice_tolerance(double tolerance, int times) {
   // Errors add up along time. A correlator's is up to about T / 10 times the slice residual.
   return std::max(tolerance, std::min(2e4 * tolerance / std::max(times, 16), 1e-2));
@@ -141,6 +150,7 @@ class Solver::State {
           finish_mass(batch, defects, i, iterations[i]);
         }
         defects.report_to(solutions[i]);
+        if (options.on_batch) options.on_batch(batch.x);
       }
       ++report.solve.calls;
     }

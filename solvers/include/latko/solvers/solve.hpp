@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
@@ -55,7 +56,12 @@ struct SolveOptions {
   MultigridOptions multigrid_options = {};
   /// A set-up to use instead, which the solver brings up to date with its operator.
   std::shared_ptr<Multigrid> multigrid = nullptr;
+  /// Sees each batch of solutions in the operator's own shape, so with any fifth dimension.
+  std::function<void(const Field<double>&)> on_batch = nullptr;
 };
+
+/// The words for the methods, in options and files.
+const std::map<std::string, Krylov>& method_names();
 
 /// What a solve to this tolerance allows as a slice residual, on a lattice of so many times.
 double slice_tolerance(double tolerance, int times);
