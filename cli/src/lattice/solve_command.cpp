@@ -10,27 +10,22 @@
 
 #include "options/action_options.hpp"
 #include "options/deflation_options.hpp"
+#include "options/hadron_options.hpp"
 #include "options/multigrid_options.hpp"
 #include "options/option_values.hpp"
 #include "options/source_options.hpp"
 #include "progress_line.hpp"
+#include "solve_correlators.hpp"
 #include "solve_report.hpp"
 
 namespace latko::cli {
 namespace {
 
-std::map<std::string, Krylov> methods() {
-  return {{"auto", Krylov::automatic},
-          {"cg", Krylov::cg},
-          {"bicgstab", Krylov::bicgstab},
-          {"gcr", Krylov::gcr},
-          {"multigrid", Krylov::multigrid}};
-}
-
 struct SolveArguments {
   GaugeOptions gauge;
   ActionOptions action;
   SourceOptions sources;
+  HadronOptions hadrons;
   DeflationOptions deflation;
   MultigridArguments multigrid;
   SolveOptions solve;
@@ -41,7 +36,7 @@ struct SolveArguments {
 
   SolveOptions for_solver() const {
     SolveOptions options = solve;
-    options.method = methods().at(solver);
+    options.method = method_names().at(solver);
     if (multigrid.is_given()) {
       detail::require(solver == "auto" || solver == "multigrid",
                       "the options of multigrid are not for --solver {}", solver);
@@ -109,26 +104,33 @@ Report run(const SolveArguments& options, const Communicator& world) {
   SolveOptions settings = options.for_solver();
   const Scalars& masses = options.action.masses();
   options.check_methods(settings, action);
+  const HadronChoice hadrons = options.hadrons.checked(action, options.sources);
   const int mass_count = std::max(1, static_cast<int>(masses.size()));
   const Stopwatch watch;
   GaugeOrigin origin;
+  std::optional<SolveCorrelators> correlators;
   const auto dirac = [&] {
     const Region region("make the operator");
-    return make_dirac(options.gauge.load(world, origin), action);
+    const GaugeField gauge = options.gauge.load(world, origin);
+    correlators.emplace(hadrons, action, options.sources, gauge, mass_count);
+    return make_dirac(gauge, action);
   }();
   const Geometry& geometry = dirac->geometry();
   Sources sources(options.sources, *dirac, options.gauge.seed());
+  correlators->prepare(sources, *dirac, settings);
+  const std::string source_text = sources.describe() + describe_source_smearing(hadrons);
   std::optional<SpinorWriter> file;
   if (options.out) {
     file.emplace(*options.out, geometry, dirac->physical_shape(sources.count() * mass_count),
                  Notes{{"kind", "propagator"},
                        {"gauge", origin.text},
                        {"action", action_text},
-                       {"source", sources.describe()}});
+                       {"source", source_text}});
     if (!masses.empty()) file->write("masses", masses);
   }
   synchronize();
   const double loading_seconds = watch.seconds();
+  const double setup_seconds = loading_seconds - correlators->smearing().seconds;
 
   std::vector<std::string> notes;
   settings.deflation =
@@ -162,16 +164,18 @@ Report run(const SolveArguments& options, const Communicator& world) {
     const std::vector<Solution> solutions =
         masses.empty() ? std::vector{solver.solve(batch, sources.guess_for(batch, first))}
                        : solver.solve_all(batch);
-    for (int i = 0; i < mass_count; ++i) by_mass[i].add(solutions[i]);
     if (file) write_batch(*file, solutions, output);
+    correlators->add(solutions, batch, first);
+    for (int i = 0; i < mass_count; ++i) by_mass[i].add(solutions[i]);
   }
+  correlators->contract();
   const Totals totals = overall(by_mass);
   if (file && totals.converged) file->commit();
   if (file && !totals.converged)
     notes.emplace_back("the propagator was not written, as it misses the tolerance");
 
   SolverReport work = solver.report();
-  work.setup.seconds += loading_seconds + providing_seconds;
+  work.setup.seconds += setup_seconds + providing_seconds;
   notes.insert(notes.end(), work.notes.begin(), work.notes.end());
   const double gflops = world.sum(work.solve.flops) / work.solve.seconds / 1e9;
   const double gbs = world.sum(work.solve.bytes) / work.solve.seconds / 1e9;
@@ -181,7 +185,7 @@ Report run(const SolveArguments& options, const Communicator& world) {
   notes.insert(notes.begin(), origin.warnings.begin(), origin.warnings.end());
   report.json = totals.to_json();
   report.json.update(Json{{"action", action_text},
-                          {"source", sources.describe()},
+                          {"source", source_text},
                           {"solver", name_of(work.method)},
                           {"sloppy", name_of(work.sloppy)},
                           {"reliable_updates", work.reliable_updates},
@@ -196,18 +200,21 @@ Report run(const SolveArguments& options, const Communicator& world) {
   if (const auto* hisq = dynamic_cast<const Hisq*>(dirac.get()))
     report.json["svd_fallbacks"] = hisq->svd_fallbacks();
   if (settings.deflation) report.json["eigenvalues"] = settings.deflation->values;
-  report.text =
-      fmt::format("{}\nsource: {}\nranks {}, split {}\n\n", action_text, sources.describe(),
-                  to_text(geometry.ranks()), to_text(work.split_grid));
+  report.text = fmt::format("{}\nsource: {}\nranks {}, split {}\n\n", action_text, source_text,
+                            to_text(geometry.ranks()), to_text(work.split_grid));
   origin.add_to(report);
   add_levels(report, work.levels);
-  report.text += pion_table(by_mass, masses);
+  // From noise on all sites, that sum is flat and no correlator.
+  if (options.sources.kind != "noise") report.text += pion_table(by_mass, masses);
+  correlators->add_to(report, masses);
   add_phases(report,
              {{"setup", work.setup},
               {"eigenvectors", eigenvectors},
               {"split", work.split},
               {"solve", work.solve},
               {"join", work.join},
+              {"smearing", correlators->smearing()},
+              {"contractions", correlators->contractions()},
               {"output", output}},
              watch.seconds());
   report.text += fmt::format(
@@ -227,9 +234,10 @@ Command define_solve(CLI::App& app) {
   options->gauge.add_to(app);
   options->action.add_to(app);
   options->sources.add_to(app);
+  options->hadrons.add_to(app);
   app.add_option("--solver", options->solver,
                  "The method; auto chooses one, and moves on if it is too slow")
-      ->transform(one_of(methods()))
+      ->transform(one_of(method_names()))
       ->capture_default_str();
   app.add_option("--tol", solve.tolerance, "The true residual to reach")->capture_default_str();
   app.add_flag("--global-residual", solve.global_residual,

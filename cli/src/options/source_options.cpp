@@ -5,7 +5,7 @@
 
 #include <latko/core/detail/report/text.hpp>
 #include <latko/core/random.hpp>
-#include <latko/operators/propagator.hpp>
+#include <latko/operators/measure/hadron_choice.hpp>
 
 namespace latko::cli {
 namespace {
@@ -18,13 +18,15 @@ constexpr std::uint32_t kFirstNoiseStream = 1024;
 }  // namespace
 
 void SourceOptions::add_to(CLI::App& app) {
-  app.add_option("--source", kind, "point, wall, noise, or an HDF5 file of spinors")
+  app.add_option("--source", kind,
+                 "point, wall, z2 (noise on a time slice), noise (on all sites), or an HDF5 file")
       ->transform([](const std::string& text) {
-        return keyword_or_path(text, {"point", "wall", "noise"});
+        return keyword_or_path(text, {"point", "wall", "z2", "noise"});
       })
       ->capture_default_str();
-  add_coordinate_option(app, "--position", position,
-                        "Where a point source is, or a wall's time (default: the origin)");
+  add_coordinate_option(
+      app, "--position", position,
+      "Where a point source is, or the time of a wall or z2 (default: the origin)");
   app.add_option("--sources", count,
                  "How many (default: one for each spin and colour, or all in the file)")
       ->check(CLI::Range(1, 1 << 24));
@@ -32,19 +34,26 @@ void SourceOptions::add_to(CLI::App& app) {
 }
 
 std::optional<std::string> SourceOptions::path() const {
-  return kind == "point" || kind == "wall" || kind == "noise" ? std::nullopt : std::optional(kind);
+  return diluted() || kind == "noise" ? std::nullopt : std::optional(kind);
+}
+
+std::optional<SourceKind> SourceOptions::diluted() const {
+  const auto found = source_names().find(kind);
+  return found == source_names().end() ? std::nullopt : std::optional(found->second);
 }
 
 Sources::Sources(SourceOptions options, const EvenOddOperator& dirac, std::uint64_t seed)
     : options_(std::move(options)), seed_(seed), count_(dirac.shape(1).reals / 2) {
   const std::string& kind = options_.kind;
-  if (kind == "point" || kind == "wall") {
+  if (options_.diluted()) {
     require(options_.count.value_or(count_) <= count_,
             "there are only {} {} sources, one for each spin and colour; for more, use --source "
             "noise or a file",
             count_, kind);
+    diluted_.emplace(dirac.geometry(), dirac.physical_shape(1), *options_.diluted(),
+                     options_.position.value_or(Coordinate{}), RandomKey{seed_, kFirstNoiseStream});
   } else {
-    require(!options_.position, "--position is for point and wall sources");
+    require(!options_.position, "--position is for point, wall and z2 sources");
     if (kind != "noise") {
       count_ = file_.emplace(kind, dirac.geometry()).shape().vectors;
       require(options_.count.value_or(count_) <= count_, "'{}' holds only {} source(s)", kind,
@@ -64,14 +73,16 @@ Field<double> Sources::guess_for(const Field<double>& batch, int first) {
   return guess_.like(batch);
 }
 
+void Sources::smear(const QuarkSmearing& links, const GaussianSmearing& smearing) {
+  require(diluted_.has_value(), "only point, wall and z2 sources can be smeared");
+  diluted_->smear(links, smearing);
+}
+
 void Sources::fill(const Field<double>& batch, int first) const {
-  const Coordinate position = options_.position.value_or(Coordinate{});
   if (file_) {
     file_->read(batch, first);
-  } else if (options_.kind == "point") {
-    set_point_sources(batch, position, first);
-  } else if (options_.kind == "wall") {
-    set_wall_sources(batch, position[kTime], first);
+  } else if (diluted_) {
+    diluted_->fill(batch, first);
   } else {
     fill_z2_noise(batch, {seed_, kFirstNoiseStream + first});
   }
@@ -80,7 +91,8 @@ void Sources::fill(const Field<double>& batch, int first) const {
 std::string Sources::describe() const {
   if (file_) return "file " + detail::printable(options_.kind);
   if (options_.kind == "noise") return fmt::format("noise of seed {}", seed_);
-  return options_.kind + " at " + to_text(options_.position.value_or(Coordinate{}));
+  return options_.kind + (options_.kind == "z2" ? fmt::format(" of seed {}", seed_) : "") + " at " +
+         to_text(options_.position.value_or(Coordinate{}));
 }
 
 }  // namespace latko::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <latko/io/spinor_file.hpp>
+#include <latko/operators/measure/diluted_source.hpp>
 
 #include "lattice_options.hpp"
 
@@ -16,6 +17,8 @@ struct SourceOptions {
   void add_to(CLI::App& app);
   /// Empty unless the sources are in a file.
   std::optional<std::string> path() const;
+  /// Empty for noise on all sites, and for a file.
+  std::optional<SourceKind> diluted() const;
 };
 
 /// Makes the sources a batch at a time.
@@ -24,6 +27,7 @@ class Sources {
   Sources(SourceOptions options, const EvenOddOperator& dirac, std::uint64_t seed);
 
   int count() const { return count_; }
+  void smear(const QuarkSmearing& links, const GaussianSmearing& smearing);
   void fill(const Field<double>& batch, int first) const;
   /// Empty without --guess. It is valid until the next call.
   Field<double> guess_for(const Field<double>& batch, int first);
@@ -32,6 +36,7 @@ class Sources {
  private:
   SourceOptions options_;
   std::uint64_t seed_;
+  std::optional<DilutedSource> diluted_;
   std::optional<SpinorReader> file_;
   std::optional<SpinorReader> guesses_;
   detail::Scratch<double> guess_;

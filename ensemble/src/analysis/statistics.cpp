@@ -35,6 +35,14 @@ Estimate estimate_mean(const std::vector<double>& series) {
   return {mean, std::sqrt(2 * time * variance / n), time};
 }
 
+Estimate estimate_independent_mean(const std::vector<double>& values) {
+  const auto n = static_cast<double>(values.size());
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / n;
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return {mean, values.size() < 2 ? NAN : std::sqrt(squares / (n * (n - 1))), 0.5};
+}
+
 std::size_t transient_of(const std::vector<double>& series) {
   std::size_t best = 0;
   double least = HUGE_VAL;

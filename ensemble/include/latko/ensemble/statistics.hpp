@@ -15,6 +15,9 @@ struct Estimate {
 /// autocorrelation is summed up to where its noise would outweigh what is left of it.
 Estimate estimate_mean(const std::vector<double>& series);
 
+/// The mean of independent values, with its standard error.
+Estimate estimate_independent_mean(const std::vector<double>& values);
+
 /// How many values at the start, up to half, still remember where the chain began. Leaving them out
 /// gives the least squared error of the mean, if that is taken as for independent values.
 std::size_t transient_of(const std::vector<double>& series);
