@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <complex>
 
 #include <gtest/gtest.h>
 
@@ -58,11 +59,11 @@ Outcome run_program(const std::string& program, const Arguments& arguments, cons
 
 Outcome interfere_with_chain(const Arguments& arguments, const TemporaryFolder& folder,
                              const std::string& script, int ranks) {
-  const std::string whole =
-      ": >log; " + launcher_for(ranks) +
-      "\"$@\" 2>log & job=$!; "
-      "until [ $(grep -c ' dH ' log) -ge 3 ] || ! kill -0 $job; do sleep 0.02; done; " +
-      script;
+  const std::string whole = ": >log; " + launcher_for(ranks) +
+                            "\"$@\" 2>log & job=$!; "
+                            "until [ $(grep -cE '^(trajectory|configuration) [0-9]+ of' log) -ge 3 "
+                            "] || ! kill -0 $job; do sleep 0.02; done; " +
+                            script;
   return run_program("sh", Arguments{"-c", whole, "sh", setting("LATKO_TEST_PROGRAM")} + arguments,
                      in_folder(folder));
 }
@@ -80,11 +81,19 @@ void expect_agreement(const Json& actual, const Json& expected) {
   const Json references = expected.flatten();
   for (const auto& item : references.items()) {
     const auto reference = item.value().get<double>();
-    // The Polyakov loop is one complex number, whose imaginary part may be zero.
-    const double size = item.key() == "/polyakov/1"
-                            ? std::hypot(reference, expected["polyakov"][0].get<double>())
-                            : std::abs(reference);
-    EXPECT_NEAR(values.at(item.key()).get<double>(), reference, 1e-8 * size) << item.key();
+    const std::string& key = item.key();
+    // These are complex numbers, whose imaginary parts may be only rounding.
+    const auto is_in = [&](const char* list) { return key.rfind(list, 0) == 0; };
+    if (is_in("/polyakov/") || is_in("/mesons/") || is_in("/baryons/")) {
+      const Json::json_pointer pair = Json::json_pointer(key).parent_pointer();
+      const auto number = [&](const Json& json) {
+        return std::complex<double>(json.at(pair).at(0), json.at(pair).at(1));
+      };
+      EXPECT_LE(std::abs(number(actual) - number(expected)), 1e-8 * std::abs(number(expected)))
+          << key;
+      continue;
+    }
+    EXPECT_NEAR(values.at(key).get<double>(), reference, 1e-8 * std::abs(reference)) << key;
   }
 }
 

@@ -33,9 +33,9 @@ inline Outcome run_latko(const Arguments& arguments, const Launch& launch = {}) 
   return run_program(setting("LATKO_TEST_PROGRAM"), arguments, launch);
 }
 
-/// Starts `latko hmc` in the background as $job, with its standard error in the file "log" of the
-/// folder. After its third trajectory it goes on with the script, in which "$@" is the same
-/// command.
+/// Starts `latko hmc` or `ensemble` in the background as $job, with its standard error in the file
+/// "log" of the folder. After its third trajectory or configuration it goes on with the script, in
+/// which "$@" is the same command.
 Outcome interfere_with_chain(const Arguments& arguments, const TemporaryFolder& folder,
                              const std::string& script, int ranks = 1);
 

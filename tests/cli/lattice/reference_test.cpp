@@ -49,6 +49,13 @@ TEST_P(Reference, AgreesWithMilc) {
   expect_cases_agree("milc.json", GetParam());
 }
 
+TEST(MeasurementReference, AgreesWithGridOnOneToFourRanks) {
+  // Batches that do not divide the twelve sources must give the same propagator.
+  for (const Layout& layout : {Layout{"", 1, {}}, Layout{"", 2, {}, {"--batch", "5"}},
+                               Layout{"", 3, {}}, Layout{"", 4, {}}})
+    expect_cases_agree("measurements.json", layout);
+}
+
 TEST(MultiMassReference, AgreesWithMilc) {
   const Json cases = Json::parse(read_file(source_path("tests/reference/milc.json"))).at("cases");
   const Json& hisq = cases.at(2);
