@@ -314,6 +314,90 @@ latko_status latko_momenta_draw(latko_field* momenta, uint64_t seed);
 /* U = exp(step P) U */
 latko_status latko_gauge_move(latko_gauge* gauge, const latko_field* momenta, double step);
 
+/* ---- Smearing, flow and measurements ----
+ *
+ * docs/gauge-observables.md and docs/hadrons.md have the formulas. `count` is the number of reals
+ * in an array, which every rank gets whole. A call that changes the links clears their metadata. */
+
+latko_status latko_gauge_copy(latko_gauge* gauge, const latko_gauge* original);
+/* In place. If `in_space` is not 0, each time slice is smeared by itself. */
+latko_status latko_gauge_stout(latko_gauge* gauge, int steps, double rho, int in_space);
+
+typedef struct {
+  size_t size;
+  double plaquette, rectangle;
+  double polyakov[2];
+  double topological_charge, energy_density; /* of the clover field strength */
+} latko_gauge_report;
+
+latko_status latko_gauge_measure(latko_gauge_report* report, const latko_gauge* gauge);
+/* loops[r - 1][t - 1], for r up to `most_r` and t up to `most_t`. */
+latko_status latko_gauge_wilson_loops(double loops[], int count, const latko_gauge* gauge,
+                                      int most_r, int most_t);
+
+typedef struct {
+  size_t size;
+  double step;      /* the longest, or with a tolerance the first; default 0.01 */
+  double tolerance; /* if not 0, the steps adapt */
+} latko_flow_options;
+
+/* Flows in place up to `time`. The history has count / 4 points at equal intervals, which may be
+ * none. Each is t, t^2 E, t^2 E from the plaquette, and the topological charge. */
+latko_status latko_gauge_flow(double history[], int count, latko_gauge* gauge, double time,
+                              const latko_flow_options* options);
+/* t0 and w0 of such a history, or of the mean of several. One that it does not reach is NaN. A
+ * reference of 0 stands for 0.3. Not collective. */
+latko_status latko_flow_scales(double scales[2], const double history[], int count,
+                               double reference);
+
+enum { LATKO_COULOMB = 0, LATKO_LANDAU = 1 };
+
+typedef struct {
+  size_t size;
+  int condition;
+  int max_iterations;    /* default 50000 */
+  double tolerance;      /* on theta; default 1e-14 */
+  double overrelaxation; /* default 1.7 */
+} latko_fix_options;
+
+typedef struct {
+  size_t size;
+  double functional, theta;
+  int64_t iterations;
+} latko_fix_report;
+
+/* On LATKO_NOT_CONVERGED, the links are as they were. */
+latko_status latko_gauge_fix(latko_gauge* gauge, latko_fix_report* report,
+                             const latko_fix_options* options);
+
+enum { LATKO_POINT = 0, LATKO_WALL = 1, LATKO_SLICE_NOISE = 2, LATKO_VOLUME_NOISE = 3 };
+
+/* The first three kinds give vector v the spin v / colors and the colour v % colors. With a vector
+ * for each, their solutions are a propagator. LATKO_VOLUME_NOISE is Z2 noise in every component,
+ * for which latko_field_dot with the solutions, over the volume and the vectors, is the condensate.
+ */
+latko_status latko_field_source(latko_field* field, int kind, const int position[4], uint64_t seed);
+/* Gaussian smearing in place. Of the options, the representation and the boundary count. */
+latko_status latko_field_smear(latko_field* field, const latko_gauge* gauge, double width,
+                               int steps, const latko_dirac_options* options);
+
+/* The real and the imaginary part on each time slice, counted from the source's position. Names are
+ * such as "rho" or "gtg5:g5", and "nucleon" or "delta". Of the options, the boundary counts. */
+latko_status latko_meson(double correlator[], int count, const char* name, const latko_field* quark,
+                         const latko_field* antiquark, const int momentum[3],
+                         const int position[4]);
+latko_status latko_baryon(double correlator[], int count, const char* name,
+                          const latko_field* quark, const int position[4],
+                          const latko_dirac_options* options);
+
+/* For Moebius fermions: the five-dimensional b of a physical source, and the physical solution in a
+ * five-dimensional x. The mid-point correlator of x has a real for each of the lattice's times. */
+latko_status latko_dirac_import_source(latko_field* b, latko_dirac* dirac,
+                                       const latko_field* source);
+latko_status latko_dirac_export_solution(latko_field* solution, latko_dirac* dirac,
+                                         const latko_field* x);
+latko_status latko_midpoint(double correlator[], int count, const latko_field* x);
+
 /* ---- Block-sparse matrices ---- */
 
 typedef struct latko_grid latko_grid;

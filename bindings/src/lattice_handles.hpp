@@ -84,6 +84,15 @@ inline std::vector<Field<double>> fields_of(latko_field* const* fields, int coun
   return list;
 }
 
+/// Refuses on all ranks, if the array of any has another length than `needed`.
+inline void check_array(const Communicator& ranks, const double* array, int count,
+                        std::int64_t needed) {
+  ranks.agree([&] {
+    require(count == needed, "'count' must be {}, not {}", needed, count);
+    require(array != nullptr || count == 0, "the array is null");
+  });
+}
+
 inline Scalars list_of(const double* values, int count, const char* name) {
   return {not_null(values, name), values + count};
 }

@@ -1,7 +1,10 @@
+#include <numeric>
+
 #include <nlohmann/json.hpp>
 
 #include <latko/core/detail/runtime/broadcast_text.hpp>
 #include <latko/core/profile.hpp>
+#include <latko/io/plaquette.hpp>
 #include <latko/io/read_gauge.hpp>
 #include <latko/operators/propagator.hpp>
 #include <latko/operators/stout.hpp>
@@ -86,13 +89,15 @@ class CLattice : public testing::Test {
   latko_solve_report report = defaults<latko_solve_report>();
 };
 
-nlohmann::json expected_by_milc(const std::string& name) {
-  const auto file = nlohmann::json::parse(read_file(source_path("tests/reference/milc.json")));
+nlohmann::json expected_in(const std::string& list, const std::string& name) {
+  const auto file = nlohmann::json::parse(read_file(source_path("tests/reference/" + list)));
   for (const auto& entry : file["cases"]) {
     if (entry["name"] == name) return entry["expect"];
   }
   throw Error("there is no case " + name);
 }
+
+nlohmann::json expected_by_milc(const std::string& name) { return expected_in("milc.json", name); }
 
 TEST_F(CLattice, GivesMilcsLinksAndItsPionForEachMass) {
   const FieldHandle fat = field(LATKO_LINKS);
@@ -439,6 +444,90 @@ TEST_F(CLattice, NamesTheCauseOfEachRefusal) {
                    "reals");
   EXPECT_BAD_INPUT(latko_gauge_move(gauge.get(), quark.get(), 1), "momenta");
   EXPECT_BAD_INPUT(latko_gauge_write("unwritten", "tiff", gauge.get()), "tiff");
+}
+
+nlohmann::json measured_by_grid(const std::string& name) {
+  return expected_in("measurements.json", name);
+}
+
+void expect_correlator(const Values& actual, const nlohmann::json& expected) {
+  for (std::size_t t = 0; t < expected.size(); ++t) {
+    const Number reference(expected[t][0], expected[t][1]);
+    EXPECT_LT(std::abs(Number(actual[2 * t], actual[2 * t + 1]) / reference - 1.0), 1e-8) << t;
+  }
+}
+
+TEST_F(CLattice, GivesGridsSmearedHadrons) {
+  latko_dirac_options options = fermion(LATKO_CLOVER, -0.1);
+  options.csw = 1.5;
+  const FieldHandle s = field(LATKO_SPINORS, 12);
+  ok(latko_field_source(s.get(), LATKO_POINT, nullptr, 0));
+  ok(latko_field_smear(s.get(), gauge.get(), 2, 10, &options));
+  ok(latko_solve(s.get(), nullptr, LATKO_MADE(dirac, gauge.get(), &options).get(), s.get(),
+                 &tight));
+  ok(latko_field_smear(s.get(), gauge.get(), 1.5, 6, nullptr));
+  const nlohmann::json expected = measured_by_grid("smear-both");
+  Values c(24);
+  ok(latko_meson(c.data(), 24, "gtg5:g5", s.get(), s.get(), nullptr, nullptr));
+  expect_correlator(c, expected["mesons"]["gtg5:g5"]);
+  ok(latko_baryon(c.data(), 24, "delta", s.get(), nullptr, &options));
+  expect_correlator(c, expected["baryons"]["delta"]);
+  EXPECT_BAD_INPUT(latko_baryon(c.data(), 12, "delta", s.get(), nullptr, nullptr), "must be 24");
+  EXPECT_BAD_INPUT(latko_meson(c.data(), 24, "kaon", s.get(), s.get(), nullptr, nullptr), "kaon");
+  EXPECT_BAD_INPUT(
+      latko_baryon(c.data(), 24, "delta", field(LATKO_SPINORS).get(), nullptr, nullptr),
+      "a propagator has 12");
+}
+
+// Summed over the lattice, the axial Ward identity is m |S|² + |mid-point|² = Re η† S η.
+TEST_F(CLattice, GivesAMobiusMidpointThatKeepsTheWardIdentity) {
+  latko_dirac_options options = fermion(LATKO_MOBIUS, 0.3);
+  options.ls = 4;
+  const auto dirac = LATKO_MADE(dirac, gauge.get(), &options);
+  const FieldHandle eta = field(LATKO_SPINORS);
+  const FieldHandle quark = field(LATKO_SPINORS);
+  const FieldHandle x = field(LATKO_SPINORS, 1, 4);
+  ok(latko_field_source(eta.get(), LATKO_POINT, nullptr, 0));
+  ok(latko_dirac_import_source(x.get(), dirac.get(), eta.get()));
+  ok(latko_solve(x.get(), nullptr, dirac.get(), x.get(), &tight));
+  ok(latko_dirac_export_solution(quark.get(), dirac.get(), x.get()));
+  Values midpoint(12);
+  ok(latko_midpoint(midpoint.data(), 12, x.get()));
+  EXPECT_NEAR(0.3 * dot(quark, quark) + std::accumulate(midpoint.begin(), midpoint.end(), 0.0),
+              dot(eta, quark), 1e-10);
+}
+
+TEST_F(CLattice, GivesGridsFlowAndWilsonLoops) {
+  const auto other = LATKO_MADE(gauge, lattice.get(), 3);
+  ok(latko_gauge_copy(other.get(), gauge.get()));
+  const latko_flow_options steps{sizeof steps, 0.02, 0};
+  Values history(20);
+  ok(latko_gauge_flow(history.data(), 20, other.get(), 0.5, &steps));
+  const nlohmann::json flowed = measured_by_grid("flow-history");
+  for (std::size_t i = 0; i < history.size(); ++i) {
+    const char* key = std::array{"t", "t2E", "t2E_plaquette", "topological_charge"}[i % 4];
+    EXPECT_NEAR(history[i] / flowed["flow"][i / 4][key].get<double>(), 1, 1e-8) << i;
+  }
+  double scales[2] = {};
+  ok(latko_flow_scales(scales, history.data(), 20, history[13]));
+  EXPECT_NEAR(scales[0], 0.4, 1e-10);
+  auto means = defaults<latko_gauge_report>();
+  ok(latko_gauge_measure(&means, other.get()));
+  EXPECT_NEAR(means.rectangle, flowed["rectangle"].get<double>(), 1e-9);
+  EXPECT_NEAR(means.polyakov[1], flowed["polyakov"][1].get<double>(), 1e-9);
+  EXPECT_NEAR(means.energy_density / 4, flowed["t2E"].get<double>(), 1e-9);
+
+  auto fixed = defaults<latko_fix_report>();
+  ok(latko_gauge_fix(other.get(), &fixed, nullptr));
+  EXPECT_LE(fixed.theta, 1e-14);
+  Values loops(12);
+  ok(latko_gauge_wilson_loops(loops.data(), 12, gauge.get(), 3, 4));
+  EXPECT_NEAR(loops[6] / measured_by_grid("wilson-loops")["wilson_loops"][1][2].get<double>(), 1,
+              1e-8);
+  ok(latko_gauge_stout(gauge.get(), 2, 0.1, 1));
+  stout_smear_in_space(twin, {2, 0.1});
+  ok(latko_gauge_measure(&means, gauge.get()));
+  EXPECT_NEAR(means.plaquette, plaquette(twin), 1e-14);
 }
 
 }  // namespace

@@ -11,6 +11,7 @@ program module_test
   call test_solve()
   call check(latko_region_end())
   if (latko_region_end() /= LATKO_BAD_INPUT) error stop 'a region ended twice'
+  call test_measurements()
   call test_blocks()
   call test_types()
   call test_single_blocks()
@@ -98,6 +99,38 @@ contains
     call latko_gauge_destroy(gauge)
     call latko_field_destroy(field)
     call latko_dirac_destroy(dirac)
+  end subroutine
+
+  ! On unit links every loop is 1, and a point source is its own propagator on one time slice.
+  subroutine test_measurements()
+    type(c_ptr) :: context, lattice, gauge, field
+    type(latko_gauge_report) :: means
+    type(latko_flow_options) :: flow
+    type(latko_fix_options) :: fixing
+    type(latko_fix_report) :: fixed
+    real(c_double) :: history(4, 2), loops(3, 2), correlator(2, 8)
+    if (any([means%size, flow%size, fixing%size, fixed%size] /= &
+            [c_sizeof(means), c_sizeof(flow), c_sizeof(fixing), c_sizeof(fixed)])) error stop 'a size is wrong'
+    call check(latko_context_create(context, MPI_COMM_WORLD))
+    call check(latko_lattice_create(lattice, context, [4, 4, 6, 8]))
+    call check(latko_gauge_create(gauge, lattice, 3))
+    call check(latko_gauge_flow(history, size(history), gauge, 0.1d0))
+    if (.not. maxval(abs(history(1, :) - [0.05d0, 0.1d0])) < 1d-14) error stop 'the flow times are wrong'
+    call check(latko_gauge_fix(gauge, fixed, latko_fix_options(condition=LATKO_LANDAU)))
+    call check(latko_gauge_measure(means, gauge))
+    call check(latko_gauge_wilson_loops(loops, size(loops), gauge, 2, 3))
+    if (.not. maxval(abs([fixed%functional, means%rectangle, means%polyakov(1), loops] - 1)) < 1d-13) &
+      error stop 'a loop is wrong'
+    call check(latko_field_create(field, lattice, latko_field_options(vectors=12)))
+    call check(latko_field_source(field, LATKO_POINT, [1, 2, 3, 4], 0_c_int64_t))
+    ! One step leaves 1/4 on the site, and 1/8 on each of its six neighbours.
+    call check(latko_field_smear(field, gauge, sqrt(0.5d0), 1))
+    call check(latko_meson(correlator, size(correlator), latko_text('pion'), field, field, [0, 0, 0], [1, 2, 3, 4]))
+    if (.not. abs(correlator(1, 1) - 12*(1/16d0 + 6/64d0)) < 1d-13) error stop 'the pion is wrong'
+    call latko_field_destroy(field)
+    call latko_gauge_destroy(gauge)
+    call latko_lattice_destroy(lattice)
+    call latko_context_destroy(context)
   end subroutine
 
   subroutine test_blocks()
