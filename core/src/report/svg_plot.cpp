@@ -45,13 +45,14 @@ std::string framed(const std::string& title, double height, const std::string& b
 class Axis {
  public:
   /// Maps the range of `values` to the pixels from `start` to `end`.
-  Axis(const std::vector<double>& values, bool from_zero, double start, double end)
+  Axis(const std::vector<double>& values, bool from_zero, double start, double end,
+       bool is_linear = false)
       : start_(start), end_(end) {
     if (!values.empty()) {
       low_ = *std::min_element(values.begin(), values.end());
       high_ = *std::max_element(values.begin(), values.end());
     }
-    is_log_ = low_ > 0 && high_ > 6 * low_;
+    is_log_ = !is_linear && low_ > 0 && high_ > 6 * low_;
     low_ = is_log_ ? std::log10(low_) : (from_zero ? std::min(low_, 0.0) : low_);
     if (is_log_) high_ = std::log10(high_);
     const double margin = high_ > low_ ? 0.05 * (high_ - low_) : 1;
@@ -62,6 +63,11 @@ class Axis {
   double pixel(double value) const {
     return start_ +
            (end_ - start_) * ((is_log_ ? std::log10(value) : value) - low_) / (high_ - low_);
+  }
+
+  /// For a vertical axis, whose end is above its start.
+  double pixel_within(double value) const {
+    return std::fmax(std::fmin(pixel(value), start_), end_);
   }
 
   std::vector<PlotTick> round_ticks() const {
@@ -114,15 +120,55 @@ std::string line_through(const std::vector<PlotPoint>& pixels, const char* color
 /// With its sign in the legend, between the two ends of `sample`.
 std::string series_through(const std::vector<PlotPoint>& pixels,
                            const std::vector<PlotPoint>& sample, std::size_t number,
-                           bool has_markers) {
+                           bool has_markers, bool has_line) {
   const char* color = kColors[number % kColors.size()];
-  std::string shapes = line_through(pixels, color);
+  std::string shapes = has_line ? line_through(pixels, color) : "";
   if (!has_markers) return shapes + line_through(sample, color);
   for (const PlotPoint& pixel : pixels) shapes += marker_at(pixel.x, pixel.y, number);
   return shapes + marker_at((sample[0].x + sample[1].x) / 2, sample[0].y, number);
 }
 
 bool is_finite(const PlotPoint& point) { return std::isfinite(point.x) && std::isfinite(point.y); }
+
+/// A bar that would reach past zero on a logarithmic axis ends at the frame.
+std::string errors_of(const PlotSeries& series, const Axis& x, const Axis& y, std::size_t number) {
+  const char* color = kColors[number % kColors.size()];
+  const auto ends_of = [&](const PlotPoint& point) {
+    const double error = std::isfinite(point.error) ? point.error : 0;
+    return std::pair(y.pixel_within(point.y + error), y.pixel_within(point.y - error));
+  };
+  std::string shapes;
+  if (series.fit.size() == 2 && is_finite(series.fit[0])) {
+    const auto [top, bottom] = ends_of(series.fit[0]);
+    const double left = x.pixel(series.fit[0].x) - 8;
+    const double width = x.pixel(series.fit[1].x) + 8 - left;
+    shapes = "<g opacity='0.3'>" + box_at(left, top, width, bottom - top, color) + "</g>\n" +
+             box_at(left, y.pixel(series.fit[0].y) - 0.5, width, 1, color);
+  }
+  for (const PlotPoint& point : series.points) {
+    if (!is_finite(point) || !(point.error > 0)) continue;
+    const auto [top, bottom] = ends_of(point);
+    shapes += fmt::format("<path d='M{:.1f} {:.1f}h6m-3 0V{:.1f}m-3 0h6' stroke='{}'/>\n",
+                          x.pixel(point.x) - 3, top, bottom, color);
+  }
+  return shapes;
+}
+
+std::pair<std::vector<double>, std::vector<double>> values_to_span(const LinePlot& plot) {
+  std::vector<double> xs;
+  std::vector<double> ys;
+  for (const PlotSeries& series : plot.series) {
+    for (const PlotPoint& point : series.points) {
+      if (!is_finite(point)) continue;
+      xs.push_back(point.x);
+      ys.push_back(point.y);
+      if (plot.is_linear && point.error > 0)
+        ys.insert(ys.end(), {point.y - point.error, point.y + point.error});
+    }
+  }
+  for (const PlotTick& tick : plot.x_ticks) xs.push_back(tick.position);
+  return {xs, ys};
+}
 
 /// Broken after commas, so that a long name keeps its middle.
 std::vector<std::string> lines_of(const std::string& name, std::size_t width) {
@@ -204,18 +250,9 @@ std::string to_svg(const LinePlot& plot) {
   constexpr double kLeft = 76;
   constexpr double kRight = 540;
   constexpr double kBottom = 360;
-  std::vector<double> xs;
-  std::vector<double> ys;
-  for (const PlotSeries& series : plot.series) {
-    for (const PlotPoint& point : series.points) {
-      if (!is_finite(point)) continue;
-      xs.push_back(point.x);
-      ys.push_back(point.y);
-    }
-  }
-  for (const PlotTick& tick : plot.x_ticks) xs.push_back(tick.position);
-  const Axis x(xs, false, kLeft, kRight);
-  const Axis y(ys, true, kBottom, kTop);
+  const auto [xs, ys] = values_to_span(plot);
+  const Axis x(xs, false, kLeft, kRight, plot.is_linear);
+  const Axis y(ys, !plot.is_linear, kBottom, kTop, plot.is_linear);
 
   std::string body;
   for (const PlotTick& tick : plot.x_ticks.empty() ? x.round_ticks() : plot.x_ticks) {
@@ -245,7 +282,8 @@ std::string to_svg(const LinePlot& plot) {
       const char* dashes = kDashes[guides++ % kDashes.size()];
       body += line_through(pixels, kGrey, dashes) + line_through(sample, kGrey, dashes);
     } else {
-      body += series_through(pixels, sample, number++, plot.has_markers);
+      body += errors_of(series, x, y, number);
+      body += series_through(pixels, sample, number++, plot.has_markers, series.fit.empty());
     }
     constexpr std::size_t kLetters = 48;
     constexpr double kLineHeight = 14;

@@ -9,12 +9,15 @@ namespace latko::detail {
 struct PlotPoint {
   double x;
   double y;
+  double error = 0;  ///< of y, drawn as a bar
 };
 
 struct PlotSeries {
   std::string name;
   std::vector<PlotPoint> points;
   bool is_guide = false;  ///< a grey line without markers, each with dashes of its own
+  /// The two ends of a fitted constant, which is drawn as a band. Then no line joins the points.
+  std::vector<PlotPoint> fit = {};
 };
 
 struct PlotTick {
@@ -30,6 +33,7 @@ struct LinePlot {
   std::vector<PlotSeries> series = {};
   std::vector<PlotTick> x_ticks = {};  ///< by default, round numbers
   bool has_markers = true;
+  bool is_linear = false;  ///< if so, both axes are, and y spans only its values
 };
 
 struct PlotBar {
