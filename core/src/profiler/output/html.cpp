@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <latko/core/detail/report/html_page.hpp>
 #include <latko/core/detail/report/text.hpp>
 
 #include "profile_report.hpp"
@@ -12,17 +13,6 @@ namespace {
 constexpr std::size_t kMostRows = 200;
 
 constexpr const char* kStyle = R"(
-body { font: 15px/1.45 sans-serif; color: #222; background: #fff; max-width: 1100px;
-       margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere; }
-h2 { margin-top: 1.8em; border-bottom: 1px solid #ccc; }
-svg { max-width: 100%; height: auto; display: block; margin: 1em 0; }
-dl { display: grid; grid-template-columns: max-content auto; gap: 0 1.5em; }
-dt { color: #555; } dd { margin: 0; }
-.wide { overflow-x: auto; }
-table { border-collapse: collapse; font-size: 13px; font-variant-numeric: tabular-nums; }
-th, td { padding: 2px 9px; text-align: right; white-space: pre; }
-.text { text-align: left; }
-tbody tr:nth-child(odd) { background: #f3f3f3; }
 th button { all: unset; cursor: pointer; }
 th button:hover, th button:focus-visible { text-decoration: underline; }
 th[aria-sort=ascending]::after { content: ' \25b2'; }
@@ -50,10 +40,6 @@ for (const table of document.querySelectorAll('table')) {
   }));
 }
 )";
-
-std::string element(const char* tag, const std::string& text, const char* attributes = "") {
-  return fmt::format("<{0}{1}>{2}</{0}>", tag, attributes, escape_markup(text));
-}
 
 std::string cell_html(const Cell& cell, bool is_branch) {
   if (cell.value)
@@ -83,14 +69,7 @@ std::string table_html(const Table& table) {
 }  // namespace
 
 std::string report_html(const ProfileResult& profile) {
-  const std::string title = "Profile of " + profile.title;
-  std::string html = fmt::format(
-      "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>\n"
-      "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
-      "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; "
-      "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
-      "{}\n<style>{}</style></head>\n<body>\n{}\n<dl>\n",
-      element("title", title), kStyle, element("h1", title));
+  std::string html = "<dl>\n";
   for (const auto& row : setting_of(profile))
     html += element("dt", row[0]) + element("dd", row[1]) + "\n";
   html += "</dl>\n<h2>Findings</h2>\n<ul>\n";
@@ -101,7 +80,7 @@ std::string report_html(const ProfileResult& profile) {
           "<p>Point at the timeline for names. Click the head of a column to sort by it.</p>\n";
   for (const Table& table : tables_of(profile, kMostRows))
     html += element("h2", table.title) + "\n" + plots_for(table.topic, profile) + table_html(table);
-  return html + "<script>" + kScript + "</script>\n</body></html>\n";
+  return html_page("Profile of " + profile.title, html, kStyle, kScript);
 }
 
 }  // namespace latko::detail
