@@ -12,7 +12,7 @@ target_link_libraries(latko_io_hdf5 PRIVATE latko_hdf5::hdf5)
 # These need neither fields nor Kokkos.
 latko_add_library(io_headers USES latko::core latko::io_base SOURCES src/gauge/formats)
 
-latko_add_library(io KERNELS USES latko::comms latko::io_headers latko::io_hdf5 SOURCES src/file src/gauge src/spinor)
+latko_add_library(io KERNELS USES latko::comms latko::io_headers latko::io_hdf5 SOURCES src/file src/gauge src/results src/spinor)
 target_link_libraries(latko_io PRIVATE ZLIB::ZLIB)
 
 # It stands apart, so that only a program that calls it needs HDF5.

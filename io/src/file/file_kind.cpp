@@ -10,13 +10,21 @@ namespace latko::detail {
 namespace fs = std::filesystem;
 
 const char* describe(FileKind kind) {
-  constexpr const char* kNames[] = {"nothing",        "data of an unknown kind",
-                                    "a gauge field",  "a matrix",
-                                    "a run file",     "a JSON report",
-                                    "a tuning cache", "an archive",
-                                    "HDF5 data",      "a checkpoint",
-                                    "a propagator",   "eigenvectors",
-                                    "null vectors",   "spinors"};
+  constexpr const char* kNames[] = {"nothing",
+                                    "data of an unknown kind",
+                                    "a gauge field",
+                                    "a matrix",
+                                    "a run file",
+                                    "a JSON report",
+                                    "a tuning cache",
+                                    "an archive",
+                                    "HDF5 data",
+                                    "a checkpoint",
+                                    "a propagator",
+                                    "eigenvectors",
+                                    "null vectors",
+                                    "spinors",
+                                    "an ensemble's results"};
   return kNames[static_cast<int>(kind)];
 }
 

@@ -2,6 +2,7 @@
 
 #include <hdf5.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <utility>
@@ -70,6 +71,19 @@ std::vector<hsize_t> native(const Extents& extents) { return {extents.begin(), e
 
 Handle space_of(const Extents& extents) {
   return H5Screate_simple(static_cast<int>(extents.size()), native(extents).data(), nullptr);
+}
+
+Handle text_type() {
+  Handle type = H5Tcopy(H5T_C_S1);
+  check(H5Tset_size(type, H5T_VARIABLE));
+  check(H5Tset_cset(type, H5T_CSET_UTF8));
+  return type;
+}
+
+Handle create_dataset(hid_t file, const std::string& name, hid_t type, const Extents& extents) {
+  const Handle links = H5Pcreate(H5P_LINK_CREATE);
+  check(H5Pset_create_intermediate_group(links, 1));
+  return H5Dcreate2(file, name.c_str(), type, space_of(extents), links, H5P_DEFAULT, H5P_DEFAULT);
 }
 
 Handle selection(hid_t dataset, const Extents& start, const Extents& count) {
@@ -152,11 +166,8 @@ void Hdf5File::close() {
 
 void Hdf5File::set_text(const std::string& name, const std::string& value) const {
   const Quiet quiet;
-  const Handle type = H5Tcopy(H5T_C_S1);
-  check(H5Tset_size(type, H5T_VARIABLE));
-  check(H5Tset_cset(type, H5T_CSET_UTF8));
   const char* text = value.c_str();
-  set_attribute(id_, name, type, static_cast<const void*>(&text));
+  set_attribute(id_, name, text_type(), static_cast<const void*>(&text));
 }
 
 void Hdf5File::set_integer(const std::string& name, std::int64_t value) const {
@@ -206,30 +217,65 @@ std::size_t Hdf5File::entries() const {
   return root.nlinks + attribute_names(id_).size();
 }
 
+std::vector<std::string> Hdf5File::members(const std::string& group) const {
+  const Quiet quiet;
+  std::vector<std::string> names;
+  const auto add_name = [](hid_t /*group*/, const char* name, const H5L_info_t* /*info*/,
+                           void* list) {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return herr_t{0};
+  };
+  check(H5Literate(Handle(H5Gopen2(id_, group.c_str(), H5P_DEFAULT)), H5_INDEX_NAME, H5_ITER_INC,
+                   nullptr, add_name, &names));
+  return names;
+}
+
 std::vector<std::string> Hdf5File::datasets() const {
   const Quiet quiet;
-  H5G_info_t root{};
-  check(H5Gget_info(id_, &root));
   std::vector<std::string> names;
-  for (hsize_t i = 0; i < root.nlinks; ++i) {
-    std::string name(
-        check(H5Lget_name_by_idx(id_, ".", H5_INDEX_NAME, H5_ITER_INC, i, nullptr, 0, H5P_DEFAULT)),
-        ' ');
-    check(H5Lget_name_by_idx(id_, ".", H5_INDEX_NAME, H5_ITER_INC, i, name.data(), name.size() + 1,
-                             H5P_DEFAULT));
+  for (const std::string& name : members("/")) {
     if (H5Iget_type(Handle(H5Oopen(id_, name.c_str(), H5P_DEFAULT))) == H5I_DATASET)
       names.push_back(name);
   }
   return names;
 }
 
-void Hdf5File::add_list(const std::string& dataset, Element element, std::uint64_t length,
-                        const void* data) const {
-  const Extents extents(1, length);
+void Hdf5File::add_array(const std::string& dataset, Element element, const Extents& extents,
+                         const void* data) const {
   const Quiet quiet;
-  const Handle created = H5Dcreate2(id_, dataset.c_str(), type_of(element), space_of(extents),
-                                    H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
-  if (length > 0) write(dataset, element, {0}, extents, data);
+  const Handle created = create_dataset(id_, dataset, type_of(element), extents);
+  if (std::count(extents.begin(), extents.end(), 0) == 0)
+    write(dataset, element, Extents(extents.size(), 0), extents, data);
+}
+
+void Hdf5File::add_texts(const std::string& dataset, const std::vector<std::string>& texts) const {
+  const Quiet quiet;
+  const Handle set = create_dataset(id_, dataset, text_type(), Extents(1, texts.size()));
+  std::vector<const char*> pointers;
+  pointers.reserve(texts.size());
+  for (const std::string& text : texts) pointers.push_back(text.c_str());
+  if (texts.empty()) return;
+  check(H5Dwrite(set, text_type(), H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                 static_cast<const void*>(pointers.data())));
+}
+
+std::vector<std::string> Hdf5File::read_texts(const std::string& dataset) const {
+  const Quiet quiet;
+  const Handle set = H5Dopen2(id_, dataset.c_str(), H5P_DEFAULT);
+  const auto count =
+      static_cast<std::size_t>(check(H5Sget_simple_extent_npoints(Handle(H5Dget_space(set)))));
+  require(count <= std::filesystem::file_size(path_), "its dataset '{}' is damaged", dataset);
+  std::vector<char*> pointers(count);
+  if (count > 0) {
+    check(H5Dread(set, text_type(), H5S_ALL, H5S_ALL, H5P_DEFAULT,
+                  static_cast<void*>(pointers.data())));
+  }
+  std::vector<std::string> texts;
+  for (char* text : pointers) {
+    texts.emplace_back(text == nullptr ? "" : text);
+    H5free_memory(text);
+  }
+  return texts;
 }
 
 std::uint64_t Hdf5File::allocate(const std::string& dataset, Element element,

@@ -45,7 +45,16 @@ class Hdf5File {
   std::uint64_t allocate(const std::string& dataset, Element element, const Extents& extents) const;
   /// Makes and fills a dataset of one dimension.
   void add_list(const std::string& dataset, Element element, std::uint64_t length,
-                const void* data) const;
+                const void* data) const {
+    add_array(dataset, element, Extents(1, length), data);
+  }
+  /// The same of any dimension. These two also make the groups that the name leads through.
+  void add_array(const std::string& dataset, Element element, const Extents& extents,
+                 const void* data) const;
+  void add_texts(const std::string& dataset, const std::vector<std::string>& texts) const;
+  std::vector<std::string> read_texts(const std::string& dataset) const;
+  /// The names of all that is in a group.
+  std::vector<std::string> members(const std::string& group) const;
   /// The number of datasets, groups and attributes in the root group.
   std::size_t entries() const;
   /// Those of the root group.

@@ -119,7 +119,8 @@ FileKind kind_of(std::string_view start) {
     return FileKind::matrix;
   if (starts_with(text, "{")) return FileKind::json;
   if (starts_with(text, "# latko tuning cache")) return FileKind::tuning_cache;
-  return text.find("[lattice]") != std::string::npos ? FileKind::run_file : FileKind::unknown;
+  const auto has = [&](const char* table) { return text.find(table) != std::string::npos; };
+  return has("[lattice]") || has("[ensemble]") ? FileKind::run_file : FileKind::unknown;
 }
 
 void refuse_unless(FileKind wanted, std::string_view start) {

@@ -184,6 +184,7 @@ detail::FileKind detail::kind_of_lattice_file(const std::filesystem::path& path)
     const Hdf5File file(path, Hdf5File::Mode::read);
     std::map<std::string, std::string> texts = file.texts();
     if (texts.count(kCheckpointVersionName) > 0) return FileKind::checkpoint;
+    if (file.integer(kResultsVersionName)) return FileKind::results;
     if (!file.extents(kLinks).empty()) return FileKind::gauge;
     return file.extents("spinors").empty() ? kind : kind_of_spinors(texts["kind"]);
   } catch (const InputError&) {

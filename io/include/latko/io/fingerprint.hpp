@@ -8,6 +8,8 @@ namespace latko {
 
 /// Tells gauge fields apart, whatever their format, precision and ranks.
 struct Fingerprint {
+  static constexpr double kSingleRounding = 1e-7;
+
   Coordinate size;
   int colors;
   double mean_plaquette;
@@ -20,7 +22,6 @@ struct Fingerprint {
         mean_trace(link_trace(gauge)) {}
 
   bool matches(const Fingerprint& other) const {
-    constexpr double kSingleRounding = 1e-7;
     return size == other.size && colors == other.colors &&
            std::abs(mean_plaquette - other.mean_plaquette) < kSingleRounding &&
            std::abs(mean_trace - other.mean_trace) < kSingleRounding;

@@ -21,8 +21,12 @@ enum class FileKind {
   propagator,
   eigenvectors,
   null_vectors,
-  spinors
+  spinors,
+  results
 };
+
+/// The attribute by which a file of results is known.
+inline constexpr const char* kResultsVersionName = "latko_results_version";
 
 /// As in "a gauge field".
 const char* describe(FileKind kind);
