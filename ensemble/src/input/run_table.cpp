@@ -82,6 +82,26 @@ std::optional<double> as_real(const toml::node& node) {
   return real != nullptr && std::isfinite(real->get()) ? std::optional(real->get()) : std::nullopt;
 }
 
+std::optional<std::string> as_text(const toml::node& node) {
+  const auto* value = node.as_string();
+  if (value == nullptr || value->get().empty() || value->get().find('\0') != std::string::npos)
+    return std::nullopt;
+  return from_ascii(value->get());
+}
+
+/// Empty unless it is a list of small integers.
+std::vector<int> as_integers(const toml::node& node) {
+  constexpr std::int64_t kLargest = 1000000;
+  std::vector<int> values;
+  if (!node.is_array()) return values;
+  for (const toml::node& entry : *node.as_array()) {
+    const auto* value = entry.as_integer();
+    if (value == nullptr || value->get() < -kLargest || value->get() > kLargest) return {};
+    values.push_back(static_cast<int>(value->get()));
+  }
+  return values;
+}
+
 }  // namespace
 
 struct RunTable::Node {
@@ -97,14 +117,14 @@ struct RunTable::Node {
     return nullptr;
   }
 
-  static std::shared_ptr<const Node> parse(const std::string& text) {
+  static std::shared_ptr<const Node> parse(const std::string& text, const std::string& name) {
     // Each dot can nest a table, and the parser recurses without a limit on that.
     constexpr int kMostDots = 4096;
     require(std::count(text.begin(), text.end(), '.') <= kMostDots,
-            "it has more than {} dots, which no run file has", kMostDots);
+            "it has more than {} dots, which is too many for {}", kMostDots, name);
     try {
       const auto file = std::make_shared<const toml::table>(toml::parse(as_ascii(text)));
-      return std::make_shared<const Node>(Node{file, file.get(), "a run file"});
+      return std::make_shared<const Node>(Node{file, file.get(), name});
     } catch (const toml::parse_error& error) {
       const bool saw_mark = error.description().find(kMark) != std::string_view::npos;
       refuse_at(
@@ -117,8 +137,8 @@ struct RunTable::Node {
   }
 };
 
-RunTable::RunTable(const std::string& text, const Names& tables)
-    : RunTable(Node::parse(text), tables) {}
+RunTable::RunTable(const std::string& text, const Names& tables, const std::string& name)
+    : RunTable(Node::parse(text, name), tables) {}
 
 RunTable::RunTable(std::shared_ptr<const Node> node, const Names& keys) : node_(std::move(node)) {
   if (node_->table == nullptr) return;
@@ -154,6 +174,14 @@ std::vector<RunTable> RunTable::tables(const std::string& name, const Names& key
   return all;
 }
 
+RunTable RunTable::narrowed(const std::string& name, const Names& keys) const {
+  return {std::make_shared<const Node>(Node{node_->file, node_->table, name}), keys};
+}
+
+bool RunTable::is_list(const std::string& key) const {
+  return has(key) && node_->find(key)->is_array();
+}
+
 bool RunTable::has(const std::string& key) const { return node_->find(key) != nullptr; }
 
 void RunTable::refuse(const std::string& key, const std::string& why) const {
@@ -169,6 +197,12 @@ void RunTable::checked(const std::function<void()>& check) const try {
   check();
 } catch (const KeyError& error) {
   refuse(error.key, error.what());
+}
+
+void RunTable::checked(const std::string& key, const std::function<void()>& check) const try {
+  check();
+} catch (const InputError& error) {
+  refuse(key, error.what());
 }
 
 double RunTable::real(const std::string& key, std::optional<double> usual) const {
@@ -198,10 +232,20 @@ std::int64_t RunTable::integer(const std::string& key, std::int64_t least, std::
 std::string RunTable::text(const std::string& key, const std::optional<std::string>& usual) const {
   if (usual && !has(key)) return *usual;
   require_key(key);
-  const auto* value = node_->find(key)->as_string();
-  if (value == nullptr || value->get().empty() || value->get().find('\0') != std::string::npos)
-    refuse(key, formatted("'{}' must be a text in quotes", key));
-  return from_ascii(value->get());
+  const std::optional<std::string> value = as_text(*node_->find(key));
+  if (!value) refuse(key, formatted("'{}' must be a text in quotes", key));
+  return *value;
+}
+
+Names RunTable::texts(const std::string& key) const {
+  if (!is_list(key)) return {text(key)};
+  Names values;
+  for (const toml::node& entry : *node_->find(key)->as_array()) {
+    const std::optional<std::string> value = as_text(entry);
+    if (!value) refuse(key, formatted("'{}' must be a list of texts, each in quotes", key));
+    values.push_back(*value);
+  }
+  return values;
 }
 
 std::string RunTable::word(const std::string& key, const Names& words,
@@ -221,6 +265,36 @@ std::vector<double> RunTable::reals(const std::string& key) const {
     const std::optional<double> value = as_real(entry);
     if (!value) refuse(key, formatted("'{}' must be a list of finite numbers", key));
     values.push_back(*value);
+  }
+  return values;
+}
+
+std::vector<std::vector<int>> RunTable::integer_lists(const std::string& key, int length) const {
+  require_key(key);
+  const toml::node& value = *node_->find(key);
+  std::vector<std::vector<int>> lists{as_integers(value)};
+  if (lists[0].empty() && value.is_array() && !value.as_array()->empty()) {
+    lists.clear();
+    for (const toml::node& entry : *value.as_array()) lists.push_back(as_integers(entry));
+  }
+  for (const std::vector<int>& list : lists) {
+    if (static_cast<int>(list.size()) != length)
+      refuse(key,
+             formatted("'{}' takes lists of {} whole numbers, in square brackets", key, length));
+  }
+  return lists;
+}
+
+ActionValues RunTable::action_values(const Names& but) const {
+  using Type = ActionKey::Type;
+  ActionValues values;
+  for (const ActionKey& key : action_keys()) {
+    const std::string& name = key.name;
+    if (!has(name) || std::count(but.begin(), but.end(), name) > 0) continue;
+    if (key.type == Type::word) values[name] = word(name, key.words);
+    if (key.type == Type::integer) values[name] = count(name, key.least, key.most);
+    if (key.type == Type::real) values[name] = real(name);
+    if (key.type == Type::list) values[name] = reals(name);
   }
   return values;
 }

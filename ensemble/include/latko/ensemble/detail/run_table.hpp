@@ -1,4 +1,5 @@
-// A table of a TOML run file. Keys and keywords may be in any case. Every error names its line.
+// A table of a TOML run file or ensemble file.
+// Keys and keywords may be in any case. Every error names its line.
 #pragma once
 
 #include <map>
@@ -15,14 +16,18 @@ class RunTable {
  public:
   using Names = std::vector<std::string>;
 
-  /// The whole file, whose keys must be among `tables`.
-  RunTable(const std::string& text, const Names& tables);
+  /// The whole file, whose keys must be among `tables`. Errors call it by `name`.
+  RunTable(const std::string& text, const Names& tables, const std::string& name = "a run file");
 
   /// A table whose keys must be among `keys`. One that is missing is empty.
   RunTable table(const std::string& name, const Names& keys) const;
   /// The same for any number of [[name]].
   std::vector<RunTable> tables(const std::string& name, const Names& keys) const;
 
+  /// The same table, whose keys must be among fewer. Errors call it by `name`.
+  RunTable narrowed(const std::string& name, const Names& keys) const;
+
+  bool is_list(const std::string& key) const;
   bool has(const std::string& key) const;
   void require_key(const std::string& key) const;
 
@@ -42,6 +47,12 @@ class RunTable {
                    const std::optional<std::string>& usual = std::nullopt) const;
   /// A list, or a single number.
   std::vector<double> reals(const std::string& key) const;
+  /// A list, or a single text.
+  Names texts(const std::string& key) const;
+  /// Lists of `length` integers each, or a single one.
+  std::vector<std::vector<int>> integer_lists(const std::string& key, int length) const;
+  /// The keys of an action that it has, but for those named.
+  ActionValues action_values(const Names& but = {}) const;
   /// A list of four integers, or a text like "8x8x8x16".
   Coordinate coordinate(const std::string& key) const;
 
@@ -53,6 +64,8 @@ class RunTable {
 
   /// Throws an InputError at the key's line, or else at the table's.
   [[noreturn]] void refuse(const std::string& key, const std::string& why) const;
+  /// Runs the check, and adds the key's line to any InputError that it throws.
+  void checked(const std::string& key, const std::function<void()>& check) const;
   /// Runs the check, and adds the line to a KeyError that it throws.
   void checked(const std::function<void()>& check) const;
 
@@ -62,5 +75,8 @@ class RunTable {
 
   std::shared_ptr<const Node> node_;
 };
+
+/// The text that rank 0 finds in the file. Its errors leave naming the file to the caller.
+std::string read_input_text(const std::string& path, const Communicator& world);
 
 }  // namespace latko::detail
