@@ -52,6 +52,7 @@ Command define_measure(CLI::App& app);
 Command define_links(CLI::App& app);
 Command define_solve(CLI::App& app);
 Command define_hmc(CLI::App& app);
+Command define_ensemble(CLI::App& app);
 Command define_multiply(CLI::App& app);
 Command define_density(CLI::App& app);
 Command define_function(CLI::App& app);

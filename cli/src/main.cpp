@@ -88,8 +88,9 @@ int run(Job& job, int argc, char** argv) {
   add("convert", "Write a gauge file in another format", define_convert);
   add("measure", "Measure a gauge field, after any smearing or flow", define_measure);
   add("links", "Build the HISQ links of a gauge field and describe them", define_links);
-  add("solve", "Compute a quark propagator and its pion correlator", define_solve);
+  add("solve", "Compute a quark propagator and its correlators", define_solve);
   add("hmc", "Generate gauge fields by HMC or RHMC", define_hmc);
+  add("ensemble", "Measure an ensemble, and fit its masses and scales", define_ensemble);
   add("multiply", "Multiply two block-sparse matrices", define_multiply);
   add("density", "Compute the density matrix of a Hamiltonian", define_density);
   add("function", "Compute a function of a Hermitian matrix", define_function);
