@@ -9,8 +9,11 @@
 
 #include <latko/core/detail/device/toolkit_check.hpp>
 #include <latko/core/detail/report/text.hpp>
+#include <latko/ensemble/detail/results_store.hpp>
+#include <latko/ensemble/ensemble.hpp>
 #include <latko/hmc/run_file.hpp>
 #include <latko/io/block_sizes.hpp>
+#include <latko/operators/measure/hadrons.hpp>
 
 #include "device/system/host_facts.hpp"
 #include "gauge/formats/gauge_header.hpp"
@@ -72,6 +75,22 @@ void fuzz_run_file(const std::string& content) {
   promise(!label_of(parse_run_file(content)).physics.empty());
 }
 
+void fuzz_ensemble_file(const std::string& content) {
+  const EnsembleSettings settings = parse_ensemble_file(content);
+  promise(!settings.output.empty() && !settings.measurements.empty());
+  for (const auto& measurement : settings.measurements) measurement->check({4, 4, 4, 8}, 3);
+}
+
+/// Also what orders configurations, and finds their numbers.
+void fuzz_names(const std::string& content) {
+  const std::string half = content.substr(0, content.size() / 2);
+  const std::string rest = content.substr(half.size());
+  const NumericalOrder is_before;
+  promise(half == rest || is_before(half, rest) != is_before(rest, half));
+  promise(number_of(content) >= -1);
+  promise(!meson_named(content).pairs.empty());
+}
+
 void fuzz_coordinate(const std::string& content) {
   const Coordinate x = parse_coordinate("it", content);
   promise(parse_coordinate("it", formatted("{}", x)) == x);
@@ -127,6 +146,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
         {"matrix", fuzz_matrix_market},
         {"blocks", fuzz_block_sizes},
         {"run", fuzz_run_file},
+        {"ensemble", fuzz_ensemble_file},
+        {"names", fuzz_names},
         {"hirep", fuzz_gauge_header<is_hirep>},
         {"bare", fuzz_gauge_header<is_bare>},
         {"coordinate", fuzz_coordinate},
