@@ -219,9 +219,7 @@ Field<double> make_flow_exponent(const Geometry& geometry, int colors) {
 }  // namespace
 
 FlowStepper::FlowStepper(const GaugeField& gauge, bool is_adaptive)
-    : callers_(gauge),
-      field_(gauge),
-      next_(gauge.geometry(), gauge.group()),
+    : fields_{gauge, GaugeField(gauge.geometry(), gauge.group())},
       ghost_padding_(gauge.geometry(), 1),
       first_exponent_(make_flow_exponent(ghost_padding_.geometry(), gauge.colors())),
       second_exponent_(first_exponent_) {
@@ -235,16 +233,16 @@ Field<double> FlowStepper::run_stages(double length) {
                          const Field<double>& padded, const Field<double>& last_exponent,
                          const StageWeights& weights) {
     const auto kernel = [&](const Field<double>& result) {
-      with_colors(field_.colors(), [&](auto n) {
+      with_colors(field().colors(), [&](auto n) {
         run_flow_stage<n>(result, exponent, padded, last_exponent, weights);
       });
     };
     ghost_padding_.compute(out, std::cref(kernel));
   };
-  const Field<double>& next = next_.links();
-  const Field<double>& middle = spare_.empty() ? field_.links() : spare_;
+  const Field<double>& next = next_links();
+  const Field<double>& middle = spare_.empty() ? field().links() : spare_;
   const std::size_t slot = spare_.empty() ? 0 : 1;
-  Field<double> start = ghost_padding_.pad(0, field_.links());
+  Field<double> start = ghost_padding_.pad(0, field().links());
   stage(next, first_exponent_, start, first_exponent_, {0, length / 4, false});
   stage(middle, second_exponent_, ghost_padding_.pad(slot, next), first_exponent_,
         {-17.0 / 9, 8 * length / 9, false});
@@ -255,27 +253,26 @@ Field<double> FlowStepper::run_stages(double length) {
 
 void FlowStepper::step(double length) {
   run_stages(length);
-  std::swap(field_, next_);
+  current_ = 1 - current_;
 }
 
 double FlowStepper::try_step(double length, double tolerance) {
   if (spare_.empty()) throw Error("a flow of fixed steps cannot try one");
   const Field<double> start = run_stages(length);
-  const double error = with_colors(field_.colors(), [&](auto n) {
+  const double error = with_colors(field().colors(), [&](auto n) {
     const auto estimate = [&](const Field<double>& result) {
       second_order_flow<decltype(n)::value>(result, start, first_exponent_, second_exponent_);
     };
     ghost_padding_.compute(spare_, std::cref(estimate));
-    return largest_link_distance<n>(next_.links(), spare_);
+    return largest_link_distance<n>(next_links(), spare_);
   });
-  if (error <= tolerance) std::swap(field_, next_);
+  if (error <= tolerance) current_ = 1 - current_;
   return error;
 }
 
 void FlowStepper::finish() {
-  if (field_.links().overlaps(callers_.links())) return;
-  copy(callers_.links(), field_.links());
-  std::swap(field_, next_);
+  if (current_ != 0) copy(fields_[0].links(), field().links());
+  current_ = 0;
 }
 
 }  // namespace latko::detail

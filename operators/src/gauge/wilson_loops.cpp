@@ -8,6 +8,7 @@
 #include <latko/operators/gauge/wilson_loops.hpp>
 
 #include <algorithm>
+#include <array>
 
 #include <latko/comms/site_kernel.hpp>
 #include <latko/core/detail/lattice/group_list.hpp>
@@ -69,24 +70,27 @@ template <int N>
 std::vector<Scalars> planar_loops(const GaugeField& gauge, int most_r, int most_t) {
   const Geometry& geometry = gauge.geometry();
   const FieldShape shape{link_shape(N).reals, kTime};
-  Field<double> lines(geometry, shape, "loop sides");
-  Field<double> far_links(geometry, shape, "loop sides");
-  Field<double> last(geometry, shape, "loop sides");
-  Field<double> next(geometry, shape, "loop sides");
+  std::array<Field<double>, 4> work;
+  for (Field<double>& field : work) field = Field<double>(geometry, shape, "loop sides");
+  // Each kernel writes to `next`, which then trades places with what it replaces.
+  const Field<double>* lines = work.data();
+  const Field<double>* far_links = &work[1];
+  const Field<double>* last = &work[2];
+  const Field<double>* next = &work[3];
   const auto buffers = std::make_shared<detail::Ghosts>();
-  const auto shift = [&](Field<double>& side, bool is_covariant) {
-    shift_loop_side<N>(next, side, gauge, is_covariant, buffers);
+  const auto shift = [&](const Field<double>*& side, bool is_covariant) {
+    shift_loop_side<N>(*next, *side, gauge, is_covariant, buffers);
     std::swap(side, next);
   };
 
-  start_loop_sides<N>(lines, far_links, gauge);
+  start_loop_sides<N>(*lines, *far_links, gauge);
   std::vector<Scalars> loops(most_r, Scalars(most_t));
   for (int r = 1; r <= most_r; ++r) {
     if (r > 1) shift(lines, true);
     shift(far_links, false);
     for (int t = 1; t <= most_t; ++t) {
-      const double sum =
-          extend_loops_in_time<N>(next, t == 1 ? lines : last, lines, far_links, gauge, buffers);
+      const double sum = extend_loops_in_time<N>(*next, t == 1 ? *lines : *last, *lines, *far_links,
+                                                 gauge, buffers);
       loops[r - 1][t - 1] = sum / static_cast<double>(geometry.volume() * shape.vectors * N);
       std::swap(last, next);
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include <latko/core/gauge_field.hpp>
 #include <latko/operators/detail/gauge/ghost_padding.hpp>
 
@@ -14,7 +16,7 @@ class FlowStepper {
   FlowStepper(const GaugeField& gauge, bool is_adaptive);
 
   /// The links so far. The handle is good until the next step.
-  const GaugeField& field() const { return field_; }
+  const GaugeField& field() const { return fields_[current_]; }
 
   void step(double length);
 
@@ -26,17 +28,18 @@ class FlowStepper {
   void finish();
 
  private:
-  /// Puts the step's result in `next_`, and returns the padded links that it started from.
+  const Field<double>& next_links() const { return fields_[1 - current_].links(); }
+
+  /// Puts the step's result in `next_links`, and returns the padded links that it started from.
   Field<double> run_stages(double length);
 
-  GaugeField callers_;
-  GaugeField field_;
-  GaugeField next_;
+  std::array<GaugeField, 2> fields_;  // the first is the caller's
+  int current_ = 0;
   GhostPadding ghost_padding_;
   // The exponents of the first two stages, on the padded geometry. Fixed steps keep them in one.
   Field<double> first_exponent_;
   Field<double> second_exponent_;
-  Field<double> spare_;  // spares `field_` in a step that may be rejected
+  Field<double> spare_;  // spares `field` in a step that may be rejected
 };
 
 }  // namespace latko::detail
