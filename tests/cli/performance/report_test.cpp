@@ -222,12 +222,13 @@ TEST(Bench, RunsAndTunesEveryCaseAndCountsTheMessagesOfASplit) {
   expect_all_hot_kernels_tuned(Json::parse(read_file(folder / "profile/profile.json"))["kernels"]);
   std::vector<std::string> names;
   for (const Json& result : results) names.push_back(result["case"]);
-  EXPECT_EQ(names, (Arguments{"wilson",      "wilson",      "halo",          "clover-schur",
-                              "multigrid",   "mobius",      "mobius-schur",  "mobius-cg",
-                              "hisq",        "hisq",        "hisq-cg",       "hisq-multishift",
-                              "fat-link",    "fat-link",    "unitarize",     "gauge-force",
-                              "gauge-force", "gauge-force", "fermion-force", "hisq-force",
-                              "hmc",         "split-grid",  "split-grid",    "block-multiply"}));
+  EXPECT_EQ(names, (Arguments{"wilson",        "wilson",      "halo",         "clover-schur",
+                              "multigrid",     "mobius",      "mobius-schur", "mobius-cg",
+                              "hisq",          "hisq",        "hisq-cg",      "hisq-multishift",
+                              "fat-link",      "fat-link",    "unitarize",    "flow",
+                              "gauge-force",   "gauge-force", "gauge-force",  "fermion-force",
+                              "hisq-force",    "hmc",         "split-grid",   "split-grid",
+                              "block-multiply"}));
   const Json& split = results[results.size() - 2];
   EXPECT_EQ(split["parameters"]["split"], Json({1, 1, 1, 2}));
   EXPECT_GT(split["move_bytes_per_rank"], 0);
