@@ -61,7 +61,7 @@ latko_status latko_gauge_action_create(latko_action** action, const latko_gauge*
     const GaugeActionParameters parameters{
         choice("action", given.action,
                {GaugeActionKind::wilson, GaugeActionKind::symanzik, GaugeActionKind::iwasaki,
-                GaugeActionKind::one_loop_symanzik}),
+                GaugeActionKind::one_loop_symanzik, GaugeActionKind::dbw2}),
         given.beta, or_default(given.u0, 1.0), given.flavors};
     check_gauge_action(parameters, links.colors());
     return new latko_action{{latko_action::kType},

@@ -54,6 +54,16 @@ TEST(GaugeActions, AgreeWithGridAndMilc) {
                36713.5113178385);
 }
 
+// The action is linear in c1, so two that agree with Grid give any other.
+TEST(GaugeActions, Dbw2LiesOnTheLineThroughWilsonAndIwasaki) {
+  const GaugeField gauge = shipped_field("su3_a.nersc");
+  const auto value = [&](const char* name) {
+    return gauge_action(gauge, {{"action", name}, {"beta", 0.87}})->action(gauge);
+  };
+  expect_close(value("dbw2"),
+               value("wilson") + 1.4067 / 0.331 * (value("iwasaki") - value("wilson")));
+}
+
 TEST(MolecularDynamics, AgreesWithGridFromRest) {
   const Json cases = grid_values("molecular_dynamics");
   ASSERT_EQ(cases.size(), 2);

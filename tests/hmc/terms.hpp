@@ -77,6 +77,7 @@ inline std::vector<TermCase> term_cases() {
   cases.insert(cases.end(), {{"WilsonGauge", 3, {}},
                              {"SymanzikSu2", 2, {}, GaugeActionKind::symanzik},
                              {"Iwasaki", 3, {}, GaugeActionKind::iwasaki},
+                             {"Dbw2Su2", 2, {}, GaugeActionKind::dbw2},
                              {"OneLoopSymanzik", 3, {}, GaugeActionKind::one_loop_symanzik}});
   return cases;
 }

@@ -55,6 +55,7 @@ const std::map<std::string, GaugeActionKind>& gauge_action_names() {
       {"wilson", GaugeActionKind::wilson},
       {"symanzik", GaugeActionKind::symanzik},
       {"iwasaki", GaugeActionKind::iwasaki},
+      {"dbw2", GaugeActionKind::dbw2},
       {"one-loop-symanzik", GaugeActionKind::one_loop_symanzik}};
   return names;
 }

@@ -26,6 +26,7 @@ Loops loop_weights(const GaugeActionParameters& parameters) {
   double c1 = 0;
   if (parameters.kind == GaugeActionKind::symanzik) c1 = -1.0 / 12;
   if (parameters.kind == GaugeActionKind::iwasaki) c1 = -0.331;
+  if (parameters.kind == GaugeActionKind::dbw2) c1 = -1.4067;
   return {beta * (1 - 8 * c1), beta * c1};
 }
 

@@ -5,7 +5,7 @@
 
 namespace latko {
 
-enum class GaugeActionKind { wilson, symanzik, iwasaki, one_loop_symanzik };
+enum class GaugeActionKind { wilson, symanzik, iwasaki, one_loop_symanzik, dbw2 };
 
 struct GaugeActionParameters {
   GaugeActionKind kind = GaugeActionKind::wilson;
