@@ -1,5 +1,6 @@
 #include <latko/operators/gauge/momenta.hpp>
 
+#include <latko/core/detail/device/transfer.hpp>
 #include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 
@@ -35,6 +36,29 @@ struct MoveLinks {
   }
 };
 
+struct ClearMaximum {
+  double* maximum;
+
+  LATKO_INLINE void operator()(int /*item*/) const { *maximum = 0; }
+};
+
+template <int N>
+struct RaiseToLinkNorm {
+  detail::FieldAccess<double> links;
+  double* maximum;  // of tr(X† X)
+
+  LATKO_INLINE void operator()(const Work& work) const {
+    const auto x = links.load<ColorMatrix<V, N>>(work.site, work.member);
+    const V norms = real_dot(x, x);
+    for (int lane = 0; lane < kWidthOf<V>; ++lane) {
+      const double norm = lane_of(norms, lane) >= 0 ? lane_of(norms, lane) : HUGE_VAL;
+      // The maximum only rises, so a stale value costs no more than a needless atomic.
+      if (norm > *static_cast<const volatile double*>(maximum))
+        Kokkos::atomic_fetch_max(maximum, norm);
+    }
+  }
+};
+
 }  // namespace
 
 void draw_momenta(const Field<double>& momenta, const RandomKey& key) {
@@ -52,6 +76,22 @@ double kinetic_energy(const Field<double>& momenta) {
   return 0.5 * mean_link_norm(momenta) *
          static_cast<double>(momenta.geometry().volume() * kDimensions *
                              detail::colors_of(momenta));
+}
+
+double largest_link_norm(const Field<double>& links) {
+  const int colors = detail::colors_of(links);
+  const Geometry& geometry = links.geometry();
+  detail::require_shape("a maximum over links", links, geometry, link_shape(colors));
+  // It borrows an entry of the table of sums, so that it allocates nothing.
+  double* maximum = geometry.reduction().begin(1, 1, 1).data;
+  launch({"clear maximum", 0, sizeof(double)}, 1, ClearMaximum{maximum});
+  detail::with_colors(colors, [&](auto n) {
+    detail::for_each_site<V>({"largest link norm", 2 * links.local_reals(), links.local_bytes()},
+                             links.sites(), RaiseToLinkNorm<n>{links.access(), maximum});
+  });
+  double local = 0;
+  detail::copy_bytes(detail::Route::device_to_host, &local, maximum, sizeof local);
+  return std::sqrt(geometry.communicator().max(local));
 }
 
 void move_links(const GaugeField& gauge, const Field<double>& momenta, double step) {

@@ -12,6 +12,9 @@ void draw_momenta(const Field<double>& momenta, const RandomKey& key);
 /// −½ Σ tr Π²
 double kinetic_energy(const Field<double>& momenta);
 
+/// The largest √tr(X† X) over the links of any field of `link_shape`. A NaN counts as infinite.
+double largest_link_norm(const Field<double>& links);
+
 /// U = exp(step Π) U
 void move_links(const GaugeField& gauge, const Field<double>& momenta, double step);
 
