@@ -19,6 +19,7 @@ struct HmcArguments {
   std::string path;
   bool resume = false;
   bool overwrite = false;
+  bool every_force = false;
   std::optional<int> trajectories;
   GeometryOptions geometry;
 };
@@ -79,21 +80,30 @@ void add_estimate(Report& report, const char* key, const char* name, const Estim
                              estimate.mean, estimate.error, estimate.autocorrelation_time);
 }
 
+/// A row for each term, or for each of its factors.
 void add_terms(Report& report, const std::vector<Term>& terms, double seconds) {
-  std::size_t width = 0;
-  for (const Term& term : terms) width = std::max(width, term.name.size());
-  report.text +=
-      fmt::format("\n{:{}}    seconds  share   forces  force size   iterations\n", "term", width);
+  std::vector<Term> rows;
   for (const Term& term : terms) {
-    const double size = term.force_sizes > 0 ? term.force_size_sum / term.force_sizes : 0;
-    report.json["terms"].push_back({{"name", term.name},
-                                    {"seconds", term.seconds},
-                                    {"forces", term.forces},
+    if (term.factors.empty()) rows.push_back(term);
+    rows.insert(rows.end(), term.factors.begin(), term.factors.end());
+  }
+  std::size_t width = 0;
+  for (const Term& row : rows) width = std::max(width, row.name.size());
+  report.text += fmt::format(
+      "\n{:{}}    seconds  share  substeps   forces  force size  largest force   iterations\n",
+      "term", width);
+  for (const Term& row : rows) {
+    const double size = row.force_sizes > 0 ? row.force_size_sum / row.force_sizes : 0;
+    report.json["terms"].push_back({{"name", row.name},
+                                    {"seconds", row.seconds},
+                                    {"substeps", row.substeps},
+                                    {"forces", row.forces},
                                     {"force_size", size},
-                                    {"iterations", term.action->iterations()}});
-    report.text +=
-        fmt::format("{:{}}{:11.3f}{:6.0f}%{:9}{:12.4g}{:13}\n", term.name, width, term.seconds,
-                    100 * term.seconds / seconds, term.forces, size, term.action->iterations());
+                                    {"largest_force", row.largest_force},
+                                    {"iterations", row.iterations}});
+    report.text += fmt::format("{:{}}{:11.3f}{:6.0f}%{:10}{:9}{:12.4g}{:15.4g}{:13}\n", row.name,
+                               width, row.seconds, 100 * row.seconds / seconds, row.substeps,
+                               row.forces, size, row.largest_force, row.iterations);
   }
 }
 
@@ -136,6 +146,7 @@ Report report_of(const RunSettings& settings, const RunResult& result, double se
 Report run(const HmcArguments& options, const Communicator& world) {
   RunSettings settings = read_run_file(options.path, world);
   settings.trajectories = options.trajectories.value_or(settings.trajectories);
+  settings.md.measures_every_force = options.every_force;
   detail::require(settings.trajectories > 0,
                   "give the number of trajectories in the table [run], or with --trajectories");
   world.agree([&] {
@@ -179,6 +190,8 @@ Command define_hmc(CLI::App& app) {
   app.add_option("--trajectories", options->trajectories,
                  "The total to reach (default: the run file's)")
       ->check(CLI::Range(1, 100000000));
+  app.add_flag("--every-force", options->every_force,
+               "Take the size of every force, and not just of each trajectory's first");
   add_geometry_options(app, options->geometry);
   return [options](const Communicator& world) { return run(*options, world); };
 }

@@ -10,16 +10,50 @@
 #include <latko/operators/gauge/momenta.hpp>
 
 namespace latko {
+namespace {
 
 using detail::require;
+using Choice = FactoredTerm::Choice;
 
-void Term::timed(const std::function<void()>& work) {
+FactoredTerm& factored(const Term& term) { return dynamic_cast<FactoredTerm&>(*term.action); }
+
+Choice factors_with(int substeps, const Term& term) {
+  Choice choice;
+  for (std::size_t i = 0; i < term.factors.size(); ++i) {
+    if (term.factors[i].substeps == substeps) choice.push_back(static_cast<int>(i));
+  }
+  return choice;
+}
+
+void record_force(Term& term, const Field<double>& force) {
+  term.force_size_sum += std::sqrt(detail::colors_of(force) * mean_link_norm(force));
+  ++term.force_sizes;
+  term.largest_force = std::max(term.largest_force, largest_link_norm(force));
+}
+
+}  // namespace
+
+void Term::timed(const std::function<void()>& work, const Choice& choice) {
   const Region region(name);
+  const auto before =
+      factors.empty() ? std::vector<FactoredTerm::Factor>{} : factored(*this).factors();
+  const std::int64_t earlier_iterations = action->iterations();
   synchronize();
   const Stopwatch watch;
   work();
   synchronize();
-  seconds += watch.seconds();
+  double shared = watch.seconds();
+  seconds += shared;
+  iterations += action->iterations() - earlier_iterations;
+  for (std::size_t i = 0; i < factors.size(); ++i) {
+    const FactoredTerm::Factor& now = factored(*this).factors()[i];
+    factors[i].iterations += now.iterations - before[i].iterations;
+    factors[i].seconds += now.seconds - before[i].seconds;
+    shared -= now.seconds - before[i].seconds;
+  }
+  const std::size_t sharing = choice.empty() ? factors.size() : choice.size();
+  for (std::size_t i = 0; i < sharing; ++i)
+    factors[choice.empty() ? i : choice[i]].seconds += shared / static_cast<double>(sharing);
 }
 
 MolecularDynamics::MolecularDynamics(const MdParameters& parameters) : parameters_(parameters) {
@@ -36,12 +70,24 @@ void MolecularDynamics::set_steps(int steps) {
 void MolecularDynamics::add(Term term) {
   require(term.action != nullptr && term.substeps > 0,
           "the term '{}' needs an action and at least one substep", term.name);
-  const auto place = std::find_if(levels_.begin(), levels_.end(), [&](const Level& level) {
-    return level.substeps >= term.substeps;
-  });
-  if (place == levels_.end() || place->substeps != term.substeps)
-    levels_.insert(place, {term.substeps});
+  term.factors.clear();
+  const auto* product = dynamic_cast<const FactoredTerm*>(term.action.get());
+  if (product != nullptr && product->factors().size() > 1) {
+    for (const FactoredTerm::Factor& factor : product->factors()) {
+      term.factors.push_back(
+          {factor.name, nullptr, factor.substeps > 0 ? factor.substeps : term.substeps});
+      add_level(term.factors.back().substeps);
+    }
+  } else {
+    add_level(term.substeps);
+  }
   terms_.push_back(std::move(term));
+}
+
+void MolecularDynamics::add_level(int substeps) {
+  const auto place = std::find_if(levels_.begin(), levels_.end(),
+                                  [&](const Level& level) { return level.substeps >= substeps; });
+  if (place == levels_.end() || place->substeps != substeps) levels_.insert(place, {substeps});
 }
 
 bool MolecularDynamics::integrate(const GaugeField& gauge, const Field<double>& momenta,
@@ -93,42 +139,69 @@ void MolecularDynamics::advance(std::size_t level, double share) {
 
 void MolecularDynamics::make_pending_kicks() {
   for (Level& level : levels_) {
-    if (level.pending != 0) kick(level, momenta_, std::exchange(level.pending, 0), *gauge_);
+    if (level.pending == 0) continue;
+    kick(level, momenta_, std::exchange(level.pending, 0), *gauge_,
+         parameters_.measures_every_force || !level.is_measured);
+    level.is_measured = true;
   }
 }
 
-void MolecularDynamics::kick(Level& level, const Field<double>& momenta, double step,
-                             const GaugeField& at) {
+void MolecularDynamics::kick(const Level& level, const Field<double>& momenta, double step,
+                             const GaugeField& at, bool measures) {
+  const ForceTarget target = ForceTarget::kick(momenta, step, at);
   for (Term& term : terms_) {
-    if (term.substeps != level.substeps) continue;
+    const Choice choice = factors_with(level.substeps, term);
+    if (term.factors.empty() ? term.substeps != level.substeps : choice.empty()) continue;
     ++term.forces;
-    if (level.is_measured) {
-      term.timed([&] { term.action->force(ForceTarget::kick(momenta, step, at), at); });
-      continue;
+    for (const int factor : choice) ++term.factors[factor].forces;
+    if (measures) {
+      axpby(momenta, step, measured_force(term, choice, at), 1);
+    } else if (choice.empty()) {
+      term.timed([&] { term.action->force(target, at); });
+    } else {
+      const auto work = [&] {
+        factored(term).prepare_force(at, choice);
+        factored(term).add_force(target, choice);
+      };
+      term.timed(work, choice);
     }
-    const Field<double> force = force_.like(momenta);
-    set_zero(force);
-    term.timed([&] { term.action->force(ForceTarget::kick(force, 1, at), at); });
-    term.force_size_sum += std::sqrt(at.colors() * mean_link_norm(force));
-    ++term.force_sizes;
-    axpby(momenta, step, force, 1);
   }
-  level.is_measured = true;
+}
+
+Field<double> MolecularDynamics::measured_force(Term& term, const Choice& choice,
+                                                const GaugeField& at) {
+  Field<double> sum = force_.like(momenta_);
+  set_zero(sum);
+  if (choice.empty()) {
+    term.timed([&] { term.action->force(ForceTarget::kick(sum, 1, at), at); });
+  } else {
+    term.timed([&] { factored(term).prepare_force(at, choice); }, choice);
+  }
+  for (const int factor : choice) {
+    const Field<double> force = factor_force_.like(momenta_);
+    set_zero(force);
+    term.timed([&] { factored(term).add_force(ForceTarget::kick(force, 1, at), {factor}); },
+               {factor});
+    record_force(term.factors[factor], force);
+    axpby(sum, 1, force, 1);
+  }
+  record_force(term, sum);
+  return sum;
 }
 
 // Yin and Mawhinney's form: the force F at exp(step² F / 24) U includes the gradient term.
-void MolecularDynamics::kick_with_gradient(Level& level, double step) {
+void MolecularDynamics::kick_with_gradient(const Level& level, double step) {
   const GaugeField& gauge = *gauge_;
   if (!displaced_ || !(displaced_->geometry() == gauge.geometry()) ||
       displaced_->colors() != gauge.colors())
     displaced_.emplace(gauge.geometry(), gauge.colors());
-  // The level's first kick has been made, so `kick` does not need this field for itself.
+  // A kick that does not measure leaves this field alone.
   const Field<double> force = force_.like(momenta_);
   set_zero(force);
-  kick(level, force, 1, gauge);
+  kick(level, force, 1, gauge, false);
   copy(displaced_->links(), gauge.links());
   move_links(*displaced_, force, step * step / 24);
-  kick(level, momenta_, 2 * step / 3, *displaced_);
+  kick(level, momenta_, 2 * step / 3, *displaced_, parameters_.measures_every_force);
 }
 
 }  // namespace latko

@@ -105,6 +105,7 @@ class StaggeredTerm : public FermionTerm {
       for (Field<double>& field : work_)
         field = Field<double>(gauge.geometry(), link_shape(3), "link derivative");
     }
+    std::optional<int> unsplit;  // the one factor of all fermions without Hasenbusch masses
     for (const Action& fermion : fermions) {
       const double epsilon = fermion.real("naik_epsilon");
       const double power = fermion.real("flavors") / 4;
@@ -113,12 +114,21 @@ class StaggeredTerm : public FermionTerm {
         matrix = add_matrix<StaggeredMatrix>(links_for(gauge, epsilon),
                                              lightest_like(fermion, fermions), collector_);
       double shift = matrix->dirac.shift_for(fermion.real("mass"));
-      for (const double heavier : fermion.list("hasenbusch")) {
-        const double next = matrix->dirac.shift_for(heavier);
-        add_determinant({matrix, shift, next - shift}, nullptr, power, fermion);
+      const Scalars& heavier = fermion.list("hasenbusch");
+      if (heavier.empty() && unsplit) {
+        extend_factor(*unsplit, fermion);
+        add_determinant(*unsplit, {matrix, shift}, nullptr, power, fermion);
+        continue;
+      }
+      for (std::size_t i = 0; i < heavier.size(); ++i) {
+        const double next = matrix->dirac.shift_for(heavier[i]);
+        add_determinant(add_factor(fermion, i), {matrix, shift, next - shift}, nullptr, power,
+                        fermion);
         shift = next;
       }
-      add_determinant({matrix, shift}, nullptr, power, fermion);
+      const int last = add_factor(fermion, heavier.size());
+      add_determinant(last, {matrix, shift}, nullptr, power, fermion);
+      if (heavier.empty()) unsplit = last;
     }
   }
 
@@ -144,7 +154,9 @@ class StaggeredTerm : public FermionTerm {
 
   void update(const GaugeField& links) override {
     if (hisq_) hisq_->update(links);
-    for (const auto& [epsilon, matrix] : matrices_) matrix->dirac.update(links_for(links, epsilon));
+    for (const auto& [epsilon, matrix] : matrices_) {
+      if (needs(matrix)) matrix->dirac.update(links_for(links, epsilon));
+    }
   }
 
   void add_derivative(const ForceTarget& target, const GaugeField& links,

@@ -85,14 +85,17 @@ class WilsonTerm : public FermionTerm {
     if (is_mobius) masses.push_back(kPauliVillarsMass);
     for (const double mass : masses) {
       // The term smears once for all masses, and gives the result to each operator.
-      const Action one =
-          fermion.with({{"mass", mass}, {"hasenbusch", Scalars{}}, {"stout_steps", 0}});
+      const Action one = fermion.with({{"mass", mass},
+                                       {"hasenbusch", Scalars{}},
+                                       {"hasenbusch_substeps", Scalars{}},
+                                       {"stout_steps", 0}});
       matrices_.push_back(
           add_matrix<WilsonMatrix>(make_dirac(gauge, one), fermion, collector_, multigrid_));
     }
-    for (std::size_t i = 0; i + 1 < matrices_.size(); ++i)
-      add_determinant({matrices_[i]}, matrices_[i + 1], flavors_ / 2, fermion);
-    if (!is_mobius) add_determinant({matrices_.back()}, nullptr, flavors_ / 2, fermion);
+    for (std::size_t i = 0; i <= fermion.list("hasenbusch").size(); ++i) {
+      WilsonMatrix* heavy = i + 1 < matrices_.size() ? matrices_[i + 1] : nullptr;
+      add_determinant(add_factor(fermion, i), {matrices_[i]}, heavy, flavors_ / 2, fermion);
+    }
     const double csw = fermion.real("csw");
     if (csw == 0) return;
     clover_ = &dynamic_cast<const Wilson&>(matrices_[0]->dirac());
@@ -110,7 +113,10 @@ class WilsonTerm : public FermionTerm {
 
  private:
   void update(const GaugeField& links) override {
-    for (WilsonMatrix* matrix : matrices_) matrix->dirac().update(links);
+    for (WilsonMatrix* matrix : matrices_) {
+      const bool gives_local_part = clover_ != nullptr && matrix == matrices_[0];
+      if (needs(matrix) || (gives_local_part && needs_local_part())) matrix->dirac().update(links);
+    }
   }
 
   double local_action() const override {
@@ -123,8 +129,10 @@ class WilsonTerm : public FermionTerm {
     collector_.links = &links;
     of_matrices();
     if (clover_ == nullptr) return;
-    collector_.clover->add_log_determinant(
-        -flavors_, clover_->diagonal().factor(Inverse::yes)->blocks->even());
+    if (needs_local_part()) {
+      collector_.clover->add_log_determinant(
+          -flavors_, clover_->diagonal().factor(Inverse::yes)->blocks->even());
+    }
     collector_.clover->flush(target, links);
   }
 

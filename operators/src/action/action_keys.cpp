@@ -1,5 +1,7 @@
 // The table of an action's keys.
 
+#include <cmath>
+
 #include <latko/operators/action.hpp>
 #include <latko/operators/hop/boundary.hpp>
 #include <latko/operators/mobius.hpp>
@@ -14,6 +16,8 @@ namespace {
 using detail::require;
 using Type = ActionKey::Type;
 using Names = std::vector<std::string>;
+
+constexpr int kMostSubsteps = 1000000;
 
 /// Lets an entry name the members in which it is unusual.
 struct Key : ActionKey {
@@ -65,6 +69,19 @@ void check_hasenbusch(const Action& action) {
     require(mass > lighter, "each Hasenbusch mass must be above the one before, but {} follows {}",
             mass, lighter);
     lighter = mass;
+  }
+}
+
+void check_hasenbusch_substeps(const Action& action) {
+  const Scalars& substeps = action.list("hasenbusch_substeps");
+  const std::size_t masses = action.list("hasenbusch").size();
+  require(substeps.empty() || substeps.size() == masses,
+          "'hasenbusch_substeps' takes a number for each of the {} Hasenbusch mass(es), not {}",
+          masses, substeps.size());
+  for (const double steps : substeps) {
+    require(steps == std::floor(steps) && steps >= 1 && steps <= kMostSubsteps,
+            "each of 'hasenbusch_substeps' must be a whole number from 1 to {}, not {}",
+            kMostSubsteps, steps);
   }
 }
 
@@ -125,9 +142,13 @@ const std::vector<ActionKey>& action_keys() {
           .tuning()
           .checked_by([](const Action& action) { check_tolerance(action.real("action_tol")); }),
       Key("substeps", Type::integer, 1, "Steps for each outer step")
-          .within(1, 1000000)
+          .within(1, kMostSubsteps)
           .for_hmc()
           .tuning(),
+      Key("hasenbusch_substeps", Type::list, {}, "The same for the factor of each Hasenbusch mass")
+          .for_hmc()
+          .tuning()
+          .checked_by(check_hasenbusch_substeps),
       Key("sloppy", Type::word, "single", "The precision of the iterations")
           .one_of({"double", "single"})
           .for_hmc()

@@ -35,7 +35,7 @@ class Hmc : public testing::Test {
 TEST_F(Hmc, ResumesBitForBitAndToRoundingOnOtherRanks) {
   const Json whole = run_for_json(command());
   ASSERT_EQ(whole["history"].size(), 8);
-  EXPECT_EQ(whole["terms"].size(), 2);
+  EXPECT_EQ(whole["terms"].size(), 3);
   EXPECT_GT(whole["terms"][1]["iterations"], 0);
   EXPECT_GT(whole["terms"][0]["force_size"], whole["terms"][1]["force_size"]);
   const Json last = run_for_json({"measure", "--gauge", checkpoint});
@@ -50,6 +50,19 @@ TEST_F(Hmc, ResumesBitForBitAndToRoundingOnOtherRanks) {
   EXPECT_EQ(resumed["plaquette"], whole["plaquette"]);
   std::ofstream(checkpoint, std::ios::binary) << halfway;
   expect_same_to_rounding(run_for_json(command({"--resume"}), {2})["history"], whole["history"]);
+}
+
+TEST_F(Hmc, GivesEachHasenbuschFactorARowAndATimeScale) {
+  const Json shared = run_for_json(command({"--trajectories", "1"}))["terms"];
+  EXPECT_EQ(shared[1]["name"], "wilson 1 at 0.4 / 0.9");
+  EXPECT_EQ(shared[2]["name"], "wilson 1 at 0.9");
+  EXPECT_EQ(shared[1]["forces"], shared[2]["forces"]);
+  text = replaced(text, "[0.9]", "[0.9]\nhasenbusch_substeps = [2]");
+  const Json own = run_for_json(command({"--resume", "--trajectories", "2", "--every-force"}));
+  EXPECT_EQ(own["stages"].size(), 2);
+  EXPECT_EQ(own["terms"][1]["forces"], 7);
+  EXPECT_EQ(own["terms"][2]["forces"], 13);
+  for (const Json& row : own["terms"]) EXPECT_GT(row["largest_force"], row["force_size"]);
 }
 
 TEST_F(Hmc, ResumesBitForBitWithMultigrid) {
@@ -185,6 +198,8 @@ TEST_F(Hmc, RefusesABadRunFileWithItsLine) {
       {"\"wilson\"", "'wilsom'", "line 13: 'action' cannot be 'wilsom'; did you mean 'wilson'?"},
       {"\"wilson\"", "'hisq'", "line 13: staggered fermions are for fundamental SU(3)"},
       {"[0.9]", "[0.3]", "line 16: each Hasenbusch mass must be above"},
+      {"[0.9]", "[0.9]\nhasenbusch_substeps = [1, 2]", "line 17: 'hasenbusch_substeps' takes a"},
+      {"[0.9]", "[0.9]\nhasenbusch_substeps = [1.5]", "line 17: each of 'hasenbusch_substeps'"},
       {"mass = 0.4", "mass = 0.4\ncsw = 1", "line 16: 'csw' is for the action clover"},
       {"\"wilson\"\nflavors = 1\nmass = 0.4", "'mobius'\nflavors = 1\nmass = 0.4\nm5 = -1.8",
        "line 16: M5 must be positive"},
