@@ -117,5 +117,35 @@ TEST(ForceSizes, CanBeTakenOfEveryForceWithoutChangingTheTrajectory) {
   EXPECT_LT(relative_error(ends[0], ends[1]), 1e-14);
 }
 
+/// Has a force that grows with each call, which no way back can undo.
+class Drifting : public GaugeAction {
+ public:
+  using GaugeAction::GaugeAction;
+  void force(const ForceTarget& target, const GaugeField& gauge) override {
+    GaugeAction::force(target.times(1 + 0.01 * ++calls_), gauge);
+  }
+
+ private:
+  int calls_ = 0;
+};
+
+TEST(ReversibilityCheck, SeesAForceThatRemembers) {
+  const GaugeField gauge = weak_random_gauge(small_geometry(), 3, 0.3, {1});
+  const auto reversal_with = [&](std::shared_ptr<ActionTerm> term) {
+    MolecularDynamics dynamics({Integrator::omelyan, 0.5, 4});
+    dynamics.add({"gauge", std::move(term)});
+    MarkovChain chain(gauge, dynamics, 1);
+    chain.reversibility_every = 2;
+    EXPECT_FALSE(chain.advance(false).value().reversal.has_value());
+    return chain.advance(false).value().reversal.value();
+  };
+  const Reversal exact = reversal_with(std::make_shared<GaugeAction>(gauge.geometry(), Loops{5}));
+  EXPECT_LT(exact.link_deviation, 1e-13);
+  EXPECT_LT(std::abs(exact.ddh), 1e-10);
+  const Reversal drifting = reversal_with(std::make_shared<Drifting>(gauge.geometry(), Loops{5}));
+  EXPECT_GT(drifting.link_deviation, 1e-3);
+  EXPECT_GT(std::abs(drifting.ddh), 1e-3);
+}
+
 }  // namespace
 }  // namespace latko::test

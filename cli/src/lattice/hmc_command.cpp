@@ -20,6 +20,7 @@ struct HmcArguments {
   bool resume = false;
   bool overwrite = false;
   bool every_force = false;
+  bool check_reversibility = false;
   std::optional<int> trajectories;
   GeometryOptions geometry;
 };
@@ -48,6 +49,10 @@ class Log {
     print(fmt::format("trajectory {} of {}  dH {:+.3e}  {}  plaquette {:.8f}{}", trajectory.number,
                       settings_.trajectories, trajectory.dh,
                       trajectory.is_warm_up ? "warm-up " : verdict, trajectory.plaquette, left_));
+    if (trajectory.reversal) {
+      print(fmt::format("  integrated back: links off by {:.2e}  ddH {:+.2e}",
+                        trajectory.reversal->link_deviation, trajectory.reversal->ddh));
+    }
   }
 
   void note(const std::string& text) {
@@ -78,6 +83,23 @@ void add_estimate(Report& report, const char* key, const char* name, const Estim
   if (std::isnan(estimate.error)) return;
   report.text += fmt::format("{:12}{:.7g} +- {:.2g}, autocorrelation time {:.1f}\n", name,
                              estimate.mean, estimate.error, estimate.autocorrelation_time);
+}
+
+void add_reversals(Report& report, const std::vector<Trajectory>& history) {
+  Json checks = Json::array();
+  Reversal worst{0, 0};
+  for (const Trajectory& entry : history) {
+    if (!entry.reversal) continue;
+    const auto [deviation, ddh] = *entry.reversal;
+    checks.push_back({{"trajectory", entry.number}, {"link_deviation", deviation}, {"ddh", ddh}});
+    worst = {std::max(worst.link_deviation, deviation),
+             std::isnan(ddh) ? HUGE_VAL : std::max(worst.ddh, std::abs(ddh))};
+  }
+  report.json["reversibility"] = checks;
+  if (checks.empty()) return;
+  report.text += fmt::format(
+      "reversed    {} trajectories: links off by up to {:.2e}, and |ddH| up to {:.2e}\n",
+      checks.size(), worst.link_deviation, worst.ddh);
 }
 
 /// A row for each term, or for each of its factors.
@@ -127,6 +149,7 @@ Report report_of(const RunSettings& settings, const RunResult& result, double se
   if (result.averaged > 0)
     report.text += fmt::format("acceptance  {:.1f}%\n", 100 * result.acceptance);
   report.json["stopped"] = result.was_stopped;
+  add_reversals(report, result.history);
   add_terms(report, result.terms, seconds);
   report.json["history"] = Json::array();
   for (const Trajectory& entry : result.history)
@@ -147,6 +170,7 @@ Report run(const HmcArguments& options, const Communicator& world) {
   RunSettings settings = read_run_file(options.path, world);
   settings.trajectories = options.trajectories.value_or(settings.trajectories);
   settings.md.measures_every_force = options.every_force;
+  if (options.check_reversibility) settings.reversibility_every = 1;
   detail::require(settings.trajectories > 0,
                   "give the number of trajectories in the table [run], or with --trajectories");
   world.agree([&] {
@@ -192,6 +216,8 @@ Command define_hmc(CLI::App& app) {
       ->check(CLI::Range(1, 100000000));
   app.add_flag("--every-force", options->every_force,
                "Take the size of every force, and not just of each trajectory's first");
+  app.add_flag("--check-reversibility", options->check_reversibility,
+               "Also integrate each trajectory back, and report what is left");
   add_geometry_options(app, options->geometry);
   return [options](const Communicator& world) { return run(*options, world); };
 }

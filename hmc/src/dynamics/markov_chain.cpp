@@ -67,10 +67,10 @@ std::optional<double> MarkovChain::propose(std::uint64_t seed, const ChainCallba
     key.stream += ActionTerm::kStreams;
     term.timed([&] { term.action->refresh(gauge_, key); });
   }
-  const double start = energy();
+  start_energy_ = energy();
   if (!dynamics_.integrate(gauge_, momenta_, callbacks.proceed)) return std::nullopt;
   reunitarize(gauge_);
-  return energy() - start;
+  return energy() - start_energy_;
 }
 
 bool MarkovChain::must_repeat(int number, const ChainCallbacks& callbacks) {
@@ -86,6 +86,36 @@ bool MarkovChain::must_repeat(int number, const ChainCallbacks& callbacks) {
   return repeat;
 }
 
+// What was seen in an unstable trajectory, or on the way back, must not widen any range.
+void MarkovChain::forget_spectra() {
+  for (Term& term : dynamics_.terms()) term.action->restore(term.action->state());
+}
+
+bool MarkovChain::check_reversal(Trajectory& trajectory, const ChainCallbacks& callbacks) {
+  const Region region("reversibility check");
+  const std::vector<Term> costs = dynamics_.terms();
+  const Field<double> proposal = proposal_.like(saved_);
+  copy(proposal, gauge_.links());
+  axpby(momenta_, 0, momenta_, -1);
+  try {
+    if (dynamics_.integrate(gauge_, momenta_, callbacks.proceed)) {
+      const double ddh = energy() - start_energy_;
+      axpby(gauge_.links(), -1, saved_, 1);
+      trajectory.reversal = Reversal{largest_link_norm(gauge_.links()), ddh};
+    }
+  } catch (const ConvergenceError& error) {
+    // Without the check, the chain would have gone on.
+    trajectory.reversal = Reversal{HUGE_VAL, HUGE_VAL};
+    if (callbacks.on_note)
+      callbacks.on_note(detail::formatted("trajectory {} cannot be integrated back: {}",
+                                          trajectory.number, error.what()));
+  }
+  copy(gauge_.links(), proposal);
+  dynamics_.terms() = costs;
+  forget_spectra();
+  return trajectory.reversal.has_value();
+}
+
 void MarkovChain::undo() { copy(gauge_.links(), saved_); }
 
 bool MarkovChain::integrate(Trajectory& trajectory, const ChainCallbacks& callbacks) {
@@ -98,8 +128,7 @@ bool MarkovChain::integrate(Trajectory& trajectory, const ChainCallbacks& callba
     const bool is_unstable = trajectory.is_warm_up && !(*dh <= largest_warm_up_dh);
     if (is_unstable && trajectory.steps < kMostRefinement * usual) {
       trajectory.steps *= 2;
-      // This resets the spectra seen in the unstable trajectory, which must not widen any range.
-      for (Term& term : dynamics_.terms()) term.action->restore(term.action->state());
+      forget_spectra();
       if (callbacks.on_note)
         callbacks.on_note(detail::formatted(
             "trajectory {} is repeated with {} steps: its dH of {} is too large for a warm-up",
@@ -109,7 +138,8 @@ bool MarkovChain::integrate(Trajectory& trajectory, const ChainCallbacks& callba
           detail::formatted("trajectory {} has a dH of {} with {} steps; take more steps", number,
                             *dh, trajectory.steps));
     } else if (!must_repeat(number, callbacks)) {
-      return true;
+      const bool is_checked = reversibility_every > 0 && number % reversibility_every == 0;
+      return !is_checked || check_reversal(trajectory, callbacks);
     }
   }
 }

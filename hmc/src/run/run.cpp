@@ -56,6 +56,7 @@ class Run {
                            (settings_.colors * settings_.colors - 1);
     if (starts_afresh(settings_))
       chain_->largest_warm_up_dh = std::max(chain_->largest_warm_up_dh, 2e-3 * degrees);
+    chain_->reversibility_every = settings_.reversibility_every;
 
     RunResult result{{}, done()};
     try {

@@ -86,11 +86,13 @@ void read_fermion(RunSettings& settings, const RunTable& table) {
 }
 
 void read_dynamics(RunSettings& settings, const RunTable& file) {
-  const RunTable table = file.table("md", {"integrator", "length", "steps", "gauge_steps"});
+  const RunTable table =
+      file.table("md", {"integrator", "length", "steps", "gauge_steps", "reversibility_every"});
   settings.md = {table.choice("integrator", integrator_names(), "omelyan"),
                  table.positive("length", settings.md.length),
                  table.count("steps", 1, kMostSteps, 0)};
   settings.gauge_steps = table.count("gauge_steps", 1, kMostSteps, settings.gauge_steps);
+  settings.reversibility_every = table.count("reversibility_every", 0, kMostTrajectories, 0);
 }
 
 void read_run(RunSettings& settings, const RunTable& file) {

@@ -65,6 +65,25 @@ TEST_F(Hmc, GivesEachHasenbuschFactorARowAndATimeScale) {
   for (const Json& row : own["terms"]) EXPECT_GT(row["largest_force"], row["force_size"]);
 }
 
+TEST_F(Hmc, ChecksReversibilityWithoutChangingTheChain) {
+  const Json plain = run_for_json(command());
+  const Json checked = run_for_json(command({"--overwrite", "--check-reversibility"}));
+  EXPECT_EQ(checked["history"], plain["history"]);
+  EXPECT_EQ(checked["terms"][1]["iterations"], plain["terms"][1]["iterations"]);
+  EXPECT_TRUE(plain["reversibility"].empty());
+  ASSERT_EQ(checked["reversibility"].size(), 8);
+  for (const Json& check : checked["reversibility"]) {
+    EXPECT_GT(check["link_deviation"], 0);
+    EXPECT_LT(check["link_deviation"], 1e-6);
+    EXPECT_LT(std::abs(check["ddh"].get<double>()), 1e-5);
+  }
+  text = replaced(text, "[md]", "[md]\nreversibility_every = 2");
+  const Json resumed = run_for_json(command({"--resume", "--trajectories", "11"}));
+  EXPECT_EQ(resumed["stages"].size(), 1);
+  ASSERT_EQ(resumed["reversibility"].size(), 1);
+  EXPECT_EQ(resumed["reversibility"][0]["trajectory"], 10);
+}
+
 TEST_F(Hmc, ResumesBitForBitWithMultigrid) {
   text = replaced(text, "flavors = 1", "flavors = 2");
   const Json by_cg = run_for_json(command({"--trajectories", "4"}));

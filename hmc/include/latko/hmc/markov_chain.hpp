@@ -7,6 +7,12 @@
 
 namespace latko {
 
+/// What is left after integrating forward, reversing the momenta, and integrating back.
+struct Reversal {
+  double link_deviation;  ///< the largest |U' − U| of any link, where |X|² = tr X† X
+  double ddh;             ///< ΔH forward plus ΔH back
+};
+
 struct Trajectory {
   int number;  ///< from 1
   double dh;
@@ -14,6 +20,8 @@ struct Trajectory {
   bool accepted;
   bool is_warm_up = false;  ///< if so, it skipped the Metropolis test
   int steps = 0;            ///< the outer ones
+  /// If this run has checked it. Checkpoints do not store that.
+  std::optional<Reversal> reversal = std::nullopt;
 };
 
 /// Whether the Metropolis test of a chain with this key accepts the trajectory.
@@ -44,6 +52,9 @@ class MarkovChain {
   std::optional<Trajectory> advance(bool is_warm_up, const ChainCallbacks& callbacks = {});
 
   double largest_warm_up_dh = 100;
+  /// Each trajectory whose number is a multiple of this is also integrated back; 0 for none. That
+  /// changes no bit of the chain, and is left out of the terms' costs.
+  int reversibility_every = 0;
 
   const GaugeField& gauge() const { return gauge_; }
   std::uint64_t key() const { return key_; }
@@ -57,6 +68,9 @@ class MarkovChain {
   bool must_repeat(int number, const ChainCallbacks& callbacks);
   /// Proposes until the result can be used, and sets its ΔH. Returns false if it was given up.
   bool integrate(Trajectory& trajectory, const ChainCallbacks& callbacks);
+  /// From the end of a proposal, which it keeps. Returns false if it was given up.
+  bool check_reversal(Trajectory& trajectory, const ChainCallbacks& callbacks);
+  void forget_spectra();
   void undo();
 
   GaugeField gauge_;
@@ -65,6 +79,8 @@ class MarkovChain {
   std::vector<Trajectory> history_;
   Field<double> momenta_;
   Field<double> saved_;
+  detail::Scratch<double> proposal_;
+  double start_energy_ = 0;
   GaugeLoops loops_;
 };
 

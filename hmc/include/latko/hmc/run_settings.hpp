@@ -29,6 +29,8 @@ struct RunSettings {
   int save_every = 1;
   std::string save_format = "nersc";
   std::string label;  ///< of the ensemble; by default, its group, size and β
+
+  int reversibility_every = 0;  ///< as in MarkovChain
 };
 
 /// Whether the start is cold or hot, and not a file.
