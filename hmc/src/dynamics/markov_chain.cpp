@@ -5,58 +5,35 @@
 #include <latko/core/error.hpp>
 #include <latko/core/profiler.hpp>
 #include <latko/core/vector_ops.hpp>
-#include <latko/io/plaquette.hpp>
 #include <latko/operators/gauge/momenta.hpp>
 
 namespace latko {
 namespace {
 
-// Each trajectory has a key of its own. The stride is odd and large, so that chains with small
-// seeds never share one.
-constexpr std::uint64_t kSeedStride = 0x9E3779B97F4A7C15;
 constexpr std::uint32_t kMomentumStream = 0;
 constexpr std::uint32_t kMetropolisStream = 4;
 
 constexpr int kMostRefinement = 64;
 
-std::uint64_t seed_of(std::uint64_t key, int number) { return key + kSeedStride * number; }
-
-/// The finaliser of SplitMix64, which maps 0 to 0.
-std::uint64_t mixed(std::uint64_t bits) {
-  bits = (bits ^ bits >> 30U) * 0xBF58476D1CE4E5B9;
-  bits = (bits ^ bits >> 27U) * 0x94D049BB133111EB;
-  return bits ^ bits >> 31U;
-}
-
-/// 0 for the unit field. It drops the last digits, which depend on the ranks and the back end.
-std::uint64_t hash_of(const GaugeField& gauge) {
-  const auto digits = [](double mean) { return std::llround((1 - mean) * 0x1p30); };
-  return mixed(mixed(digits(plaquette(gauge))) + digits(link_trace(gauge)));
-}
-
 }  // namespace
 
 bool passes_metropolis(std::uint64_t key, const Trajectory& trajectory) {
-  return random_uniform({seed_of(key, trajectory.number), kMetropolisStream}) <=
+  return random_uniform({Chain::seed_of(key, trajectory.number), kMetropolisStream}) <=
          std::exp(-trajectory.dh);
 }
 
 MarkovChain::MarkovChain(const GaugeField& gauge, MolecularDynamics dynamics, std::uint64_t seed)
-    : MarkovChain(gauge, std::move(dynamics), seed + hash_of(gauge), {}) {}
+    : MarkovChain(gauge, std::move(dynamics), key_for(gauge, seed), {}) {}
 
 MarkovChain::MarkovChain(GaugeField gauge, MolecularDynamics dynamics, std::uint64_t key,
                          std::vector<Trajectory> history)
-    : gauge_(std::move(gauge)),
+    : Chain(std::move(gauge), key, std::move(history)),
       dynamics_(std::move(dynamics)),
-      key_(key),
-      history_(std::move(history)),
-      momenta_(gauge_.geometry(), gauge_.links().shape(), "momenta"),
-      saved_(gauge_.geometry(), gauge_.links().shape(), "saved links"),
-      loops_(gauge_.geometry()) {}
+      momenta_(saved().geometry(), saved().shape(), "momenta") {}
 
 double MarkovChain::energy() {
   double sum = kinetic_energy(momenta_);
-  for (Term& term : dynamics_.terms()) term.timed([&] { sum += term.action->action(gauge_); });
+  for (Term& term : dynamics_.terms()) term.timed([&] { sum += term.action->action(gauge()); });
   return sum;
 }
 
@@ -65,11 +42,11 @@ std::optional<double> MarkovChain::propose(std::uint64_t seed, const ChainCallba
   RandomKey key{seed};
   for (Term& term : dynamics_.terms()) {
     key.stream += ActionTerm::kStreams;
-    term.timed([&] { term.action->refresh(gauge_, key); });
+    term.timed([&] { term.action->refresh(gauge(), key); });
   }
   start_energy_ = energy();
-  if (!dynamics_.integrate(gauge_, momenta_, callbacks.proceed)) return std::nullopt;
-  reunitarize(gauge_);
+  if (!dynamics_.integrate(gauge(), momenta_, callbacks.proceed)) return std::nullopt;
+  reunitarize(gauge());
   return energy() - start_energy_;
 }
 
@@ -94,14 +71,14 @@ void MarkovChain::forget_spectra() {
 bool MarkovChain::check_reversal(Trajectory& trajectory, const ChainCallbacks& callbacks) {
   const Region region("reversibility check");
   const std::vector<Term> costs = dynamics_.terms();
-  const Field<double> proposal = proposal_.like(saved_);
-  copy(proposal, gauge_.links());
+  const Field<double> proposal = proposal_.like(saved());
+  copy(proposal, gauge().links());
   axpby(momenta_, 0, momenta_, -1);
   try {
-    if (dynamics_.integrate(gauge_, momenta_, callbacks.proceed)) {
+    if (dynamics_.integrate(gauge(), momenta_, callbacks.proceed)) {
       const double ddh = energy() - start_energy_;
-      axpby(gauge_.links(), -1, saved_, 1);
-      trajectory.reversal = Reversal{largest_link_norm(gauge_.links()), ddh};
+      axpby(gauge().links(), -1, saved(), 1);
+      trajectory.reversal = Reversal{largest_link_norm(gauge().links()), ddh};
     }
   } catch (const ConvergenceError& error) {
     // Without the check, the chain would have gone on.
@@ -110,19 +87,17 @@ bool MarkovChain::check_reversal(Trajectory& trajectory, const ChainCallbacks& c
       callbacks.on_note(detail::formatted("trajectory {} cannot be integrated back: {}",
                                           trajectory.number, error.what()));
   }
-  copy(gauge_.links(), proposal);
+  copy(gauge().links(), proposal);
   dynamics_.terms() = costs;
   forget_spectra();
   return trajectory.reversal.has_value();
 }
 
-void MarkovChain::undo() { copy(gauge_.links(), saved_); }
-
 bool MarkovChain::integrate(Trajectory& trajectory, const ChainCallbacks& callbacks) {
   const int number = trajectory.number;
   for (const int usual = trajectory.steps;; undo()) {
     dynamics_.set_steps(trajectory.steps);
-    const std::optional<double> dh = propose(seed_of(key_, number), callbacks);
+    const std::optional<double> dh = propose(seed_of(key(), number), callbacks);
     if (!dh) return false;
     trajectory.dh = *dh;
     const bool is_unstable = trajectory.is_warm_up && !(*dh <= largest_warm_up_dh);
@@ -147,8 +122,8 @@ bool MarkovChain::integrate(Trajectory& trajectory, const ChainCallbacks& callba
 std::optional<Trajectory> MarkovChain::advance(bool is_warm_up, const ChainCallbacks& callbacks) {
   const Region region("trajectory");
   const int steps = dynamics_.steps();
-  Trajectory trajectory{static_cast<int>(history_.size()) + 1, 0, 0, false, is_warm_up, steps};
-  copy(saved_, gauge_.links());
+  Trajectory trajectory{next_number(), 0, 0, false, is_warm_up, steps};
+  save();
   bool is_finished = false;
   try {
     is_finished = integrate(trajectory, callbacks);
@@ -161,11 +136,10 @@ std::optional<Trajectory> MarkovChain::advance(bool is_warm_up, const ChainCallb
     throw;
   }
   dynamics_.set_steps(steps);
-  trajectory.accepted = is_finished && (is_warm_up || passes_metropolis(key_, trajectory));
+  trajectory.accepted = is_finished && (is_warm_up || passes_metropolis(key(), trajectory));
   if (!trajectory.accepted) undo();
   if (!is_finished) return std::nullopt;
-  trajectory.plaquette = loops_.means(gauge_, {1}).plaquette;
-  return history_.emplace_back(trajectory);
+  return record(trajectory);
 }
 
 }  // namespace latko
