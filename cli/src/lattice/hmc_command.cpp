@@ -38,7 +38,8 @@ class Log {
       : settings_(settings), is_first_rank_(world.rank() == 0), line_(world) {}
 
   void step(int done) {
-    if (line_.is_due()) line_.show(fmt::format("step {}{}", done + 1, left_));
+    if (line_.is_due())
+      line_.show(fmt::format("{} {}{}", settings_.heat_bath ? "sweep" : "step", done + 1, left_));
   }
 
   void trajectory(const Trajectory& trajectory) {
@@ -46,9 +47,12 @@ class Log {
     left_ =
         fmt::format("  {} left", as_duration(each * (settings_.trajectories - trajectory.number)));
     const char* verdict = trajectory.accepted ? "accepted" : "rejected";
-    print(fmt::format("trajectory {} of {}  dH {:+.3e}  {}  plaquette {:.8f}{}", trajectory.number,
-                      settings_.trajectories, trajectory.dh,
-                      trajectory.is_warm_up ? "warm-up " : verdict, trajectory.plaquette, left_));
+    const std::string outcome = trajectory.is_heat_bath()
+                                    ? (trajectory.is_warm_up ? "warm-up  " : "heat bath")
+                                    : fmt::format("dH {:+.3e}  {}", trajectory.dh,
+                                                  trajectory.is_warm_up ? "warm-up " : verdict);
+    print(fmt::format("trajectory {} of {}  {}  plaquette {:.8f}{}", trajectory.number,
+                      settings_.trajectories, outcome, trajectory.plaquette, left_));
     if (trajectory.reversal) {
       print(fmt::format("  integrated back: links off by {:.2e}  ddH {:+.2e}",
                         trajectory.reversal->link_deviation, trajectory.reversal->ddh));
@@ -109,6 +113,8 @@ void add_terms(Report& report, const std::vector<Term>& terms, double seconds) {
     if (term.factors.empty()) rows.push_back(term);
     rows.insert(rows.end(), term.factors.begin(), term.factors.end());
   }
+  report.json["terms"] = Json::array();
+  if (rows.empty()) return;
   std::size_t width = 0;
   for (const Term& row : rows) width = std::max(width, row.name.size());
   report.text += fmt::format(
@@ -146,19 +152,20 @@ Report report_of(const RunSettings& settings, const RunResult& result, double se
   add_estimate(report, "plaquette", "plaquette", result.plaquette);
   add_estimate(report, "exp_minus_dh", "exp(-dH)", result.exp_minus_dh);
   report.json["acceptance"] = result.acceptance;
-  if (result.averaged > 0)
+  if (result.averaged > 0 && !std::isnan(result.acceptance))
     report.text += fmt::format("acceptance  {:.1f}%\n", 100 * result.acceptance);
   report.json["stopped"] = result.was_stopped;
   add_reversals(report, result.history);
   add_terms(report, result.terms, seconds);
   report.json["history"] = Json::array();
   for (const Trajectory& entry : result.history)
-    report.json["history"].push_back({{"trajectory", entry.number},
-                                      {"dh", entry.dh},
-                                      {"plaquette", entry.plaquette},
-                                      {"accepted", entry.accepted},
-                                      {"warmup", entry.is_warm_up},
-                                      {"steps", entry.steps}});
+    report.json["history"].push_back(
+        {{"trajectory", entry.number},
+         {"dh", entry.dh},
+         {"plaquette", entry.plaquette},
+         {"accepted", entry.is_heat_bath() ? Json() : Json(entry.accepted)},
+         {"warmup", entry.is_warm_up},
+         {"steps", entry.is_heat_bath() ? Json() : Json(entry.steps)}});
   for (const Stage& stage : result.stages)
     report.json["stages"].push_back({{"first", stage.first}, {"algorithm", stage.algorithm}});
   if (!result.why_stuck.empty()) report.status = kNotConverged;

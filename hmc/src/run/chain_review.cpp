@@ -29,9 +29,20 @@ struct Streak {
   bool is_stuck(int least) const {
     return (length >= least && mean_acceptance < 0.01) || length >= (none_accepted ? 40 : kLongest);
   }
+
+  std::string advice(int steps) const {
+    return formatted(
+        "the chain is stuck: its last {} trajectories were rejected, with a mean dH of {:.3g}; "
+        "take more than {} steps in [md]{}",
+        length, mean_dh, steps,
+        none_accepted ? ", or if the start is far from equilibrium, start again with a longer "
+                        "warmup in [run]"
+                      : "");
+  }
 };
 
-/// From a cold start, ΔH is large for as long as the plaquette falls quickly.
+/// From a cold start, ΔH is large for as long as the plaquette falls quickly. A heat bath has
+/// only the plaquette to go by.
 bool has_left_the_cold_start(const std::vector<Trajectory>& history) {
   constexpr std::size_t kLookBack = 5;
   const std::size_t n = history.size();
@@ -64,14 +75,7 @@ void add_averages(RunResult& result, const RunSettings& settings,
   const Streak streak(history, first);
   if (streak.is_stuck(streak.none_accepted ? 3 : 10)) {
     if (streak.none_accepted) result.acceptance = 0;
-    result.why_stuck = formatted(
-        "the chain is stuck: its last {} trajectories were rejected, with a mean dH of {:.3g}; "
-        "take more than {} steps in [md]{}",
-        streak.length, streak.mean_dh, history.back().steps,
-        streak.none_accepted
-            ? ", or if the start is far from equilibrium, start again with a longer "
-              "warmup in [run]"
-            : "");
+    result.why_stuck = streak.advice(history.back().steps);
     return;
   }
 
@@ -84,7 +88,8 @@ void add_averages(RunResult& result, const RunSettings& settings,
     weights.push_back(std::exp(-history[i].dh));
     accepted.push_back(history[i].accepted ? 1 : 0);
   }
-  result.acceptance = estimate_mean(accepted).mean;
+  const bool is_tested = done > 0 && !history.back().is_heat_bath();
+  if (is_tested) result.acceptance = estimate_mean(accepted).mean;
   if (!settings.warmup && starts_afresh(settings)) {
     if (done > 0 && history.back().is_warm_up)
       note("the chain is still leaving its cold start; make more trajectories");
@@ -95,7 +100,7 @@ void add_averages(RunResult& result, const RunSettings& settings,
       series->erase(series->begin(), series->begin() + cut);
   }
   result.averaged = static_cast<int>(plaquettes.size());
-  result.exp_minus_dh = estimate_mean(weights);
+  if (is_tested) result.exp_minus_dh = estimate_mean(weights);
   // With nothing accepted, all plaquettes are of one field, and their error would be 0.
   if (std::count(accepted.begin(), accepted.end(), 1.0) > 0)
     result.plaquette = estimate_mean(plaquettes);

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include <latko/core/detail/report/text.hpp>
+#include <latko/hmc/heat_bath_chain.hpp>
 #include <latko/io/read_gauge.hpp>
 
 #include "chain_files.hpp"
@@ -51,13 +52,6 @@ class Run {
       }
       start();
     }
-    // While a cold or hot start thermalises, ΔH is extensive, so its limit must be too.
-    const double degrees = 4.0 * static_cast<double>(volume_of(settings_.size)) *
-                           (settings_.colors * settings_.colors - 1);
-    if (starts_afresh(settings_))
-      chain_->largest_warm_up_dh = std::max(chain_->largest_warm_up_dh, 2e-3 * degrees);
-    chain_->reversibility_every = settings_.reversibility_every;
-
     RunResult result{{}, done()};
     try {
       result.was_stopped = !make_trajectories();
@@ -69,13 +63,37 @@ class Run {
     result.history = chain_->history();
     result.stages = stages_;
     result.metadata = metadata();
-    result.terms = chain_->terms();
+    result.terms = terms();
     detail::add_averages(result, settings_, [this](const std::string& text) { note(text); });
     return result;
   }
 
  private:
   int done() const { return static_cast<int>(chain_->history().size()); }
+
+  /// A heat bath has none.
+  std::vector<Term> terms() const {
+    const auto* hmc = dynamic_cast<const MarkovChain*>(chain_.get());
+    return hmc != nullptr ? hmc->terms() : std::vector<Term>{};
+  }
+
+  void make_chain(const GaugeField& gauge, std::uint64_t key,
+                  std::vector<Trajectory> history = {}) {
+    if (settings_.heat_bath) {
+      chain_ = std::make_unique<HeatBathChain>(gauge, settings_.gauge.beta, *settings_.heat_bath,
+                                               key, std::move(history));
+      return;
+    }
+    auto hmc = std::make_unique<MarkovChain>(gauge, make_dynamics(settings_, gauge), key,
+                                             std::move(history));
+    // While a cold or hot start thermalises, ΔH is extensive, so its limit must be too.
+    const double degrees = 4.0 * static_cast<double>(volume_of(settings_.size)) *
+                           (settings_.colors * settings_.colors - 1);
+    if (starts_afresh(settings_))
+      hmc->largest_warm_up_dh = std::max(hmc->largest_warm_up_dh, 2e-3 * degrees);
+    hmc->reversibility_every = settings_.reversibility_every;
+    chain_ = std::move(hmc);
+  }
 
   void note(const std::string& text) const {
     if (options_.callbacks.on_note) options_.callbacks.on_note(text);
@@ -100,22 +118,27 @@ class Run {
       const std::optional<Trajectory> trajectory =
           chain_->advance(detail::is_warming_up(settings_, chain_->history()), callbacks);
       if (!trajectory) return false;
-      keep_states();
-      // In this order, a kill between the two cannot lose a configuration.
-      save_if_due();
-      if (!settings_.checkpoint.empty() &&
-          pace_.is_due(done(), callbacks.proceed != nullptr, ranks_))
-        write();
-      if (options_.on_trajectory) options_.on_trajectory(*trajectory);
+      finish(*trajectory);
       if (detail::should_give_up(chain_->history(), stages_.back().first)) break;
     }
     return true;
   }
 
+  /// All that follows a finished trajectory, of either algorithm.
+  void finish(const Trajectory& trajectory) {
+    keep_states();
+    // In this order, a kill between the two cannot lose a configuration.
+    save_if_due();
+    if (!settings_.checkpoint.empty() &&
+        pace_.is_due(done(), options_.callbacks.proceed != nullptr, ranks_))
+      write();
+    if (options_.on_trajectory) options_.on_trajectory(trajectory);
+  }
+
   /// Saves the terms' states after each whole trajectory, as an interrupted one may change them.
   void keep_states() {
     states_.clear();
-    for (const Term& term : chain_->terms()) states_.push_back(term.action->state());
+    for (const Term& term : terms()) states_.push_back(term.action->state());
   }
 
   void save_if_due() const {
@@ -165,7 +188,7 @@ class Run {
         id.empty()
             ? 0
             : detail::stable_hash(formatted("{} {}", id, file.metadata.value_of(kTrajectoryKey)));
-    chain_.emplace(gauge, make_dynamics(settings_, gauge), settings_.seed + origin);
+    make_chain(gauge, Chain::key_for(gauge, settings_.seed + origin));
   }
 
   void start() {
@@ -176,8 +199,7 @@ class Run {
                                    ? GaugeField(geometry, settings_.colors)
                                    : random_gauge(geometry, settings_.colors, {settings_.seed});
       if (settings_.start == "hot") reunitarize(gauge);
-      chain_.emplace(gauge, make_dynamics(settings_, gauge), settings_.seed,
-                     std::vector<Trajectory>{});
+      make_chain(gauge, settings_.seed);
     } else {
       start_from_file();
     }
@@ -196,6 +218,8 @@ class Run {
     // Until the first write has been timed, it is taken to be as long as this read.
     pace_.has_written(watch.seconds());
     if (settings_.md.steps == 0) settings_.md.steps = steps_of(stored.label.algorithm);
+    // The checkpoint of a heat bath states none.
+    if (settings_.md.steps == 0) settings_.md.steps = usual_steps(settings_.size);
     const ChainLabel label = label_of(settings_);
     if (stored.label.physics != label.physics) {
       throw InputError(
@@ -203,17 +227,16 @@ class Run {
                     "its links, name it as the start",
                     settings_.checkpoint, first_difference(stored.label.physics, label.physics)));
     }
-    MolecularDynamics dynamics = make_dynamics(settings_, stored.gauge);
-    if (stored.label.algorithm == label.algorithm &&
-        stored.states.size() == dynamics.terms().size()) {
+    make_chain(stored.gauge, stored.key, stored.history);
+    const std::vector<Term> own = terms();
+    if (stored.label.algorithm == label.algorithm && stored.states.size() == own.size()) {
       for (std::size_t i = 0; i < stored.states.size(); ++i)
-        dynamics.terms()[i].action->restore(stored.states[i]);
+        own[i].action->restore(stored.states[i]);
     } else {
       note(formatted(
           "the checkpoint has {}; the averages begin anew, and so do any rational approximations",
           first_difference(stored.label.algorithm, label.algorithm)));
     }
-    chain_.emplace(stored.gauge, std::move(dynamics), stored.key, stored.history);
     written_ = done();
     keep_states();
     if (done() < settings_.warmup.value_or(0) && !detail::is_warming_up(settings_, stored.history))
@@ -238,7 +261,7 @@ class Run {
   detail::ChainFiles files_;
   detail::CheckpointPace pace_;
   GaugeMetadata metadata_;
-  std::optional<MarkovChain> chain_;
+  std::unique_ptr<Chain> chain_;
   std::vector<Stage> stages_;
   std::vector<std::vector<double>> states_;
   int written_ = 0;  // the trajectories in the checkpoint
@@ -254,6 +277,11 @@ RunResult run_hmc(const RunSettings& settings, const Communicator& communicator,
           "the intervals of checkpoints and configurations must be positive");
   check_gauge_format(settings.save_format, settings.colors);
   for (const Action& fermion : settings.fermions) check_fermion(fermion, settings.colors);
+  if (settings.heat_bath) {
+    check_heat_bath(settings);
+    require(settings.reversibility_every == 0 && !settings.md.measures_every_force,
+            "a heat bath has no forces to measure, and no integration to reverse");
+  }
   return Run(settings, communicator, options).complete();
 }
 

@@ -48,8 +48,10 @@ void read_lattice(RunSettings& settings, const RunTable& file) {
   settings.seed = table.integer("seed", 0, std::numeric_limits<std::int64_t>::max(), 1);
 }
 
+RunTable gauge_table(const RunTable& file) { return file.table("gauge", {"action", "beta", "u0"}); }
+
 void read_gauge_action(RunSettings& settings, const RunTable& file) {
-  const RunTable table = file.table("gauge", {"action", "beta", "u0"});
+  const RunTable table = gauge_table(file);
   GaugeActionParameters& gauge = settings.gauge;
   gauge.kind = table.choice("action", gauge_action_names(), "wilson");
   gauge.beta = table.real("beta");
@@ -95,6 +97,19 @@ void read_dynamics(RunSettings& settings, const RunTable& file) {
   settings.reversibility_every = table.count("reversibility_every", 0, kMostTrajectories, 0);
 }
 
+void read_heat_bath(RunSettings& settings, const RunTable& file) {
+  if (!file.has("heat_bath")) return;
+  const RunTable table = file.table("heat_bath", {"sweeps", "overrelaxation"});
+  if (file.has("md")) file.refuse("heat_bath", "give [md] or [heat_bath], not both");
+  const HeatBathParameters usual;
+  settings.heat_bath =
+      HeatBathParameters{table.count("sweeps", 1, kMostSweeps, usual.sweeps),
+                         table.count("overrelaxation", 0, kMostSweeps, usual.overrelaxation)};
+  (settings.fermions.empty() ? gauge_table(file) : file).checked([&] {
+    check_heat_bath(settings);
+  });
+}
+
 void read_run(RunSettings& settings, const RunTable& file) {
   const RunTable table =
       file.table("run", {"trajectories", "warmup", "checkpoint", "checkpoint_every", "save",
@@ -120,7 +135,7 @@ void read_run(RunSettings& settings, const RunTable& file) {
 }  // namespace
 
 RunSettings parse_run_file(const std::string& text) {
-  const RunTable file(text, {"version", "lattice", "gauge", "fermion", "md", "run"});
+  const RunTable file(text, {"version", "lattice", "gauge", "fermion", "md", "heat_bath", "run"});
   if (file.count("version", 1, kMostSteps, kRunFileVersion) > kRunFileVersion)
     file.refuse("version",
                 formatted("this latko reads run files up to version {}; use a newer latko",
@@ -131,6 +146,7 @@ RunSettings parse_run_file(const std::string& text) {
   for (const RunTable& table : file.tables("fermion", fermion_keys()))
     read_fermion(settings, table);
   read_dynamics(settings, file);
+  read_heat_bath(settings, file);
   read_run(settings, file);
   return settings;
 }

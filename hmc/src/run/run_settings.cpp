@@ -77,6 +77,9 @@ ChainLabel label_of(const RunSettings& settings) {
       formatted("md.integrator = {}\nmd.length = {}\nmd.steps = {}\nmd.gauge_steps = {}\n",
                 name_in(integrator_names(), settings.md.integrator), exactly(settings.md.length),
                 settings.md.steps, settings.gauge_steps)};
+  if (settings.heat_bath)
+    label.algorithm = formatted("heat_bath.sweeps = {}\nheat_bath.overrelaxation = {}\n",
+                                settings.heat_bath->sweeps, settings.heat_bath->overrelaxation);
   if (settings.gauge.kind == GaugeActionKind::one_loop_symanzik)
     label.physics += formatted("gauge.u0 = {}\n", exactly(settings.gauge.u0));
   for (std::size_t i = 0; i < settings.fermions.size(); ++i)
@@ -110,6 +113,20 @@ GaugeMetadata metadata_of(const RunSettings& settings) {
     value += value.empty() ? entry.substr(entry.find(' ') + 1) : ", " + entry;
   }
   return metadata;
+}
+
+void check_heat_bath(const RunSettings& settings) {
+  if (!settings.fermions.empty())
+    throw KeyError(
+        "fermion",
+        "the heat bath is for pure gauge theory; for fermions, write [md] in place of [heat_bath]");
+  if (settings.gauge.kind != GaugeActionKind::wilson) {
+    throw KeyError("action", formatted("the heat bath is for the gauge action wilson; for {}, "
+                                       "write [md] in place of [heat_bath]",
+                                       name_in(gauge_action_names(), settings.gauge.kind)));
+  }
+  if (!std::isfinite(settings.gauge.beta) || settings.gauge.beta < 0)
+    throw KeyError("beta", "the heat bath needs a finite beta that is not negative");
 }
 
 int usual_steps(const Coordinate& size) {

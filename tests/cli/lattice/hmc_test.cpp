@@ -276,7 +276,9 @@ TEST_P(LongRun, GivesThePublishedPlaquette) {
     EXPECT_NEAR(plaquette["mean"].get<double>(), GetParam().plaquette,
                 3 * std::hypot(plaquette["error"].get<double>(), GetParam().error));
   }
-  EXPECT_NEAR(weight["mean"].get<double>(), 1, 3 * weight["error"].get<double>());
+  if (name.find("heat-bath") == std::string::npos) {
+    EXPECT_NEAR(weight["mean"].get<double>(), 1, 3 * weight["error"].get<double>());
+  }
   result.erase("history");
   std::cout << name << ": " << result << '\n';
 }
@@ -285,6 +287,7 @@ TEST_P(LongRun, GivesThePublishedPlaquette) {
 // sources.
 INSTANTIATE_TEST_SUITE_P(DISABLED_Examples, LongRun,
                          testing::Values(PublishedRun{"su3_quenched", 0.549239, 56e-6},
+                                         PublishedRun{"su3_heat_bath", 0.549239, 56e-6},
                                          PublishedRun{"su2_quenched", 0.6018259, 46e-7},
                                          PublishedRun{"su3_clover", 0.5905, 3e-4},
                                          PublishedRun{"su3_clover_1_1", 0.5905, 3e-4},

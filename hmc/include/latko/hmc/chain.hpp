@@ -30,8 +30,8 @@ struct Trajectory {
 };
 
 struct ChainCallbacks {
-  /// Asked before each outer step or heat-bath sweep, with the number done. It must answer alike on
-  /// all ranks. If it says no, the trajectory is undone.
+  /// Asked before each outer step or sweep, with the steps or heat-bath sweeps done. It must answer
+  /// alike on all ranks. If it says no, the trajectory is undone.
   std::function<bool(int)> proceed = nullptr;
   /// Told why a trajectory is repeated.
   std::function<void(const std::string&)> on_note = nullptr;

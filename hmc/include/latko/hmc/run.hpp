@@ -27,9 +27,10 @@ struct RunResult {
   /// The averages are of so many last trajectories: those of one stage, after the warm-up.
   int averaged = 0;
   Estimate plaquette{};
+  // These two are NaN for a heat bath.
   Estimate exp_minus_dh{};
   double acceptance = 0;
-  std::vector<Term> terms = {};  ///< with their costs in this run
+  std::vector<Term> terms = {};  ///< with their costs in this run; none for a heat bath
 };
 
 /// Makes or continues the chain up to `settings.trajectories`, with checkpoints and saved

@@ -6,6 +6,7 @@
 #include <latko/hmc/checkpoint.hpp>
 #include <latko/hmc/fermion_action.hpp>
 #include <latko/hmc/gauge_action.hpp>
+#include <latko/operators/gauge/heat_bath.hpp>
 
 namespace latko {
 
@@ -31,12 +32,17 @@ struct RunSettings {
   std::string label;  ///< of the ensemble; by default, its group, size and β
 
   int reversibility_every = 0;  ///< as in MarkovChain
+  /// If it is there, the chain is made by heat bath, and `md` and `gauge_steps` have no effect.
+  std::optional<HeatBathParameters> heat_bath = std::nullopt;
 };
 
 /// Whether the start is cold or hot, and not a file.
 inline bool starts_afresh(const RunSettings& settings) {
   return settings.start == "cold" || settings.start == "hot";
 }
+
+/// Throws a KeyError, for "fermion", "action" or "beta", if a heat bath cannot make this theory.
+void check_heat_bath(const RunSettings& settings);
 
 /// The outer steps that keep a gauge action's acceptance up on a lattice of this size.
 int usual_steps(const Coordinate& size);
