@@ -269,7 +269,13 @@ latko_status latko_solve_shifts(latko_field* const x[], latko_solve_report* repo
 
 typedef struct latko_action latko_action;
 
-enum { LATKO_PLAQUETTE = 0, LATKO_SYMANZIK = 1, LATKO_IWASAKI = 2, LATKO_ONE_LOOP_SYMANZIK = 3 };
+enum {
+  LATKO_PLAQUETTE = 0,
+  LATKO_SYMANZIK = 1,
+  LATKO_IWASAKI = 2,
+  LATKO_ONE_LOOP_SYMANZIK = 3,
+  LATKO_DBW2 = 4
+};
 
 typedef struct {
   size_t size;
@@ -313,6 +319,10 @@ void latko_action_destroy(latko_action* action);
 latko_status latko_momenta_draw(latko_field* momenta, uint64_t seed);
 /* U = exp(step P) U */
 latko_status latko_gauge_move(latko_gauge* gauge, const latko_field* momenta, double step);
+/* For Wilson's gauge action: so many heat-bath sweeps, each followed by `overrelaxation` sweeps of
+ * over-relaxation. Give each call another seed. */
+latko_status latko_gauge_heat_bath(latko_gauge* gauge, double beta, int sweeps, int overrelaxation,
+                                   uint64_t seed);
 
 /* ---- Smearing, flow and measurements ----
  *

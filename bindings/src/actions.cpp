@@ -1,6 +1,7 @@
-// Actions, forces and the steps of molecular dynamics.
+// Actions, forces, the steps of molecular dynamics, and the heat bath.
 
 #include <latko/hmc/gauge_action.hpp>
+#include <latko/operators/gauge/heat_bath.hpp>
 #include <latko/operators/gauge/momenta.hpp>
 
 #include "lattice_handles.hpp"
@@ -21,6 +22,7 @@ namespace {
 
 // The momenta draw from a stream beyond an action's, so that one seed can serve both.
 constexpr std::uint32_t kMomentaStream = ActionTerm::kStreams;
+constexpr std::uint32_t kHeatBathStream = 2 * ActionTerm::kStreams;
 
 const GaugeField& links_for(const latko_action* action, const latko_gauge* gauge) {
   require_shape("an action", links_of(gauge).links(), object_of(action, "action").geometry,
@@ -144,6 +146,16 @@ latko_status latko_gauge_move(latko_gauge* gauge, const latko_field* momenta, do
   return guarded(__func__, [&] {
     const GaugeField& links = links_of(gauge);
     move_links(links, kick(momenta, step, links).field, step);
+    gauge->metadata = {};
+  });
+}
+
+latko_status latko_gauge_heat_bath(latko_gauge* gauge, double beta, int sweeps, int overrelaxation,
+                                   uint64_t seed) {
+  return guarded(__func__, [&] {
+    const GaugeField& links = links_of(gauge);
+    HeatBath(links.geometry())
+        .update(links, beta, {sweeps, overrelaxation}, {seed, kHeatBathStream});
     gauge->metadata = {};
   });
 }
