@@ -6,8 +6,9 @@
 #include <latko/core/detail/report/text.hpp>
 #include <latko/hmc/run.hpp>
 #include <latko/hmc/run_file.hpp>
-#include <latko/io/detail/file_kind.hpp>
+#include <latko/io/detail/staged_file.hpp>
 
+#include "hmc_plot.hpp"
 #include "options/lattice_options.hpp"
 #include "progress_line.hpp"
 #include "stop_signals.hpp"
@@ -17,6 +18,7 @@ namespace {
 
 struct HmcArguments {
   std::string path;
+  std::optional<std::string> plot;
   bool resume = false;
   bool overwrite = false;
   bool every_force = false;
@@ -173,6 +175,38 @@ Report report_of(const RunSettings& settings, const RunResult& result, double se
   return report;
 }
 
+detail::StagedFile staged_plot(const std::string& path, const Communicator& world) {
+  return {path, world, detail::Output{detail::FileKind::unknown}};
+}
+
+/// Throws now what writing would throw after the run. That includes files yet to be made.
+void check_plot(const std::string& path, const std::string& run_file, const RunSettings& settings,
+                const Communicator& world) {
+  detail::require(!path.empty(), "--plot needs the name of a file");
+  world.agree([&] {
+    detail::require_apart(path, run_file, "run file");
+    if (!settings.checkpoint.empty())
+      detail::require_apart(path, settings.checkpoint, "checkpoint");
+    if (!starts_afresh(settings)) detail::require_apart(path, settings.start, "start");
+    const std::string ending = detail::resolved(path).extension();
+    if (!settings.save.empty() && ending.size() > 1 &&
+        ending.find_first_not_of("0123456789", 1) == std::string::npos)
+      detail::require_apart(path, settings.save + ending, "configuration");
+  });
+  staged_plot(path, world);
+}
+
+void write_plot(Report& report, const std::string& path, const RunResult& result,
+                const Communicator& world) {
+  try {
+    staged_plot(path, world).commit(history_page(result.metadata, history_plots(result)));
+  } catch (const InputError& error) {
+    // The report may be all that is left of the run.
+    if (report.status == kSuccess) report.status = kBadInput;
+    report.error += (report.error.empty() ? "" : "; ") + std::string(error.what());
+  }
+}
+
 Report run(const HmcArguments& options, const Communicator& world) {
   RunSettings settings = read_run_file(options.path, world);
   settings.trajectories = options.trajectories.value_or(settings.trajectories);
@@ -184,6 +218,7 @@ Report run(const HmcArguments& options, const Communicator& world) {
     if (!settings.checkpoint.empty())
       detail::require_apart(settings.checkpoint, options.path, "run file");
   });
+  if (options.plot) check_plot(*options.plot, options.path, settings, world);
   catch_stop_signals();
 
   Log log(settings, world);
@@ -205,6 +240,7 @@ Report run(const HmcArguments& options, const Communicator& world) {
   }
   Report report = report_of(settings, result, watch.seconds());
   report.json["notes"] = log.notes;
+  if (options.plot) write_plot(report, *options.plot, result, world);
   return report;
 }
 
@@ -221,6 +257,8 @@ Command define_hmc(CLI::App& app) {
   app.add_option("--trajectories", options->trajectories,
                  "The total to reach (default: the run file's)")
       ->check(CLI::Range(1, 100000000));
+  app.add_option("--plot", options->plot,
+                 "Write the history of the plaquette and of dH to this HTML file");
   app.add_flag("--every-force", options->every_force,
                "Take the size of every force, and not just of each trajectory's first");
   app.add_flag("--check-reversibility", options->check_reversibility,

@@ -84,6 +84,37 @@ TEST_F(Hmc, ChecksReversibilityWithoutChangingTheChain) {
   EXPECT_EQ(resumed["reversibility"][0]["trajectory"], 10);
 }
 
+TEST_F(Hmc, PlotsItsHistoryAlsoOnceItIsFinished) {
+  text += "label = '<script>&'\n";
+  const std::string plot = folder / "history.html";
+  run_for_json(command({"--plot", plot}));
+  const std::string page = read_file(plot);
+  for (const char* part : {"<title>Plaquette<", "<title>dH<", "<title>dH of the warm-up<",
+                           "<title>Averaged plaquettes", "History of &#60;script&#62;&#38;"})
+    EXPECT_PRED_FORMAT2(testing::IsSubstring, part, page);
+  EXPECT_PRED_FORMAT2(testing::IsNotSubstring, "<script", page);
+  const std::size_t line = page.find("<polyline", page.find(">plaquette<"));
+  const std::string points = page.substr(line, page.find('>', line) - line);
+  EXPECT_EQ(std::count(points.begin(), points.end(), ','), 8);
+
+  const std::string stored = read_file(checkpoint);
+  folder.write("history.html", "<p>an older page");
+  run_for_json(command({"--resume", "--plot", plot}), {2});
+  EXPECT_EQ(read_file(plot), page);
+  EXPECT_TRUE(read_file(checkpoint) == stored);
+}
+
+TEST_F(Hmc, RefusesAPlotThatWouldCostAFileBeforeItStarts) {
+  text += "save = '" + folder / "field" + "'\n";
+  expect_refusal({"--plot", folder / "run.toml"}, "is also the run file");
+  expect_refusal({"--plot", checkpoint}, "is also the checkpoint");
+  expect_refusal({"--plot", folder / "field.4"}, "is also the configuration");
+  expect_refusal({"--plot", folder.write("other", read_file(shipped("su3_a.nersc")))},
+                 "holds a gauge field");
+  expect_refusal({"--plot", folder / "missing/history.html"}, "cannot write");
+  EXPECT_FALSE(std::filesystem::exists(checkpoint));
+}
+
 TEST_F(Hmc, ResumesBitForBitWithMultigrid) {
   text = replaced(text, "flavors = 1", "flavors = 2");
   const Json by_cg = run_for_json(command({"--trajectories", "4"}));
