@@ -1,10 +1,8 @@
 #include <latko/hmc/run_file.hpp>
 
-#include <fstream>
 #include <limits>
 
 #include <latko/core/detail/report/text.hpp>
-#include <latko/core/detail/runtime/broadcast_text.hpp>
 #include <latko/ensemble/detail/run_table.hpp>
 #include <latko/io/write_gauge.hpp>
 
@@ -12,27 +10,12 @@ namespace latko {
 namespace {
 
 using detail::formatted;
-using detail::require;
 using detail::RunTable;
 
 constexpr int kRunFileVersion = 1;
-constexpr std::size_t kLongestFile = std::size_t{1} << 20U;
 constexpr std::size_t kLongestLabel = 200;
 constexpr int kMostSteps = 1000000;
 constexpr int kMostTrajectories = 100000000;
-
-std::string read_text(const std::string& path) {
-  std::error_code unreadable;
-  require(std::filesystem::exists(path, unreadable), "there is no such file");
-  std::ifstream file(path, std::ios::binary);
-  std::string text(kLongestFile + 1, ' ');
-  file.read(text.data(), static_cast<std::streamsize>(text.size()));
-  require(file.is_open() && !file.bad(), "it cannot be read");
-  require(file.eof(), "it is longer than {} bytes, which no run file is", kLongestFile);
-  text.resize(file.gcount());
-  require(text.find('\0') == std::string::npos, "it is not UTF-8 text; save it as that");
-  return text;
-}
 
 void read_lattice(RunSettings& settings, const RunTable& file) {
   const RunTable table = file.table("lattice", {"size", "colors", "start", "seed"});
@@ -66,24 +49,10 @@ RunTable::Names fermion_keys() {
   return names;
 }
 
-ActionValues read_values(const RunTable& table) {
-  using Type = ActionKey::Type;
-  ActionValues values;
-  for (const ActionKey& key : action_keys()) {
-    const std::string& name = key.name;
-    if (!table.has(name)) continue;
-    if (key.type == Type::word) values[name] = table.word(name, key.words);
-    if (key.type == Type::integer) values[name] = table.count(name, key.least, key.most);
-    if (key.type == Type::real) values[name] = table.real(name);
-    if (key.type == Type::list) values[name] = table.reals(name);
-  }
-  return values;
-}
-
 void read_fermion(RunSettings& settings, const RunTable& table) {
   // Elsewhere these have defaults, but the physics of a long run should not rest on those.
   for (const char* key : {"action", "flavors"}) table.require_key(key);
-  const ActionValues values = read_values(table);
+  const ActionValues values = table.action_values();
   table.checked([&] { check_fermion(settings.fermions.emplace_back(values), settings.colors); });
 }
 
@@ -153,17 +122,12 @@ RunSettings parse_run_file(const std::string& text) {
 
 ActionValues parse_action_keys(const std::string& text) {
   const RunTable line("fermion = {" + text + "}", {"fermion"});
-  return read_values(line.table("fermion", fermion_keys()));
+  return line.table("fermion", fermion_keys()).action_values();
 }
 
 RunSettings read_run_file(const std::string& path, const Communicator& world) {
   try {
-    // Rank 0 alone reads it, as ranks that do not share a folder could find different files.
-    std::string text;
-    world.agree([&] {
-      if (world.rank() == 0) text = read_text(path);
-    });
-    return parse_run_file(detail::broadcast_text(world, text, 0));
+    return parse_run_file(detail::read_input_text(path, world));
   } catch (const InputError& error) {
     throw InputError(formatted("cannot use the run file '{}': {}", path, error.what()));
   }
