@@ -12,6 +12,7 @@
 #include "options/lattice_options.hpp"
 #include "progress_line.hpp"
 #include "stop_signals.hpp"
+#include "summary_report.hpp"
 
 namespace latko::cli {
 namespace {
@@ -26,11 +27,6 @@ struct HmcArguments {
   std::optional<int> trajectories;
   GeometryOptions geometry;
 };
-
-std::string as_duration(double seconds) {
-  const auto whole = static_cast<std::int64_t>(seconds);
-  return fmt::format("{}:{:02}:{:02}", whole / 3600, whole / 60 % 60, whole % 60);
-}
 
 /// A line on standard error for each trajectory and note, and on a terminal one for the current
 /// step.
@@ -170,8 +166,12 @@ Report report_of(const RunSettings& settings, const RunResult& result, double se
          {"steps", entry.is_heat_bath() ? Json() : Json(entry.steps)}});
   for (const Stage& stage : result.stages)
     report.json["stages"].push_back({{"first", stage.first}, {"algorithm", stage.algorithm}});
-  if (!result.why_stuck.empty()) report.status = kNotConverged;
+  add_summaries(report, result.summaries);
   report.error = result.why_stuck;
+  if (report.error.empty() && result.unconverged_measurements > 0)
+    report.error = fmt::format("{} measurement(s) missed their tolerance, and were left out",
+                               result.unconverged_measurements);
+  if (!report.error.empty()) report.status = kNotConverged;
   return report;
 }
 
@@ -187,6 +187,7 @@ void check_plot(const std::string& path, const std::string& run_file, const RunS
     detail::require_apart(path, run_file, "run file");
     if (!settings.checkpoint.empty())
       detail::require_apart(path, settings.checkpoint, "checkpoint");
+    if (!settings.results.empty()) detail::require_apart(path, settings.results, "file of results");
     if (!starts_afresh(settings)) detail::require_apart(path, settings.start, "start");
     const std::string ending = detail::resolved(path).extension();
     if (!settings.save.empty() && ending.size() > 1 &&
@@ -199,7 +200,7 @@ void check_plot(const std::string& path, const std::string& run_file, const RunS
 void write_plot(Report& report, const std::string& path, const RunResult& result,
                 const Communicator& world) {
   try {
-    staged_plot(path, world).commit(history_page(result.metadata, history_plots(result)));
+    staged_plot(path, world).commit(history_page(result));
   } catch (const InputError& error) {
     // The report may be all that is left of the run.
     if (report.status == kSuccess) report.status = kBadInput;
@@ -217,6 +218,8 @@ Report run(const HmcArguments& options, const Communicator& world) {
   world.agree([&] {
     if (!settings.checkpoint.empty())
       detail::require_apart(settings.checkpoint, options.path, "run file");
+    if (!settings.results.empty())
+      detail::require_apart(settings.results, options.path, "run file");
   });
   if (options.plot) check_plot(*options.plot, options.path, settings, world);
   catch_stop_signals();
@@ -257,8 +260,9 @@ Command define_hmc(CLI::App& app) {
   app.add_option("--trajectories", options->trajectories,
                  "The total to reach (default: the run file's)")
       ->check(CLI::Range(1, 100000000));
-  app.add_option("--plot", options->plot,
-                 "Write the history of the plaquette and of dH to this HTML file");
+  app.add_option(
+      "--plot", options->plot,
+      "Write the history of the plaquette, of dH and of the measurements to this HTML file");
   app.add_flag("--every-force", options->every_force,
                "Take the size of every force, and not just of each trajectory's first");
   app.add_flag("--check-reversibility", options->check_reversibility,

@@ -120,8 +120,14 @@ void ResultsStore::add(const std::string& configuration, const ConfigurationReco
   }
 }
 
-void ResultsStore::save() {
-  if (!ranks_.any(has_news_)) return;
+void ResultsStore::drop(const std::string& configuration) {
+  has_news_ = true;
+  results_.configurations.erase(configuration);
+  for (auto& entry : results_.measurements) entry.second.observables.erase(configuration);
+}
+
+void ResultsStore::save(bool even_if_unchanged) {
+  if (!ranks_.any(has_news_ || even_if_unchanged)) return;
   const Region region("write the results", RegionKind::files);
   const Stopwatch watch;
   write_results(path_, results_, ranks_);

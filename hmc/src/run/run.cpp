@@ -8,6 +8,7 @@
 #include <latko/io/read_gauge.hpp>
 
 #include "chain_files.hpp"
+#include "chain_measurements.hpp"
 #include "chain_review.hpp"
 #include "checkpoint_pace.hpp"
 
@@ -38,6 +39,8 @@ class Run {
         failing_ranks_(communicator.split(0, 0)),
         options_(options),
         files_(settings_, ranks_, options),
+        measurements_(settings_, ranks_, options,
+                      options.old_checkpoint == OldCheckpoint::resume && files_.has_checkpoint()),
         pace_(settings_.checkpoint_every),
         metadata_(metadata_of(settings_)) {}
 
@@ -54,7 +57,10 @@ class Run {
     }
     RunResult result{{}, done()};
     try {
+      // The last run may have ended between its checkpoint and the measurements on it.
+      if (done() > 0) measure();
       result.was_stopped = !make_trajectories();
+      measurements_.save();
     } catch (const std::exception&) {
       checkpoint_after_error();
       throw;
@@ -65,6 +71,7 @@ class Run {
     result.metadata = metadata();
     result.terms = terms();
     detail::add_averages(result, settings_, [this](const std::string& text) { note(text); });
+    measurements_.add_to(result);
     return result;
   }
 
@@ -130,10 +137,16 @@ class Run {
     // In this order, a kill between the two cannot lose a configuration.
     save_if_due();
     if (!settings_.checkpoint.empty() &&
-        pace_.is_due(done(), options_.callbacks.proceed != nullptr, ranks_))
+        pace_.is_due(done(), options_.callbacks.proceed != nullptr, ranks_)) {
+      // A resumed chain cannot make the measurements of earlier trajectories.
+      measurements_.save();
       write();
+    }
+    measure();
     if (options_.on_trajectory) options_.on_trajectory(trajectory);
   }
+
+  void measure() { measurements_.measure(chain_->history().back(), chain_->gauge(), metadata()); }
 
   /// Saves the terms' states after each whole trajectory, as an interrupted one may change them.
   void keep_states() {
@@ -158,14 +171,22 @@ class Run {
   /// Keeps the finished trajectories of a run that an error ends.
   void checkpoint_after_error() {
     constexpr double kSecondsToWait = 10;
-    if (settings_.checkpoint.empty() || written_ == done()) return;
+    const bool is_behind = !settings_.checkpoint.empty() && written_ != done();
+    if (!is_behind && settings_.measurements.empty()) return;
     if (!detail::do_all_arrive(failing_ranks_.handle(), kSecondsToWait)) return;
-    try {
+    const auto attempt = [this](const std::function<void()>& step) {
+      try {
+        step();
+      } catch (const Error& error) {
+        note(error.what());
+      }
+    };
+    attempt([this] { measurements_.save(); });
+    if (!is_behind) return;
+    attempt([this] {
       write();
       note(formatted("the checkpoint holds the {} finished trajectories", done()));
-    } catch (const Error& error) {
-      note(error.what());
-    }
+    });
   }
 
   /// Chains that differ in anything get other identifiers.
@@ -208,6 +229,7 @@ class Run {
         "{}{}{}", stages_[0].algorithm, settings_.start == "hot", settings_.warmup.value_or(-1)));
     keep_states();
     files_.remove_configurations();
+    measurements_.begin(0, metadata_.value_of(kEnsembleIdKey));
     write();
   }
 
@@ -249,6 +271,7 @@ class Run {
     const std::string id = stored.metadata.value_of(kEnsembleIdKey);
     metadata_.keys[kEnsembleIdKey] = id.empty() ? identifier(stages_[0].algorithm) : id;
     files_.check_later_configurations(done(), metadata_.value_of(kEnsembleIdKey));
+    measurements_.begin(done(), metadata_.value_of(kEnsembleIdKey));
     // An error may have ended the last run between this trajectory and its configuration.
     save_if_due();
   }
@@ -259,6 +282,7 @@ class Run {
   Communicator failing_ranks_;
   const RunOptions& options_;
   detail::ChainFiles files_;
+  detail::ChainMeasurements measurements_;
   detail::CheckpointPace pace_;
   GaugeMetadata metadata_;
   std::unique_ptr<Chain> chain_;

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include <latko/core/detail/report/text.hpp>
-#include <latko/ensemble/detail/run_table.hpp>
+#include <latko/ensemble/detail/read_measurements.hpp>
 #include <latko/io/write_gauge.hpp>
 
 namespace latko {
@@ -82,7 +82,7 @@ void read_heat_bath(RunSettings& settings, const RunTable& file) {
 void read_run(RunSettings& settings, const RunTable& file) {
   const RunTable table =
       file.table("run", {"trajectories", "warmup", "checkpoint", "checkpoint_every", "save",
-                         "save_every", "save_format", "label"});
+                         "save_every", "save_format", "label", "results"});
   settings.trajectories = table.count("trajectories", 0, kMostTrajectories, 0);
   if (table.has("warmup")) settings.warmup = table.count("warmup", 0, kMostTrajectories);
   settings.label = table.text("label", "");
@@ -99,12 +99,19 @@ void read_run(RunSettings& settings, const RunTable& file) {
   } catch (const InputError& error) {
     table.refuse("save_format", error.what());
   }
+  settings.measurements = detail::read_measurements(file, /*is_for_chain=*/true);
+  for (const auto& measurement : settings.measurements)
+    measurement->check(settings.size, settings.colors);
+  if (settings.measurements.empty() == table.has("results"))
+    table.refuse("results", "tables [[measure]] and the key 'results' of [run] need each other");
+  settings.results = table.text("results", "");
 }
 
 }  // namespace
 
 RunSettings parse_run_file(const std::string& text) {
-  const RunTable file(text, {"version", "lattice", "gauge", "fermion", "md", "heat_bath", "run"});
+  const RunTable file(
+      text, {"version", "lattice", "gauge", "fermion", "md", "heat_bath", "run", "measure"});
   if (file.count("version", 1, kMostSteps, kRunFileVersion) > kRunFileVersion)
     file.refuse("version",
                 formatted("this latko reads run files up to version {}; use a newer latko",
@@ -117,6 +124,7 @@ RunSettings parse_run_file(const std::string& text) {
   read_dynamics(settings, file);
   read_heat_bath(settings, file);
   read_run(settings, file);
+  settings.text = text;
   return settings;
 }
 

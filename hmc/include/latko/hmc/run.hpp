@@ -30,7 +30,9 @@ struct RunResult {
   // These two are NaN for a heat bath.
   Estimate exp_minus_dh{};
   double acceptance = 0;
-  std::vector<Term> terms = {};  ///< with their costs in this run; none for a heat bath
+  std::vector<Term> terms = {};         ///< with their costs in this run; none for a heat bath
+  std::vector<Summary> summaries = {};  ///< of the measurements, on rank 0
+  int unconverged_measurements = 0;     ///< that this run had to leave out
 };
 
 /// Makes or continues the chain up to `settings.trajectories`, with checkpoints and saved

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include <latko/ensemble/measurement.hpp>
 #include <latko/hmc/checkpoint.hpp>
 #include <latko/hmc/fermion_action.hpp>
 #include <latko/hmc/gauge_action.hpp>
@@ -34,6 +35,10 @@ struct RunSettings {
   int reversibility_every = 0;  ///< as in MarkovChain
   /// If it is there, the chain is made by heat bath, and `md` and `gauge_steps` have no effect.
   std::optional<HeatBathParameters> heat_bath = std::nullopt;
+
+  Measurements measurements;
+  std::string results;  ///< the file for those
+  std::string text;     ///< of the run file, which the results keep
 };
 
 /// Whether the start is cold or hot, and not a file.

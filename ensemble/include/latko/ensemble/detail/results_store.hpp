@@ -28,8 +28,11 @@ class ResultsStore {
   void add(const std::string& configuration, const ConfigurationRecord& record,
            const Coordinate& size, int colors, std::map<std::string, Observables> found);
 
-  /// Writes the file, if anything was added. Collective, as is the next.
-  void save();
+  /// Drops all results of a configuration.
+  void drop(const std::string& configuration);
+
+  /// Writes the file, if anything has changed. Collective, as is the next.
+  void save(bool even_if_unchanged = false);
   /// The same, unless writing would take over a twentieth of the time.
   void save_if_due();
 
