@@ -176,7 +176,7 @@ latko_add_test(library-2-ranks ${mpi_run} 2 $<TARGET_FILE:latko_tests>)
 # Physics is the same on any number of ranks, once the halos, ghosts, sums and files are right.
 set(physics Terms/* */WilsonOperator.* */MobiusOperator.* */Stencil.* */Smearing.The* */Smearing.Leaves*
             */StaggeredOperator.Is* */StaggeredOperator.Has* MolecularDynamics.* KrylovMethods.* Lanczos.*
-            Fits.* Hadrons.OfMobius* Hadrons.FromZ2* Rational.* Stalling.* Run.* LightQuark.The* LightQuark.Lower* MultigridLimits.* TermMultigrid.*)
+            Fits.* Su2HeatBath.* Hadrons.OfMobius* Hadrons.FromZ2* Rational.* Stalling.* Run.* LightQuark.The* LightQuark.Lower* MultigridLimits.* TermMultigrid.*)
 list(JOIN physics ":" physics)
 foreach(ranks 3 4)
   latko_add_test(library-${ranks}-ranks ${mpi_run} ${ranks} $<TARGET_FILE:latko_tests> --gtest_filter=-${physics})

@@ -497,6 +497,24 @@ TEST_F(CLattice, GivesAMobiusMidpointThatKeepsTheWardIdentity) {
               dot(eta, quark), 1e-10);
 }
 
+// At a small beta, the plaquette is β / 18 + β² / 216.
+TEST_F(CLattice, HasAHeatBathAndDbw2) {
+  auto means = defaults<latko_gauge_report>();
+  ok(latko_gauge_measure(&means, gauge.get()));
+  const latko_gauge_action_options dbw2{sizeof dbw2, LATKO_DBW2, 0, 1, 0};
+  double action = 0;
+  ok(latko_action_value(
+      &action, made(latko_gauge_action_create, latko_action_destroy, gauge.get(), &dbw2).get(),
+      gauge.get()));
+  EXPECT_NEAR(action / static_cast<double>(twin.geometry().volume()),
+              6 * (1 + 8 * 1.4067) * (1 - means.plaquette) - 12 * 1.4067 * (1 - means.rectangle),
+              1e-10);
+  ok(latko_gauge_heat_bath(gauge.get(), 1, 10, 1, 7));
+  ok(latko_gauge_measure(&means, gauge.get()));
+  EXPECT_NEAR(means.plaquette, 1.0 / 18 + 1.0 / 216, 0.008);
+  EXPECT_BAD_INPUT(latko_gauge_heat_bath(gauge.get(), -1, 1, 0, 7), "beta");
+}
+
 TEST_F(CLattice, GivesGridsFlowAndWilsonLoops) {
   const auto other = LATKO_MADE(gauge, lattice.get(), 3);
   ok(latko_gauge_copy(other.get(), gauge.get()));
