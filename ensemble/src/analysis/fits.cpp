@@ -28,11 +28,11 @@ Derived weighted_mean(const std::vector<Derived>& values, int first, int last) {
   return mean;
 }
 
-bool agrees_with_later(const std::vector<Derived>& values, int time, int last) {
+bool agrees_with_later(const std::vector<Derived>& values, int time, int last, double errors = 2) {
   if (time >= last) return false;
   Derived difference = weighted_mean(values, time + 1, last);
   add_multiple(difference, -1, values[time]);
-  return std::abs(difference.value) <= 2 * difference.estimate().error;
+  return std::abs(difference.value) <= errors * difference.estimate().error;
 }
 
 /// The m for which cosh(m far) / cosh(m near) is the ratio, by bisection.
@@ -122,9 +122,14 @@ Plateau fit_constant(const std::vector<Derived>& values, int first, int last) {
 
 Plateau find_plateau(const std::vector<Derived>& values, int first, int last) {
   last = std::min(last, static_cast<int>(values.size()) - 1);
-  while (first < last && !agrees_with_later(values, first, last)) ++first;
-  const bool can_wait = agrees_with_later(values, first + 1, last);
-  return fit_constant(values, can_wait ? first + 1 : first, last);
+  for (const double errors : {1, 2}) {
+    for (int time = first; time < last; ++time) {
+      if (!agrees_with_later(values, time, last, errors)) continue;
+      return fit_constant(values, agrees_with_later(values, time + 1, last) ? time + 1 : time,
+                          last);
+    }
+  }
+  return fit_constant(values, std::max(first, last), last);
 }
 
 }  // namespace latko

@@ -47,9 +47,9 @@ struct Plateau {
 /// are correlated.
 Plateau fit_constant(const std::vector<Derived>& values, int first, int last);
 
-/// The fit over the later part of a range. It looks for the first time that is within two
-/// errors of the later ones. A bias of that size could hide there, so it begins at the next if that
-/// agrees too.
+/// The fit over the later part of a range. It looks for the first time that is within one error of
+/// the later ones, or else within two. A bias of that size could hide there, so it begins at the
+/// next if that agrees too.
 Plateau find_plateau(const std::vector<Derived>& values, int first, int last);
 
 }  // namespace latko
