@@ -240,6 +240,19 @@ TEST_F(Ensemble, TheExamplesRunAsTheyAre) {
   for (const Json& measurement : found["measurements"]) EXPECT_GT(measurement["configurations"], 0);
 }
 
+TEST_F(Ensemble, TheTutorialGivesHadronsInTheirOrder) {
+  const std::string file = source_path("examples/tutorial/spectrum.toml");
+  const std::string text = read_file(file);
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, text.substr(text.find("[ensemble]")),
+                      read_file(source_path("docs/tutorial.md")));
+  run({"hmc", source_path("examples/tutorial/quenched.toml"), "--trajectories", "70"});
+  const Json masses =
+      run({"ensemble", file})["measurements"]["hadrons"]["figures"]["Effective masses"];
+  const auto early = [&](const char* name) { return masses.at(name)["y"].at(0).get<double>(); };
+  EXPECT_LT(early("pion"), early("rho"));
+  EXPECT_LT(early("rho"), early("nucleon"));
+}
+
 TEST_F(Ensemble, AChainMeasuresTheSameAsItGoesAndKeepsThatWhenResumed) {
   const std::string tables =
       std::string("results = 'out.h5'\nwarmup = 2\n") + kGaugeTable + "every = 2\n" +
