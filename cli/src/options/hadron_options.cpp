@@ -31,7 +31,7 @@ void HadronOptions::add_to(CLI::App& app) {
 HadronChoice HadronOptions::checked(const Action& action, const SourceOptions& sources) const try {
   HadronChoice choice{sources.diluted().value_or(SourceKind::point), mesons_named(mesons_)};
   if (!momentum_.empty()) choice.momenta = {{momentum_[0], momentum_[1], momentum_[2]}};
-  for (const std::string& name : baryons_) choice.baryons.push_back(baryon_named(name));
+  choice.baryons = baryons_named(baryons_);
   for (const auto& [key, values] : smearings_) {
     if (key == "smear_source") choice.smear_source = gaussian_smearing_from(key, values);
     if (key == "smear_sink") choice.smear_sink = gaussian_smearing_from(key, values);

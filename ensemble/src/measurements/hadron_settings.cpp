@@ -84,8 +84,7 @@ HadronSettings::HadronSettings(const RunTable& table)
       table.has("mesons") ? table.texts("mesons") : RunTable::Names{"pion"};
   table.checked("mesons", [&] { choice.mesons = mesons_named(mesons); });
   const RunTable::Names baryons = table.has("baryons") ? table.texts("baryons") : RunTable::Names{};
-  for (const std::string& name : std::set(baryons.begin(), baryons.end()))
-    table.checked("baryons", [&] { choice.baryons.push_back(baryon_named(name)); });
+  table.checked("baryons", [&] { choice.baryons = baryons_named(baryons); });
   text += names_setting("mesons", choice.mesons) + names_setting("baryons", choice.baryons);
   if (table.has("momenta")) {
     choice.momenta.clear();

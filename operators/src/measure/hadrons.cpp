@@ -25,6 +25,12 @@ std::optional<Gamma> gamma_named(std::string_view name) {
   return product;
 }
 
+template <class Hadron>
+void add_unless_there(std::vector<Hadron>& hadrons, const Hadron& hadron) {
+  const auto is_repeat = [&](const Hadron& other) { return other.name == hadron.name; };
+  if (std::none_of(hadrons.begin(), hadrons.end(), is_repeat)) hadrons.push_back(hadron);
+}
+
 }  // namespace
 
 bool operator==(const Gamma& a, const Gamma& b) {
@@ -62,11 +68,7 @@ std::vector<Meson> mesons_named(const std::vector<std::string>& names) {
   constexpr std::size_t kMostNames = 512;
   detail::require(names.size() <= kMostNames, "there may be up to {} mesons", kMostNames);
   std::vector<Meson> mesons;
-  const auto add = [&](const std::string& name) {
-    const Meson meson = meson_named(name);
-    const auto is_repeat = [&](const Meson& other) { return other.name == meson.name; };
-    if (std::none_of(mesons.begin(), mesons.end(), is_repeat)) mesons.push_back(meson);
-  };
+  const auto add = [&](const std::string& name) { add_unless_there(mesons, meson_named(name)); };
   for (const std::string& name : names) {
     if (detail::lower_case(detail::trimmed(name)) != "all") {
       add(name);
@@ -87,6 +89,12 @@ Baryon baryon_named(const std::string& name) {
   detail::require(word == "delta", "there is no baryon '{}'; give nucleon or delta",
                   detail::shortened(name, 40));
   return {given, charge_conjugation * gamma(0), 2, 4};
+}
+
+std::vector<Baryon> baryons_named(const std::vector<std::string>& names) {
+  std::vector<Baryon> baryons;
+  for (const std::string& name : names) add_unless_there(baryons, baryon_named(name));
+  return baryons;
 }
 
 }  // namespace latko

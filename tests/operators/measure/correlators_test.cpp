@@ -128,6 +128,7 @@ TEST(HadronNames, CoverTheSixteenGammasAndRefuseTheRest) {
   EXPECT_FALSE(meson_named("gtg5:g5").is_diagonal());
   for (const char* name : {"", "g", "g4", "g5:", "g5:g5:g5", "rho:g5", "11"})
     EXPECT_REFUSED(meson_named(name), "there is no meson");
+  EXPECT_EQ(baryons_named({"nucleon", "delta", " nucleon"}).size(), 2);
   EXPECT_REFUSED(baryon_named("omega"), "nucleon or delta");
 }
 

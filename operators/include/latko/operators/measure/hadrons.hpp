@@ -40,6 +40,9 @@ struct Baryon {
 /// "nucleon" or "delta". Throws an InputError for any other.
 Baryon baryon_named(const std::string& name);
 
+/// The same for a list. Repeats are dropped.
+std::vector<Baryon> baryons_named(const std::vector<std::string>& names);
+
 bool operator==(const Gamma& a, const Gamma& b);
 
 }  // namespace latko
