@@ -27,7 +27,6 @@ ChainMeasurements::ChainMeasurements(const RunSettings& settings, const Communic
 
 void ChainMeasurements::begin(int done, const std::string& ensemble_id) {
   if (!store_) return;
-  std::vector<std::string> later;
   ranks_.agree([&] {
     const std::string key = formatted("{} = ", kEnsembleIdKey);
     for (const auto& [name, record] : store_->results().configurations) {
@@ -37,17 +36,18 @@ void ChainMeasurements::begin(int done, const std::string& ensemble_id) {
       require(!has(key) || has(key + ensemble_id),
               "'{}' holds results of another chain, such as those of '{}'; name another file",
               settings_.results, name);
-      if (number_of(name) > done) later.push_back(name);
+      if (number_of(name) >= done) ahead_.emplace(number_of(name), name);
     }
   });
-  for (const std::string& name : later) store_->drop(name);
   // The results of a chain that is overwritten must not come back after a kill.
   store_->save(/*even_if_unchanged=*/done == 0);
 }
 
 void ChainMeasurements::measure(const Trajectory& trajectory, const GaugeField& gauge,
                                 const GaugeMetadata& metadata) {
-  if (!store_ || trajectory.is_warm_up) return;
+  if (!store_) return;
+  drop_if_changed(trajectory.number, gauge);
+  if (trajectory.is_warm_up) return;
   const std::string name =
       formatted("{}.{}", settings_.save.empty() ? "trajectory" : settings_.save, trajectory.number);
   for (const auto& measurement : settings_.measurements) {
@@ -67,19 +67,30 @@ void ChainMeasurements::measure(const Trajectory& trajectory, const GaugeField& 
   store_->save_if_due();
 }
 
+void ChainMeasurements::drop_if_changed(int trajectory, const GaugeField& gauge) {
+  const auto [first, end] = ahead_.equal_range(trajectory);
+  if (!ranks_.any(first != end)) return;
+  const ConfigurationRecord record = record_of(gauge, {});
+  for (auto entry = first; entry != end; ++entry) {
+    if (!is_same_field(record, store_->results().configurations.at(entry->second)))
+      store_->drop(entry->second);
+  }
+  ahead_.erase(first, end);
+}
+
 void ChainMeasurements::save() {
   if (store_) store_->save();
 }
 
 void ChainMeasurements::add_to(RunResult& result) const {
   if (!store_) return;
-  const auto left_out = static_cast<int>(result.history.size()) - result.averaged;
+  const auto done = static_cast<int>(result.history.size());
   std::map<std::int64_t, std::string> by_number;
   for (const auto& entry : store_->results().configurations)
     by_number.emplace(number_of(entry.first), entry.first);
   std::vector<std::string> names;
   for (const auto& [number, name] : by_number) {
-    if (number > left_out) names.push_back(name);
+    if (number > done - result.averaged && number <= done) names.push_back(name);
   }
   ranks_.agree([&] { result.summaries = store_->summaries(names); });
   result.unconverged_measurements = unconverged_;

@@ -14,8 +14,7 @@ class ChainMeasurements {
   ChainMeasurements(const RunSettings& settings, const Communicator& ranks,
                     const RunOptions& options, bool resumes);
 
-  /// For a chain that has made `done` trajectories. Results beyond those are dropped, as their
-  /// trajectories will be made anew. It throws if the results are another chain's.
+  /// For a chain that has made `done` trajectories. It throws if the results are another chain's.
   void begin(int done, const std::string& ensemble_id);
 
   /// Makes those that are due after this trajectory, and that the results lack.
@@ -27,10 +26,14 @@ class ChainMeasurements {
   void add_to(RunResult& result) const;
 
  private:
+  /// Drops the results of an earlier run on this trajectory, if that has now come out differently.
+  void drop_if_changed(int trajectory, const GaugeField& gauge);
+
   const RunSettings& settings_;
   const Communicator& ranks_;
   const RunOptions& options_;
   std::optional<ResultsStore> store_;
+  std::multimap<std::int64_t, std::string> ahead_;  // on rank 0, the results from the checkpoint on
   int unconverged_ = 0;
 };
 

@@ -253,6 +253,23 @@ TEST_F(Ensemble, TheTutorialGivesHadronsInTheirOrder) {
   EXPECT_LT(early("rho"), early("nucleon"));
 }
 
+TEST_F(Ensemble, AResumedChainKeepsLaterResultsOnlyIfItRepeatsTheirFields) {
+  const std::string text =
+      kSmallChain + std::string("results = 'out.h5'\nwarmup = 0\n") + kGaugeTable;
+  const Arguments chain{"hmc", folder.write("run.toml", text), "--resume"};
+  run(chain + Arguments{"--trajectories", "4"});
+  const std::string checkpoint = read_file(folder / "field.h5");
+  run(chain);
+  const std::string results = read_file(folder / "out.h5");
+  folder.write("field.h5", checkpoint);
+  EXPECT_EQ(history_of(run(chain + Arguments{"--trajectories", "6"}))["x"].size(), 6);
+  EXPECT_TRUE(read_file(folder / "out.h5") == results);
+
+  folder.write("run.toml", replaced(text, "[heat_bath]", "[heat_bath]\nsweeps = 2"));
+  const Json changed = run(chain, 2);
+  expect_agreement(history_of(changed)["y"].back(), changed["history"][11]["plaquette"]);
+}
+
 TEST_F(Ensemble, AChainMeasuresTheSameAsItGoesAndKeepsThatWhenResumed) {
   const std::string tables =
       std::string("results = 'out.h5'\nwarmup = 2\n") + kGaugeTable + "every = 2\n" +
