@@ -24,6 +24,17 @@ using detail::formatted;
 using detail::require;
 using detail::Task;
 
+/// What a configuration's file says of the actions that made it, if anything.
+std::string actions_of(const ConfigurationRecord& record) {
+  std::istringstream lines(record.metadata);
+  std::string actions;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.rfind(kActionKey, 0) == 0)
+      actions += (actions.empty() ? "" : "; ") + line.substr(line.find('=') + 2);
+  }
+  return actions;
+}
+
 class EnsembleRun {
  public:
   EnsembleRun(const EnsembleSettings& settings, const Communicator& world,
@@ -46,7 +57,7 @@ class EnsembleRun {
     }
     store_.save();
     on_first_rank([&] {
-      leave_out_copies();
+      leave_out_strays();
       result_.summaries = store_.summaries(selected_);
     });
     result_.failures = detail::broadcast_value(world_, result_.failures, 0);
@@ -187,13 +198,20 @@ class EnsembleRun {
   }
 
   /// One field under two names would count twice. Under two numbers, a rejected trajectory has
-  /// repeated it, and it must.
-  void leave_out_copies() {
+  /// repeated it, and it must. A field of another action belongs to another ensemble.
+  void leave_out_strays() {
     const auto& records = store_.results().configurations;
     std::map<std::int64_t, std::vector<std::string>> by_number;
     std::vector<std::string> kept;
     for (const std::string& name : selected_) {
       if (records.count(name) == 0) continue;
+      const std::string actions = actions_of(records.at(name));
+      if (actions_.empty()) actions_ = actions;
+      if (!actions.empty() && actions != actions_) {
+        fail({name, formatted("it was made with '{}', and the earlier ones with '{}'", actions,
+                              actions_)});
+        continue;
+      }
       std::vector<std::string>& earlier = by_number[detail::number_of(name)];
       const auto twin = std::find_if(earlier.begin(), earlier.end(), [&](const std::string& other) {
         return detail::is_same_field(records.at(name), records.at(other));
@@ -219,11 +237,7 @@ class EnsembleRun {
       body += row("Configurations",
                   formatted("{} of {}, from {} to {}", selected_.size(), result_.configurations,
                             selected_.front(), selected_.back()));
-      std::istringstream lines(store_.results().configurations.at(selected_.front()).metadata);
-      for (std::string line; std::getline(lines, line);) {
-        if (line.rfind(kActionKey, 0) == 0)
-          body += row("Made with", line.substr(line.find('=') + 1));
-      }
+      if (!actions_.empty()) body += row("Made with", actions_);
     }
     body += row("Analysed", store_.results().runs.back());
     for (const EnsembleFailure& failure : result_.failures)
@@ -243,6 +257,7 @@ class EnsembleRun {
   detail::ResultsStore store_;
   detail::LatticeKind lattice_;
   std::vector<std::string> selected_;  // on rank 0
+  std::string actions_;                // of those
   EnsembleResult result_;
 };
 

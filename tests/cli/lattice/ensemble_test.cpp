@@ -191,6 +191,17 @@ TEST_F(Ensemble, NeverMixesResultsOfOtherFieldsOrSettings) {
   EXPECT_EQ(run(command(kGaugeTable, "configurations = 'field.1?'\n"))["measured"], 0);
 }
 
+TEST_F(Ensemble, LeavesOutTheFieldsOfAnotherAction) {
+  make_fields();
+  const std::string other = replaced(replaced(kSmallChain, "5.6", "5.8"), "'field'", "'field_b'");
+  run({"hmc", folder.write("run.toml", replaced(other, "field.h5", "b.h5")), "--trajectories",
+       "2"});
+  const Json mixed = run_with_failures(command(kGaugeTable, "configurations = 'field*'\n"));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "made with 'wilson, beta 5.8'",
+                      mixed["failures"].dump());
+  EXPECT_EQ(history_of(mixed)["x"].size(), 6);
+}
+
 TEST_F(Ensemble, ReplacesNoOtherFileAndKeepsNamesAsText) {
   make_fields();
   const Launch here = in_folder(folder);
