@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(latko_cli)
-latko_add_sources(latko_cli src src/lattice src/matrix src/options src/performance
+latko_add_sources(latko_cli src src/lattice src/lattice/solve src/matrix src/options src/performance
                   src/performance/compare src/performance/sweep)
 latko_configure(latko_cli)
 target_include_directories(latko_cli PRIVATE src)
