@@ -149,8 +149,7 @@ class Solver::State {
         } else {
           finish_mass(batch, defects, i, iterations[i]);
         }
-        defects.report_to(solutions[i]);
-        if (options.on_batch) options.on_batch(batch.x);
+        deliver(batch, defects, solutions[i]);
       }
       ++report.solve.calls;
     }
@@ -172,6 +171,11 @@ class Solver::State {
             "get those, solve for the sources that import_source gives");
     detail::require_shape("a guess", guess, dirac_.geometry(), dirac_.shape(vectors));
     detail::require_finite("guess", detail::norms_of(guess));
+  }
+
+  void deliver(const Batch& batch, const Defects& defects, Solution& solution) const {
+    defects.report_to(solution);
+    if (options.on_batch) options.on_batch(batch.x);
   }
 
   void solve_one_mass(const Batch& batch, Defects& defects, const Field<double>& guess) {
