@@ -178,6 +178,7 @@ TEST_F(Ensemble, NeverMixesResultsOfOtherFieldsOrSettings) {
   const std::string stored = read_file(folder / "out.h5");
   expect_refusal(command(kGaugeTable + std::string("stout_steps = 1")),
                  "holds the measurement 'gauge' without stout_steps = 1", in_folder(folder));
+  EXPECT_TRUE(read_file(folder / "out.h5") == stored);
   fs::copy_file(folder / "field.2", folder / "field.4", fs::copy_options::overwrite_existing);
   const Json replaced = run_with_failures(command(kGaugeTable));
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "not the field that was measured",
