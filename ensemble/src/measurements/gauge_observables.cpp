@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <latko/operators/gauge/flow.hpp>
+#include <latko/operators/gauge/gauge_copy.hpp>
 #include <latko/operators/gauge/gauge_loops.hpp>
 #include <latko/operators/gauge/wilson_loops.hpp>
 #include <latko/operators/measure/hadron_choice.hpp>
@@ -25,7 +26,7 @@ class GaugeMeans : public Measurement {
   }
 
   Observables measure(const GaugeField& gauge, std::uint64_t /*seed*/) const override {
-    const GaugeField links = stout_.steps > 0 ? copy_of_gauge(gauge) : gauge;
+    const GaugeField links = stout_.steps > 0 ? copy_of(gauge) : gauge;
     stout_smear(links, stout_);
     const Loops loops = GaugeLoops(links.geometry()).means(links, {1, 1});
     const std::complex<double> polyakov = polyakov_loop(links);
@@ -72,7 +73,7 @@ class FlowMeasurement : public Measurement {
 
   Observables measure(const GaugeField& gauge, std::uint64_t /*seed*/) const override {
     std::map<std::string, Scalars> columns;
-    for (const FlowPoint& point : flow_history(copy_of_gauge(gauge), options_).points) {
+    for (const FlowPoint& point : flow_history(copy_of(gauge), options_).points) {
       columns["t"].push_back(point.t);
       columns["t2E"].push_back(point.t2E);
       columns["t2E_plaquette"].push_back(point.t2E_plaquette);
@@ -137,7 +138,7 @@ class WilsonLoopMeasurement : public Measurement {
   }
 
   Observables measure(const GaugeField& gauge, std::uint64_t /*seed*/) const override {
-    const GaugeField links = stout_.steps > 0 ? copy_of_gauge(gauge) : gauge;
+    const GaugeField links = stout_.steps > 0 ? copy_of(gauge) : gauge;
     stout_smear_in_space(links, stout_);
     Observable loops{{},
                      {static_cast<std::uint64_t>(most_r_), static_cast<std::uint64_t>(most_t_)}};

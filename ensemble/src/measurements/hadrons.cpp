@@ -1,6 +1,7 @@
 // Propagators from several positions, and the mean of their correlators.
 
 #include <latko/core/profiler.hpp>
+#include <latko/operators/gauge/gauge_copy.hpp>
 #include <latko/operators/propagator.hpp>
 
 #include "hadron_settings.hpp"
@@ -19,7 +20,7 @@ class HadronRun {
         seed_(seed),
         options_(quarks_.solve) {
     if (choice_.source == SourceKind::wall) {
-      gauge_ = copy_of_gauge(gauge);
+      gauge_ = copy_of(gauge);
       fix_gauge(gauge_, settings.fixing);
     }
     const Action& action = quarks_.actions[0];

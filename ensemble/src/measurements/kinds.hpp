@@ -57,8 +57,6 @@ std::optional<std::pair<int, int>> read_fit_range(const RunTable& table);
 Observable observable_of(const Scalars& values);
 Observable observable_of(const ComplexScalars& values);
 
-GaugeField copy_of_gauge(const GaugeField& gauge);
-
 /// The values from `first` to `last`, at those times or else at `x`.
 Curve curve_of(const std::string& name, const std::vector<Derived>& values, int first, int last,
                const Scalars& x = {});

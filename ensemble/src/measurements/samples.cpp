@@ -29,12 +29,6 @@ Observable observable_of(const ComplexScalars& values) {
   return result;
 }
 
-GaugeField copy_of_gauge(const GaugeField& gauge) {
-  GaugeField other(gauge.geometry(), gauge.group());
-  copy(other.links(), gauge.links());
-  return other;
-}
-
 std::optional<std::pair<int, int>> read_fit_range(const RunTable& table) {
   if (!table.has("fit")) return std::nullopt;
   const auto ranges = table.integer_lists("fit", 2);

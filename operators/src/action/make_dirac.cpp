@@ -1,6 +1,7 @@
 #include <optional>
 
 #include <latko/operators/action.hpp>
+#include <latko/operators/gauge/gauge_copy.hpp>
 #include <latko/operators/hisq_links.hpp>
 #include <latko/operators/mobius.hpp>
 #include <latko/operators/staggered.hpp>
@@ -11,8 +12,7 @@ namespace {
 
 GaugeField smeared_copy(const GaugeField& gauge, const StoutParameters& stout) {
   if (stout.steps == 0) return gauge;
-  GaugeField smeared(gauge.geometry(), gauge.group());
-  copy(smeared.links(), gauge.links());
+  GaugeField smeared = copy_of(gauge);
   stout_smear(smeared, stout);
   return smeared;
 }

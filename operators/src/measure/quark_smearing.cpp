@@ -3,6 +3,7 @@
 #include <latko/comms/site_kernel.hpp>
 #include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/vector_ops.hpp>
+#include <latko/operators/gauge/gauge_copy.hpp>
 
 namespace latko {
 namespace {
@@ -75,8 +76,7 @@ QuarkSmearing::QuarkSmearing(const GaugeField& gauge, const HopOptions& quarks,
       links_(gauge.geometry(), {link_shape(colors_).reals, 3}, "smearing links") {
   GaugeField smeared = gauge;
   if (stout.steps != 0) {
-    smeared = GaugeField(gauge.geometry(), gauge.group());
-    copy(smeared.links(), gauge.links());
+    smeared = copy_of(gauge);
     stout_smear_in_space(smeared, stout);
   }
   detail::with_fermions(gauge.group(), quarks.rep, [&](auto kind) {

@@ -4,6 +4,7 @@
 #include <latko/io/plaquette.hpp>
 #include <latko/operators/detail/gauge/flow_stepper.hpp>
 #include <latko/operators/gauge/flow.hpp>
+#include <latko/operators/gauge/gauge_copy.hpp>
 #include <latko/operators/gauge/gauge_loops.hpp>
 #include <latko/operators/gauge/momenta.hpp>
 #include <latko/operators/observables.hpp>
@@ -30,8 +31,7 @@ void plain_flow_step(const GaugeField& gauge, double length) {
 }
 
 double flow_step_error(const GaugeField& gauge) {
-  const GaugeField expected(gauge.geometry(), gauge.group());
-  copy(expected.links(), gauge.links());
+  const GaugeField expected = copy_of(gauge);
   plain_flow_step(expected, kUsualFlowStep);
   wilson_flow(gauge, kUsualFlowStep);
   return relative_error(gauge.links(), expected.links());
