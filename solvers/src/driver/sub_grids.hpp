@@ -1,11 +1,10 @@
 #pragma once
 
+#include <latko/solvers/detail/charge.hpp>
+
 #include "refinement.hpp"
 
 namespace latko::detail {
-
-/// Adds the time and the messages of `action` to a phase. It counts no call.
-void charge(const char* name, Phase& phase, const std::function<void()>& action);
 
 /// The Schur operator on the full grid or on sub-grids, and the moves of a solve to and from those.
 /// Either way its callers see fields of the full grid. It charges the phases of the report.

@@ -23,6 +23,12 @@ TEST(Correlators, CountFromTheSourceWhileThePionKeepsTheLatticesTime) {
   EXPECT_PRED_FORMAT2(testing::IsSubstring, "baryons: real parts", run_latko(command).out);
 }
 
+TEST(Correlators, SmearingCountsItsMessages) {
+  const Json found = run_for_json(
+      solve_on("unit", "wilson") + Arguments{"--mass", "1", "--smear-sink", "1,2"}, {2});
+  EXPECT_GT(found["phases"]["smearing"]["messages"], 0);
+}
+
 TEST(Correlators, OfSeveralStaggeredMassesAreThoseOfEach) {
   const Arguments command = solve_on("random", "staggered") + Arguments{"--mesons", "rho,gtg5"};
   expect_agreement(run_for_json(command + Arguments{"--masses", "0.2,0.5"})["masses"][1],

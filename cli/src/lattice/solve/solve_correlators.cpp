@@ -2,19 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <latko/core/profiler.hpp>
 #include <latko/ensemble/statistics.hpp>
+#include <latko/solvers/detail/charge.hpp>
 
 namespace latko::cli {
 namespace {
 
 void timed(const char* name, Phase& phase, const std::function<void()>& work) {
-  const Region region(name);
-  synchronize();
-  const Stopwatch watch;
-  work();
-  synchronize();
-  phase = {phase.seconds + watch.seconds(), phase.calls + 1};
+  detail::charge(name, phase, work);
+  ++phase.calls;
 }
 
 /// Adds the correlators to the JSON object, and returns a table of their real parts.
