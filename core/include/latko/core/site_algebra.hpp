@@ -265,17 +265,37 @@ LATKO_INLINE ColorVector<V, Rows> operator*(const Array<Array<V, N>, Rows>& real
   return y;
 }
 
+namespace detail {
+
+/// c += a b, or with `Adds` false c = a b.
+template <bool Adds, class V, int N>
+LATKO_INLINE void multiply(ColorMatrix<V, N>& c, const ColorMatrix<V, N>& a,
+                           const ColorMatrix<V, N>& b) {
+  LATKO_UNROLL
+  for (int i = 0; i < N * N; ++i) {
+    Complex<V> sum = Adds ? c[i / N][i % N] : a[i / N][0] * b[0][i % N];
+    LATKO_UNROLL
+    for (int k = Adds ? 0 : 1; k < N; ++k) sum = multiply_add(a[i / N][k], b[k][i % N], sum);
+    c[i / N][i % N] = sum;
+  }
+}
+
+/// A matrix of over three colours fills a CPU's registers, so inlining would only cost build time.
+template <bool Adds, class V, int N>
+LATKO_INLINE_ON_GPU void multiply_large(ColorMatrix<V, N>& c, const ColorMatrix<V, N>& a,
+                                        const ColorMatrix<V, N>& b) {
+  multiply<Adds>(c, a, b);
+}
+
+}  // namespace detail
+
 template <class V, int N>
 LATKO_INLINE ColorMatrix<V, N> operator*(const ColorMatrix<V, N>& a, const ColorMatrix<V, N>& b) {
   ColorMatrix<V, N> c;
-  LATKO_UNROLL
-  for (int i = 0; i < N; ++i) {
-    LATKO_UNROLL
-    for (int j = 0; j < N; ++j) {
-      c[i][j] = a[i][0] * b[0][j];
-      LATKO_UNROLL
-      for (int k = 1; k < N; ++k) c[i][j] = multiply_add(a[i][k], b[k][j], c[i][j]);
-    }
+  if constexpr (N > 3) {
+    detail::multiply_large<false>(c, a, b);
+  } else {
+    detail::multiply<false>(c, a, b);
   }
   return c;
 }
@@ -284,11 +304,10 @@ LATKO_INLINE ColorMatrix<V, N> operator*(const ColorMatrix<V, N>& a, const Color
 template <class V, int N>
 LATKO_INLINE void add_product(ColorMatrix<V, N>& c, const ColorMatrix<V, N>& a,
                               const ColorMatrix<V, N>& b) {
-  LATKO_UNROLL
-  for (int i = 0; i < N * N; ++i) {
-    LATKO_UNROLL
-    for (int k = 0; k < N; ++k)
-      c[i / N][i % N] = multiply_add(a[i / N][k], b[k][i % N], c[i / N][i % N]);
+  if constexpr (N > 3) {
+    detail::multiply_large<true>(c, a, b);
+  } else {
+    detail::multiply<true>(c, a, b);
   }
 }
 
@@ -355,15 +374,30 @@ LATKO_INLINE void add_outer_product(ColorMatrix<V, N>& m, const ColorVector<V, N
     m[i / N][i % N] = multiply_add(a[i / N], conj(b[i % N]), m[i / N][i % N]);
 }
 
-/// The last row of an SU(N) matrix from its other rows, for N = 2 and 3: (−b*, a*) from (a, b),
-/// or the conjugate of the cross product.
+template <class V, int N>
+LATKO_INLINE Complex<V> determinant(const ColorMatrix<V, N>& m);
+
+/// The last row of an SU(N) matrix from its other rows: the conjugates of its cofactors. That is
+/// (−b*, a*) from (a, b), or for N = 3 the conjugate of the cross product.
 template <class V, int N>
 LATKO_INLINE ColorVector<V, N> last_row(const ColorMatrix<V, N>& m) {
-  static_assert(N == 2 || N == 3);
   if constexpr (N == 2) {
     return {{{-m[0][1].re, m[0][1].im}, conj(m[0][0])}};
-  } else {
+  } else if constexpr (N == 3) {
     return conj(cross(m[0], m[1]));
+  } else {
+    ColorVector<V, N> row;
+    LATKO_UNROLL
+    for (int column = 0; column < N; ++column) {
+      ColorMatrix<V, N - 1> minor;
+      LATKO_UNROLL
+      for (int i = 0; i < (N - 1) * (N - 1); ++i) {
+        const int j = i % (N - 1);
+        minor[i / (N - 1)][j] = m[i / (N - 1)][j < column ? j : j + 1];
+      }
+      row[column] = ((N - column) % 2 == 1 ? 1 : -1) * conj(determinant(minor));
+    }
+    return row;
   }
 }
 
