@@ -4,6 +4,7 @@ project(latko VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Lattice QCD and block-s
 set(LATKO_CPU_ARCH "native" CACHE STRING "The -march to compile for; empty for the compiler's own")
 set(LATKO_KERNELS ".*" CACHE STRING "Compile only the Dirac kernels that match this regular expression")
 set(LATKO_TILE "" CACHE STRING "The sites of a GPU's tile, 32 or 64. With it, a CPU build imitates a GPU")
+set(LATKO_WITHOUT_GROUPS "" CACHE STRING "Gauge groups to leave out of the build, as su4,sp4")
 option(LATKO_BUILD_PROGRAM "Build the latko program and its benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(LATKO_BUILD_TESTS "Build the tests, and so the program too" ${PROJECT_IS_TOP_LEVEL})
 option(LATKO_INSTALL_KOKKOS "Install a copy of Kokkos's whole prefix with latko" OFF)

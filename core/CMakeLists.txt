@@ -34,6 +34,14 @@ if(LATKO_IMITATES_GPU)
 endif()
 latko_hold_kokkos(latko_core_base)
 
+# From su4 to SU(4), the name that its traits have. Staggered fermions need SU(3).
+string(TOLOWER "${LATKO_WITHOUT_GROUPS}" words)
+if(NOT words MATCHES "^(s[up][0-9]+[,; ]*)*$" OR words MATCHES "su3")
+  message(FATAL_ERROR "LATKO_WITHOUT_GROUPS is '${LATKO_WITHOUT_GROUPS}', but takes groups other than su3, as su4,sp4")
+endif()
+string(REGEX REPLACE "su([0-9]+)" "SU(\\1)" words "${words}")
+string(REGEX REPLACE "sp([0-9]+)" "Sp(\\1)" latko_groups_left_out "${words}")
+
 configure_file(include/latko/core/config.hpp.in include/latko/core/config.hpp)
 target_include_directories(latko_core_text
                            PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/include>)

@@ -14,7 +14,19 @@ struct TraitList {};
 using Su2 = SpecialUnitary<2>;
 using Su3 = SpecialUnitary<3>;
 
-using Groups = TraitList<Su2, Su3>;
+using AllGroups = TraitList<Su2, Su3>;
+
+template <class... Kept>
+TraitList<Kept...> built_among(TraitList<Kept...> kept, TraitList<> rest);
+template <class... Kept, class Next, class... Rest>
+auto built_among(TraitList<Kept...> /*kept*/, TraitList<Next, Rest...> /*rest*/) {
+  constexpr bool kIsLeftOut = kGroupsLeftOut.find(Next::kName) != std::string_view::npos;
+  using More = std::conditional_t<kIsLeftOut, TraitList<Kept...>, TraitList<Kept..., Next>>;
+  return decltype(built_among(More{}, TraitList<Rest...>{})){};
+}
+
+/// Those of this build.
+using Groups = decltype(built_among(TraitList<>{}, AllGroups{}));
 using FermionKinds = TraitList<Fundamental<Su2>, Fundamental<Su3>, Adjoint<Su2>, Adjoint<Su3>>;
 
 /// Calls `function` with the first entry that `matches`. If none does, it throws that error.
