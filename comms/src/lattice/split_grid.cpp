@@ -211,7 +211,7 @@ Field<T> SplitGrid::replicate(const Field<T>& full) const {
 
 GaugeField SplitGrid::replicate(const GaugeField& full) const {
   std::optional<GaugeField> copy;
-  plan_->full.communicator().agree([&] { copy.emplace(geometry(), full.colors()); });
+  plan_->full.communicator().agree([&] { copy.emplace(geometry(), full.kind()); });
   plan_->replicate(copy->links(), full.links());
   return *copy;
 }

@@ -3,7 +3,9 @@
 #include <cmath>
 
 #include <latko/core/detail/lattice/group_list.hpp>
+#include <latko/core/detail/lattice/open_ends.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
+#include <latko/core/lattice/time_slices.hpp>
 #include <latko/core/vector_ops.hpp>
 
 namespace latko {
@@ -26,11 +28,12 @@ template <class G>
 struct GroupDistance {
   using V = Lanes<double>;
   detail::FieldAccess<double> links;
-  int lanes;
+  detail::SiteLayout layout;
+  detail::OpenEnds ends;
 
   LATKO_INLINE V operator()(const Work& work) const {
     const auto u = links.load<ColorMatrix<V, G::kColors>>(work.site, work.member);
-    return G::squared_distance(u, detail::ones_in_lanes<V>(lanes));
+    return G::squared_distance(u, ends.has_link<V>(layout, work.site, work.member));
   }
 };
 
@@ -39,21 +42,39 @@ struct Orthonormalize {
   using V = Lanes<double>;
   detail::FieldAccess<double> links;
   double diagonal;
-  int lanes;
+  detail::SiteLayout layout;
+  detail::OpenEnds ends;
 
   LATKO_INLINE void operator()(const Work& work) const {
-    auto u = links.load<ColorMatrix<V, G::kColors>>(work.site, work.member);
-    const V one = detail::ones_in_lanes<V>(lanes);
+    const V one = ends.has_link<V>(layout, work.site, work.member);
+    auto u = one * links.load<ColorMatrix<V, G::kColors>>(work.site, work.member);
     add_to_diagonal(u, diagonal * one);
     links.store(work.site, work.member, G::reunitarized(u, one));
   }
 };
 
+void check_time_extent(const Geometry& geometry, GaugeKind kind) {
+  detail::require(!kind.is_open() || geometry.size()[kTime] >= 4,
+                  "open boundaries need at least 4 time slices, not {}", geometry.size()[kTime]);
+}
+
 }  // namespace
 
-GaugeField::GaugeField(const Geometry& geometry, Group group)
-    : group_(group), links_(geometry, link_shape(group.colors()), "gauge field") {
-  set_diagonal(links_, group.colors());
+GaugeField::GaugeField(const Geometry& geometry, GaugeKind kind)
+    : kind_(kind), links_(geometry, link_shape(colors()), "gauge field") {
+  check_time_extent(geometry, kind);
+  set_diagonal(links_, colors());
+  const int times = geometry.size()[kTime];
+  if (is_open()) set_time_slices_zero(links_.vector(kTime), times - 1, times);
+}
+
+GaugeField GaugeField::taken_as(GaugeKind kind) const {
+  detail::require(kind.group.colors() == colors(), "an {} field cannot be taken as {}",
+                  group().name(), kind.group.name());
+  check_time_extent(geometry(), kind);
+  GaugeField other = *this;
+  other.kind_ = kind;
+  return other;
 }
 
 int detail::colors_of(const Field<double>& matrices) {
@@ -72,7 +93,8 @@ double distance_from_group(const GaugeField& gauge) {
         geometry.reduction(),
         {"group distance", reals * 4 * gauge.colors(), reals * sizeof(double)},
         gauge.links().sites(),
-        GroupDistance<decltype(group)>{gauge.links().access(), geometry.layout().lanes})[0];
+        GroupDistance<decltype(group)>{
+            gauge.links().access(), geometry.layout(), {geometry, gauge.boundary()}})[0];
   });
   return std::sqrt(sum / static_cast<double>(kDimensions * geometry.volume()));
 }
@@ -82,7 +104,10 @@ void detail::orthonormalize(const GaugeField& gauge, double diagonal) {
   with_group(gauge.group(), [&](auto group) {
     for_each_site<Lanes<double>>(
         {"orthonormalize", 6 * links.local_reals(), 2 * links.local_bytes()}, links.sites(),
-        Orthonormalize<decltype(group)>{links.access(), diagonal, gauge.geometry().layout().lanes});
+        Orthonormalize<decltype(group)>{links.access(),
+                                        diagonal,
+                                        gauge.geometry().layout(),
+                                        {gauge.geometry(), gauge.boundary()}});
   });
 }
 

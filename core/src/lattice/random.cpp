@@ -82,14 +82,14 @@ void fill_z2_noise(const Field<double>& field, const RandomKey& key) {
       });
 }
 
-GaugeField random_gauge(const Geometry& geometry, int colors, const RandomKey& key) {
-  return weak_random_gauge(geometry, colors, HUGE_VAL, key);
+GaugeField random_gauge(const Geometry& geometry, GaugeKind kind, const RandomKey& key) {
+  return weak_random_gauge(geometry, kind, HUGE_VAL, key);
 }
 
-GaugeField weak_random_gauge(const Geometry& geometry, int colors, double spread,
+GaugeField weak_random_gauge(const Geometry& geometry, GaugeKind kind, double spread,
                              const RandomKey& key) {
   detail::require(spread > 0, "the spread of random links must be positive, not {}", spread);
-  GaugeField gauge(geometry, colors);
+  GaugeField gauge(geometry, kind);
   // Gram-Schmidt turns Gaussian rows into a Haar-distributed matrix.
   fill_gaussian(gauge.links(), key);
   detail::orthonormalize(gauge, 1 / spread);

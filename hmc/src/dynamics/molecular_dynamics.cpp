@@ -193,8 +193,8 @@ Field<double> MolecularDynamics::measured_force(Term& term, const Choice& choice
 void MolecularDynamics::kick_with_gradient(const Level& level, double step) {
   const GaugeField& gauge = *gauge_;
   if (!displaced_ || !(displaced_->geometry() == gauge.geometry()) ||
-      displaced_->colors() != gauge.colors())
-    displaced_.emplace(gauge.geometry(), gauge.colors());
+      displaced_->kind() != gauge.kind())
+    displaced_.emplace(gauge.geometry(), gauge.kind());
   // A kick that does not measure leaves this field alone.
   const Field<double> force = force_.like(momenta_);
   set_zero(force);

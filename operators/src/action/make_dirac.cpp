@@ -51,7 +51,7 @@ std::function<void(const GaugeField&)> make_updater(EvenOddOperator& dirac, cons
                     "the operator was not made for an SU({}) field", gauge.colors());
     detail::require_shape("an operator's update", gauge.links(), dirac.geometry(),
                           gauge.links().shape());
-    if (!kept->stout) kept->stout.emplace(gauge.geometry(), gauge.colors(), action.stout());
+    if (!kept->stout) kept->stout.emplace(gauge.geometry(), gauge.kind(), action.stout());
     const GaugeField links = kept->stout->update(gauge);
     if (!action.is_staggered()) return dynamic_cast<WilsonTypeOperator&>(dirac).update(links);
     auto& staggered = dynamic_cast<Staggered&>(dirac);

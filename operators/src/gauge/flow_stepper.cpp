@@ -219,7 +219,7 @@ Field<double> make_flow_exponent(const Geometry& geometry, int colors) {
 }  // namespace
 
 FlowStepper::FlowStepper(const GaugeField& gauge, bool is_adaptive)
-    : fields_{gauge, GaugeField(gauge.geometry(), gauge.group())},
+    : fields_{gauge, GaugeField(gauge.geometry(), gauge.kind())},
       ghost_padding_(gauge.geometry(), 1),
       first_exponent_(make_flow_exponent(ghost_padding_.geometry(), gauge.colors())),
       second_exponent_(first_exponent_) {

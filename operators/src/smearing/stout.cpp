@@ -88,13 +88,13 @@ void check_stout(const StoutParameters& parameters) {
   require(std::isfinite(parameters.rho), "the stout parameter rho is not a finite number");
 }
 
-StoutLinks::StoutLinks(const Geometry& geometry, int colors, const StoutParameters& parameters)
+StoutLinks::StoutLinks(const Geometry& geometry, GaugeKind kind, const StoutParameters& parameters)
     : rho_(parameters.rho), ghost_padding_(geometry, 1) {
   check_stout(parameters);
-  for (int step = 0; step < parameters.steps; ++step) levels_.emplace_back(geometry, colors);
+  for (int step = 0; step < parameters.steps; ++step) levels_.emplace_back(geometry, kind);
   if (levels_.empty()) return;
   levels_.insert(levels_.begin(), levels_.front());
-  staples_ = Field<double>(geometry, link_shape(colors), "staples");
+  staples_ = Field<double>(geometry, link_shape(kind.group.colors()), "staples");
 }
 
 void StoutLinks::sum_staples(const Field<double>& padded) {

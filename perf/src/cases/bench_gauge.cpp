@@ -10,7 +10,7 @@ namespace {
 constexpr double kSpread = 0.2;
 
 GaugeField repeated(const GaugeField& pattern, const Geometry& geometry) {
-  GaugeField gauge(geometry, pattern.colors());
+  GaugeField gauge(geometry, pattern.group());
   const auto out = gauge.links().access();
   const auto in = pattern.links().access();
   const auto layout = geometry.layout();

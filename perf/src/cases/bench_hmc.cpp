@@ -19,7 +19,7 @@ MarkovChain make_chain(const BenchProblem& problem, const Action& fermion) {
   settings.fermions = {fermion};
   settings.md = {Integrator::omelyan, 0.25, 5};
   settings.gauge_steps = 2;
-  GaugeField gauge(problem.geometry(), colors);
+  GaugeField gauge(problem.geometry(), problem.gauge.kind());
   copy(gauge.links(), problem.gauge.links());
   reunitarize(gauge);
   MarkovChain chain(gauge, make_dynamics(settings, gauge), 1, {});

@@ -17,7 +17,7 @@ double force_error(const GaugeField& gauge, const ActionFunction& action,
   Scalars products;
   real_dot(products, direction, kicked);
 
-  const GaugeField moved(gauge.geometry(), gauge.colors());
+  const GaugeField moved(gauge.geometry(), gauge.kind());
   const auto action_at = [&](double time) {
     copy(moved.links(), gauge.links());
     move_links(moved, direction, time);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <latko/core/field.hpp>
-#include <latko/core/lattice/groups.hpp>
+#include <latko/core/lattice/gauge_kind.hpp>
 
 namespace latko {
 
@@ -10,25 +10,32 @@ namespace latko {
 class GaugeField {
  public:
   /// The unit field. A number N stands for SU(N).
-  GaugeField(const Geometry& geometry, Group group);
+  GaugeField(const Geometry& geometry, GaugeKind kind);
 
-  Group group() const { return group_; }
-  int colors() const { return group_.colors(); }
+  GaugeKind kind() const { return kind_; }
+  Group group() const { return kind_.group; }
+  int colors() const { return kind_.group.colors(); }
+  TimeBoundary boundary() const { return kind_.boundary; }
+  bool is_open() const { return kind_.is_open(); }
   const Geometry& geometry() const { return links_.geometry(); }
 
   /// Of `link_shape`.
   const Field<double>& links() const { return links_; }
 
+  /// The same links, taken as those of another kind with as many colours. It does not check them.
+  GaugeField taken_as(GaugeKind kind) const;
+
  private:
-  Group group_;
+  GaugeKind kind_;
   Field<double> links_;
 };
 
-/// The root mean square over links of |U U† − 1|² + |last row − that of an SU(N) matrix|², which
-/// is zero for an SU(N) field, and not finite if any link is not.
+/// The root mean square over links of |U U† − 1|² + |the rows that follow from the others − what
+/// the group makes them|². It is zero for a field in its group, and not finite if any link is not.
+/// A link that does not exist must be zero.
 double distance_from_group(const GaugeField& gauge);
 
-/// Takes links that rounding has moved back to SU(N), by Gram-Schmidt on their rows.
+/// Takes links that rounding has moved back to the group, by Gram-Schmidt on their rows.
 void reunitarize(const GaugeField& gauge);
 
 /// The mean of tr(X† X) / N over the links of any field of `link_shape`.

@@ -26,10 +26,10 @@ void fill_gaussian(const Field<T>& field, const RandomKey& key);
 void fill_z2_noise(const Field<double>& field, const RandomKey& key);
 
 /// A field of independent Haar-distributed links. It uses four streams.
-GaugeField random_gauge(const Geometry& geometry, int colors, const RandomKey& key);
+GaugeField random_gauge(const Geometry& geometry, GaugeKind kind, const RandomKey& key);
 
 /// Independent links near the identity: 1 + spread × a Gaussian matrix, made unitary.
-GaugeField weak_random_gauge(const Geometry& geometry, int colors, double spread,
+GaugeField weak_random_gauge(const Geometry& geometry, GaugeKind kind, double spread,
                              const RandomKey& key);
 
 }  // namespace latko

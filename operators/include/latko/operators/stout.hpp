@@ -17,7 +17,7 @@ void check_stout(const StoutParameters& parameters);
 /// staples. It keeps the links of every step, for the way back. With no steps it does nothing.
 class StoutLinks {
  public:
-  StoutLinks(const Geometry& geometry, int colors, const StoutParameters& parameters);
+  StoutLinks(const Geometry& geometry, GaugeKind kind, const StoutParameters& parameters);
 
   /// The smeared field, which is good until the next call.
   GaugeField update(const GaugeField& gauge);

@@ -33,7 +33,7 @@ class FermionTerm : public FactoredTerm {
 
  protected:
   FermionTerm(const GaugeField& gauge, const StoutParameters& stout)
-      : stout_(gauge.geometry(), gauge.colors(), stout) {}
+      : stout_(gauge.geometry(), gauge.kind(), stout) {}
 
   /// Makes a matrix that the term owns.
   template <class Matrix, class... Arguments>

@@ -7,7 +7,7 @@
 
 namespace latko::detail {
 
-/// In its functions, `one` is 1 in the lanes that hold a site, and 0 in the empty ones.
+/// In its functions, `one` is 1 in the lanes that hold a link, and 0 in those that hold zeros.
 template <int N>
 struct SpecialUnitary {
   static constexpr int kColors = N;
