@@ -81,6 +81,18 @@ Field<T> Field<T>::reused_as(Parity parity) const {
 }
 
 template <class T>
+Field<T> Field<T>::in_slices_of(int reals) const {
+  require(std::is_floating_point_v<T> && reals > 0 && shape_.reals % reals == 0 &&
+              reals * sizeof(T) % detail::kPackBytes == 0,
+          "{} reals on a site cannot be cut into slices of {}", shape_.reals, reals);
+  Field view = *this;
+  view.shape_.slices *= shape_.reals / reals;
+  view.shape_.reals = reals;
+  view.access_ = access_.in_chunks(reals);
+  return view;
+}
+
+template <class T>
 bool Field<T>::overlaps(const Field& other) const {
   const auto first_cell = [](const Field& f) {
     return f.sites().first_parity * f.sites().parity_stride - f.access_.first_cell;

@@ -58,6 +58,9 @@ class Field {
   /// The memory of a checkerboard, taken as that of either one. For work fields.
   Field reused_as(Parity parity) const;
 
+  /// Each slice as several shorter ones, which must be whole packs of 16 bytes.
+  Field in_slices_of(int reals) const;
+
   /// Whether the two have any element in common.
   bool overlaps(const Field& other) const;
 

@@ -23,7 +23,7 @@ inline constexpr int kCacheLineBytes = 64;
 template <class T>
 LATKO_INLINE constexpr int pack_length(int index, int reals) {
   int length = kPackBytes / static_cast<int>(sizeof(T));
-  while (index >= reals / length * length) length /= 2;
+  while (index >= (reals & -length)) length /= 2;
   return length;
 }
 
@@ -99,6 +99,59 @@ struct FieldAccess {
     return {data, first_cell, members * (reals / chunk_reals), parts, chunk_reals};
   }
 
+  /// The reals of a member from `first` on, which is a multiple of their number. The member's own
+  /// length need not be known to the compiler, but must be a whole number of packs.
+  template <class Value, Reuse Hint = Reuse::likely>
+  LATKO_INLINE Value load_part(const Site& site, int member, int first) const {
+    const Word* source = block(site, member, reals);
+    if constexpr (!kTiled) {
+      return load_strided<T, Value>(source + first * kWidth, kWidth);
+    } else {
+      Record<T, Value> record;
+      constexpr int kLength = part_pack_length<Value>();
+      LATKO_UNROLL
+      for (int i = 0; i < kRealsOf<Value>; i += kLength) {
+        const auto* place =
+            reinterpret_cast<const Pack<Word, kLength>*>(source + offset(site, first + i));
+        const auto pack = Hint == Reuse::none ? load_once(place) : *place;
+        LATKO_UNROLL
+        for (int k = 0; k < kLength; ++k) record[i + k] = pack.values[k];
+      }
+      return decode<T, Value>(record);
+    }
+  }
+
+  template <class Value>
+  LATKO_INLINE void store_part(const Site& site, int member, int first, const Value& value) const {
+    Word* target = block(site, member, reals);
+    if constexpr (!kTiled) {
+      store_strided<T>(target + first * kWidth, kWidth, value);
+    } else {
+      constexpr int kLength = part_pack_length<Value>();
+      LATKO_UNROLL
+      for (int i = 0; i < kRealsOf<Value>; i += kLength) {
+        Pack<Word, kLength> pack;
+        LATKO_UNROLL
+        for (int k = 0; k < kLength; ++k) pack.values[k] = real_at(value, i + k);
+        *reinterpret_cast<Pack<Word, kLength>*>(target + offset(site, first + i)) = pack;
+      }
+    }
+  }
+
+  /// One real in each lane, of a member of any length.
+  template <class V>
+  LATKO_INLINE V load_real(const Site& site, int member, int index) const {
+    return load_lanes<V>(&element(site, member, index));
+  }
+  template <class V>
+  LATKO_INLINE void store_real(const Site& site, int member, int index, const V& value) const {
+    if constexpr (kTiled) {
+      element(site, member, index) = value;
+    } else {
+      store_lanes(&element(site, member, index), value);
+    }
+  }
+
   /// `member` may run past this site into the next. It is for a CPU.
   template <int Reals, Cache Level>
   LATKO_INLINE void prefetch([[maybe_unused]] const Site& site, [[maybe_unused]] int member) const {
@@ -140,6 +193,21 @@ struct FieldAccess {
     return data +
            index * static_cast<unsigned>(words_for<T>(reals_per_site) * kTileCells * kWidth) +
            lane % kWidth;
+  }
+
+ private:
+  static constexpr int kPackWords = kPackBytes / static_cast<int>(sizeof(Word));
+
+  template <class Value>
+  LATKO_INLINE static constexpr int part_pack_length() {
+    static_assert(std::is_floating_point_v<T> && kRealsOf<Value> % 2 == 0);
+    return kRealsOf<Value> % kPackWords == 0 ? kPackWords : 2;
+  }
+
+  /// Of a real within a GPU's tile of whole packs.
+  LATKO_INLINE static int offset(const Site& site, int index) {
+    const int within = index & (kPackWords - 1);
+    return (index - within) * kTileCells + (site.cell & (kTileCells - 1)) * kPackWords + within;
   }
 };
 
