@@ -1,8 +1,8 @@
 latko_add_library(
   operators KERNELS
   USES latko::io
-  SOURCES src/action src/gauge src/hop src/measure src/mobius src/smearing src/staggered
-          src/wilson)
+  SOURCES src/action src/gauge src/hop src/measure src/mobius src/representation src/smearing
+          src/staggered src/wilson)
 target_include_directories(latko_operators PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # Each further argument is a precision and a link format, and costs a file of build time.

@@ -56,7 +56,22 @@ std::string Group::word() const { return word_for(name_); }
 bool Group::is_special_unitary() const { return name_.substr(0, 3) == "SU("; }
 
 int dimension_of(Representation rep, Group group) {
-  return detail::with_fermions(group, rep, [](auto traits) { return decltype(traits)::kColors; });
+  return detail::with_group(group, [&](auto traits) {
+    using G = decltype(traits);
+    constexpr int kN = G::kColors;
+    if (rep == Representation::fundamental) return kN;
+    if (rep == Representation::adjoint) return G::kGenerators;
+    if (rep == Representation::symmetric) return kN * (kN + 1) / 2;
+    // Ω itself does not transform, and is left out unless it is all that there is.
+    return kN * (kN - 1) / 2 - (G::kIsSymplectic && kN > 2 ? 1 : 0);
+  });
+}
+
+bool is_real(Representation rep, Group group) {
+  if (rep == Representation::fundamental) return false;
+  return rep == Representation::adjoint ||
+         (rep == Representation::antisymmetric && group.colors() == 4) ||
+         detail::with_group(group, [](auto traits) { return decltype(traits)::kIsSymplectic; });
 }
 
 }  // namespace latko

@@ -36,11 +36,13 @@ class Group {
 /// Those that this build has.
 std::vector<Group> built_groups();
 
-/// The adjoint link is the real matrix 2 tr(T^a U T^b U†). The generators are half the Pauli or
-/// Gell-Mann matrices, in their usual order.
-enum class Representation { fundamental, adjoint };
+/// docs/conventions.md has the matrix R(U) by which a link acts in each.
+enum class Representation { fundamental, adjoint, symmetric, antisymmetric };
 
-/// The number of colour components of a fermion. Throws an InputError if latko lacks the pair.
+/// The number of colour components of a fermion.
 int dimension_of(Representation rep, Group group);
+
+/// Whether every R(U) is a real matrix.
+bool is_real(Representation rep, Group group);
 
 }  // namespace latko

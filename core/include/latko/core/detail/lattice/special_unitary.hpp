@@ -13,6 +13,15 @@ struct SpecialUnitary {
   static constexpr int kColors = N;
   static constexpr char kLetters[] = {'S', 'U', '(', '0' + N, ')'};
   static constexpr std::string_view kName{kLetters, sizeof kLetters};
+  static constexpr int kGenerators = N * N - 1;
+  /// Whether U Ω Uᵀ = Ω for an antisymmetric Ω.
+  static constexpr bool kIsSymplectic = N == 2;
+
+  /// The orthogonal projection to the Lie algebra.
+  template <class V>
+  LATKO_INLINE static ColorMatrix<V, N> to_algebra(const ColorMatrix<V, N>& m) {
+    return traceless_antihermitian(m);
+  }
 
   /// |U U† − 1|² + |last row − that of an SU(N) matrix|²
   template <class V>
