@@ -9,6 +9,7 @@ struct CloverDiagonal : SiteDiagonalOf<CloverDiagonal, T> {
   Field<RealOf<T>> inverted;
   std::optional<CloverBuilder> builder;  // in the term that the others are made from
   double log_determinant = 0;
+  SiteMultiplier<T> multiplier;
 
   CloverDiagonal() = default;
   CloverDiagonal(const CloverDiagonal<double>& exact, const SplitGrid* grid) {
@@ -25,9 +26,8 @@ struct CloverDiagonal : SiteDiagonalOf<CloverDiagonal, T> {
   std::optional<SiteFactor<T>> factor(Inverse inverse) const override {
     return SiteFactor<T>{1, inverse == Inverse::yes ? &inverted : &term};
   }
-  void apply(const Field<T>& out, const Field<T>& in, Inverse inverse,
-             Dagger /*hermitian*/) override {
-    apply_clover_term(out, *factor(inverse)->blocks, in);
+  void apply(const Field<T>& out, const Field<T>& in, Inverse inverse, Dagger dagger) override {
+    multiplier.apply(out, *factor(inverse), in, dagger);
   }
 
   void update([[maybe_unused]] const GaugeField& gauge) override {

@@ -122,21 +122,6 @@ struct InvertClover {
   }
 };
 
-template <class T, int N>
-struct ApplyClover {
-  using Psi = Spinor<Lanes<RealOf<T>>, N>;
-  FieldAccess<T> out;
-  FieldAccess<RealOf<T>> chunks;
-  FieldAccess<T> in;
-
-  LATKO_INLINE void operator()(const Work& work) const {
-    Psi product{};
-    detail::add_clover_product(product, chunks, work.site,
-                               in.template load<Psi>(work.site, work.member));
-    out.store(work.site, work.member, product);
-  }
-};
-
 template <class T>
 int fermion_colors(const Field<T>& clover) {
   const auto colors = static_cast<int>(std::lround(std::sqrt(clover.shape().reals / 8.0)));
@@ -214,20 +199,8 @@ Field<double> invert_clover_term(const Field<double>& clover) {
 
 template <class T>
 void apply_clover_term(const Field<T>& out, const Field<RealOf<T>>& clover, const Field<T>& in) {
-  const int colors = fermion_colors(clover.checkerboard(out.parity()));
-  FieldShape shape = out.shape();
-  shape.reals = spinor_shape(colors).reals;
-  detail::require_shape("the clover term", out, clover.geometry(), shape);
-  detail::require_shape("the clover term", in, clover.geometry(), shape);
-  const KernelInfo cost{"clover", out.local_reals() * (8 * colors - 3),
-                        2 * out.local_bytes() + clover.checkerboard(out.parity()).local_bytes()};
-  using Kinds = std::conditional_t<std::is_same_v<T, Half>, detail::TraitList<detail::Su3>,
-                                   detail::FermionKinds>;
-  detail::with_colors<Kinds>(colors, [&](auto n) {
-    detail::for_each_site<Lanes<RealOf<T>>>(
-        cost, out.sites(),
-        ApplyClover<T, n>{out.access(), clover.access().in_chunks(kCloverChunk), in.access()});
-  });
+  SiteMultiplier<T>().apply(out, {1, &clover}, in);
+  synchronize();  // it may use a work field
 }
 
 template void apply_clover_term(const Field<double>&, const Field<double>&, const Field<double>&);

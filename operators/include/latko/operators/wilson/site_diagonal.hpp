@@ -2,16 +2,9 @@
 
 #include <optional>
 
-#include <latko/operators/linear_operator.hpp>
+#include <latko/operators/wilson/site_factor.hpp>
 
 namespace latko {
-
-/// A number, times blocks in the order of clover_term.hpp unless those are null.
-template <class T>
-struct SiteFactor {
-  double number = 1;
-  const Field<RealOf<T>>* blocks = nullptr;
-};
 
 /// The part A of a Wilson-type operator D = A − H / 2 that stays on a site, in precision T: a mass,
 /// a clover term, a twisted mass. A new one derives from SiteDiagonalOf.
@@ -23,7 +16,7 @@ class SiteDiagonal {
   /// out = A in, or A⁻¹ in, on one checkerboard. `out` may be `in` itself.
   virtual void apply(const Field<T>& out, const Field<T>& in, Inverse inverse, Dagger dagger) = 0;
 
-  /// The same matrix as a factor, if it is Hermitian. The hop's kernel then applies it for free.
+  /// The same matrix as a factor, if it has that form. The hop's kernel can then apply it.
   virtual std::optional<SiteFactor<T>> factor(Inverse /*inverse*/) const { return std::nullopt; }
 
   /// Takes new links in place. For double precision only.

@@ -56,6 +56,14 @@ auto with_fermions(Group group, Representation rep, const Function& function) {
                     group.name());
 }
 
+template <class... Traits>
+constexpr bool has_size(TraitList<Traits...> /*list*/, int colors) {
+  return ((Traits::kColors == colors) || ...);
+}
+
+/// Whether `with_colors` takes this number. Kernels keep fermions of such sizes in registers.
+constexpr bool is_group_size(int colors) { return has_size(Groups{}, colors); }
+
 /// For kernels that depend only on the number of colours. `function` gets it as a constant.
 template <class List = Groups, class Function>
 auto with_colors(int colors, const Function& function) {
