@@ -19,11 +19,19 @@ function(add_hop_kernels family arguments)
   set(offers "${offers}" PARENT_SCOPE)
 endfunction()
 
-add_hop_kernels(
-  wilson WilsonArguments
-  double-Su3Whole double-Su3TwoRows double-Su3Adjoint double-Su2Whole double-Su2Adjoint
-  float-Su3Whole float-Su3TwoRows float-Su3Adjoint float-Su2Whole float-Su2Adjoint
-  Half-Su3Whole Half-Su3TwoRows)
+# The Wilson formats of each group's fermions.
+set(formats_su2 Su2Whole Su2Adjoint Real1Blocks)
+set(formats_su3 Su3Whole Su3TwoRows Real4Blocks Complex3Blocks)
+foreach(group su2 su3)
+  string(TOLOWER "${LATKO_WITHOUT_GROUPS}" left_out)
+  if(NOT left_out MATCHES ${group})
+    foreach(format ${formats_${group}})
+      list(APPEND wilson_kernels double-${format} float-${format})
+    endforeach()
+  endif()
+endforeach()
+list(REMOVE_DUPLICATES wilson_kernels)
+add_hop_kernels(wilson WilsonArguments ${wilson_kernels} Half-Su3Whole Half-Su3TwoRows)
 add_hop_kernels(
   staggered StaggeredArguments
   double-NaiveWhole double-NaivePhase double-HisqWhole double-HisqPhase

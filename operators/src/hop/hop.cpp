@@ -25,11 +25,13 @@ bool has_kernel(const HopLinks& links) {
 template <class T>
 detail::HopState<T>::HopState(const HopLinks& source)
     : format(source.format(kPrecisionOf<T>)),
+      colors(source.blocks.colors),
+      kind(source.kind),
       boundary(source.options.boundary),
       halo(source.exact[0].field.geometry(), format.far == LinkCode::none ? 1 : 3) {
   require(has_kernel<T>(source),
           "this build has no hop kernel in {} precision for these links of {} colours{}",
-          name_of(kPrecisionOf<T>), format.colors,
+          name_of(kPrecisionOf<T>), colors,
           std::is_same_v<T, Half> && format.stencil == StencilKind::wilson
               ? "; half is for unitary, fundamental SU(3) links"
               : "; see the CMake option LATKO_KERNELS");
@@ -75,7 +77,12 @@ const Geometry& Hop<T>::geometry() const {
 
 template <class T>
 int Hop<T>::colors() const {
-  return state_->format.colors;
+  return state_->colors;
+}
+
+template <class T>
+GaugeKind Hop<T>::kind() const {
+  return state_->kind;
 }
 
 template <class T>

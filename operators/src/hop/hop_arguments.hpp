@@ -5,6 +5,7 @@
 #include "halo_overlap.hpp"
 #include "link_formats.hpp"
 #include "spinor_output.hpp"
+#include "wilson/clover_site.hpp"
 
 namespace latko::detail {
 
@@ -35,16 +36,16 @@ struct WilsonArguments {
   FieldAccess<T> in;
   FieldAccess<LinkStorage<T>> links;
   Real forward_sign;  // the forward hop projects with 1 + forward_sign γ
-  /// What the stored links lack on a step that leaves this rank's block. A real link lacks its
-  /// phase φ. A link φ U rebuilt from two rows gets conj(φ)² times the last row of U, so that row
-  /// lacks φ / conj(φ)².
+  /// What the stored links lack on a step that leaves this rank's block. A link of two indices
+  /// lacks its phase φ. A link φ U rebuilt from two rows gets conj(φ)² times the last row of U, so
+  /// that row lacks φ / conj(φ)².
   Array<Complex<Real>, kDirections> missing_factor = {};
-  FieldAccess<Real> clover = {};  // in chunks; data is null if there is none
-  bool clover_on_addend = false;
+  FactorAccess<Real> factor = {};  // not for links in blocks
+  bool factor_on_addend = false;
   const Real* slice_table = nullptr;  // of a SliceMatrix that follows the hop, or null
   int slices = 0;
-  FieldAccess<T> before_clover = {};  // where the link format has parts
-  unsigned skipped_directions = 0;    // a bit for each
+  int parts = 1;                    // the blocks in a row of a link
+  unsigned skipped_directions = 0;  // a bit for each
 };
 
 template <class T>

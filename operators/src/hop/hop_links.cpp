@@ -21,7 +21,7 @@ LATKO_INLINE double encoded_phase(const ColorMatrix<double, 3>& u) {
   return std::tan(std::atan2(phase.im, phase.re) / 4);
 }
 
-template <class Fermions>
+template <int N>
 struct GatherLinks {
   FieldAccess<double> out;
   GhostAccess links;
@@ -32,24 +32,21 @@ struct GatherLinks {
   double factor;
 
   LATKO_INLINE void operator()(const Work& work) const {
-    using Link = typename Fermions::template Link<double>;
+    using Link = ColorMatrix<double, N>;
     const int direction = work.member;
     const int mu = direction / 2;
     const bool forward = direction % 2 == 0;
     const Coordinate x = layout.coordinate(work.site);
     const Link link = links.load<Link>(layout, x + along(mu, forward ? 0 : -steps), mu);
-    auto u = Fermions::represent(forward ? link : adjoint(link));
-    if constexpr (!Fermions::kIsReal) {
-      const double sign = is_staggered ? (forward ? 1 : -1) * phases.staggered_sign(x, mu) : 1;
-      u = sign * factor * phases.of_boundary(x, direction, steps) * u;
-      if constexpr (Fermions::kColors == 3) {
-        if (out.reals == kPhaseReals) u[2][0].re = encoded_phase(u);
-      }
+    const double sign = is_staggered ? (forward ? 1 : -1) * phases.staggered_sign(x, mu) : 1;
+    Link u =
+        sign * factor * phases.of_boundary(x, direction, steps) * (forward ? link : adjoint(link));
+    if constexpr (N == 3) {
+      if (out.reals == kPhaseReals) u[2][0].re = encoded_phase(u);
     }
-    constexpr int kStride = Fermions::kIsReal ? 2 : 1;
     LATKO_UNROLL
-    for (int i = 0; i < kRealsOf<decltype(u)> / kStride; ++i) {
-      if (i < out.reals) out.element(work.site, direction, i) = real_at(u, kStride * i);
+    for (int i = 0; i < kRealsOf<Link>; ++i) {
+      if (i < out.reals) out.element(work.site, direction, i) = real_at(u, i);
     }
   }
 };
@@ -111,7 +108,7 @@ void convert_as(StoredLinks<T>& links, const StoredLinks<double>& exact, const H
     using Stored = LinkStorage<T>;
     if (links.field.empty()) {
       links.field = {exact.field.geometry(),
-                     {stored_reals<Stored>(Links::kCode, Links::kColors), kDirections},
+                     {stored_reals<Stored>(Links::kCode, Links::kColors), exact.field.members()},
                      "hop links"};
     }
     if (Links::kCode == LinkCode::two_rows_and_phase) {
@@ -128,27 +125,32 @@ void convert_as(StoredLinks<T>& links, const StoredLinks<double>& exact, const H
 
 }  // namespace
 
-HopLinks::HopLinks(StencilKind kind, Group gauge_group, const HopOptions& hop_options,
+HopLinks::HopLinks(StencilKind stencil_kind, GaugeKind gauge_kind, const HopOptions& hop_options,
                    const LinkSource& source)
-    : stencil(kind),
-      group(gauge_group),
+    : stencil(stencil_kind),
+      kind(gauge_kind),
       options(hop_options),
+      blocks(blocks_of(options.rep, kind.group)),
       distance(source.distance),
       size(source.size),
       has_far_(!source.far.empty()) {
   const HopFormat stored = format(Precision::float64);
   const auto allocate = [&](LinkCode code) {
-    return Field<double>(source.near.geometry(),
-                         {stored_reals<double>(code, stored.colors), kDirections}, "hop links");
+    return Field<double>(
+        source.near.geometry(),
+        {stored_reals<double>(code, stored.colors), blocks.shape(kDirections).vectors},
+        "hop links");
   };
   exact[0].field = allocate(stored.near);
   if (has_far_) exact[1].field = allocate(stored.far);
-  Ghosts ghosts;
-  update(source, ghosts);
-  synchronize();  // the kernels read the ghosts
+  if (options.rep != Representation::fundamental)
+    map_.emplace(source.near.geometry().communicator(), kind.group, options.rep, blocks);
+  LinkWork work;
+  update(source, work);
+  synchronize();  // the kernels read the work fields
 }
 
-void HopLinks::update(const LinkSource& source, Ghosts& ghosts) {
+void HopLinks::update(const LinkSource& source, LinkWork& work) {
   require(source.far.empty() != has_far_, "an update cannot add or remove the long links");
   require(distance >= kSinglePrecisionDistance || source.distance < kSinglePrecisionDistance,
           "an operator that was made for unitary links cannot take others; make a new one");
@@ -157,27 +159,31 @@ void HopLinks::update(const LinkSource& source, Ghosts& ghosts) {
     const Field<double>& links = steps == 1 ? source.near : source.far;
     StoredLinks<double>& out = exact[steps / 2];
     const Geometry& geometry = out.field.geometry();
-    require_shape("a hop's update", links, geometry, link_shape(group.colors()));
+    require_shape("a hop's update", links, geometry, link_shape(kind.group.colors()));
     out.scale = out.field.shape().reals == kPhaseReals ? size : 1;
-    with_fermions(group, options.rep, [&](auto fermions) {
-      for_each_site<double>({"hop links", 0, links.local_bytes() + out.local_bytes()},
-                            stencil_range(out.field, links.local_bytes()),
-                            GatherLinks<decltype(fermions)>{out.field.access(),
-                                                            ghosts.fetch(links, steps),
-                                                            geometry.layout(),
-                                                            {geometry, options.boundary},
-                                                            steps,
-                                                            stencil == StencilKind::staggered,
-                                                            1 / out.scale});
+    // The kernel supplies the phases of other representations, whose links may be real.
+    const LinkPhases phases(geometry, map_ ? BoundaryPhases{1.0, 1.0, 1.0, 1.0} : options.boundary,
+                            kind.boundary);
+    const Field<double> gathered =
+        map_ ? work.gathered.get(geometry, {links.shape().reals, kDirections}) : out.field;
+    with_colors(kind.group.colors(), [&](auto n) {
+      for_each_site<double>(
+          {"hop links", 0, links.local_bytes() + gathered.local_bytes()},
+          stencil_range(gathered, links.local_bytes()),
+          GatherLinks<n>{gathered.access(), work.ghosts.fetch(links, steps), geometry.layout(),
+                         phases, steps, stencil == StencilKind::staggered, 1 / out.scale});
     });
+    if (map_) map_->forward(out.field, gathered);
   }
 }
 
 HopFormat HopLinks::format(Precision precision) const {
-  const bool is_real =
-      with_fermions(group, options.rep, [](auto fermions) { return decltype(fermions)::kIsReal; });
-  const int colors = dimension_of(options.rep, group);
-  if (is_real) return {stencil, colors, LinkCode::real};
+  const int colors = blocks.block;
+  if (options.rep != Representation::fundamental) {
+    const bool fits_registers = blocks.is_real && blocks.colors == Su2Adjoint::kColors;
+    return {stencil, colors, blocks.is_real ? LinkCode::real : LinkCode::whole, LinkCode::none,
+            !fits_registers};
+  }
   const double allowed =
       precision == Precision::float64 ? kDoublePrecisionDistance : kSinglePrecisionDistance;
   // A CPU is short of arithmetic as soon as it is short of bandwidth, so it gains nothing.

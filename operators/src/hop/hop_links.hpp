@@ -1,9 +1,11 @@
 // The links as a hop reads them: on each site, one for each of the eight directions, the backward
 // ones already conjugated. A hop then streams through its own checkerboard's links once, and needs
-// no halo for them. Complex links include their boundary phases, and staggered ones their signs.
+// no halo for them. Fundamental links include their boundary phases, and staggered ones their
+// signs. Those that touch an open end are zero.
 #pragma once
 
 #include <latko/comms/detail/lattice/ghosts.hpp>
+#include <latko/core/detail/lattice/scratch.hpp>
 #include <latko/operators/hop/hop_options.hpp>
 
 #include "link_formats.hpp"
@@ -37,20 +39,27 @@ struct StoredLinks {
 template <class T>
 using NearAndFar = std::array<StoredLinks<T>, 2>;
 
+/// The memory that an update works in.
+struct LinkWork {
+  Ghosts ghosts;
+  Scratch<double> gathered;  // the group's own links, on their way to a representation
+};
+
 /// The links in double precision, from which those of the other precisions are made.
 struct HopLinks {
   StencilKind stencil;
-  Group group;
+  GaugeKind kind;
   HopOptions options;
+  MatrixBlocks blocks;
   double distance;
   double size;
   NearAndFar<double> exact;
 
-  HopLinks(StencilKind kind, Group gauge_group, const HopOptions& hop_options,
+  HopLinks(StencilKind stencil_kind, GaugeKind gauge_kind, const HopOptions& hop_options,
            const LinkSource& source);
 
   /// Takes new links in place.
-  void update(const LinkSource& source, Ghosts& ghosts);
+  void update(const LinkSource& source, LinkWork& work);
 
   HopFormat format(Precision precision) const;
 
@@ -61,6 +70,7 @@ struct HopLinks {
 
  private:
   bool has_far_;
+  std::optional<RepresentationMap> map_;
 };
 
 }  // namespace latko::detail

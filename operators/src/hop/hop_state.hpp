@@ -11,17 +11,19 @@ namespace latko::detail {
 template <class T>
 struct HopState {
   HopFormat format;
+  int colors;  // of the fermions
+  GaugeKind kind;
   BoundaryPhases boundary;
   NearAndFar<T> links;
   Halo halo;
   std::optional<HopLinks> exact;  // in double precision, where it takes no memory of its own
-  Ghosts ghosts;                  // of the gauge field, for updates
+  LinkWork work;
 
   explicit HopState(const HopLinks& source);
 
   void update(const LinkSource& source) {
     require(exact.has_value(), "only a hop in double precision takes new links");
-    exact->update(source, ghosts);
+    exact->update(source, work);
     exact->convert(links);
   }
 
@@ -31,7 +33,7 @@ struct HopState {
            const Epilogue<T>& epilogue) {
     require(out.parity() != Parity::all, "a hop acts between checkerboards: use even() and odd()");
     FieldShape shape = out.shape();
-    shape.reals = 2 * format.colors * (Arguments::kStencil == StencilKind::wilson ? kSpins : 1);
+    shape.reals = 2 * colors * (Arguments::kStencil == StencilKind::wilson ? kSpins : 1);
     require_shape("a hop", out, links[0].field.geometry(), shape);
     shape.parity = opposite(shape.parity);
     require_shape("a hop", in, out.geometry(), shape);

@@ -3,6 +3,7 @@
 
 #include <latko/core/detail/lattice/field_access.hpp>
 #include <latko/core/detail/lattice/group_list.hpp>
+#include <latko/operators/detail/gauge/representation_map.hpp>
 
 namespace latko::detail {
 
@@ -28,12 +29,11 @@ template <int N, int Rows = N>
 struct ComplexLinks {
   static constexpr LinkCode kCode = Rows < N ? LinkCode::two_rows : LinkCode::whole;
   static constexpr int kColors = N;
-  static constexpr int kParts = 1;
   static constexpr int kProductFlops = N * (8 * N - 2);
 
   template <class V, class T>
   LATKO_INLINE static ColorMatrix<V, N> load(const FieldAccess<T>& links, const Site& site,
-                                             int direction, int /*part*/ = 0) {
+                                             int direction) {
     const auto stored =
         links.template load<Array<ColorVector<V, N>, Rows>, Reuse::none>(site, direction);
     ColorMatrix<V, N> u;
@@ -50,35 +50,48 @@ struct ComplexLinks {
   }
 };
 
-/// Real links of N colours. Where a whole spinor does not fit in registers, each of `Parts` work
-/// items takes some of the rows.
-template <int N, int Parts = 1>
+template <int N>
 struct RealLinks {
   static constexpr LinkCode kCode = LinkCode::real;
   static constexpr int kColors = N;
-  static constexpr int kParts = Parts;
   static constexpr int kProductFlops = N * (4 * N - 2);
 
-  template <class T>
-  LATKO_INLINE static FieldAccess<T> in_parts(FieldAccess<T> links) {
-    links.members *= Parts;
-    return links;
-  }
-
   template <class V, class T>
-  LATKO_INLINE static auto load(const FieldAccess<T>& links, const Site& site, int direction,
-                                int part) {
-    return in_parts(links).template load<Array<Array<V, N>, N / Parts>, Reuse::none>(
-        site, direction * Parts + part);
+  LATKO_INLINE static auto load(const FieldAccess<T>& links, const Site& site, int direction) {
+    return links.template load<Array<Array<V, N>, N>, Reuse::none>(site, direction);
   }
 };
+
+/// The blocks into which the links of a two-index representation are cut, in order of preference. A
+/// work item has the sums of one row of blocks in its registers, and loops over the columns.
+using BlockKinds = TraitList<RealLinks<5>, RealLinks<4>, RealLinks<3>, RealLinks<1>,
+                             ComplexLinks<5>, ComplexLinks<3>>;
+
+/// Calls `function` with the first kind that a matrix of so many colours can be cut into.
+template <class Function>
+auto with_blocks(int colors, bool is_real, const Function& function) {
+  const auto fits = [&](auto kind) {
+    using Links = decltype(kind);
+    return (Links::kCode == LinkCode::real) == is_real && colors % Links::kColors == 0;
+  };
+  return with_first(BlockKinds{}, fits, function, "latko has no blocks for links of {} colours",
+                    colors);
+}
+
+/// Fundamental links are one block.
+inline MatrixBlocks blocks_of(Representation rep, Group group) {
+  const int colors = dimension_of(rep, group);
+  if (rep == Representation::fundamental) return {colors, colors, false};
+  const bool real = is_real(rep, group);
+  return {colors, with_blocks(colors, real, [](auto kind) { return decltype(kind)::kColors; }),
+          real};
+}
 
 /// A U(3) link as two rows and t = tan(θ / 4), θ being the phase of its determinant. That is at
 /// most 1 in size, and gives exp(iθ) = ((1 + it) / (1 − it))² with no trigonometric function.
 struct PhaseLinks {
   static constexpr LinkCode kCode = LinkCode::two_rows_and_phase;
   static constexpr int kColors = 3;
-  static constexpr int kParts = 1;
 
   template <class V, class T>
   LATKO_INLINE static ColorVector<V, 3> multiply(const FieldAccess<T>& links, const Site& site,
@@ -103,38 +116,44 @@ enum class StencilKind { wilson, staggered };
 /// All that the choice of a hop's kernel depends on, the precision aside.
 struct HopFormat {
   StencilKind stencil;
-  int colors;
+  int colors;                     ///< of a link, or of a block of it
   LinkCode near;                  ///< the links of one step
   LinkCode far = LinkCode::none;  ///< those of three
+  bool is_in_blocks = false;
 
   bool operator==(const HopFormat& other) const {
     return stencil == other.stencil && colors == other.colors && near == other.near &&
-           far == other.far;
+           far == other.far && is_in_blocks == other.is_in_blocks;
   }
 };
 
 /// The same at compile time.
-template <StencilKind Kind, class NearLinks, class FarLinks = NoLinks>
+template <StencilKind Kind, class NearLinks, class FarLinks = NoLinks, bool IsInBlocks = false>
 struct KernelFormat : NearLinks {
   using Near = NearLinks;
   using Far = FarLinks;
-  static constexpr HopFormat kFormat{Kind, Near::kColors, Near::kCode, Far::kCode};
+  static constexpr bool kIsInBlocks = IsInBlocks;
+  static constexpr HopFormat kFormat{Kind, Near::kColors, Near::kCode, Far::kCode, IsInBlocks};
   static constexpr int kReach = Far::kCode == LinkCode::none ? 1 : 3;
   static constexpr int kReals = stored_reals<double>(Near::kCode, Near::kColors);
 };
 
-template <class Fermions, int Parts = 1>
-using WilsonFormat =
-    KernelFormat<StencilKind::wilson,
-                 std::conditional_t<Fermions::kIsReal, RealLinks<Fermions::kColors, Parts>,
-                                    ComplexLinks<Fermions::kColors>>>;
+template <class Links>
+using WholeFormat = KernelFormat<StencilKind::wilson, Links>;
+template <class Links>
+using BlockFormat = KernelFormat<StencilKind::wilson, Links, NoLinks, true>;
 
 // operators/CMakeLists.txt says in which precisions each is compiled.
-using Su3Whole = WilsonFormat<Fundamental<Su3>>;
-using Su2Whole = WilsonFormat<Fundamental<Su2>>;
-using Su3Adjoint = WilsonFormat<Adjoint<Su3>, 2>;
-using Su2Adjoint = WilsonFormat<Adjoint<Su2>>;
-using Su3TwoRows = KernelFormat<StencilKind::wilson, ComplexLinks<3, 2>>;
+using Su2Whole = WholeFormat<ComplexLinks<2>>;
+using Su3Whole = WholeFormat<ComplexLinks<3>>;
+using Su3TwoRows = WholeFormat<ComplexLinks<3, 2>>;
+using Su2Adjoint = WholeFormat<RealLinks<3>>;
+using Real5Blocks = BlockFormat<RealLinks<5>>;
+using Real4Blocks = BlockFormat<RealLinks<4>>;
+using Real3Blocks = BlockFormat<RealLinks<3>>;
+using Real1Blocks = BlockFormat<RealLinks<1>>;
+using Complex5Blocks = BlockFormat<ComplexLinks<5>>;
+using Complex3Blocks = BlockFormat<ComplexLinks<3>>;
 using NaiveWhole = KernelFormat<StencilKind::staggered, ComplexLinks<3>>;
 using NaivePhase = KernelFormat<StencilKind::staggered, PhaseLinks>;
 using HisqWhole = KernelFormat<StencilKind::staggered, ComplexLinks<3>, ComplexLinks<3>>;

@@ -2,20 +2,21 @@
 
 #include <cmath>
 
-#include <latko/core/detail/lattice/site_layout.hpp>
-#include <latko/core/geometry.hpp>
+#include <latko/core/detail/lattice/open_ends.hpp>
 #include <latko/operators/hop/hop_options.hpp>
 
 namespace latko::detail {
 
-/// The phases that a fermion's hop takes, by the global position of its site.
+/// The phases that a fermion's hop takes, by the global position of its site. Open ends give 0.
 struct LinkPhases {
   Coordinate origin;
   Coordinate size;
   Array<Complex<double>, kDimensions> boundary{};
+  OpenEnds ends;
 
-  LinkPhases(const Geometry& geometry, const BoundaryPhases& phases)
-      : origin(geometry.origin()), size(geometry.size()) {
+  LinkPhases(const Geometry& geometry, const BoundaryPhases& phases,
+             TimeBoundary in_time = TimeBoundary::periodic)
+      : origin(geometry.origin()), size(geometry.size()), ends(geometry, in_time) {
     for (int mu = 0; mu < kDimensions; ++mu) {
       require(std::isfinite(std::abs(phases[mu])), "a boundary phase is not a finite number");
       boundary[mu] = {phases[mu].real(), phases[mu].imag()};
@@ -26,6 +27,7 @@ struct LinkPhases {
   /// twice.
   LATKO_INLINE Complex<double> of_boundary(const Coordinate& local, int direction,
                                            int steps) const {
+    if (!ends.lets_quarks_step(local[kTime], direction)) return {0, 0};
     const int mu = direction / 2;
     const bool forward = direction % 2 == 0;
     int beyond = 0;

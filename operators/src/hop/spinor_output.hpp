@@ -6,6 +6,19 @@
 
 namespace latko::detail {
 
+/// N colours of a spinor, from `first` on, which is a multiple of N.
+template <class V, int N, Reuse Hint = Reuse::likely, class T>
+LATKO_INLINE Spinor<V, N> load_colors(const FieldAccess<T>& field, const Site& site, int member,
+                                      int first) {
+  Spinor<V, N> psi;
+  LATKO_UNROLL
+  for (int spin = 0; spin < kSpins; ++spin) {
+    psi[spin] = field.template load_part<ColorVector<V, N>, Hint>(
+        site, member, spin * (field.reals / kSpins) + 2 * first);
+  }
+  return psi;
+}
+
 template <class T>
 struct SpinorOutput {
   FieldAccess<T> out;
@@ -37,8 +50,20 @@ struct SpinorOutput {
     return finish_rows(site, member, 1, 1, Array<Value, 1>{y});
   }
 
-  /// The same for the first `count` of several members, `stride` apart. As the addend may be the
-  /// output, a load after a store would have to wait for it, so all loads come first.
+  /// The same for the colours from `first` on of a spinor with more than those.
+  template <class V, int N>
+  LATKO_INLINE V finish_colors(const Site& site, int member, int first, Spinor<V, N> y) const {
+    y = scale * y;
+    if (has_addend())
+      y += addend_scale * load_colors<V, N, Reuse::none>(addend, site, member, first);
+    LATKO_UNROLL
+    for (int spin = 0; spin < kSpins; ++spin)
+      out.store_part(site, member, spin * (out.reals / kSpins) + 2 * first, y[spin]);
+    return real_dot(y, y);
+  }
+
+  /// As `finish`, for the first `count` of several members, `stride` apart. As the addend may be
+  /// the output, a load after a store would have to wait for it, so all loads come first.
   template <class Value, int Rows>
   LATKO_INLINE LaneOf<Value> finish_rows(const Site& site, int first, int stride, int count,
                                          Array<Value, Rows> y) const {

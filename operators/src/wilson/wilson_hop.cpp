@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "clover_site.hpp"
 #include "hop/hop_state.hpp"
 
 namespace latko {
@@ -22,11 +21,12 @@ detail::HopLinks make_links(const GaugeField& gauge, const HopOptions& options) 
           "recon 13 is for staggered fermions; use 12 or 18");
   if (options.recon == Recon::two_rows) {
     require(gauge.group() == Group(3) && options.rep == Representation::fundamental,
-            "recon 12 is for fundamental SU(3) links; leave it out for SU(2) and the adjoint");
+            "recon 12 is for fundamental SU(3) links; leave it out for other groups and "
+            "representations");
     require(source.distance < detail::kSinglePrecisionDistance,
             "recon 12 needs SU(3) links, but these are off by {}; use recon 18", source.distance);
   }
-  return {detail::StencilKind::wilson, gauge.group(), options, source};
+  return {detail::StencilKind::wilson, gauge.kind(), options, source};
 }
 
 /// The phase of a step that leaves this rank's block: 1 unless it also leaves the lattice.
@@ -50,6 +50,7 @@ detail::WilsonArguments<T> arguments_for(const detail::HopState<T>& hop, const F
                                        in.access(),
                                        hop.links[0].field.access(),
                                        static_cast<Real>(dagger == Dagger::yes ? 1 : -1)};
+  arguments.parts = hop.colors / hop.format.colors;
   for (int direction = 0; direction < detail::kDirections; ++direction) {
     std::complex<double> factor = phase_leaving(geometry, hop.boundary, direction);
     if (hop.format.near == detail::LinkCode::two_rows && factor != 0.0 && factor != 1.0)
@@ -68,24 +69,33 @@ WilsonHop<T>::WilsonHop(const GaugeField& gauge, const HopOptions& options)
 
 template <class T>
 void WilsonHop<T>::update(const GaugeField& gauge) {
+  require(gauge.kind() == this->kind(), "the operator was made for an {} field, not an {} one",
+          this->kind().name(), gauge.kind().name());
   this->state_->update(source_of(gauge));
 }
 
 template <class T>
 void WilsonHop<T>::apply(const Field<T>& out, const Field<T>& in, Dagger dagger,
-                         const Epilogue<T>& epilogue, const CloverFactor<T>& clover) {
-  auto arguments = arguments_for(*this->state_, out, in, dagger, epilogue);
-  if (clover.field != nullptr) {
-    detail::require_shape("a hop's clover term", clover.field->checkerboard(out.parity()),
-                          this->geometry(),
-                          {detail::clover_reals(this->colors()), 1, out.parity()});
-    arguments.clover = clover.field->access().in_chunks(detail::kCloverChunk);
-    arguments.clover_on_addend = clover.term == CloverFactor<T>::addend;
-    detail::with_hop_kernel<T>(this->state_->format, [&](auto kernel) {
-      if (decltype(kernel)::kParts > 1) arguments.before_clover = before_clover_.like(out).access();
-    });
+                         const Epilogue<T>& epilogue, const HopFactor<T>& with) {
+  const bool is_on_addend = with.term == HopFactor<T>::addend;
+  if (is_on_addend && epilogue.addend == nullptr)
+    throw InputError("a hop's factor lacks its addend");
+  Epilogue<T> own = epilogue;
+  if (this->state_->format.is_in_blocks && !with.factor.is_number()) {
+    const Field<T> between = between_.like(out);
+    if (!is_on_addend) {
+      apply(between, in, dagger);
+      return multiplier_.apply(out, with.factor, between, dagger, epilogue);
+    }
+    multiplier_.apply(between, with.factor, *epilogue.addend, dagger);
+    own.addend = &between;
+    return apply(out, in, dagger, own);
   }
-  this->state_->run(arguments, out, in, epilogue);
+  (is_on_addend ? own.addend_scale : own.scale) *= with.factor.number;
+  auto arguments = arguments_for(*this->state_, out, in, dagger, own);
+  arguments.factor = {with.factor, out, dagger};
+  arguments.factor_on_addend = is_on_addend;
+  this->state_->run(arguments, out, in, own);
 }
 
 template <class T>

@@ -33,11 +33,10 @@ struct WilsonSchur : StencilOperator<T> {
   double local_bytes() const { return hop.local_bytes() + diagonal->local_bytes(); }
 
   /// y = A⁻¹ H in
-  void eliminate(const Field<T>& out, const Field<T>& in, Dagger dagger, Epilogue<T> epilogue) {
-    if (const auto inverse = diagonal->factor(Inverse::yes)) {
-      epilogue.scale *= inverse->number;
-      return hop.apply(out, in, dagger, epilogue, {inverse->blocks});
-    }
+  void eliminate(const Field<T>& out, const Field<T>& in, Dagger dagger,
+                 const Epilogue<T>& epilogue) {
+    if (const auto inverse = diagonal->factor(Inverse::yes))
+      return hop.apply(out, in, dagger, epilogue, {*inverse});
     const Field<T> y = epilogue.addend == nullptr ? out : unfused.like(out);
     hop.apply(y, in, dagger, times(epilogue.scale));
     diagonal->apply(y, y, Inverse::yes, dagger);
@@ -52,10 +51,9 @@ struct WilsonSchur : StencilOperator<T> {
   void add_diagonal(const Field<T>& out, const Field<T>& same, double scale, const Field<T>& other,
                     Dagger dagger, Scalars* norms) {
     const auto a = diagonal->factor(Inverse::no);
-    const SiteFactor<T> fused = a.value_or(SiteFactor<T>{});
     if (!a) diagonal->apply(out, same, Inverse::no, dagger);
-    hop.apply(out, other, dagger, times(scale).plus(fused.number, a ? same : out).with_sums(norms),
-              {fused.blocks, CloverFactor<T>::addend});
+    hop.apply(out, other, dagger, times(scale).plus(1, a ? same : out).with_sums(norms),
+              {a.value_or(SiteFactor<T>{}), HopFactor<T>::addend});
   }
 
   /// The Schur form.

@@ -8,67 +8,84 @@
 
 namespace latko::detail {
 
-/// Ghosts is FaceAccess<T> on the boundary, and NoGhosts in the interior.
+/// A spinor, or where the links are in blocks the colours of its block `part`.
+template <class Format, class V, class T>
+LATKO_INLINE Spinor<V, Format::kColors> load_spinor(const FieldAccess<T>& in, const Site& site,
+                                                    int member, [[maybe_unused]] int part) {
+  if constexpr (Format::kIsInBlocks) {
+    return load_colors<V, Format::kColors>(in, site, member, part * Format::kColors);
+  } else {
+    return in.template load<Spinor<V, Format::kColors>>(site, member);
+  }
+}
+
+/// Ghosts is FaceAccess<T> on the boundary, and NoGhosts in the interior. Where the links are in
+/// blocks, a call gives the colours of one `part`.
 template <class T, class Format, class Ghosts>
 struct WilsonStencil {
   using V = Lanes<RealOf<T>>;
   static constexpr int kColors = Format::kColors;
   using Full = Spinor<V, kColors>;
   using Projected = HalfSpinor<V, kColors>;
-  using Part = Spinor<V, kColors / Format::kParts>;
 
   WilsonArguments<T> args;
   Ghosts ghosts;
 
-  LATKO_INLINE Part operator()(const Work& work, int part = 0) const {
+  LATKO_INLINE Full operator()(const Work& work, int part = 0) const {
     // A thread in half precision has too little to load to keep the memory busy by itself.
     if (std::is_same_v<T, Half> && work.member == 0)
       args.links.template prefetch_tile<Format::kReals>(work.site, 0, kDirections);
-    Part sum{};
+    Full sum{};
     add_direction<0>(sum, work, part, args.layout.position(work.site.cell));
     return sum;
   }
 
+  LATKO_INLINE int parts() const { return Format::kIsInBlocks ? args.parts : 1; }
+
   template <int Direction>
-  LATKO_INLINE void add_direction(Part& sum, const Work& work, int part,
+  LATKO_INLINE void add_direction(Full& sum, const Work& work, int part,
                                   const CellPosition& position) const {
     // Only the boundary's kernel can skip directions: the branch would slow that of the interior.
     if (std::is_same_v<Ghosts, NoGhosts> || (args.skipped_directions >> Direction & 1U) == 0)
       add_neighbor<Direction>(sum, work, part, position);
-    if constexpr (Direction + 1 < kDirections) {
-      // Always true, but the branch keeps the compiler from loading far ahead and spilling.
-      if (Format::kParts == 1 || args.links.members > Direction + 1)
-        add_direction<Direction + 1>(sum, work, part, position);
-    }
+    if constexpr (Direction + 1 < kDirections)
+      add_direction<Direction + 1>(sum, work, part, position);
   }
 
   template <int Direction>
-  LATKO_INLINE void add_neighbor(Part& sum, const Work& work, int part,
+  LATKO_INLINE void add_neighbor(Full& sum, const Work& work, int part,
                                  const CellPosition& position) const {
+    const auto row_of = [&](int direction) { return (direction * parts() + part) * parts(); };
     // A thread with large links has no registers for those of the next direction.
-    if constexpr (Format::kParts > 1 && Direction + 1 < kDirections) {
-      Format::in_parts(args.links)
-          .template prefetch_tile<Format::kReals / Format::kParts>(
-              work.site, (Direction + 1) * Format::kParts + part, 1);
+    if constexpr (Format::kIsInBlocks && Direction + 1 < kDirections) {
+      args.links.template prefetch_tile<Format::kReals>(work.site, row_of(Direction + 1), parts());
     }
     const Step step = args.layout.step(position, Direction);
     const V sign = broadcast<V>(Direction % 2 == 0 ? args.forward_sign : -args.forward_sign);
-    Projected half = projected_neighbor<Direction>(work, position, step, sign);
-    auto u = Format::template load<V>(args.links, work.site, Direction, part);
-    if constexpr (Format::kCode == LinkCode::two_rows) {
-      supply_factor<Direction>(u[kColors - 1], work.site, step);
-    } else if constexpr (Format::kCode == LinkCode::real) {
-      supply_factor<Direction>(half[0], work.site, step);
-      supply_factor<Direction>(half[1], work.site, step);
+    LATKO_UNROLL_BY(1)
+    for (int column = 0; column < parts(); ++column) {
+      Projected half = projected_neighbor<Direction>(work, column, position, step, sign);
+      auto u = Format::template load<V>(args.links, work.site, row_of(Direction) + column);
+      if constexpr (Format::kCode == LinkCode::two_rows) {
+        supply_factor<Direction>(u[kColors - 1], work.site, step);
+      } else if constexpr (Format::kIsInBlocks || Format::kCode == LinkCode::real) {
+        supply_factor<Direction>(half[0], work.site, step);
+        supply_factor<Direction>(half[1], work.site, step);
+      }
+      if constexpr (Format::kIsInBlocks) {
+        args.links.template prefetch<Format::kReals, Cache::second>(work.site,
+                                                                    row_of(Direction + 1) + column);
+      } else {
+        prefetch<Direction>(work, step);
+      }
+      add_expanded<Direction / 2>(sum, sign, 0, u * half[0]);
+      add_expanded<Direction / 2>(sum, sign, 1, u * half[1]);
+      complete_here(sum);
     }
-    if (part == 0) prefetch<Direction>(work, step);
-    add_expanded<Direction / 2>(sum, sign, 0, u * half[0]);
-    add_expanded<Direction / 2>(sum, sign, 1, u * half[1]);
-    complete_here(sum);
   }
 
   template <int Direction>
-  LATKO_INLINE Projected projected_neighbor(const Work& work,
+  LATKO_INLINE Projected projected_neighbor(const Work& work, int part,
                                             [[maybe_unused]] const CellPosition& position,
                                             const Step& step, const V& sign) const {
     constexpr int kMu = Direction / 2;
@@ -82,13 +99,14 @@ struct WilsonStencil {
     Projected half{};
     if (has_locals) {
       const Site site = layout.neighbor<V>(work.site, step, Direction);
-      half = project<kMu>(args.in.template load<Full>(site, work.member), sign);
+      half = project<kMu>(load_spinor<Format, V>(args.in, site, work.member, part), sign);
       layout.align_lanes(half, work.site, step, Direction);
     }
     if constexpr (!std::is_same_v<Ghosts, NoGhosts>) {
       if (has_ghosts) {
         ghosts.load(half, layout,
-                    {Direction, layout.face_index(position, kMu), work.site.lane, work.member});
+                    {Direction, layout.face_index(position, kMu), work.site.lane,
+                     work.member * parts() + part});
       }
     }
     return half;
@@ -128,8 +146,8 @@ struct WilsonStencil {
   }
 };
 
-/// Projects the cells on the rank's surface into the send buffer.
-template <class T, int N>
+/// Projects the cells on the rank's surface into the send buffer. A member is a spinor, or a part.
+template <class T, class Format>
 struct PackFaces {
   using V = Lanes<RealOf<T>>;
 
@@ -137,13 +155,15 @@ struct PackFaces {
   FieldAccess<T> in;
   FaceAccess<T> send;
   RealOf<T> forward_sign;
+  int parts;
 
   LATKO_INLINE void operator()(const Work& work) const {
-    pack<0>(work, in.template load<Spinor<V, N>>(work.site, work.member));
+    const int count = Format::kIsInBlocks ? parts : 1;
+    pack<0>(work, load_spinor<Format, V>(in, work.site, work.member / count, work.member % count));
   }
 
   template <int Direction>
-  LATKO_INLINE void pack(const Work& work, const Spinor<V, N>& psi) const {
+  LATKO_INLINE void pack(const Work& work, const Spinor<V, Format::kColors>& psi) const {
     if constexpr (Direction + 1 < kDirections) {
       if (work.position >= send.faces.first_position[Direction + 1]) {
         pack<Direction + 1>(work, psi);

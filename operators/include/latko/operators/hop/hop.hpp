@@ -3,6 +3,7 @@
 #include <memory>
 
 #include <latko/comms/split_grid.hpp>
+#include <latko/core/lattice/gauge_kind.hpp>
 #include <latko/operators/hop/epilogue.hpp>
 #include <latko/operators/hop/hop_options.hpp>
 
@@ -34,6 +35,8 @@ class Hop {
   const Geometry& geometry() const;
   /// Of the fermions.
   int colors() const;
+  /// Of the gauge field.
+  GaugeKind kind() const;
   /// The furthest that it hops: 1 or 3.
   int reach() const;
   /// Of the links that hop furthest.

@@ -1,23 +1,26 @@
 #pragma once
 
 #include <latko/operators/hop/hop.hpp>
-#include <latko/operators/linear_operator.hpp>
 #include <latko/operators/slice_matrix.hpp>
+#include <latko/operators/wilson/site_factor.hpp>
 
 namespace latko {
 
-/// A clover term (see clover_term.hpp) that multiplies one of the two terms of an Epilogue.
+/// A factor that multiplies one of the two terms of an Epilogue. A hop with a dagger takes its
+/// adjoint.
 template <class T>
-struct CloverFactor {
+struct HopFactor {
   enum Term { result, addend };
 
-  const Field<RealOf<T>>* field = nullptr;
+  SiteFactor<T> factor = {};
   Term term = result;
 };
 
 /// The hopping term of the Wilson operator, from one checkerboard to the other:
 ///
 ///     H ψ(x) = Σ_μ [ (1 − γ_μ) U_μ(x) ψ(x+μ) + (1 + γ_μ) U_μ(x−μ)† ψ(x−μ) ]
+///
+/// With open boundaries it leaves out each term in which x or its neighbour lies on an end.
 template <class T>
 class WilsonHop : public Hop<T> {
  public:
@@ -30,7 +33,7 @@ class WilsonHop : public Hop<T> {
 
   /// y = H in. `out` and `in` are spinor sets on opposite checkerboards.
   void apply(const Field<T>& out, const Field<T>& in, Dagger dagger = Dagger::no,
-             const Epilogue<T>& epilogue = {}, const CloverFactor<T>& clover = {});
+             const Epilogue<T>& epilogue = {}, const HopFactor<T>& with = {});
 
   /// y = the one term of H in that reads ψ(x+μ), for direction 2μ, or ψ(x−μ), for 2μ + 1.
   void apply_direction(const Field<T>& out, const Field<T>& in, int direction,
@@ -43,7 +46,9 @@ class WilsonHop : public Hop<T> {
                   Dagger dagger = Dagger::no, const Epilogue<T>& epilogue = {});
 
  private:
-  detail::Scratch<T> before_clover_;
+  // For links in blocks, whose kernel has too few colours at hand to apply a factor.
+  SiteMultiplier<T> multiplier_;
+  detail::Scratch<T> between_;
 };
 
 }  // namespace latko
