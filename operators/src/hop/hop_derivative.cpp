@@ -5,6 +5,7 @@
 #include <latko/core/detail/lattice/site_loop.hpp>
 
 #include "gauge/force_sink.hpp"
+#include "link_formats.hpp"
 #include "link_phases.hpp"
 #include "wilson/spin_projection.hpp"
 
@@ -19,74 +20,82 @@ using V = Lanes<double>;
 
 /// As 1 + s γ_μ = h† h for the projection h to half spinors, the link of the representation has the
 /// derivative Σ h₋y(x) h₋x(x+μ)† + h₊x(x) h₊y(x+μ)†, times the conjugate of its boundary phase.
-template <class Fermions>
+/// A member is a block of N × N of those, and goes to a ForceSink or a BlockSink.
+template <int N, class Sink>
 struct WilsonOuterProducts {
-  using Link = ColorMatrix<V, Fermions::Group::kColors>;
-  using Vector = ColorVector<V, Fermions::kColors>;
-  // A small real derivative is cheaper to sum as it is, and to take to the group once.
-  static constexpr bool kSumsReals = Fermions::kIsReal && Fermions::Group::kColors == 2;
-  using Products = std::conditional_t<kSumsReals, Matrix<V, Fermions::kColors>, Link>;
+  using Vector = ColorVector<V, N>;
 
   detail::SiteLayout layout;
-  detail::ForceSink sink;
-  FieldAccess<double> links;
-  FieldAccess<double> y;  // a member is one spin
+  Sink sink;
+  FieldAccess<double> y;  // a member is N colours of one spin
   FieldAccess<double> x;
   int spinors;
+  int parts;
   detail::LinkPhases phases;
 
   LATKO_INLINE void operator()(const Work& work) const {
-    const int mu = work.member;
+    const int count = std::is_same_v<Sink, detail::ForceSink> ? 1 : parts;
+    const int mu = work.member / (count * count);
+    const int row = work.member / count % count;
+    const int column = work.member % count;
     const detail::CellPosition position = layout.position(work.site.cell);
     const Displaced<V> here(layout, position, work.site.lane, {});
     const Displaced<V> next(layout, position, work.site.lane, along(mu, 1));
     const auto phase = detail::for_each_lane<V>(
         layout, position, work.site,
         [&](const Coordinate& site) { return conj(phases.of_boundary(site, 2 * mu, 1)); });
-    Link u{};
-    if constexpr (Fermions::kIsReal && !kSumsReals) u = links.load<Link>(work.site, mu);
-    Products products{};
-    for (int spinor = 0; spinor < spinors; ++spinor) {
-      LATKO_UNROLL_BY(Fermions::kColors < 8 ? 2 : 1)
+    ColorMatrix<V, N> sum{};
+    for (int first = 0; first < spinors * kSpins * count; first += kSpins * count) {
+      LATKO_UNROLL_BY(N < 4 ? 2 : 1)
       for (int a = 0; a < 2; ++a) {
-        add(products, u, phase * half(y, here, spinor, mu, a, -1),
-            half(x, next, spinor, mu, a, -1));
-        add(products, u, phase * half(x, here, spinor, mu, a, 1), half(y, next, spinor, mu, a, 1));
+        add_outer_product(sum, phase * half(y, here, first + row, count, mu, a, -1),
+                          half(x, next, first + column, count, mu, a, -1));
+        add_outer_product(sum, phase * half(x, here, first + row, count, mu, a, 1),
+                          half(y, next, first + column, count, mu, a, 1));
       }
     }
-    if constexpr (kSumsReals) {
-      u = links.load<Link>(work.site, mu);
-      Link sum{};
-      LATKO_UNROLL
-      for (int a = 0; a < Fermions::kColors; ++a)
-        Fermions::add_row_derivative(sum, u, a, products[a]);
-      sink.put(work, sum);
-    } else {
-      sink.put(work, products);
-    }
+    sink.put(work, sum);
   }
 
-  LATKO_INLINE static void add(Products& sum, [[maybe_unused]] const Link& u, const Vector& a,
-                               const Vector& b) {
-    if constexpr (kSumsReals) {
-      LATKO_UNROLL
-      for (int i = 0; i < kRealsOf<Products>; ++i)
-        real_at(sum, i) += real_dot(a[i / Fermions::kColors], b[i % Fermions::kColors]);
-    } else {
-      Fermions::add_link_derivative(sum, u, a, b);
-    }
-  }
-
+  /// Of the spins that are the members `first`, `first` + `stride`, and so on.
   LATKO_INLINE static Vector half(const FieldAccess<double>& field, const Displaced<V>& site,
-                                  int spinor, int mu, int a, double sign) {
+                                  int first, int stride, int mu, int a, double sign) {
     const Complex<double> turn =
         detail::add_turned<double>({}, sign, detail::quarter_turns(mu, a), {1, 0});
-    auto h = site.load<Vector>(field, kSpins * spinor + a);
-    h += broadcast<V>(turn) *
-         site.load<Vector>(field, kSpins * spinor + detail::partner_spin(mu, a));
+    auto h = site.load<Vector>(field, first + stride * a);
+    h +=
+        broadcast<V>(turn) * site.load<Vector>(field, first + stride * detail::partner_spin(mu, a));
     return h;
   }
 };
+
+/// Stores a block of the derivative with respect to R(U).
+template <bool IsReal>
+struct BlockSink {
+  FieldAccess<double> field;
+
+  template <int N>
+  LATKO_INLINE void put(const Work& work, const ColorMatrix<V, N>& block) const {
+    Array<V, (IsReal ? 1 : 2) * N * N> reals;
+    LATKO_UNROLL
+    for (int i = 0; i < kRealsOf<decltype(reals)>; ++i)
+      reals[i] = real_at(block, IsReal ? 2 * i : i);
+    field.store(work.site, work.member, reals);
+  }
+};
+
+template <int N, class Sink>
+void take_outer_products(const Sink& sink, const Field<double>& out, double out_bytes,
+                         const Field<double>& y, const Field<double>& x,
+                         const detail::LinkPhases& phases) {
+  const double input_bytes = 2 * x.local_bytes();
+  const detail::SiteRange range = detail::stencil_range(out, input_bytes);
+  detail::for_each_site<V, N == 2 ? 2 : 1>(
+      {"wilson force", 16.0 * out.local_reals() * x.members(), input_bytes + out_bytes}, range,
+      WilsonOuterProducts<N, Sink>{out.geometry().layout(), sink, y.access().in_chunks(2 * N),
+                                   x.access().in_chunks(2 * N), x.members(),
+                                   x.shape().reals / (2 * kSpins * N), phases});
+}
 
 /// 2 η x(x) x(x + steps μ)† times the conjugate boundary phase, with a minus sign on the even
 /// sites.
@@ -126,31 +135,32 @@ void WilsonHopDerivative::add(const ForceTarget& target, const GaugeField& gauge
   const FieldShape shape{spinor_shape(colors).reals, x.vectors(), Parity::all, x.shape().slices};
   detail::require_shape("a hop's force", x, gauge.geometry(), shape);
   detail::require_shape("a hop's force", y, gauge.geometry(), shape);
-  const bool is_adjoint = options_.rep == Representation::adjoint;
   const Field<double> padded_x = ghost_padding_.pad(0, x);
   const Field<double> padded_y = ghost_padding_.pad(1, y);
-  const Field<double> links = is_adjoint ? ghost_padding_.pad(2, gauge.links()) : Field<double>();
   const Geometry& geometry = ghost_padding_.geometry();
-  ghost_padding_.collect(target, [&](const ForceTarget& sum) {
-    const double input_bytes = 2 * padded_x.local_bytes();
-    const detail::SiteRange range = detail::stencil_range(sum.field, input_bytes);
-    const double outer_flops =
-        colors == 8 ? 4 * detail::product_flops(3) : (is_adjoint ? 4.0 : 8.0) * colors * colors;
-    const KernelInfo cost{
-        "wilson force", range.sites() * kDimensions * x.members() * 4 * outer_flops,
-        input_bytes + detail::bytes_of(sum, is_adjoint) + (is_adjoint ? links.local_bytes() : 0)};
-    detail::with_fermions(gauge.group(), options_.rep, [&](auto fermions) {
-      detail::for_each_site<V, decltype(fermions)::Group::kColors == 2 ? 2 : 1>(
-          cost, range,
-          WilsonOuterProducts<decltype(fermions)>{geometry.layout(),
-                                                  {sum, geometry, gauge.colors()},
-                                                  links.access(),
-                                                  padded_y.access().in_chunks(2 * colors),
-                                                  padded_x.access().in_chunks(2 * colors),
-                                                  x.members(),
-                                                  {geometry, options_.boundary}});
+  const detail::LinkPhases phases(geometry, options_.boundary, gauge.boundary());
+  if (options_.rep == Representation::fundamental) {
+    return ghost_padding_.collect(target, [&](const ForceTarget& sum) {
+      detail::with_colors(colors, [&](auto n) {
+        take_outer_products<n>(detail::ForceSink(sum, geometry, colors), sum.field,
+                               detail::bytes_of(sum), padded_y, padded_x, phases);
+      });
     });
+  }
+  const detail::MatrixBlocks blocks = detail::blocks_of(options_.rep, gauge.group());
+  if (!map_) map_.emplace(geometry.communicator(), gauge.group(), options_.rep, blocks);
+  const Field<double> represented_bar = represented_bar_.get(geometry, blocks.shape(kDimensions));
+  detail::with_blocks(colors, blocks.is_real, [&](auto kind) {
+    using Links = decltype(kind);
+    take_outer_products<Links::kColors>(
+        BlockSink<Links::kCode == detail::LinkCode::real>{represented_bar.access()},
+        represented_bar, represented_bar.local_bytes(), padded_y, padded_x, phases);
   });
+  const Field<double> links = ghost_padding_.pad(2, gauge.links());
+  const Field<double> links_bar = links_bar_.like(gauge.links());
+  ghost_padding_.compute(
+      links_bar, [&](const Field<double>& out) { map_->backward(out, represented_bar, links); });
+  deposit(target, links_bar);
 }
 
 void StaggeredHopDerivative::add(const ForceTarget& target, int steps, const Field<double>& x) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <latko/operators/detail/gauge/ghost_padding.hpp>
+#include <latko/operators/detail/gauge/representation_map.hpp>
 #include <latko/operators/hop/hop_options.hpp>
 
 namespace latko {
@@ -19,6 +20,10 @@ class WilsonHopDerivative {
  private:
   HopOptions options_;
   detail::GhostPadding ghost_padding_;
+  // For fermions with two indices.
+  std::optional<detail::RepresentationMap> map_;
+  detail::Scratch<double> represented_bar_;
+  detail::Scratch<double> links_bar_;
 };
 
 class StaggeredHopDerivative {
