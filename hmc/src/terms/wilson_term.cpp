@@ -99,7 +99,7 @@ class WilsonTerm : public FermionTerm {
     const double csw = fermion.real("csw");
     if (csw == 0) return;
     clover_ = &dynamic_cast<const Wilson&>(matrices_[0]->dirac());
-    collector_.clover.emplace(gauge.geometry(), gauge.colors(), csw, fermion.hop().rep);
+    collector_.clover.emplace(gauge.geometry(), gauge.group(), csw, fermion.hop().rep);
   }
 
   void refresh(const GaugeField& gauge, const RandomKey& key) override {

@@ -40,10 +40,10 @@ void GhostPadding::collect(const ForceTarget& target,
                            const std::function<void(const ForceTarget&)>& kernels) {
   if (!has_padding()) return kernels(target);
   const Field<double> derivative = derivative_.like(target.field);
-  compute(derivative, [&](const Field<double>& sum) {
-    set_zero(sum);
-    kernels(ForceTarget::add_to(sum));
-  });
+  const Field<double> sum = padded_derivative_.get(padded_, derivative.shape());
+  set_zero(sum);
+  kernels(ForceTarget::add_to(sum));
+  slots_.at(0).value().remove_padding(derivative, sum);
   deposit(target, derivative);
 }
 

@@ -53,7 +53,7 @@ std::unique_ptr<SiteDiagonal<double>> make_clover_diagonal(const GaugeField& gau
   auto clover = std::make_unique<CloverDiagonal<double>>();
   clover->term = make_clover_term(gauge, mass, csw, rep);
   clover->inverted = invert_clover_term(clover->term);
-  clover->builder.emplace(gauge.geometry(), mass, csw, rep);
+  clover->builder.emplace(gauge.geometry(), gauge.group(), mass, csw, rep);
   return clover;
 }
 

@@ -1,12 +1,11 @@
-// The spin structure of the clover term, and whole chiral blocks in the order of clover_term.hpp.
+// The spin structure of the clover term.
 #pragma once
 
-#include "clover_site.hpp"
+#include <latko/operators/detail/gauge/clover_leaves.hpp>
+
 #include "spin_projection.hpp"
 
 namespace latko::detail {
-
-inline constexpr int kPlanes = 6;
 
 using SpinBlock = Matrix<Complex<double>, 2>;
 
@@ -28,32 +27,6 @@ inline Array<Array<SpinBlock, kPlanes>, 2> gamma_products(double factor) {
     }
   }
   return products;
-}
-
-template <int N>
-using CloverBlock = Array<Lanes<double>, 4 * N * N>;
-
-template <int N>
-LATKO_INLINE CloverBlock<N> load_block(const FieldAccess<double>& chunks, const Site& site,
-                                       int chirality) {
-  constexpr int kReals = kRealsOf<CloverBlock<N>>;
-  CloverBlock<N> block;
-  for (int k = 0; k < kReals; k += kCloverChunk) {
-    const auto chunk = chunks.load<Array<Lanes<double>, kCloverChunk>>(
-        site, (chirality * kReals + k) / kCloverChunk);
-    for (int i = 0; i < kCloverChunk; ++i) block[k + i] = chunk[i];
-  }
-  return block;
-}
-
-template <int Reals>
-LATKO_INLINE void store_block(const FieldAccess<double>& chunks, const Site& site, int chirality,
-                              const Array<Lanes<double>, Reals>& block) {
-  for (int k = 0; k < Reals; k += kCloverChunk) {
-    chunks.store(
-        site, (chirality * Reals + k) / kCloverChunk,
-        Array<Lanes<double>, kCloverChunk>{block[k], block[k + 1], block[k + 2], block[k + 3]});
-  }
 }
 
 }  // namespace latko::detail

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <latko/core/lattice/groups.hpp>
-#include <latko/operators/detail/gauge/ghost_padding.hpp>
+#include <latko/operators/detail/gauge/clover_leaves.hpp>
 
 namespace latko {
 
@@ -9,7 +8,7 @@ namespace latko {
 /// takes them all back to the links at once; see force_target.hpp.
 class CloverDerivative {
  public:
-  CloverDerivative(const Geometry& geometry, int colors, double csw, Representation rep);
+  CloverDerivative(const Geometry& geometry, Group group, double csw, Representation rep);
 
   /// Adds weight × Re y† A x, for two single spinors on all sites.
   void add_product(double weight, const Field<double>& y, const Field<double>& x);
@@ -21,12 +20,10 @@ class CloverDerivative {
   void flush(const ForceTarget& target, const GaugeField& gauge);
 
  private:
-  int colors_;  // of the fermions
   double csw_;
-  Representation rep_;
+  detail::CloverLeaves leaves_;
   Field<double> clover_bar_;
-  Field<double> leaves_bar_;
-  detail::GhostPadding ghost_padding_;
+  Field<double> sums_bar_;
 };
 
 }  // namespace latko

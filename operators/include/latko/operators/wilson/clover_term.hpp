@@ -7,8 +7,7 @@
 // each row after row: the complex entries left of the diagonal, then the real one on it.
 #pragma once
 
-#include <latko/core/lattice/groups.hpp>
-#include <latko/operators/detail/gauge/ghost_padding.hpp>
+#include <latko/operators/detail/gauge/clover_leaves.hpp>
 #include <latko/operators/wilson/site_diagonal.hpp>
 
 namespace latko {
@@ -16,15 +15,14 @@ namespace latko {
 /// Makes the term again and again, and allocates only on its first call.
 class CloverBuilder {
  public:
-  CloverBuilder(const Geometry& geometry, double mass, double csw, Representation rep);
+  CloverBuilder(const Geometry& geometry, Group group, double mass, double csw, Representation rep);
 
   void fill(const Field<double>& clover, const GaugeField& gauge);
 
  private:
   double mass_;
   double csw_;
-  Representation rep_;
-  detail::GhostPadding ghost_padding_;
+  detail::CloverLeaves leaves_;
 };
 
 Field<double> make_clover_term(const GaugeField& gauge, double mass, double csw,

@@ -37,6 +37,7 @@ class GhostPadding {
   Geometry padded_;
   std::vector<std::optional<PaddedField>> slots_;
   Scratch<double> result_;
+  Scratch<double> padded_derivative_;
   Scratch<double> derivative_;
 };
 
