@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include <latko/comms/site_kernel.hpp>
-#include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/operators/propagator.hpp>
 
 namespace latko {
@@ -18,28 +17,45 @@ LATKO_INLINE site::Spinor<N> times_adjoint(const SiteReader<site::Spinor<N>>& s,
   return detail::turned<site::Real>(4 - g.turns[spin], s(x, g.column[spin] * N + color));
 }
 
-/// tr[ A S B† S'† ]
+/// tr[ A S B† S'† ]. The readers take N of a spin's colours at a time.
 template <int N>
 struct MesonTrace {
-  static constexpr double kFlops = 8.0 * kSpins * N * kSpins * N;
-
-  SiteReader<site::Spinor<N>> quark;
-  SiteReader<site::Spinor<N>> antiquark;
+  SiteReader<site::ColorVector<N>> quark;
+  SiteReader<site::ColorVector<N>> antiquark;
+  int colors;
   Gamma a;
   Gamma b;
 
+  double flops() const { return 8.0 * kSpins * colors * kSpins * colors; }
+
   LATKO_INLINE site::Complex operator()(const SitePoint& x) const {
+    const int parts = colors / N;
     site::Complex sum{};
     LATKO_UNROLL_BY(1)
-    for (int j = 0; j < kSpins * N; ++j)
-      sum += dot(antiquark(x, j), a * times_adjoint<N>(quark, x, b, j / N, j % N));
+    for (int source = 0; source < kSpins; ++source) {
+      Array<site::Complex, kSpins> by_sink{};
+      LATKO_UNROLL_BY(1)
+      for (int i = 0; i < colors * parts; ++i) {
+        const auto member = [&](int source_spin, int sink_spin) {
+          return ((source_spin * colors + i / parts) * kSpins + sink_spin) * parts + i % parts;
+        };
+        LATKO_UNROLL
+        for (int sink = 0; sink < kSpins; ++sink) {
+          by_sink[sink] += dot(antiquark(x, member(source, sink)),
+                               quark(x, member(b.column[source], a.column[sink])));
+        }
+      }
+      LATKO_UNROLL
+      for (int sink = 0; sink < kSpins; ++sink)
+        sum += detail::turned<site::Real>(a.turns[sink] + 4 - b.turns[source], by_sink[sink]);
+    }
     return sum;
   }
 };
 
 /// tr[ S S'† ]
 struct StaggeredTrace {
-  static constexpr double kFlops = 8.0 * 3 * 3;
+  static double flops() { return 8.0 * 3 * 3; }
 
   SiteReader<site::ColorVector<3>> quark;
   SiteReader<site::ColorVector<3>> antiquark;
@@ -54,7 +70,7 @@ struct StaggeredTrace {
 /// Both traces hold the diquark D^a_ρβ = ε_abc Σ_α S^bj_αρ (Γ S^ck Γ†)_αβ. The direct one is
 /// tr(T S^ai) Σ_β D^a_ββ, and the exchange is Σ_ρβ (T S^ai)_ρβ D^a_ρβ.
 struct BaryonTraces {
-  static constexpr double kFlops = 8.0 * 6 * kSpins * kSpins * (6 * kSpins + 3);
+  static double flops() { return 8.0 * 6 * kSpins * kSpins * (6 * kSpins + 3); }
 
   SiteReader<site::Spinor<3>> s;
   Gamma g;
@@ -115,7 +131,7 @@ std::vector<ComplexScalars> fourier_sums(const char* label, const Geometry& geom
         p[n][i] = 2 * M_PI * (momenta[correlators.size() + n][i] % size[i]) / size[i];
     }
     const auto sums = sum_by_time_slice(
-        {label, Trace::kFlops}, geometry, LATKO_SITE(x) {
+        {label, trace.flops()}, geometry, LATKO_SITE(x) {
           const site::Complex value = trace(x);
           Array<site::Real, 3> r;
           for (int i = 0; i < 3; ++i) r[i] = x.coordinate(i) - static_cast<double>(source[i]);
@@ -166,26 +182,13 @@ std::vector<ComplexScalars> spinor_meson(const Field<double>& quark, const Field
                                          const GammaPair& pair,
                                          const std::vector<Momentum>& momenta,
                                          const Coordinate& source) {
-  using Reader = SiteReader<site::Spinor<N>>;
-  const Reader s(quark);
+  using Reader = SiteReader<site::ColorVector<N>>;
+  const Reader s(quark.in_slices_of(2 * N));
   // One reader for both lets the profile count the field once.
-  const MesonTrace<N> trace{s,
-                            antiquark.access().data == quark.access().data ? s : Reader(antiquark),
-                            gamma5() * pair.sink, gamma5() * pair.source};
+  const MesonTrace<N> trace{
+      s, antiquark.access().data == quark.access().data ? s : Reader(antiquark.in_slices_of(2 * N)),
+      quark.vectors() / kSpins, gamma5() * pair.sink, gamma5() * pair.source};
   return fourier_sums("mesons", quark.geometry(), trace, momenta, source);
-}
-
-template <int N>
-Scalars midpoint_sums(const Field<double>& solutions) {
-  const SiteReader<site::Spinor<N>> psi(solutions);
-  const int ls = solutions.shape().slices;
-  return sum_by_time_slice(
-      "midpoint", {solutions.geometry(), solutions.vectors()}, LATKO_SITE(x) {
-        const int middle = x.vector * ls + ls / 2;
-        const auto q =
-            projector(gamma5()) * psi(x, middle - 1) + projector(-gamma5()) * psi(x, middle);
-        return real_dot(q, q);
-      });
 }
 
 void check_propagator(const Field<double>& field) {
@@ -207,9 +210,8 @@ std::vector<ComplexScalars> meson_correlators(const Field<double>& quark,
   const auto of_pair = [&](const GammaPair& pair) {
     if (quark.shape().reals == staggered_shape().reals)
       return local_staggered_meson(quark, antiquark, pair, momenta, source);
-    return detail::with_colors<detail::FermionKinds>(quark.vectors() / kSpins, [&](auto n) {
-      return spinor_meson<n>(quark, antiquark, pair, momenta, source);
-    });
+    return (quark.vectors() % 3 == 0 ? spinor_meson<3> : spinor_meson<1>)(quark, antiquark, pair,
+                                                                          momenta, source);
   };
   std::vector<ComplexScalars> means(momenta.size(), ComplexScalars(quark.geometry().size()[kTime]));
   for (const GammaPair& pair : meson.pairs) {
@@ -243,8 +245,21 @@ Scalars midpoint_correlator(const Field<double>& solutions) {
   require(solutions.shape().slices % 2 == 0,
           "the mid-point needs five-dimensional solutions with an even Ls, not {} slice(s)",
           solutions.shape().slices);
-  return detail::with_colors<detail::FermionKinds>(
-      solutions.shape().reals / (2 * kSpins), [&](auto n) { return midpoint_sums<n>(solutions); });
+  const SiteReader<site::Complex> psi(solutions.in_slices_of(2));
+  const int ls = solutions.shape().slices;
+  const int components = solutions.shape().reals / 2;
+  return sum_by_time_slice(
+      "midpoint", {solutions.geometry(), solutions.vectors()}, LATKO_SITE(x) {
+        site::Real sum{};
+        // P+ keeps the first half of the components, and P− the rest.
+        LATKO_UNROLL_BY(4)
+        for (int i = 0; i < components; ++i) {
+          const int slice = ls / 2 - (2 * i < components ? 1 : 0);
+          const site::Complex q = psi(x, (x.vector * ls + slice) * components + i);
+          sum += real_dot(q, q);
+        }
+        return sum;
+      });
 }
 
 Scalars condensate_samples(const Field<double>& noise, const Field<double>& solutions) {

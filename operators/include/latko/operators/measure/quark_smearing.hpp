@@ -29,6 +29,7 @@ class QuarkSmearing {
 
  private:
   int colors_;
+  bool is_real_;
   Field<double> links_;
 };
 
