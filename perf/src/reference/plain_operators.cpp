@@ -5,6 +5,7 @@
 #include <latko/comms/padded_field.hpp>
 #include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
+#include <latko/operators/detail/gauge/representation_map.hpp>
 
 namespace latko::detail {
 namespace {
@@ -26,21 +27,27 @@ Array<SpinMatrix, kDimensions> gamma_matrices() {
   return same_bits<Array<SpinMatrix, kDimensions>>(table);
 }
 
-/// out = hop_scale · H in + clover_scale · Σ_{μ<ν} γ_μ γ_ν F_μν in
-template <class Fermions>
-struct PlainStencil {
-  static constexpr int kN = Fermions::kColors;
-  using Link = ColorMatrix<double, Fermions::Group::kColors>;
-  using Psi = Spinor<double, kN>;
+template <class... Traits>
+constexpr int most_colors(TraitList<Traits...> /*list*/) {
+  return std::max({Traits::kColors * Traits::kColors...});
+}
 
-  FieldAccess<double> out;
+/// out = hop_scale · H in + clover_scale · Σ_{μ<ν} γ_μ γ_ν F_μν in, on whole links of any size.
+struct PlainStencil {
+  static constexpr int kMostColors = most_colors(Groups{});
+  using Colors = Array<Z, kMostColors>;
+  using Psi = Array<Colors, kSpins>;
+
+  FieldAccess<double> out;  // these three in complex numbers
   FieldAccess<double> in;
   FieldAccess<double> links;
+  int colors;
   SiteLayout layout;
   SiteLayout padded;
   Coordinate padding;
   Coordinate origin;
   Coordinate size;
+  bool is_open;
   Array<Z, kDimensions> boundary;
   Array<SpinMatrix, kDimensions> gamma;
   double forward_sign;
@@ -55,16 +62,21 @@ struct PlainStencil {
     for (int direction = 0; direction < kDirections; ++direction) {
       const int mu = direction / 2;
       const int sign = direction % 2 == 0 ? 1 : -1;
-      Coordinate end = x;
-      auto u = Fermions::represent(walk(end, mu, sign));
-      if (global[mu] == (sign > 0 ? size[mu] - 1 : 0))
-        u = (sign > 0 ? boundary[mu] : conj(boundary[mu])) * u;
+      if (is_on_end(global) || is_on_end(shifted(global, mu, sign, size))) continue;
       SpinMatrix projector = sign * forward_sign * gamma[mu];
       for (int a = 0; a < kSpins; ++a) projector[a][a].re += 1;
-      add_product(sum, hop_scale * projector, u, end, work.member);
+      if (global[mu] == (sign > 0 ? size[mu] - 1 : 0))
+        projector = (sign > 0 ? boundary[mu] : conj(boundary[mu])) * projector;
+      add_path(sum, hop_scale * projector, shifted(x, mu, sign, padded.extent), {direction}, 1,
+               work.member);
     }
-    if (clover_scale != 0) add_clover(sum, x, work.member);
-    out.store(work.site, work.member, sum);
+    if (clover_scale != 0 && !is_on_end(global)) add_clover(sum, x, work.member);
+    for (int i = 0; i < kSpins * colors; ++i)
+      out.store(work.site, work.member * kSpins * colors + i, sum[i / colors][i % colors]);
+  }
+
+  LATKO_INLINE bool is_on_end(const Coordinate& global) const {
+    return is_open && (global[kTime] == 0 || global[kTime] == size[kTime] - 1);
   }
 
   LATKO_INLINE void add_clover(Psi& sum, const Coordinate& x, int member) const {
@@ -72,60 +84,79 @@ struct PlainStencil {
       const int mu = plane / kDimensions;
       const int nu = plane % kDimensions;
       // C_νμ = C_μν†, and γ_ν γ_μ = −γ_μ γ_ν, so the ordered planes give both halves of F.
+      const int turns[] = {2 * mu, 2 * nu, 2 * mu + 1, 2 * nu + 1};
       for (int leaf = 0; mu != nu && leaf < 4; ++leaf) {
-        const int first = leaf % 2 == 0 ? mu : nu;
-        const int second = mu + nu - first;
-        const int out_first = leaf < 2 ? 1 : -1;
-        const int out_second = leaf == 0 || leaf == 3 ? 1 : -1;
-        Coordinate at = x;
-        Link loop = walk(at, first, out_first);
-        loop = loop * walk(at, second, out_second);
-        loop = loop * walk(at, first, -out_first);
-        loop = loop * walk(at, second, -out_second);
-        add_product(sum, clover_scale / 8 * (gamma[mu] * gamma[nu]), Fermions::represent(loop), x,
-                    member);
+        add_path(sum, clover_scale / 8 * (gamma[mu] * gamma[nu]), x,
+                 {turns[leaf], turns[(leaf + 1) % 4], turns[(leaf + 2) % 4], turns[(leaf + 3) % 4]},
+                 4, member);
       }
     }
   }
 
-  /// Moves x one step, and returns the link along it.
-  LATKO_INLINE Link walk(Coordinate& x, int mu, int sign) const {
-    const Coordinate from = x;
-    x = shifted(x, mu, sign, padded.extent);
-    const auto u = links.load<Link>(padded.site_at(sign > 0 ? from : x), mu);
-    return sign > 0 ? u : adjoint(u);
-  }
-
-  LATKO_INLINE void add_product(Psi& sum, const SpinMatrix& spin,
-                                const ColorMatrix<double, kN>& color, const Coordinate& x,
-                                int member) const {
-    const auto psi = in.load<Psi>(padded.site_at(x), member);
+  /// Adds spin × the links along a path × the spinor at the path's `end`.
+  LATKO_INLINE void add_path(Psi& sum, const SpinMatrix& spin, const Coordinate& end,
+                             const Array<int, 4>& directions, int length, int member) const {
     for (int b = 0; b < kSpins; ++b) {
-      const ColorVector<double, kN> moved = color * psi[b];
-      for (int i = 0; i < kSpins * kN; ++i) {
-        sum[i / kN][i % kN] = multiply_add(spin[i / kN][b], moved[i % kN], sum[i / kN][i % kN]);
+      Coordinate x = end;
+      Colors moved;
+      const Site site = padded.site_at(x);
+      for (int c = 0; c < colors; ++c)
+        moved[c] = in.load<Z>(site, (member * kSpins + b) * colors + c);
+      for (int i = length - 1; i >= 0; --i) step_back(moved, x, directions[i]);
+      for (int a = 0; a < kSpins; ++a) {
+        for (int c = 0; c < colors; ++c) sum[a][c] = multiply_add(spin[a][b], moved[c], sum[a][c]);
       }
     }
+  }
+
+  /// Takes a colour vector from the end x of a step to its start.
+  LATKO_INLINE void step_back(Colors& vector, Coordinate& x, int direction) const {
+    const int mu = direction / 2;
+    const bool is_forward = direction % 2 == 0;
+    const Coordinate start = shifted(x, mu, is_forward ? -1 : 1, padded.extent);
+    const Site site = padded.site_at(is_forward ? start : x);
+    Colors product;
+    for (int i = 0; i < colors; ++i) {
+      Z row{};
+      for (int k = 0; k < colors; ++k) {
+        const Z u = links.load<Z>(
+            site, (mu * colors + (is_forward ? i : k)) * colors + (is_forward ? k : i));
+        row = multiply_add(is_forward ? u : conj(u), vector[k], row);
+      }
+      product[i] = row;
+    }
+    for (int i = 0; i < colors; ++i) vector[i] = product[i];
+    x = start;
   }
 };
+
+Field<double> whole_links(const GaugeField& gauge, Representation rep) {
+  if (rep == Representation::fundamental) return gauge.links();
+  const int colors = dimension_of(rep, gauge.group());
+  const RepresentationMap map(gauge.geometry().communicator(), gauge.group(), rep,
+                              {colors, colors, false});
+  Field<double> links(gauge.geometry(), link_shape(colors), "plain links");
+  map.forward(links, gauge.links());
+  synchronize();
+  return links;
+}
 
 void plain_stencil(const Field<double>& out, const Field<double>& in, const GaugeField& gauge,
                    const HopOptions& options, Dagger dagger, double hop_scale,
                    double clover_scale) {
   const Geometry& geometry = gauge.geometry();
   const PaddedField spinors(in, 1);
-  const PaddedField links(gauge.links(), 1);
+  const PaddedField links(whole_links(gauge, options.rep), 1);
   Array<Z, kDimensions> phases{};
   for (int mu = 0; mu < kDimensions; ++mu)
     phases[mu] = {options.boundary[mu].real(), options.boundary[mu].imag()};
-  with_fermions(gauge.group(), options.rep, [&](auto fermions) {
-    for_each_site<double>(
-        {"plain stencil"}, out.sites(),
-        PlainStencil<decltype(fermions)>{
-            out.access(), spinors.field().access(), links.field().access(), geometry.layout(),
-            links.field().geometry().layout(), links.padding(), geometry.origin(), geometry.size(),
-            phases, gamma_matrices(), dagger == Dagger::yes ? 1.0 : -1.0, hop_scale, clover_scale});
-  });
+  for_each_site<double>(
+      {"plain stencil"}, out.sites(),
+      PlainStencil{out.access().in_chunks(2), spinors.field().access().in_chunks(2),
+                   links.field().access().in_chunks(2), dimension_of(options.rep, gauge.group()),
+                   geometry.layout(), links.field().geometry().layout(), links.padding(),
+                   geometry.origin(), geometry.size(), gauge.is_open(), phases, gamma_matrices(),
+                   dagger == Dagger::yes ? 1.0 : -1.0, hop_scale, clover_scale});
   synchronize();
 }
 
