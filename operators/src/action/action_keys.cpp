@@ -170,7 +170,10 @@ const std::vector<ActionKey>& action_keys() {
 
 const std::map<std::string, Representation>& representation_names() {
   static const std::map<std::string, Representation> names{
-      {"fundamental", Representation::fundamental}, {"adjoint", Representation::adjoint}};
+      {"fundamental", Representation::fundamental},
+      {"adjoint", Representation::adjoint},
+      {"symmetric", Representation::symmetric},
+      {"antisymmetric", Representation::antisymmetric}};
   return names;
 }
 

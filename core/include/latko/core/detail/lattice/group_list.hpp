@@ -1,10 +1,10 @@
-// The one list of gauge groups and of fermion representations, and the step from a choice at run
+// The one list of gauge groups, and the step from a choice at run
 // time to the traits that a kernel is a template on.
 #pragma once
 
-#include <latko/core/detail/lattice/representations.hpp>
 #include <latko/core/detail/lattice/special_unitary.hpp>
 #include <latko/core/error.hpp>
+#include <latko/core/lattice/groups.hpp>
 
 namespace latko::detail {
 
@@ -27,7 +27,6 @@ auto built_among(TraitList<Kept...> /*kept*/, TraitList<Next, Rest...> /*rest*/)
 
 /// Those of this build.
 using Groups = decltype(built_among(TraitList<>{}, AllGroups{}));
-using FermionKinds = TraitList<Fundamental<Su2>, Fundamental<Su3>, Adjoint<Su2>, Adjoint<Su3>>;
 
 /// Calls `function` with the first entry that `matches`. If none does, it throws that error.
 template <class First, class... Rest, class Match, class Function, class... Arguments>
@@ -45,15 +44,6 @@ template <class Function>
 auto with_group(Group group, const Function& function) {
   const auto matches = [&](auto traits) { return decltype(traits)::kName == group.name(); };
   return with_first(Groups{}, matches, function, "latko has no gauge group {}", group.name());
-}
-
-template <class Function>
-auto with_fermions(Group group, Representation rep, const Function& function) {
-  const auto matches = [&](auto traits) {
-    return decltype(traits)::Group::kName == group.name() && decltype(traits)::kRep == rep;
-  };
-  return with_first(FermionKinds{}, matches, function, "latko has no such representation of {}",
-                    group.name());
 }
 
 template <class... Traits>
