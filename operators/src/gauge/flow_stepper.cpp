@@ -49,11 +49,15 @@ struct PackedExponent {
   }
 };
 
+/// The rows of a link that a stage reads. Beyond three colours, the last costs too much to compute.
+template <int N>
+constexpr int kRowsRead = N <= 3 ? N - 1 : N;
+
 /// An SU(N) matrix, with its last row taken from the others. If it is a product, the compiler drops
 /// the work on that row.
 template <int N>
 LATKO_INLINE ColorMatrix<V, N> from_upper_rows(ColorMatrix<V, N> u) {
-  u[N - 1] = last_row(u);
+  if constexpr (kRowsRead<N> < N) u[N - 1] = last_row(u);
   return u;
 }
 
@@ -125,7 +129,7 @@ struct FlowStage {
                                   direction);
       };
       const auto fetch = [&](const Site& y, int axis) {
-        for (int i = 0; i < N - 1; ++i)
+        for (int i = 0; i < kRowsRead<N>; ++i)
           rows.prefetch<2 * N, Cache::second>({y.cell + 1, y.lane}, N * axis + i);
       };
       const Site below = neighbor(x, 2 * nu + 1);
@@ -140,7 +144,7 @@ struct FlowStage {
   LATKO_INLINE Link link(const Where& x, int mu) const {
     Link u{};
     LATKO_UNROLL
-    for (int i = 0; i < N - 1; ++i) u[i] = row(x, N * mu + i);
+    for (int i = 0; i < kRowsRead<N>; ++i) u[i] = row(x, N * mu + i);
     return from_upper_rows(u);
   }
   LATKO_INLINE ColorVector<V, N> row(const Site& x, int index) const {
@@ -155,23 +159,24 @@ struct FlowStage {
 constexpr double exponential_flops(int n) { return 56.0 * n * n + product_flops(n); }
 
 /// For one link: 13 products without their last rows, 20 last rows, C U† and the exponential.
-constexpr double flow_stage_flops(int n) {
-  return 13 * product_flops(n) * (n - 1) / n + 20 * (n == 3 ? 42 : 0) + exponential_flops(n);
+template <int N>
+constexpr double flow_stage_flops() {
+  return 13 * product_flops(N) * kRowsRead<N> / N + 20 * (N == 3 ? 42 : 0) + exponential_flops(N);
 }
 
 template <int N>
 void run_flow_stage(const Field<double>& out, const Field<double>& exponent,
                     const Field<double>& links, const Field<double>& last_exponent,
                     const StageWeights& weights) {
-  const double link_bytes = links.local_bytes() * (N - 1) / N;
+  const double link_bytes = links.local_bytes() * kRowsRead<N> / N;
   const int exponents = (weights.of_last != 0 ? 1 : 0) + (weights.is_last ? 0 : 1);
   const SiteRange range = stencil_range(out, link_bytes);
   // The largest group has both checkerboards of a tile, which read many of the same links. Two
-  // such groups leave a thread 128 registers, which it does not exceed.
-  constexpr int kResidentGroups = 2;
+  // such groups leave a thread 128 registers, which is enough for three colours.
+  constexpr int kResidentGroups = N <= 3 ? 2 : 1;
   for_each_site<V, kResidentGroups>(
       {"flow stage",
-       range.sites() * kDimensions * flow_stage_flops(N),
+       range.sites() * kDimensions * flow_stage_flops<N>(),
        link_bytes + out.local_bytes() + exponents * exponent.local_bytes(),
        {LaunchShape::kLargest}},
       range,

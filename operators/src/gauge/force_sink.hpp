@@ -1,6 +1,7 @@
 // A ForceTarget as kernels see it.
 #pragma once
 
+#include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/operators/force_target.hpp>
 
 namespace latko::detail {
@@ -10,14 +11,16 @@ struct ForceSink {
   FieldAccess<double> links;
   double factor;
   ForceTarget::Mode mode;
+  GroupChoice group;
 
-  /// For a kernel that fills `members` matrices of SU(colors) on this geometry.
+  /// For a kernel that fills `members` matrices of so many colours on this geometry.
   ForceSink(const ForceTarget& target, const Geometry& geometry, int colors,
             int members = kDimensions)
       : field(target.field.access()),
         links(target.links.access()),
         factor(target.factor),
-        mode(target.mode) {
+        mode(target.mode),
+        group(target.group ? GroupChoice(*target.group) : GroupChoice()) {
     const FieldShape shape{link_shape(colors).reals, members};
     require_shape("a force", target.field, geometry, shape);
     if (mode == ForceTarget::Mode::kick) require_shape("a force", target.links, geometry, shape);
@@ -28,7 +31,7 @@ struct ForceSink {
     using Link = ColorMatrix<V, N>;
     Link value = factor * derivative;
     if (mode == ForceTarget::Mode::kick)
-      value = traceless_antihermitian(value * adjoint(links.load<Link>(work.site, work.member)));
+      value = group.to_algebra(value * adjoint(links.load<Link>(work.site, work.member)));
     if (mode != ForceTarget::Mode::store)
       value += field.load<Link, Reuse::none>(work.site, work.member);
     field.store(work.site, work.member, value);

@@ -212,6 +212,8 @@ void check_gauge_fixing(const GaugeFixing& fixing) {
 
 GaugeFixResult fix_gauge(const GaugeField& gauge, const GaugeFixing& fixing) {
   check_gauge_fixing(fixing);
+  detail::require(gauge.group().is_special_unitary(), "gauge fixing is for SU(N), not {}",
+                  gauge.group().name());
   return detail::with_colors(gauge.colors(),
                              [&](auto n) { return fix_by_overrelaxation<n>(gauge, fixing); });
 }

@@ -138,6 +138,8 @@ HeatBath::HeatBath(Geometry geometry)
     : geometry_(std::move(geometry)), buffers_(std::make_shared<Buffers>()) {}
 
 void HeatBath::visit_links(const GaugeField& gauge, double beta, const RandomKey* key) {
+  detail::require(gauge.group().is_special_unitary(),
+                  "the heat bath is for SU(N); make {} fields by HMC", gauge.group().name());
   detail::require_shape("a heat bath", gauge.links(), geometry_, link_shape(gauge.colors()));
   Array<detail::GhostAccess, kDimensions> links{};
   const auto fetch = [&](int mu) {

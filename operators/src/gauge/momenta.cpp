@@ -28,9 +28,11 @@ struct MoveLinks {
   detail::FieldAccess<double> links;
   detail::FieldAccess<double> momenta;
   double step;
+  detail::GroupChoice group;
 
   LATKO_INLINE void operator()(const Work& work) const {
-    const Link x = step * momenta.load<Link>(work.site, work.member);
+    Link x = step * momenta.load<Link>(work.site, work.member);
+    if constexpr (N > 3) x = group.to_algebra(x);  // no smaller group is a subgroup
     const Link u = links.load<Link>(work.site, work.member);
     links.store(work.site, work.member, detail::exponential(x) * u);
   }
@@ -98,8 +100,9 @@ void move_links(const GaugeField& gauge, const Field<double>& momenta, double st
   const Field<double>& links = gauge.links();
   detail::require_shape("moving links", momenta, gauge.geometry(), links.shape());
   detail::with_colors(gauge.colors(), [&](auto n) {
-    detail::for_each_site<V>({"move links", 40 * links.local_reals(), 3 * links.local_bytes()},
-                             links.sites(), MoveLinks<n>{links.access(), momenta.access(), step});
+    detail::for_each_site<V>(
+        {"move links", 40 * links.local_reals(), 3 * links.local_bytes()}, links.sites(),
+        MoveLinks<n>{links.access(), momenta.access(), step, detail::GroupChoice(gauge.group())});
   });
 }
 

@@ -146,6 +146,7 @@ using BlockFormat = KernelFormat<StencilKind::wilson, Links, NoLinks, true>;
 // operators/CMakeLists.txt says in which precisions each is compiled.
 using Su2Whole = WholeFormat<ComplexLinks<2>>;
 using Su3Whole = WholeFormat<ComplexLinks<3>>;
+using Su4Whole = WholeFormat<ComplexLinks<4>>;
 using Su3TwoRows = WholeFormat<ComplexLinks<3, 2>>;
 using Su2Adjoint = WholeFormat<RealLinks<3>>;
 using Real5Blocks = BlockFormat<RealLinks<5>>;

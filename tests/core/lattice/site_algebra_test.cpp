@@ -60,7 +60,7 @@ TEST(Groups, ThatAreNotListedAreRefused) {
   EXPECT_REFUSED(Group(5), "groups SU(2), SU(3), not SU(5)");
   // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange)
   EXPECT_REFUSED(dimension_of(static_cast<Representation>(9), 2), "representation of SU(2)");
-  EXPECT_REFUSED(detail::with_colors(4, [](auto /*n*/) {}), "4 colours");
+  EXPECT_REFUSED(detail::with_colors(7, [](auto /*n*/) {}), "7 colours");
   const Geometry geometry(alone(), {2, 2, 2, 2});
   EXPECT_REFUSED(detail::colors_of(Field<double>(geometry, spinor_shape(3))), "colour matrices");
 }

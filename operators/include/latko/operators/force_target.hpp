@@ -15,18 +15,20 @@ struct ForceTarget {
   Field<double> field;
   Field<double> links = {};
   double factor = 1;
+  std::optional<Group> group = std::nullopt;  ///< of the links
 
   /// derivative = Ū, for kernels that are alone in writing it.
   static ForceTarget store_in(const Field<double>& derivative) { return {Mode::store, derivative}; }
   /// derivative += Ū
   static ForceTarget add_to(const Field<double>& derivative) { return {Mode::add, derivative}; }
-  /// Π −= step · TA(Ū U†), which is a step of molecular dynamics in S.
+  /// Π −= step · TA(Ū U†), which is a step of molecular dynamics in S. TA projects to the
+  /// Lie algebra.
   static ForceTarget kick(const Field<double>& momenta, double step, const GaugeField& gauge) {
-    return {Mode::kick, momenta, gauge.links(), -step};
+    return {Mode::kick, momenta, gauge.links(), -step, gauge.group()};
   }
 
   /// The target for weight × S.
-  ForceTarget times(double weight) const { return {mode, field, links, factor * weight}; }
+  ForceTarget times(double weight) const { return {mode, field, links, factor * weight, group}; }
 };
 
 /// Hands a derivative that is at hand as a field to a target.

@@ -1,5 +1,8 @@
 // The momenta of molecular dynamics: a traceless anti-Hermitian matrix Π on each link, in a field
 // of `link_shape`. H = −½ Σ tr Π² + S, and dU/dτ = Π U.
+//
+// Only the part of Π in the group's Lie algebra moves a link, and only that gets kicks. The rest,
+// like all of Π where open boundaries leave no link, adds a constant to H.
 #pragma once
 
 #include <latko/core/random.hpp>

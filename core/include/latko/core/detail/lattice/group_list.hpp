@@ -3,6 +3,7 @@
 #pragma once
 
 #include <latko/core/detail/lattice/special_unitary.hpp>
+#include <latko/core/detail/lattice/symplectic.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/lattice/groups.hpp>
 
@@ -11,10 +12,9 @@ namespace latko::detail {
 template <class... Traits>
 struct TraitList {};
 
-using Su2 = SpecialUnitary<2>;
 using Su3 = SpecialUnitary<3>;
 
-using AllGroups = TraitList<Su2, Su3>;
+using AllGroups = TraitList<SpecialUnitary<2>, Su3, SpecialUnitary<4>, Symplectic<4>>;
 
 template <class... Kept>
 TraitList<Kept...> built_among(TraitList<Kept...> kept, TraitList<> rest);
@@ -48,7 +48,7 @@ auto with_group(Group group, const Function& function) {
 
 template <class... Traits>
 constexpr bool has_size(TraitList<Traits...> /*list*/, int colors) {
-  return ((Traits::kColors == colors) || ...);
+  return ((Traits::kColors == colors) || ...);  // NOLINT(misc-redundant-expression)
 }
 
 /// Whether `with_colors` takes this number. Kernels keep fermions of such sizes in registers.
@@ -63,5 +63,42 @@ auto with_colors(int colors, const Function& function) {
   };
   return with_first(List{}, matches, call, "latko has no kernel for {} colours", colors);
 }
+
+/// A group as a kernel for its number of colours sees it.
+class GroupChoice {
+ public:
+  GroupChoice() = default;
+  explicit GroupChoice(Group group) : index_(index_in(Groups{}, group.name())) {}
+
+  /// The projection to the Lie algebra. Without a choice, that of SU(N).
+  template <class V, int N>
+  LATKO_INLINE ColorMatrix<V, N> to_algebra(const ColorMatrix<V, N>& m) const {
+    return project<0>(Groups{}, traceless_antihermitian(m));
+  }
+
+ private:
+  template <class... Traits>
+  static int index_in(TraitList<Traits...> /*list*/, std::string_view name) {
+    int index = 0;
+    for (const std::string_view other : {Traits::kName...}) {
+      if (other == name) break;
+      ++index;
+    }
+    return index;
+  }
+
+  /// Only a subgroup has more to do.
+  template <int Index, class G, class... Rest, class V, int N>
+  LATKO_INLINE ColorMatrix<V, N> project(TraitList<G, Rest...> /*list*/,
+                                         ColorMatrix<V, N> x) const {
+    if constexpr (G::kColors == N && G::kGenerators < N * N - 1) {
+      if (index_ == Index) x = G::to_algebra(x);
+    }
+    if constexpr (sizeof...(Rest) > 0) x = project<Index + 1>(TraitList<Rest...>{}, x);
+    return x;
+  }
+
+  int index_ = -1;
+};
 
 }  // namespace latko::detail
