@@ -102,6 +102,7 @@ void write_gauge_hdf5(const std::filesystem::path& path, const GaugeField& gauge
                                                                      : detail::FileKind::gauge));
   std::map<std::string, std::string> texts = attachments.texts;
   texts.insert(metadata.keys.begin(), metadata.keys.end());
+  if (!gauge.group().is_special_unitary()) texts[detail::kGroupKey] = gauge.group().name();
   detail::LinkData data{geometry.size(), native_encoding(gauge.colors()), 0,
                         detail::ChecksumKind::hdf5};
   edit_hdf5(staged, 0, Hdf5File::Mode::create, [&](const Hdf5File& file) {
@@ -125,8 +126,8 @@ void write_gauge_hdf5(const std::filesystem::path& path, const GaugeField& gauge
 }
 
 GaugeFile detail::read_gauge_hdf5(const std::filesystem::path& path,
-                                  const Communicator& communicator,
-                                  const GeometryOptions& options) {
+                                  const Communicator& communicator, const GeometryOptions& options,
+                                  const GaugeHints& hints) {
   std::optional<Hdf5File> file;
   Coordinate size{};
   int colors = 0;
@@ -146,9 +147,9 @@ GaugeFile detail::read_gauge_hdf5(const std::filesystem::path& path,
             "it has no dataset '{}' of the shape (t, z, y, x, direction, row, column)", kLinks);
     for (int mu = 0; mu < kDimensions; ++mu)
       size[mu] = static_cast<int>(extents[kTime - mu] & 0xFFFFFFFU);
-    colors = extents.back() == 2 ? 2 : 3;
+    colors = static_cast<int>(std::clamp<std::uint64_t>(extents.back(), 2, kMostFileColors));
     require(extents == in_file_order(size, colors),
-            "its links are not four matrices of size 2 or 3 on each site");
+            "its links are not four square matrices of a gauge group on each site");
     offset = file->plain_offset(kLinks, Element::complex);
     attachments = read_attachments(*file);
     const bool has_checksums = !file->extents(kChecksums).empty();
@@ -160,7 +161,10 @@ GaugeFile detail::read_gauge_hdf5(const std::filesystem::path& path,
     file->read(kChecksums, Element::unsigned64, {0}, {2}, checksums.data());
   });
 
-  const GaugeField gauge = field_for_file(communicator, size, colors, options);
+  const auto named = attachments.texts.find(kGroupKey);
+  const Group group =
+      group_of_file(colors, named == attachments.texts.end() ? "" : named->second, hints);
+  const GaugeField gauge = field_for_file(communicator, size, group, options);
   const std::uint64_t of_links =
       communicator.any(!offset)
           ? read_planes(gauge, *file)
@@ -172,6 +176,7 @@ GaugeFile detail::read_gauge_hdf5(const std::filesystem::path& path,
           "it is damaged: it fails its checksum; if you edited it, delete its dataset 'checksums'");
   GaugeFile result{gauge, "hdf5", !checksums.empty(), {{}, attachments.lists}};
   result.unread = unread;
+  result.names_group = attachments.texts.erase(kGroupKey) > 0;
   for (const auto& entry : attachments.texts)
     (is_metadata_key(entry.first) ? result.metadata.keys : result.attachments.texts).insert(entry);
   return result;

@@ -26,18 +26,18 @@ void read_text(char* bytes, const SharedFile& file, const LinkData& data, std::i
 
 }  // namespace
 
-GaugeField field_for_file(const Communicator& communicator, const Coordinate& size, int colors,
+GaugeField field_for_file(const Communicator& communicator, const Coordinate& size, Group group,
                           const GeometryOptions& options) {
   check_lattice_size(size);
   // On several ranks the checks take a padded copy.
   const double needed = static_cast<double>(volume_of(size)) * kDimensions *
-                        link_shape(colors).reals * sizeof(double) *
+                        link_shape(group.colors()).reals * sizeof(double) *
                         (communicator.size() > 1 ? 2 : 1) / communicator.size();
   const double available = available_memory(communicator, needed);
   require(needed <= available,
           "a lattice of {} needs {:.3g} GB on each rank, and {:.3g} GB are free; use more ranks",
           size, needed / 1e9, available / 1e9);
-  return {{communicator, size, options}, colors};
+  return {{communicator, size, options}, group};
 }
 
 Checksum read_links(const GaugeField& gauge, const std::filesystem::path& path,

@@ -9,7 +9,7 @@
 namespace latko::detail {
 
 /// A field to read into. Throws before it allocates if reading and checking it would not fit.
-GaugeField field_for_file(const Communicator& communicator, const Coordinate& size, int colors,
+GaugeField field_for_file(const Communicator& communicator, const Coordinate& size, Group group,
                           const GeometryOptions& options);
 
 // Both return the checksum of the links.
@@ -18,6 +18,6 @@ Checksum read_links(const GaugeField& gauge, const std::filesystem::path& path,
 Checksum write_links(const StagedFile& staged, const GaugeField& gauge, const LinkData& data);
 
 GaugeFile read_gauge_hdf5(const std::filesystem::path& path, const Communicator& communicator,
-                          const GeometryOptions& options);
+                          const GeometryOptions& options, const GaugeHints& hints);
 
 }  // namespace latko::detail

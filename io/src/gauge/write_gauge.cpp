@@ -21,7 +21,7 @@ using detail::require;
 
 struct Format {
   const char* name;
-  bool has_su2;
+  bool has_other_groups;  // than SU(3)
   bool has_single;
   bool has_double;
   ChecksumKind checksum_kind;
@@ -41,7 +41,7 @@ constexpr Format kFormats[] = {
 const Format& find_format(const std::string& name, int colors, std::optional<Precision> precision) {
   for (const Format& format : kFormats) {
     if (detail::lower_case(name) != format.name) continue;
-    require(colors == 3 || format.has_su2,
+    require(colors == 3 || format.has_other_groups,
             "the format {} holds only SU(3); take nersc, ildg, hirep or hdf5", name);
     require(!precision || (precision == Precision::float32 && format.has_single) ||
                 (precision == Precision::float64 && format.has_double),
@@ -100,6 +100,7 @@ void write_gauge(const std::filesystem::path& path, const GaugeField& gauge,
   }
   const detail::LinkData data{gauge.geometry().size(), encoding, 0, kind.checksum_kind, kind.order};
   detail::GaugeSummary field{data,
+                             gauge.group(),
                              plaquette(stored),
                              link_trace(stored),
                              boundary == StoredBoundary::periodic ? "PERIODIC"

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <latko/core/lattice/coordinate.hpp>
+#include <latko/core/lattice/gauge_kind.hpp>
 
 namespace latko {
 
@@ -44,6 +45,9 @@ struct GaugeMetadata {
 struct GaugeHints {
   std::optional<Coordinate> size = std::nullopt;
   std::optional<int> colors = std::nullopt;
+  /// It overrides the file's own. Without either, a field is of SU(N).
+  std::optional<Group> group = std::nullopt;
+  std::optional<TimeBoundary> boundary = std::nullopt;
 };
 
 }  // namespace latko

@@ -30,6 +30,7 @@ struct GaugeFile {
   /// only if the header states one.
   double link_trace = 0;
   std::optional<double> plaquette = std::nullopt;
+  bool names_group = false;
 };
 
 /// Reads a gauge field, each rank its own block. The format, size and number of colours come from

@@ -19,11 +19,20 @@ GaugeHeader read_any_header(InputFile& file, std::string_view start, const Gauge
 
 }  // namespace
 
+Group group_of_file(int colors, const std::string& named, const GaugeHints& hints) {
+  if (hints.group && hints.group->colors() == colors) return *hints.group;
+  const Group group = named.empty() ? Group(colors) : Group::named(named);
+  require(group.colors() == colors, "it names the group {}, but has {} colours", group.name(),
+          colors);
+  return group;
+}
+
 std::optional<GaugeHeader> read_gauge_header(InputFile& file, const GaugeHints& hints) {
   const std::string start = file.part(0, kSignatureBytes);
   if (is_hdf5(start)) return std::nullopt;
   refuse_unless(FileKind::gauge, start);
   GaugeHeader header = read_any_header(file, start, hints);
+  group_of_file(header.encoding.colors, header.group, hints);
   if (!header.text_offsets.empty()) return header;
   const std::uint64_t present = file.size() - std::min(file.size(), header.offset);
   require(present >= header.bytes(),
@@ -76,9 +85,10 @@ bool latko::is_metadata_key(const std::string& key) {
       key.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.") != std::string::npos)
     return false;
   // A writer takes these from the links.
-  constexpr const char* kDerived[] = {
-      "HDR_VERSION", "DATATYPE", "STORAGE_FORMAT",  "DIMENSION_",     "BOUNDARY_", "LINK_TRACE",
-      "PLAQUETTE",   "CHECKSUM", "SCIDAC_CHECKSUM", "FLOATING_POINT", "END_HEADER"};
+  constexpr const char* kDerived[] = {"HDR_VERSION",    "DATATYPE",   "STORAGE_FORMAT",
+                                      "DIMENSION_",     "BOUNDARY_",  "LINK_TRACE",
+                                      "PLAQUETTE",      "CHECKSUM",   "SCIDAC_CHECKSUM",
+                                      "FLOATING_POINT", "END_HEADER", detail::kGroupKey};
   return std::none_of(std::begin(kDerived), std::end(kDerived),
                       [&](const char* start) { return key.rfind(start, 0) == 0; });
 }

@@ -17,6 +17,9 @@ namespace latko::detail {
 /// The longest NERSC header, and the longest LIME record of text that latko needs.
 inline constexpr std::size_t kLongestText = std::size_t{1} << 20U;
 
+/// A header may state up to so many, whether latko has their group or not.
+inline constexpr int kMostFileColors = 9;
+
 struct LinkEncoding {
   int colors = 3;
   int rows = 3;  ///< all, or all but the last
@@ -55,6 +58,7 @@ struct LinkData {
 
 struct GaugeHeader : LinkData {
   std::string format;
+  std::string group;  ///< if the file names it
   Checksum checksum{};
   std::optional<double> plaquette;
   double plaquette_tolerance = 0;
@@ -62,6 +66,12 @@ struct GaugeHeader : LinkData {
   std::string unread;  ///< as in GaugeFile
   std::vector<std::string> warnings;
 };
+
+/// The key by which NERSC and HDF5 files name a group that is not SU(N).
+inline constexpr const char* kGroupKey = "LATKO_GROUP";
+
+/// That of a file with matrices of this size, which may have `named` one.
+Group group_of_file(int colors, const std::string& named, const GaugeHints& hints);
 
 /// Finds the format from the content, and checks the header against the file's length. It is empty
 /// for HDF5.
@@ -85,6 +95,7 @@ std::string key_lines(const std::map<std::string, std::string>& keys);
 /// What a writer knows of a field.
 struct GaugeSummary {
   LinkData data;
+  Group group;
   double plaquette;
   double link_trace;
   const char* time_boundary;  ///< as NERSC names it

@@ -9,7 +9,7 @@ GaugeHeader read_hirep_header(InputFile& file) {
   constexpr std::size_t kHeaderBytes = 28;
   const std::string start = file.part(0, kHeaderBytes);
   const auto n = load_bytes<std::int32_t>(start.data(), true);
-  require(n == 2 || n == 3, "it is a HiRep file of {} colours, and latko reads 2 or 3", n);
+  require(n <= kMostFileColors, "it is a HiRep file of {} colours, which latko lacks", n);
   GaugeHeader header;
   header.format = "hirep";
   header.encoding = {n, n, 8, true};

@@ -43,14 +43,19 @@ std::optional<Coordinate> stated_size(const LimeRecords& records) {
                       listed(kGridFormat, "dimension"));
 }
 
+/// As "su3" from the field su3gauge, or empty.
+std::string stated_group(const LimeRecords& records) {
+  const std::string field = lower_case(records.find(kIldgFormat, "field").value_or(""));
+  const bool is_gauge = field.size() == 8 && field[2] > '1' && field[2] <= '0' + kMostFileColors &&
+                        field.substr(3) == "gauge";
+  require(field.empty() || is_gauge, "its field is '{}', but latko reads those like su3gauge",
+          excerpt(field));
+  return field.substr(0, 3);
+}
+
 std::optional<int> stated_colors(const LimeRecords& records) {
-  std::optional<int> ildg;
-  if (auto field = records.find(kIldgFormat, "field")) {
-    field = lower_case(*field);
-    require(*field == "su2gauge" || *field == "su3gauge",
-            "its field is '{}', but latko reads su2gauge and su3gauge", excerpt(*field));
-    ildg = *field == "su2gauge" ? 2 : 3;
-  }
+  const std::string group = stated_group(records);
+  const auto ildg = group.empty() ? std::nullopt : std::optional(group[2] - '0');
   // Some codes leave 0 for what they do not fill in.
   const auto scidac = records.number(kRecordXml, "colors");
   return in_agreement("colours", ildg, scidac == 0 ? std::nullopt : scidac);
@@ -66,10 +71,12 @@ std::optional<int> stated_bits(const LimeRecords& records) {
 /// The length of the links tells what the records leave open.
 LinkEncoding find_encoding(const LimeRecords& records, const Coordinate& size,
                            const GaugeHints& hints) {
-  const std::optional<int> colors = stated_colors(records) ? stated_colors(records) : hints.colors;
+  const std::optional<int> colors = stated_colors(records) ? stated_colors(records)
+                                    : hints.group          ? hints.group->colors()
+                                                           : hints.colors;
   const std::optional<int> bits = stated_bits(records);
   const std::optional<int> rows = records.number(kIldgFormat, "rows");
-  for (const int n : {3, 2}) {
+  for (int n = 2; n <= kMostFileColors; ++n) {
     for (const int bytes : {8, 4}) {
       const LinkEncoding encoding{n, rows == n - 1 ? n - 1 : n, bytes, true};
       if (colors.value_or(n) == n && bits.value_or(8 * bytes) == 8 * bytes &&
@@ -119,6 +126,7 @@ GaugeHeader read_lime_header(InputFile& file, const GaugeHints& hints) {
   if (!stated && !hints.size) throw InputError("it does not state its size; give --size X,Y,Z,T");
   GaugeHeader header;
   header.format = "ildg";
+  header.group = stated_group(records);
   header.size = stated.value_or(hints.size.value_or(Coordinate{}));
   check_lattice_size(header.size);
   header.encoding = find_encoding(records, header.size, hints);
@@ -163,7 +171,7 @@ Framing lime_framing(const GaugeSummary& field) {
   const std::string format =
       R"(<ildgFormat xmlns="http://www.lqcd.org/ildg" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" )"
       R"(xsi:schemaLocation="http://www.lqcd.org/ildg/filefmt.xsd">)" +
-      tag("version", "1.0") + tag("field", formatted("su{}gauge", n)) +
+      tag("version", "1.0") + tag("field", field.group.word() + "gauge") +
       tag("precision", 8 * encoding.bytes_per_real) + tag("lx", size[0]) + tag("ly", size[1]) +
       tag("lz", size[2]) + tag("lt", size[3]) + "</ildgFormat>";
   const std::string sums =

@@ -57,7 +57,7 @@ class Entries {
 };
 
 void read_datatype(LinkEncoding& encoding, const Entry& type) {
-  for (const int n : {2, 3}) {
+  for (int n = 2; n <= kMostFileColors; ++n) {
     const std::string compressed = formatted("4D_SU{}_GAUGE", n);
     if (type.value != compressed && type.value != formatted("{}_{}X{}", compressed, n, n)) continue;
     encoding.colors = n;
@@ -65,8 +65,8 @@ void read_datatype(LinkEncoding& encoding, const Entry& type) {
     return;
   }
   throw InputError(
-      formatted("its DATATYPE is {} in line {}, but latko reads 4D_SU3_GAUGE, 4D_SU3_GAUGE_3x3, "
-                "4D_SU2_GAUGE and 4D_SU2_GAUGE_2x2",
+      formatted("its DATATYPE is {} in line {}, but latko reads 4D_SU3_GAUGE and 4D_SU3_GAUGE_3x3, "
+                "and the same for other numbers of colours",
                 type.value, type.line));
 }
 
@@ -135,6 +135,7 @@ GaugeHeader read_nersc_header(InputFile& file) {
   }
   check_lattice_size(header.size);
   read_datatype(header.encoding, entries.get("DATATYPE"));
+  if (const auto entry = entries.find(kGroupKey)) header.group = entry->value;
   read_floating_point(header, entries.find("FLOATING_POINT").value_or(Entry{"", "IEEE32BIG", 0}),
                       file);
   if (const auto entry = entries.find("CHECKSUM")) {
@@ -162,6 +163,8 @@ Framing nersc_framing(const GaugeSummary& field) {
   for (int mu = 0; mu < kDimensions; ++mu)
     text += formatted("DIMENSION_{} = {}\nBOUNDARY_{} = {}\n", mu + 1, field.data.size[mu], mu + 1,
                       mu == kTime ? field.time_boundary : "PERIODIC");
+  if (!field.group.is_special_unitary())
+    text += formatted("{} = {}\n", kGroupKey, field.group.name());
   std::map<std::string, std::string> keys = field.metadata.keys;
   // Grid's reader needs a trajectory.
   keys.insert({{kTrajectoryKey, "0"}, {"CREATOR", "latko"}});
