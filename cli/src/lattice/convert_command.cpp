@@ -2,8 +2,8 @@
 
 #include <latko/io/detail/staged_file.hpp>
 
+#include "gauge_file_options.hpp"
 #include "gauge_output.hpp"
-#include "options/gauge_file_options.hpp"
 #include "options/option_values.hpp"
 
 namespace latko::cli {
@@ -39,6 +39,7 @@ struct Extras {
   GaugeMetadata metadata;
   GaugeAttachments attachments;
   std::vector<std::string> warnings;
+  Group group;
 };
 
 /// The names of the extras that the written format cannot hold.
@@ -48,6 +49,8 @@ std::string left_behind(const Extras& extras, const GaugeFile& written) {
   for (const auto& entry : extras.metadata.keys) {
     if (written.metadata.keys.count(entry.first) == 0) add(entry.first);
   }
+  if (!written.names_group && !extras.group.is_special_unitary())
+    add("the group " + std::string(extras.group.name()));
   if (written.format != "ildg" && !extras.metadata.records.empty()) add("its own LIME records");
   if (written.format != "hdf5" &&
       extras.attachments.texts.size() + extras.attachments.lists.size() > 0)
@@ -59,7 +62,7 @@ std::string left_behind(const Extras& extras, const GaugeFile& written) {
 Extras rewrite(const ConvertArguments& options, const Communicator& world) {
   std::optional<Precision> precision;
   if (options.precision) precision = precision_names().at(*options.precision);
-  check_gauge_format(options.format, options.colors.value_or(3), precision);
+  check_gauge_format(options.format, options.group.checked().colors(), precision);
   const bool is_checkpoint =
       options.format == "hdf5" &&
       on_first_rank(world, detail::kind_of_lattice_file(options.path) == FileKind::checkpoint);
@@ -73,12 +76,13 @@ Extras rewrite(const ConvertArguments& options, const Communicator& world) {
   } else {
     write_gauge(options.out, file.gauge, options.format, precision, file.metadata);
   }
-  return {file.metadata, file.attachments, file.warnings};
+  return {file.metadata, file.attachments, file.warnings, file.gauge.group()};
 }
 
 Report convert(const ConvertArguments& options, const Communicator& world) {
   const Extras extras = rewrite(options, world);
-  const GaugeFile written = read_gauge_file(options.out, world, options.geometry);
+  const GaugeFile written = read_gauge_file(options.out, world, options.geometry,
+                                            {std::nullopt, std::nullopt, extras.group});
   Report report = describe(written);
   report.notes = extras.warnings;
   if (const std::string names = left_behind(extras, written); !names.empty())

@@ -4,20 +4,20 @@
 #include <latko/core/detail/report/text.hpp>
 #include <latko/io/plaquette.hpp>
 
-#include "options/gauge_file_options.hpp"
+#include "gauge_file_options.hpp"
 
 namespace latko::cli {
 
 void GaugeFileOptions::add_to(CLI::App& app) {
   app.add_option("FILE", path, "The gauge file")->required();
   add_coordinate_option(app, "--size", size, "The lattice, if the file does not state it");
-  app.add_option("--colors", colors, "N of SU(N), if the file does not state it")
-      ->check(CLI::IsMember({2, 3}));
+  group.add_to(app, "N of SU(N), if the file does not state it");
   add_geometry_options(app, geometry);
 }
 
 GaugeFile GaugeFileOptions::load(const Communicator& world) const {
-  return read_gauge_file(path, world, geometry, {size, colors});
+  group.checked();
+  return read_gauge_file(path, world, geometry, {size, group.colors, group.group});
 }
 
 Report describe(const GaugeFile& file) {
@@ -29,16 +29,17 @@ Report describe(const GaugeFile& file) {
   const double mean_trace = file.link_trace;
   const char* checksum = file.has_checksum ? "ok" : "absent";
   Report report;
-  report.json = {{"format", file.format},    {"size", to_json(gauge.geometry().size())},
-                 {"colors", gauge.colors()}, {"plaquette", mean_plaquette},
-                 {"link_trace", mean_trace}, {"checksum", checksum},
-                 {"boundary", boundary},     {"metadata", file.metadata.keys}};
+  report.json = {{"format", file.format},        {"size", to_json(gauge.geometry().size())},
+                 {"colors", gauge.colors()},     {"plaquette", mean_plaquette},
+                 {"link_trace", mean_trace},     {"checksum", checksum},
+                 {"boundary", boundary},         {"metadata", file.metadata.keys},
+                 {"group", gauge.group().word()}};
   report.notes = file.warnings;
   report.text = fmt::format(
-      "format      {}\nsize        {}\ncolours     {}\nplaquette   {:.15f}\n"
+      "format      {}\nsize        {}\ncolours     {}\ngroup       {}\nplaquette   {:.15f}\n"
       "link trace  {:.15f}\nchecksum    {}\nboundary    {}\n",
-      file.format, to_text(gauge.geometry().size()), gauge.colors(), mean_plaquette, mean_trace,
-      checksum, boundary);
+      file.format, to_text(gauge.geometry().size()), gauge.colors(), gauge.group().name(),
+      mean_plaquette, mean_trace, checksum, boundary);
   for (const auto& [key, value] : file.metadata.keys)
     report.text += fmt::format("{} = {}\n", key, detail::printable(value));
   return report;

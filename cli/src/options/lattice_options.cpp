@@ -65,8 +65,7 @@ void GaugeOptions::add_to(CLI::App& app) {
   add_coordinate_option(
       app, "--size", size_,
       "The lattice of a unit or random field, or of a file that does not state it");
-  app.add_option("--colors", colors_, "N of SU(N), for a unit or random field (default: 3)")
-      ->check(CLI::IsMember({2, 3}));
+  group_.add_to(app, "N of SU(N), for a unit or random field (default: 3)");
   app.add_option("--seed", seed_, "The seed of random numbers")->capture_default_str();
   add_geometry_options(app, geometry_);
 }
@@ -90,13 +89,15 @@ std::optional<std::string> GaugeOptions::path() const {
 }
 
 GaugeField GaugeOptions::load(const Communicator& communicator, GaugeOrigin& origin) const {
+  const Group group = group_.checked();
   const GaugeFile file = [&] {
-    if (path()) return read_periodic_gauge(source_, communicator, geometry_, {size_, colors_});
+    if (path())
+      return read_periodic_gauge(source_, communicator, geometry_,
+                                 {size_, group_.colors, group_.group});
     require(size_.has_value(), "--gauge {} needs --size X,Y,Z,T", source_);
     const Geometry geometry(communicator, *size_, geometry_);
-    const int colors = colors_.value_or(3);
     return GaugeFile{
-        source_ == "unit" ? GaugeField(geometry, colors) : random_gauge(geometry, colors, {seed_}),
+        source_ == "unit" ? GaugeField(geometry, group) : random_gauge(geometry, group, {seed_}),
         "", false};
   }();
   const GaugeField& gauge = file.gauge;
@@ -105,6 +106,7 @@ GaugeField GaugeOptions::load(const Communicator& communicator, GaugeOrigin& ori
   origin.json = {{"source", name},
                  {"size", to_json(gauge.geometry().size())},
                  {"colors", gauge.colors()},
+                 {"group", gauge.group().word()},
                  {"plaquette", mean_plaquette},
                  {"metadata", file.metadata.keys}};
   for (const auto& [key, word] :
@@ -113,8 +115,8 @@ GaugeField GaugeOptions::load(const Communicator& communicator, GaugeOrigin& ori
     if (const std::string value = file.metadata.value_of(key); !value.empty())
       name += fmt::format(", {} {}", word, value);
   }
-  origin.text = detail::printable(fmt::format("{} SU({}) field {}, plaquette {:.12f}",
-                                              to_text(gauge.geometry().size()), gauge.colors(),
+  origin.text = detail::printable(fmt::format("{} {} field {}, plaquette {:.12f}",
+                                              to_text(gauge.geometry().size()), gauge.kind().name(),
                                               name, mean_plaquette));
   origin.warnings = file.warnings;
   origin.metadata = file.metadata;

@@ -9,6 +9,7 @@
 #include <latko/operators/action.hpp>
 
 #include "command.hpp"
+#include "group_options.hpp"
 
 namespace latko::cli {
 
@@ -47,7 +48,7 @@ class GaugeOptions {
  private:
   std::string source_;
   std::optional<Coordinate> size_;
-  std::optional<int> colors_;
+  GroupOptions group_;
   std::uint64_t seed_ = 1;
   GeometryOptions geometry_;
 };

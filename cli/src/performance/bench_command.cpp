@@ -30,6 +30,7 @@ struct BenchArguments {
   std::vector<std::string> recons;
   std::vector<std::string> gauge_actions;
   BenchSettings settings;
+  GroupOptions group;
   std::string csv;
 };
 
@@ -208,13 +209,15 @@ Command define_bench(CLI::App& app) {
     add_action_option(app, action_key(key), settings.fermions);
   add_coordinate_option(app, "--split", settings.split,
                         "The layout of split-grid (default: each that is possible)");
-  app.add_option("--colors", settings.colors, "N of SU(N)")
-      ->check(CLI::IsMember({2, 3}))
-      ->capture_default_str();
+  options->group.add_to(app, "N of SU(N) (default: 3)");
   app.add_option("--csv", options->csv, "Also write the results to this file")->type_name("FILE");
   add_block_options(app, settings.block);
   add_geometry_options(app, settings.geometry);
-  return [options](const Communicator& world) { return bench(*options, world); };
+  return [options](const Communicator& world) {
+    options->settings.group = options->group.checked();
+    options->settings.names_group = options->group.group.has_value();
+    return bench(*options, world);
+  };
 }
 
 }  // namespace latko::cli

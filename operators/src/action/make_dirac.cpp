@@ -48,7 +48,7 @@ std::function<void(const GaugeField&)> make_updater(EvenOddOperator& dirac, cons
     // The group of the operator is that of its spinors, in the action's representation.
     const int colors = dirac.shape(1).reals / (action.is_staggered() ? 2 : 2 * kSpins);
     detail::require(dimension_of(action.hop().rep, gauge.group()) == colors,
-                    "the operator was not made for an SU({}) field", gauge.colors());
+                    "the operator was not made for an {} field", gauge.group().name());
     detail::require_shape("an operator's update", gauge.links(), dirac.geometry(),
                           gauge.links().shape());
     if (!kept->stout) kept->stout.emplace(gauge.geometry(), gauge.kind(), action.stout());

@@ -11,8 +11,8 @@ namespace {
 using detail::require;
 
 const Field<double>& checked_links(const GaugeField& gauge) {
-  require(gauge.colors() == 3, "HISQ links are for SU(3), but the gauge field is SU({})",
-          gauge.colors());
+  require(gauge.colors() == 3, "HISQ links are for SU(3), but the gauge field is {}",
+          gauge.group().name());
   require(std::isfinite(distance_from_group(gauge)),
           "the gauge field holds a number that is not finite");
   return gauge.links();

@@ -50,8 +50,8 @@ double inverse_diagonal(double mass) {
 }
 
 const Field<double>& su3_links(const GaugeField& gauge) {
-  require(gauge.colors() == 3, "staggered fermions are for SU(3), but the gauge field is SU({})",
-          gauge.colors());
+  require(gauge.colors() == 3, "staggered fermions are for SU(3), but the gauge field is {}",
+          gauge.group().name());
   return gauge.links();
 }
 

@@ -34,15 +34,18 @@ GaugeField repeated(const GaugeField& pattern, const Geometry& geometry) {
 GaugeField bench_gauge(const Communicator& communicator, const BenchSettings& settings,
                        int usual_extent) {
   const bool is_file = settings.gauge != "smooth" && settings.gauge != "random";
-  if (is_file && !settings.size) return read_gauge(settings.gauge, communicator, settings.geometry);
+  GaugeHints hints;
+  if (settings.names_group) hints.group = settings.group;
+  if (is_file && !settings.size)
+    return read_gauge(settings.gauge, communicator, settings.geometry, hints);
   const Coordinate usual{usual_extent, usual_extent, usual_extent, usual_extent};
   const Geometry geometry(communicator, settings.size.value_or(usual), settings.geometry);
-  if (settings.gauge == "smooth") return weak_random_gauge(geometry, settings.colors, kSpread, {1});
-  if (settings.gauge == "random") return random_gauge(geometry, settings.colors, {1});
+  if (settings.gauge == "smooth") return weak_random_gauge(geometry, settings.group, kSpread, {1});
+  if (settings.gauge == "random") return random_gauge(geometry, settings.group, {1});
 
   const Communicator alone = communicator.split(communicator.rank(), 0);
   std::vector<GaugeField> pattern;
-  communicator.agree([&] { pattern.push_back(read_gauge(settings.gauge, alone)); });
+  communicator.agree([&] { pattern.push_back(read_gauge(settings.gauge, alone, {}, hints)); });
   return repeated(pattern[0], geometry);
 }
 

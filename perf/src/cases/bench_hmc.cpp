@@ -15,7 +15,9 @@ MarkovChain make_chain(const BenchProblem& problem, const Action& fermion) {
   RunSettings settings;
   const int colors = problem.gauge.colors();
   const auto& kinds = problem.settings.gauge_actions;
-  settings.gauge = {kinds.empty() ? GaugeActionKind::wilson : kinds[0], colors == 2 ? 2.3 : 5.6};
+  settings.gauge = {kinds.empty() ? GaugeActionKind::wilson : kinds[0], colors == 2   ? 2.3
+                                                                        : colors == 3 ? 5.6
+                                                                                      : 10.5};
   settings.fermions = {fermion};
   settings.md = {Integrator::omelyan, 0.25, 5};
   settings.gauge_steps = 2;

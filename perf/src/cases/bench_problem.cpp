@@ -42,7 +42,7 @@ BenchProblem::BenchProblem(const Communicator& communicator, BenchSettings chose
     : settings(std::move(chosen)),
       gauge(bench_gauge(communicator, settings, usual_extent)),
       slices_(slices) {
-  settings.colors = gauge.colors();
+  settings.group = gauge.group();
   const Action wilson = bench_action(settings, {{"mass", 0}});
   hop_ = wilson.hop();
   stout_smear(gauge, wilson.stout());
@@ -54,7 +54,7 @@ Action BenchProblem::action(const ActionValues& own, Recon recon) const {
 }
 
 FieldShape BenchProblem::shape(Parity parity) const {
-  return {spinor_shape(dimension_of(hop_.rep, settings.colors)).reals, settings.rhs.value_or(1),
+  return {spinor_shape(dimension_of(hop_.rep, settings.group)).reals, settings.rhs.value_or(1),
           parity, slices_};
 }
 
@@ -108,7 +108,7 @@ BenchResult BenchProblem::describe(const char* name, Precision precision, int re
                       {"precision", name_of(precision)},
                       {"recon", std::int64_t{recon}},
                       {"rhs", std::int64_t{rhs}},
-                      {"colors", std::int64_t{settings.colors}},
+                      {"colors", std::int64_t{gauge.colors()}},
                       {"rep", name_in(representation_names(), hop_.rep)},
                       {"gauge", settings.gauge},
                       {"ranks", geometry().ranks()}},
@@ -117,6 +117,8 @@ BenchResult BenchProblem::describe(const char* name, Precision precision, int re
                      timing.bytes,
                      {{"messages_per_rank", timing.messages_per_rank},
                       {"message_bytes_per_rank", timing.message_bytes_per_rank}}};
+  if (!gauge.group().is_special_unitary())
+    result.parameters.emplace_back("group", gauge.group().word());
   if (slices_ > 1) result.parameters.emplace_back("ls", std::int64_t{slices_});
   add_parameters(result, bench_action(settings, {{"mass", 0}}),
                  {"stout_steps", "stout_rho", "theta"});

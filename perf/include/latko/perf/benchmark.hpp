@@ -42,7 +42,8 @@ struct BenchSettings {
   std::vector<Recon> recons;
   std::vector<GaugeActionKind> gauge_actions;
   std::optional<int> rhs;
-  int colors = 3;
+  Group group = 3;
+  bool names_group = false;  ///< whether a file is to be taken as of that group
   /// Keys of the fermions, such as `rep`, `ls`, `theta` or `stout_steps`. A case takes those that
   /// its action has. It sets the action itself, and takes `recon` from the list above. Only the
   /// multigrid case takes `mass`, `kappa` and `csw`.

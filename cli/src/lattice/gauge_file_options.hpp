@@ -1,14 +1,14 @@
 // What latko inspect and latko convert share.
 #pragma once
 
-#include "lattice_options.hpp"
+#include "options/lattice_options.hpp"
 
 namespace latko::cli {
 
 struct GaugeFileOptions {
   std::string path;
   std::optional<Coordinate> size;
-  std::optional<int> colors;
+  GroupOptions group;
   GeometryOptions geometry;
 
   void add_to(CLI::App& app);
