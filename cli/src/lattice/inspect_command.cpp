@@ -3,8 +3,10 @@
 
 #include <latko/core/detail/report/text.hpp>
 #include <latko/io/plaquette.hpp>
+#include <latko/operators/gauge/characters.hpp>
 
 #include "gauge_file_options.hpp"
+#include "options/option_values.hpp"
 
 namespace latko::cli {
 
@@ -48,7 +50,24 @@ Report describe(const GaugeFile& file) {
 Command define_inspect(CLI::App& app) {
   const auto options = std::make_shared<GaugeFileOptions>();
   options->add_to(app);
-  return [options](const Communicator& world) { return describe(options->load(world)); };
+  const auto word = std::make_shared<std::string>("fundamental");
+  app.add_option("--rep", *word, "The representation of the plaquette and the link trace")
+      ->transform(one_of(representation_names()))
+      ->capture_default_str();
+  return [options, word](const Communicator& world) {
+    GaugeFile file = options->load(world);
+    const Representation rep = representation_names().at(*word);
+    if (rep == Representation::fundamental) return describe(file);
+    const MeanCharacters means = mean_characters(file.gauge, rep);
+    file.plaquette = means.plaquette;
+    file.link_trace = means.link_trace;
+    Report report = describe(file);
+    const int dimension = dimension_of(rep, file.gauge.group());
+    report.json.update({{"rep", *word}, {"dimension", dimension}});
+    report.text.insert(
+        0, fmt::format("traces in the {} representation, of dimension {}\n", *word, dimension));
+    return report;
+  };
 }
 
 }  // namespace latko::cli
