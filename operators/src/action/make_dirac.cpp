@@ -54,6 +54,7 @@ std::function<void(const GaugeField&)> make_updater(EvenOddOperator& dirac, cons
     if (!kept->stout) kept->stout.emplace(gauge.geometry(), gauge.kind(), action.stout());
     const GaugeField links = kept->stout->update(gauge);
     if (!action.is_staggered()) return dynamic_cast<WilsonTypeOperator&>(dirac).update(links);
+    detail::require(!gauge.is_open(), "staggered fermions need periodic time");
     auto& staggered = dynamic_cast<Staggered&>(dirac);
     if (action.name() != "hisq") return staggered.update({links.links()});
     if (kept->hisq) {

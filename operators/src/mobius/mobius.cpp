@@ -97,6 +97,8 @@ FieldShape Mobius::shape(int vectors) const {
   return result;
 }
 
+TimeBoundary Mobius::time_boundary() const { return state_->hop().kind().boundary; }
+
 MixedOperator& Mobius::schur() { return state_->family; }
 
 void Mobius::apply(const Field<double>& out, const Field<double>& in, Dagger dagger) {

@@ -11,8 +11,8 @@ namespace {
 using detail::require;
 
 const Field<double>& checked_links(const GaugeField& gauge) {
-  require(gauge.colors() == 3, "HISQ links are for SU(3), but the gauge field is {}",
-          gauge.group().name());
+  require(gauge.kind() == GaugeKind(3), "HISQ links are for SU(3){}, but the gauge field is {}",
+          gauge.is_open() ? " with periodic time" : "", gauge.kind().name());
   require(std::isfinite(distance_from_group(gauge)),
           "the gauge field holds a number that is not finite");
   return gauge.links();

@@ -50,8 +50,9 @@ double inverse_diagonal(double mass) {
 }
 
 const Field<double>& su3_links(const GaugeField& gauge) {
-  require(gauge.colors() == 3, "staggered fermions are for SU(3), but the gauge field is {}",
-          gauge.group().name());
+  require(gauge.kind() == GaugeKind(3),
+          "staggered fermions are for SU(3){}, but the gauge field is {}",
+          gauge.is_open() ? " with periodic time" : "", gauge.kind().name());
   return gauge.links();
 }
 

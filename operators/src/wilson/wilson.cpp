@@ -66,6 +66,8 @@ FieldShape Wilson::shape(int vectors) const {
   return spinor_shape(state_->exact.hop.colors(), vectors);
 }
 
+TimeBoundary Wilson::time_boundary() const { return state_->exact.hop.kind().boundary; }
+
 StencilSchur& Wilson::schur() { return *state_; }
 
 const SiteDiagonal<double>& Wilson::diagonal() const { return *state_->exact.diagonal; }

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include <latko/core/lattice/time_slices.hpp>
 #include <latko/solvers/multi_shift.hpp>
 
 #include "krylov/norms.hpp"
@@ -123,19 +124,16 @@ class Solver::State {
     detail::require_finite("source", norms);
     if (!guess.empty()) check_guess(guess, vectors);
 
-    std::vector<Solution> solutions(std::max<std::size_t>(shifts_.size(), 1));
-    for (Solution& solution : solutions)
-      solution = {Field<double>(geometry, sources.shape(), "solution"), true};
+    std::vector<Solution> solutions = one_solution_for_each_mass(sources);
     for (int first = 0; first < vectors; first += plan.batch) {
       const int count = std::min(plan.batch, vectors - first);
       methods->begin_batch(count, sources_);
       Field<double> b = sources.subset(first, count);
       Scalars b_norms(norms.begin() + first, norms.begin() + first + count);
-      if (is_physical) {
+      if (is_physical || is_open()) {
         charge("solve", report.solve, [&] {
           b = source_.get(geometry, dirac_.shape(count));
-          dirac_.import_source(b, sources.subset(first, count));
-          b_norms = detail::norms_of(b);
+          b_norms = import_sources(b, sources.subset(first, count), b_norms);
         });
       }
       const auto iterations = shifts_.empty() ? Iterations() : solve_all_shifts(b);
@@ -163,6 +161,36 @@ class Solver::State {
 
  private:
   using Iterations = std::vector<std::vector<int>>;  // [mass][source]
+
+  bool is_open() const { return dirac_.time_boundary() == TimeBoundary::open; }
+
+  std::vector<Solution> one_solution_for_each_mass(const Field<double>& sources) const {
+    std::vector<Solution> solutions(std::max<std::size_t>(shifts_.size(), 1));
+    for (Solution& solution : solutions)
+      solution = {Field<double>(dirac_.geometry(), sources.shape(), "solution"), true};
+    return solutions;
+  }
+
+  void clear_open_ends(const Field<double>& field) const {
+    if (!is_open()) return;
+    const int times = field.geometry().size()[kTime];
+    for (const int end : {0, times - 1}) set_time_slices_zero(field, end, end + 1);
+  }
+
+  /// Returns the norms of b.
+  Scalars import_sources(const Field<double>& b, const Field<double>& sources,
+                         const Scalars& norms) {
+    sources.shape().slices < b.shape().slices ? dirac_.import_source(b, sources) : copy(b, sources);
+    clear_open_ends(b);
+    Scalars imported = detail::norms_of(b);
+    for (std::size_t v = 0; v < norms.size() && is_open(); ++v) {
+      require(imported[v] > 0 || norms[v] == 0,
+              "a source lies on the open boundaries alone, where quarks vanish; put it at a time "
+              "from 1 to {}",
+              b.geometry().size()[kTime] - 2);
+    }
+    return imported;
+  }
 
   void check_guess(const Field<double>& guess, int vectors) const {
     require(shifts_.empty(), "multi-shift CG starts from zero, so several masses take no guess");
@@ -212,6 +240,7 @@ class Solver::State {
   /// Adds a solution z of the Schur system to x, and recomputes the defect. It may overwrite z.
   void add_correction(const Batch& batch, const Field<double>& z) {
     dirac_.reconstruct(batch.x, z, batch.b);
+    clear_open_ends(batch.x);  // of what a guess or multigrid has left there
     if (!batch.quarks.overlaps(batch.x)) dirac_.export_solution(batch.quarks, batch.x);
     dirac_.apply(batch.defect, batch.x, Dagger::no);
     axpby(batch.defect, 1, batch.b, -1);

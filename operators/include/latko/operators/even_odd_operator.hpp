@@ -1,5 +1,6 @@
 #pragma once
 
+#include <latko/core/lattice/gauge_kind.hpp>
 #include <latko/operators/linear_operator.hpp>
 
 namespace latko {
@@ -25,6 +26,10 @@ class EvenOddOperator : public LinearOperator<double> {
     odd.parity = Parity::odd;
     return odd;
   }
+
+  /// With open boundaries, D leaves the first and the last time slice to themselves. Quarks vanish
+  /// there, so a solve ignores what its sources have on them.
+  virtual TimeBoundary time_boundary() const { return TimeBoundary::periodic; }
 
   /// What a halo holds for each site of a face, in site objects. It serves to estimate memory.
   virtual double halo_thickness() const { return 0.5; }

@@ -34,6 +34,7 @@ class Mobius : public WilsonTypeOperator {
 
   const Geometry& geometry() const override;
   FieldShape shape(int vectors) const override;
+  TimeBoundary time_boundary() const override;
   MixedOperator& schur() override;
 
   void apply(const Field<double>& out, const Field<double>& in, Dagger dagger) override;

@@ -29,6 +29,7 @@ class Wilson : public WilsonTypeOperator {
 
   const Geometry& geometry() const override;
   FieldShape shape(int vectors) const override;
+  TimeBoundary time_boundary() const override;
   StencilSchur& schur() override;
 
   void apply(const Field<double>& out, const Field<double>& in, Dagger dagger) override;
