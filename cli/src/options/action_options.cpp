@@ -89,7 +89,8 @@ std::string describe(const Action& action, const Scalars& masses) {
     const bool is_number = key.type == Type::real || key.type == Type::integer;
     if (!is_number || key.is_for_hmc || !action.uses(key) || key.name == "mass") continue;
     // A term that is off by default is named only when it is on.
-    if (key.is_required || action.real(key.name) != 0 || key.usual.numbers[0] != 0)
+    const bool is_term = key.diagonal != nullptr || key.usual.numbers[0] == 0;
+    if (key.is_required || !is_term || !(action.value(key.name) == key.usual))
       text += fmt::format(", {} {}", title_of(key.name), text_of(action.value(key.name)));
   }
   Scalars signs;

@@ -130,8 +130,8 @@ class WilsonTerm : public FermionTerm {
     of_matrices();
     if (clover_ == nullptr) return;
     if (needs_local_part()) {
-      collector_.clover->add_log_determinant(
-          -flavors_, clover_->diagonal().factor(Inverse::yes)->blocks->even());
+      collector_.clover->add_log_determinant(-flavors_,
+                                             clover_->diagonal().factor(Inverse::yes).value());
     }
     collector_.clover->flush(target, links);
   }

@@ -8,7 +8,6 @@
 #include <latko/operators/slice_matrix.hpp>
 #include <latko/operators/smearing/unitarizer.hpp>
 #include <latko/operators/wilson.hpp>
-#include <latko/operators/wilson/clover_term.hpp>
 
 namespace latko {
 namespace {
@@ -51,8 +50,10 @@ ActionValue theta_of(const ActionValue& boundary) {
   return theta;
 }
 
-std::unique_ptr<SiteDiagonal<double>> clover_of(const GaugeField& gauge, const Action& action) {
-  return make_clover_diagonal(gauge, action.real("mass"), action.real("csw"), action.hop().rep);
+std::unique_ptr<SiteDiagonal<double>> wilson_diagonal(const GaugeField& gauge,
+                                                      const Action& action) {
+  return make_diagonal(gauge, {action.real("mass"), action.real("csw"), action.hop(),
+                               action.real("mu"), action.real("c_f")});
 }
 
 void check_rep(const Action& action) {
@@ -113,7 +114,13 @@ const std::vector<ActionKey>& action_keys() {
       Key("csw", Type::real, 0, "The clover coefficient")
           .only_for({"clover"})
           .required()
-          .set(&Key::diagonal, clover_of),
+          .set(&Key::diagonal, wilson_diagonal),
+      Key("mu", Type::real, 0, "The twisted mass, which adds i mu gamma5")
+          .only_for({"wilson", "clover"})
+          .set(&Key::diagonal, wilson_diagonal),
+      Key("c_f", Type::real, 1, "The improvement coefficient of quarks at open boundaries")
+          .only_for({"wilson", "clover"})
+          .set(&Key::diagonal, wilson_diagonal),
       Key("naik_epsilon", Type::real, 0, "HISQ's correction to the Naik term").only_for({"hisq"}),
       Key("ls", Type::integer, kMobius.ls, "The extent of Mobius's fifth dimension")
           .within(2, kMostSlices)

@@ -33,7 +33,7 @@ std::unique_ptr<EvenOddOperator> make_dirac(const GaugeField& gauge, const Actio
                                 action.real("c5"), hop});
   }
   for (auto key = action_keys().rbegin(); key != action_keys().rend(); ++key) {
-    if (key->diagonal != nullptr && action.real(key->name) != 0)
+    if (key->diagonal != nullptr && !(action.value(key->name) == key->usual))
       return std::make_unique<Wilson>(links, key->diagonal(links, action), hop);
   }
   return std::make_unique<Wilson>(links, WilsonParameters{mass, /*csw=*/0, hop});

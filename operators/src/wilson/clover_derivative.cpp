@@ -3,6 +3,7 @@
 #include <latko/core/detail/lattice/open_ends.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 #include <latko/core/vector_ops.hpp>
+#include <latko/operators/wilson/clover_term.hpp>
 
 #include "clover_site.hpp"
 #include "clover_spin.hpp"
@@ -95,8 +96,10 @@ void CloverDerivative::add_product(double weight, const Field<double>& y, const 
                                             x.access().in_chunks(2), 2 * colors, weight});
 }
 
-void CloverDerivative::add_log_determinant(double weight, const Field<double>& inverse) {
-  axpby(clover_bar_.checkerboard(inverse.parity()), weight, inverse, 1);
+void CloverDerivative::add_log_determinant(double weight, const SiteFactor<double>& inverse) {
+  // Ā is the Hermitian part of the inverse.
+  if (inverse.inner == nullptr) return axpby(clover_bar_.even(), weight, inverse.blocks->even(), 1);
+  multiply_clover_terms(clover_bar_.even(), 1, weight, *inverse.blocks, *inverse.inner, 0);
 }
 
 void CloverDerivative::flush(const ForceTarget& target, const GaugeField& gauge) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include <latko/core/detail/lattice/open_ends.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 #include <latko/core/random.hpp>
 #include <latko/core/vector_ops.hpp>
@@ -27,8 +28,10 @@ struct BuildClover {
   FieldAccess<double> sums;
   int colors;
   bool is_real;
-  int lanes;
+  detail::SiteLayout layout;
+  detail::OpenEnds ends;
   double diagonal;
+  double beside_ends;                                  // what the diagonal has more there
   Array<Array<detail::SpinBlock, kPlanes>, 2> gammas;  // with the factor of C − C†
 
   LATKO_INLINE void operator()(const Work& work) const {
@@ -36,9 +39,11 @@ struct BuildClover {
     const int i = work.member % (2 * colors);
     const int a = i % colors;
     const StoredBlock<double> block(clover, work.site, chirality);
+    const V own = diagonal * detail::ones_in_lanes<V>(layout.lanes) +
+                  beside_ends * ends.at_end<V>(layout, work.site, 1);
     for (int j = 0; j <= i; ++j) {
       const int b = j < colors ? j : j - colors;
-      Complex<V> entry{j == i ? diagonal * detail::ones_in_lanes<V>(lanes) : V{}, V{}};
+      Complex<V> entry{j == i ? own : V{}, V{}};
       LATKO_UNROLL_BY(kPlanes)
       for (int plane = 0; plane < kPlanes; ++plane) {
         const Complex<double> spin = gammas[chirality][plane][i / colors][j < colors ? 0 : 1];
@@ -53,6 +58,35 @@ struct BuildClover {
   LATKO_INLINE Complex<V> c(const detail::Site& site, int plane, int a, int b) const {
     if (is_real) return {sums.load_real<V>(site, plane, a * colors + b), V{}};
     return sums.load_part<Complex<V>>(site, plane, 2 * (a * colors + b));
+  }
+};
+
+/// A member is a row of one of the two blocks.
+struct MultiplyClover {
+  FieldAccess<double> out;
+  FieldAccess<double> a;
+  FieldAccess<double> b;
+  int size;  // of a block
+  int lanes;
+  double kept;
+  double weight;
+  double shift;
+
+  LATKO_INLINE void operator()(const Work& work) const {
+    const int i = work.member % size;
+    const StoredBlock<double> result(out, work.site, work.member / size);
+    const StoredBlock<double> left(a, work.site, work.member / size);
+    const StoredBlock<double> right(b, work.site, work.member / size);
+    for (int j = 0; j <= i; ++j) {
+      Complex<V> sum{};
+      LATKO_UNROLL_BY(2)
+      for (int k = 0; k < size; ++k)
+        sum = multiply_add(entry_of(left, i, k), entry_of(right, k, j), sum);
+      sum = weight * sum;
+      if (j == i) sum.re += shift * detail::ones_in_lanes<V>(lanes);
+      if (kept != 0) sum += kept * entry_of(result, i, j);
+      set_entry(result, i, j, sum);
+    }
   }
 };
 
@@ -132,10 +166,10 @@ struct InvertClover {
 
 }  // namespace
 
-CloverBuilder::CloverBuilder(const Geometry& geometry, Group group, double mass, double csw,
-                             Representation rep)
-    : mass_(mass), csw_(csw), leaves_(geometry, group, rep) {
-  detail::require(std::isfinite(mass) && std::isfinite(csw),
+CloverBuilder::CloverBuilder(const Geometry& geometry, Group group,
+                             const WilsonParameters& parameters)
+    : parameters_(parameters), leaves_(geometry, group, parameters.hop.rep) {
+  detail::require(std::isfinite(parameters.mass) && std::isfinite(parameters.csw),
                   "the mass and csw must be finite numbers");
 }
 
@@ -147,13 +181,21 @@ void CloverBuilder::fill(const Field<double>& clover, const GaugeField& gauge) {
   detail::for_each_site<V>(
       {"clover term", 15 * clover.local_reals(), sums.local_bytes() + clover.local_bytes()},
       {layout, Parity::all, kSpins * colors},
-      BuildClover{clover.access(), sums.access(), colors, leaves_.blocks().is_real, layout.lanes,
-                  4 + mass_, detail::gamma_products(-csw_ / 16)});
+      BuildClover{clover.access(),
+                  sums.access(),
+                  colors,
+                  leaves_.blocks().is_real,
+                  layout,
+                  {gauge.geometry(), gauge.boundary()},
+                  4 + parameters_.mass,
+                  parameters_.c_f - 1,
+                  detail::gamma_products(-parameters_.csw / 16)});
 }
 
 Field<double> make_clover_term(const GaugeField& gauge, double mass, double csw,
                                Representation rep) {
-  CloverBuilder builder(gauge.geometry(), gauge.group(), mass, csw, rep);
+  CloverBuilder builder(gauge.geometry(), gauge.group(),
+                        {mass, csw, {kAntiperiodicTime, Recon::automatic, rep}});
   Field<double> clover(gauge.geometry(), {detail::clover_reals(dimension_of(rep, gauge.group()))},
                        "clover term");
   builder.fill(clover, gauge);
@@ -190,6 +232,21 @@ Field<double> invert_clover_term(const Field<double>& clover) {
   detail::require(std::sqrt(norm2(image)[0] / norm2(probe)[0]) < kLargestInversionError,
                   "the clover term cannot be inverted on every site; raise the mass or lower csw");
   return inverse;
+}
+
+void multiply_clover_terms(const Field<double>& out, double kept, double weight,
+                           const Field<double>& a, const Field<double>& b, double shift) {
+  const int size = 2 * detail::colors_of_blocks(out);
+  const detail::SiteLayout& layout = out.geometry().layout();
+  for (const Field<double>* factor : {&a, &b}) {
+    detail::require_shape("a clover product", factor->checkerboard(out.parity()), out.geometry(),
+                          out.shape());
+    detail::require(!out.overlaps(*factor), "a clover product needs a separate output");
+  }
+  detail::for_each_site<V>({"clover product", 4 * size * out.local_reals(), 3 * out.local_bytes()},
+                           {layout, out.parity(), 2 * size},
+                           MultiplyClover{out.access(), a.access(), b.access(), size, layout.lanes,
+                                          kept, weight, shift});
 }
 
 template <class T>

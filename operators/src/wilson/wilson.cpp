@@ -12,32 +12,39 @@ namespace {
 
 using detail::require;
 
-/// A = 4 + m
+/// A = a + i μ γ5
 template <class T>
 struct MassTerm : SiteDiagonalOf<MassTerm, T> {
-  double diagonal;
+  double a;
+  double mu;
+  SiteMultiplier<T> multiplier;
 
-  explicit MassTerm(double mass) : diagonal(4 + mass) {}
-  MassTerm(const MassTerm<double>& exact, const SplitGrid* /*grid*/) : diagonal(exact.diagonal) {}
+  MassTerm(double diagonal, double twisted_mass) : a(diagonal), mu(twisted_mass) {}
+  MassTerm(const MassTerm<double>& exact, const SplitGrid* /*grid*/)
+      : MassTerm(exact.a, exact.mu) {}
 
   std::optional<SiteFactor<T>> factor(Inverse inverse) const override {
-    return SiteFactor<T>{inverse == Inverse::yes ? 1 / diagonal : diagonal};
+    if (inverse == Inverse::no) return SiteFactor<T>{a, nullptr, mu / a};
+    return SiteFactor<T>{1 / (a + mu * mu / a), nullptr, -mu / a};
   }
-  void apply(const Field<T>& out, const Field<T>& in, Inverse inverse, Dagger /*real*/) override {
-    if (!out.overlaps(in)) copy(out, in);
-    axpby(out, 0, out, factor(inverse)->number);
+  void apply(const Field<T>& out, const Field<T>& in, Inverse inverse, Dagger dagger) override {
+    multiplier.apply(out, *factor(inverse), in, dagger);
   }
 };
 
-std::unique_ptr<SiteDiagonal<double>> diagonal_of(const GaugeField& gauge,
-                                                  const WilsonParameters& parameters) {
-  require(std::isfinite(parameters.mass), "the mass is not a finite number");
-  require(parameters.mass != -4, "at a mass of -4 the Wilson operator has no even-odd form");
-  if (parameters.csw == 0) return std::make_unique<MassTerm<double>>(parameters.mass);
-  return make_clover_diagonal(gauge, parameters.mass, parameters.csw, parameters.hop.rep);
-}
-
 }  // namespace
+
+std::unique_ptr<SiteDiagonal<double>> make_diagonal(const GaugeField& gauge,
+                                                    const WilsonParameters& parameters) {
+  require(std::isfinite(parameters.mass), "the mass is not a finite number");
+  require(std::isfinite(parameters.mu) && std::isfinite(parameters.c_f),
+          "mu and c_f must be finite numbers");
+  require(parameters.mass != -4, "at a mass of -4 the Wilson operator has no even-odd form");
+  require(parameters.c_f == 1 || gauge.is_open(),
+          "c_f is for open boundaries, but the gauge field is periodic");
+  if (parameters.csw != 0 || parameters.c_f != 1) return make_clover_diagonal(gauge, parameters);
+  return std::make_unique<MassTerm<double>>(4 + parameters.mass, parameters.mu);
+}
 
 double mass_from_kappa(double kappa) {
   require(std::isfinite(kappa) && kappa > 0, "kappa must be a positive number, not {}{}", kappa,
@@ -50,7 +57,7 @@ struct Wilson::State : detail::WilsonFamily {
 };
 
 Wilson::Wilson(const GaugeField& gauge, const WilsonParameters& parameters)
-    : Wilson(gauge, diagonal_of(gauge, parameters), parameters.hop) {}
+    : Wilson(gauge, make_diagonal(gauge, parameters), parameters.hop) {}
 
 Wilson::Wilson(const GaugeField& gauge, std::unique_ptr<SiteDiagonal<double>> diagonal,
                const HopOptions& hop) {

@@ -188,6 +188,24 @@ void plain_dirac(const Field<double>& out, const Field<double>& in, const GaugeF
                  const WilsonParameters& parameters) {
   plain_stencil(out, in, gauge, parameters.hop, Dagger::no, -0.5, -parameters.csw / 2);
   axpby(out, 4 + parameters.mass, in, 1);
+  if (parameters.mu == 0 && parameters.c_f == 1) return;
+  const auto chi = out.access().in_chunks(2);
+  const auto psi = in.access().in_chunks(2);
+  const int components = in.shape().reals / 2;
+  const SiteLayout layout = in.geometry().layout();
+  const int origin = in.geometry().origin()[kTime];
+  const int times = in.geometry().size()[kTime];
+  const Z added{parameters.c_f - 1, parameters.mu};
+  for_each_site<double>(
+      {"plain diagonal"}, {layout, Parity::all, in.members() * components},
+      LATKO_LAMBDA(const Work& work) {
+        const int time = origin + layout.coordinate(work.site)[kTime];
+        const Z factor{time == 1 || time == times - 2 ? added.re : 0,
+                       work.member % components < components / 2 ? added.im : -added.im};
+        chi.store(work.site, work.member,
+                  multiply_add(factor, psi.load<Z>(work.site, work.member),
+                               chi.load<Z>(work.site, work.member)));
+      });
 }
 
 void plain_dirac(const Field<double>& out, const Field<double>& in, const GaugeField& gauge,

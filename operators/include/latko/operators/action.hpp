@@ -53,7 +53,8 @@ struct ActionKey {
   std::string alias_of = {};              ///< a key that this one sets, through `convert`
   ActionValue (*convert)(const ActionValue&) = nullptr;
   void (*check)(const Action&) = nullptr;  ///< throws an InputError for an impossible value
-  /// Makes the site-diagonal term if this key is not 0. Of several such keys, the last counts.
+  /// Makes the site-diagonal term unless this key has its default. Of several such keys, the last
+  /// counts.
   std::unique_ptr<SiteDiagonal<double>> (*diagonal)(const GaugeField&, const Action&) = nullptr;
 };
 

@@ -1,23 +1,22 @@
 #pragma once
 
 #include <latko/operators/even_odd_operator.hpp>
-#include <latko/operators/hop/hop_options.hpp>
 #include <latko/operators/wilson/site_diagonal.hpp>
 #include <latko/operators/wilson/stencil_operator.hpp>
+#include <latko/operators/wilson/wilson_parameters.hpp>
 
 namespace latko {
-
-struct WilsonParameters {
-  double mass = 0;
-  double csw = 0;  ///< the clover coefficient
-  HopOptions hop = {};
-};
 
 /// κ = 1 / (2 m + 8)
 double mass_from_kappa(double kappa);
 
+/// The A of such an operator.
+std::unique_ptr<SiteDiagonal<double>> make_diagonal(const GaugeField& gauge,
+                                                    const WilsonParameters& parameters);
+
 /// The Wilson and Wilson-clover operators D = A − H / 2, with H as in wilson_hop.hpp and A as in
-/// clover_term.hpp; without a clover term, A = 4 + m. The Schur form is A_oo − H A_ee⁻¹ H / 4.
+/// clover_term.hpp; without a clover term, A = 4 + m. A twisted mass adds i μ γ5 to it. The Schur
+/// form is A_oo − H A_ee⁻¹ H / 4.
 ///
 /// Changes to the gauge field reach the operator only through `update`.
 class Wilson : public WilsonTypeOperator {

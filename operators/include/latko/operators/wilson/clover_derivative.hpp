@@ -1,6 +1,7 @@
 #pragma once
 
 #include <latko/operators/detail/gauge/clover_leaves.hpp>
+#include <latko/operators/wilson/site_factor.hpp>
 
 namespace latko {
 
@@ -13,8 +14,8 @@ class CloverDerivative {
   /// Adds weight × Re y† A x, for two single spinors on all sites.
   void add_product(double weight, const Field<double>& y, const Field<double>& x);
 
-  /// Adds weight × Σ log |det A| over the sites of `inverse`, which holds A⁻¹.
-  void add_log_determinant(double weight, const Field<double>& inverse);
+  /// Adds weight × Σ log |det(A + i μ γ5)| over the even sites. `inverse` is that of this matrix.
+  void add_log_determinant(double weight, const SiteFactor<double>& inverse);
 
   /// Hands what was collected to the target, and starts afresh.
   void flush(const ForceTarget& target, const GaugeField& gauge);

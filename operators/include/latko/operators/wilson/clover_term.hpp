@@ -9,19 +9,20 @@
 
 #include <latko/operators/detail/gauge/clover_leaves.hpp>
 #include <latko/operators/wilson/site_diagonal.hpp>
+#include <latko/operators/wilson/wilson_parameters.hpp>
 
 namespace latko {
 
-/// Makes the term again and again, and allocates only on its first call.
+/// Makes the term again and again, with c_f but without a twisted mass, and allocates only on its
+/// first call.
 class CloverBuilder {
  public:
-  CloverBuilder(const Geometry& geometry, Group group, double mass, double csw, Representation rep);
+  CloverBuilder(const Geometry& geometry, Group group, const WilsonParameters& parameters);
 
   void fill(const Field<double>& clover, const GaugeField& gauge);
 
  private:
-  double mass_;
-  double csw_;
+  WilsonParameters parameters_;
   detail::CloverLeaves leaves_;
 };
 
@@ -38,8 +39,12 @@ double invert_clover_term(const Field<double>& inverse, const Field<double>& clo
 template <class T>
 void apply_clover_term(const Field<T>& out, const Field<RealOf<T>>& clover, const Field<T>& in);
 
-/// The term with its inverse, for a Wilson operator.
-std::unique_ptr<SiteDiagonal<double>> make_clover_diagonal(const GaugeField& gauge, double mass,
-                                                           double csw, Representation rep);
+/// out = kept × out + weight × A B + shift, on the sites of `out`, for blocks that commute.
+void multiply_clover_terms(const Field<double>& out, double kept, double weight,
+                           const Field<double>& a, const Field<double>& b, double shift);
+
+/// A + i μ γ5 with its inverse, for a Wilson operator.
+std::unique_ptr<SiteDiagonal<double>> make_clover_diagonal(const GaugeField& gauge,
+                                                           const WilsonParameters& parameters);
 
 }  // namespace latko
