@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include <latko/hmc/detail/fermion_term.hpp>
+
 namespace latko {
 namespace {
 
@@ -157,7 +159,9 @@ MolecularDynamics make_dynamics(const RunSettings& settings, const GaugeField& g
     std::string name = members[0].name();
     for (const Action& fermion : members)
       name += formatted("{}{} at {}", &fermion == members.data() ? " " : " + ",
-                        fermion.integer("flavors"), fermion.real("mass"));
+                        fermion.real("flavors"), detail::describe_rung(fermion.rungs()[0]));
+    if (members[0].hop().rep != Representation::fundamental && settings.fermions.size() > 1)
+      name += ", " + members[0].word("rep");
     dynamics.add({name, make_fermion_action(gauge, members), members[0].integer("substeps")});
   }
   return dynamics;

@@ -7,12 +7,16 @@
 
 namespace latko::detail {
 
+std::string describe_rung(const Action::Rung& rung) {
+  return formatted(rung.mu == 0 ? "{}" : "{} mu {}", rung.mass, rung.mu);
+}
+
 int FermionTerm::add_factor(const Action& fermion, std::size_t rung) {
-  const Scalars& heavier = fermion.list("hasenbusch");
+  const std::vector<Action::Rung> rungs = fermion.rungs();
   const Scalars& substeps = fermion.list("hasenbusch_substeps");
-  Factor factor{formatted("{} {} at {}", fermion.name(), fermion.integer("flavors"),
-                          rung == 0 ? fermion.real("mass") : heavier[rung - 1])};
-  if (rung < heavier.size()) factor.name += formatted(" / {}", heavier[rung]);
+  Factor factor{formatted("{} {} at {}", fermion.name(), fermion.real("flavors"),
+                          describe_rung(rungs[rung]))};
+  if (rung + 1 < rungs.size()) factor.name += " / " + describe_rung(rungs[rung + 1]);
   if (rung > 0 && !substeps.empty()) factor.substeps = static_cast<int>(substeps[rung - 1]);
   all_.push_back(static_cast<int>(factors_.size()));
   factors_.push_back(std::move(factor));
@@ -20,8 +24,7 @@ int FermionTerm::add_factor(const Action& fermion, std::size_t rung) {
 }
 
 void FermionTerm::extend_factor(int factor, const Action& fermion) {
-  factors_[factor].name +=
-      formatted(" + {} at {}", fermion.integer("flavors"), fermion.real("mass"));
+  factors_[factor].name += formatted(" + {} at {}", fermion.real("flavors"), fermion.real("mass"));
 }
 
 void FermionTerm::add_determinant(int factor, const PowerBase& light, FactoredMatrix* heavy,

@@ -72,8 +72,7 @@ bool TermMultigrid::solve(Mass& mass, MixedOperator& m, const Field<double>& x,
   constexpr double kNorm = 6;
   // The null vectors get a round of inverse iteration once solves have slowed by this factor.
   constexpr double kWear = 1.3;
-  follow(m);
-  if (!mass.solver) mass.solver = make_multigrid_solver(m, *multigrid_, precision_);
+  follow(mass.mirror != nullptr ? *mass.mirror : m);
   const Field<double> defect = defect_.like(b);
   const Field<double> source = source_.like(b);
   const Field<double> step = step_.like(b);
@@ -82,17 +81,19 @@ bool TermMultigrid::solve(Mass& mass, MixedOperator& m, const Field<double>& x,
   copy(defect, b);
   int count = 0;
   bool has_stalled = false;
-  const auto invert = [&](const Field<double>& in, double share) {
+  const auto invert = [&](MixedOperator& matrix, const Field<double>& in, double share) {
+    if (!multigrid_->is_for(matrix)) multigrid_->update(matrix);
+    UniqueSolver<double>& solver = &matrix == &m ? mass.solver : mass.mirror_solver;
+    if (!solver) solver = make_multigrid_solver(matrix, *multigrid_, precision_);
     gamma5_.apply(source, in);
-    const KrylovResult result =
-        mass.solver->solve(step, source, {{share * target}, kMostIterations});
+    const KrylovResult result = solver->solve(step, source, {{share * target}, kMostIterations});
     count += result.iterations[0];
     has_stalled = has_stalled || result.stalled || result.iterations[0] == kMostIterations;
   };
   bool has_converged = false;
   for (int pass = 0; pass < kMostPasses && !has_converged && !has_stalled; ++pass) {
-    invert(defect, 0.25);
-    invert(step, 0.25 / (kNorm * kNorm));
+    invert(mass.mirror != nullptr ? *mass.mirror : m, defect, 0.25);
+    invert(m, step, 0.25 / (kNorm * kNorm));
     axpby(x, 1, step, 1);
     m.apply(step, x, Dagger::no);
     m.apply(defect, step, Dagger::yes);

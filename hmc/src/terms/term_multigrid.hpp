@@ -5,8 +5,8 @@
 
 namespace latko::detail {
 
-/// Solves M† M x = b by two multigrid solves, as M† = γ5 M γ5. One set-up serves all masses of a
-/// term. It starts anew in each trajectory, so a chain has nothing more to store.
+/// Solves M† M x = b by two multigrid solves, as M(μ)† = γ5 M(−μ) γ5. One set-up serves all masses
+/// of a term. It starts anew in each trajectory, so a chain has nothing more to store.
 class TermMultigrid {
  public:
   /// What it knows of one mass.
@@ -17,6 +17,8 @@ class TermMultigrid {
     UniqueSolver<double> solver = nullptr;
     double usual_rate = 0;  ///< iterations for a decade, with null vectors that were up to date
     int generation = -1;    ///< of those
+    MixedOperator* mirror = nullptr;  ///< M(−μ), if there is a twisted mass
+    UniqueSolver<double> mirror_solver = nullptr;
   };
 
   TermMultigrid(const Communicator& ranks, Precision precision);

@@ -25,28 +25,50 @@ struct WilsonCollector {
   const GaugeField* links = nullptr;
 };
 
+/// The term smears once for all rungs, and gives the result to each operator.
+Action at_rung(const Action& fermion, const Action::Rung& rung) {
+  ActionValues values{{"mass", rung.mass},
+                      {"hasenbusch", Scalars{}},
+                      {"hasenbusch_substeps", Scalars{}},
+                      {"stout_steps", 0}};
+  if (fermion.takes(action_key("mu")))
+    values.insert({{"mu", rung.mu}, {"hasenbusch_mu", Scalars{}}});
+  return fermion.with(values);
+}
+
 Krylov first_method_of(const Action& fermion, MixedOperator& schur) {
   if (fermion.word("solver") == "multigrid") return Krylov::multigrid;
-  const bool may_choose = fermion.word("solver") == "auto" && fermion.name() != "mobius" &&
-                          fermion.word("sloppy") == "single" && schur.in_single() != nullptr;
+  // A twisted mass doubles the operators and set-ups that multigrid needs.
+  const bool may_choose = fermion.word("solver") == "auto" && fermion.real("mu") == 0 &&
+                          fermion.name() != "mobius" && fermion.word("sloppy") == "single" &&
+                          schur.in_single() != nullptr;
   return may_choose ? Krylov::automatic : Krylov::cg;
 }
 
 class WilsonMatrix : public FactoredMatrix {
  public:
-  WilsonMatrix(std::unique_ptr<EvenOddOperator> made, const Action& fermion,
-               WilsonCollector& collector, TermMultigrid& multigrid)
+  WilsonMatrix(std::unique_ptr<EvenOddOperator> made, const GaugeField& gauge,
+               const Action& fermion, WilsonCollector& collector, TermMultigrid& multigrid)
       : FactoredMatrix(made->geometry(), made->schur_shape(1), fermion),
         dirac_(std::move(made)),
         normal_(dirac_->schur()),
         collector_(collector),
         multigrid_(multigrid),
-        mass_{first_method_of(fermion, dirac_->schur())} {}
+        mass_{first_method_of(fermion, dirac_->schur())} {
+    if (fermion.real("mu") == 0 || mass_.first_method == Krylov::cg) return;
+    mirror_ = make_dirac(gauge, fermion.with({{"mu", -fermion.real("mu")}}));
+    mass_.mirror = &mirror_->schur();
+  }
 
   void invert(const Field<double>& x, const Field<double>& b, double tolerance) override {
     const auto by_cg = [&](int limit) { return try_cg({x}, b, {0.0}, tolerance, limit).converged; };
     if (!multigrid_.invert(mass_, dirac_->schur(), x, b, tolerance, by_cg))
       solve({x}, b, {0.0}, tolerance);
+  }
+
+  void update(const GaugeField& links) {
+    dirac().update(links);
+    if (mirror_) dynamic_cast<WilsonTypeOperator&>(*mirror_).update(links);
   }
 
   WilsonTypeOperator& dirac() { return dynamic_cast<WilsonTypeOperator&>(*dirac_); }
@@ -66,6 +88,7 @@ class WilsonMatrix : public FactoredMatrix {
 
  private:
   std::unique_ptr<EvenOddOperator> dirac_;
+  std::unique_ptr<EvenOddOperator> mirror_;  // at −μ, for multigrid
   MixedNormalOperator normal_;
   WilsonCollector& collector_;
   TermMultigrid& multigrid_;
@@ -79,20 +102,15 @@ class WilsonTerm : public FermionTerm {
         flavors_(fermion.real("flavors")),
         collector_{{gauge.geometry(), fermion.hop()}},
         multigrid_(gauge.geometry().communicator(), precision_names().at(fermion.word("sloppy"))) {
-    const bool is_mobius = fermion.name() == "mobius";
-    Scalars masses = fermion.list("hasenbusch");
-    masses.insert(masses.begin(), fermion.real("mass"));
-    if (is_mobius) masses.push_back(kPauliVillarsMass);
-    for (const double mass : masses) {
-      // The term smears once for all masses, and gives the result to each operator.
-      const Action one = fermion.with({{"mass", mass},
-                                       {"hasenbusch", Scalars{}},
-                                       {"hasenbusch_substeps", Scalars{}},
-                                       {"stout_steps", 0}});
+    std::vector<Action::Rung> rungs = fermion.rungs();
+    const std::size_t factors = rungs.size();
+    if (fermion.name() == "mobius") rungs.push_back({kPauliVillarsMass, 0});
+    for (const Action::Rung& rung : rungs) {
+      const Action one = at_rung(fermion, rung);
       matrices_.push_back(
-          add_matrix<WilsonMatrix>(make_dirac(gauge, one), fermion, collector_, multigrid_));
+          add_matrix<WilsonMatrix>(make_dirac(gauge, one), gauge, one, collector_, multigrid_));
     }
-    for (std::size_t i = 0; i <= fermion.list("hasenbusch").size(); ++i) {
+    for (std::size_t i = 0; i < factors; ++i) {
       WilsonMatrix* heavy = i + 1 < matrices_.size() ? matrices_[i + 1] : nullptr;
       add_determinant(add_factor(fermion, i), {matrices_[i]}, heavy, flavors_ / 2, fermion);
     }
@@ -115,7 +133,7 @@ class WilsonTerm : public FermionTerm {
   void update(const GaugeField& links) override {
     for (WilsonMatrix* matrix : matrices_) {
       const bool gives_local_part = clover_ != nullptr && matrix == matrices_[0];
-      if (needs(matrix) || (gives_local_part && needs_local_part())) matrix->dirac().update(links);
+      if (needs(matrix) || (gives_local_part && needs_local_part())) matrix->update(links);
     }
   }
 

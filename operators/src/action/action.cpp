@@ -131,6 +131,15 @@ const ActionValue& Action::value(const std::string& key) const {
   return given != given_.end() && uses(entry) ? given->second : entry.usual;
 }
 
+std::vector<Action::Rung> Action::rungs() const {
+  const Scalars& masses = list("hasenbusch");
+  const Scalars& twisted = list("hasenbusch_mu");
+  std::vector<Rung> all(1 + std::max(masses.size(), twisted.size()), {real("mass"), real("mu")});
+  for (std::size_t i = 0; i < masses.size(); ++i) all[i + 1].mass = masses[i];
+  for (std::size_t i = 0; i < twisted.size(); ++i) all[i + 1].mu = twisted[i];
+  return all;
+}
+
 HopOptions Action::hop() const {
   HopOptions options{{}, recon_names().at(word("recon")), representation_names().at(word("rep"))};
   std::transform(list("theta").begin(), list("theta").end(), options.boundary.begin(), phase_of);

@@ -61,21 +61,39 @@ void check_rep(const Action& action) {
           "staggered fermions are for fundamental SU(3)");
 }
 
+constexpr std::size_t kMostHasenbuschMasses = 32;
+
 void check_hasenbusch(const Action& action) {
-  constexpr std::size_t kMostMasses = 32;
-  require(action.list("hasenbusch").size() <= kMostMasses,
-          "there may be up to {} Hasenbusch masses", kMostMasses);
+  require(action.list("hasenbusch").size() <= kMostHasenbuschMasses,
+          "there may be up to {} Hasenbusch masses", kMostHasenbuschMasses);
   double lighter = action.real("mass");
   for (const double mass : action.list("hasenbusch")) {
-    require(mass > lighter, "each Hasenbusch mass must be above the one before, but {} follows {}",
-            mass, lighter);
+    require(mass > lighter || (mass == lighter && !action.list("hasenbusch_mu").empty()),
+            "each Hasenbusch mass must be above the one before, but {} follows {}", mass, lighter);
     lighter = mass;
+  }
+}
+
+void check_hasenbusch_mu(const Action& action) {
+  const Scalars& masses = action.list("hasenbusch");
+  const Scalars& twisted = action.list("hasenbusch_mu");
+  require(twisted.size() <= kMostHasenbuschMasses, "there may be up to {} Hasenbusch masses",
+          kMostHasenbuschMasses);
+  require(twisted.empty() || masses.empty() || twisted.size() == masses.size(),
+          "'hasenbusch_mu' takes a number for each of the {} in 'hasenbusch', not {}",
+          masses.size(), twisted.size());
+  const std::vector<Action::Rung> rungs = action.rungs();
+  for (std::size_t i = 0; i < twisted.size(); ++i) {
+    const double rise = std::abs(twisted[i]) - std::abs(rungs[i].mu);
+    require(rise > 0 || (rise == 0 && rungs[i + 1].mass > rungs[i].mass),
+            "each Hasenbusch twisted mass must be larger than the one before, but {} follows {}",
+            twisted[i], rungs[i].mu);
   }
 }
 
 void check_hasenbusch_substeps(const Action& action) {
   const Scalars& substeps = action.list("hasenbusch_substeps");
-  const std::size_t masses = action.list("hasenbusch").size();
+  const std::size_t masses = action.rungs().size() - 1;
   require(substeps.empty() || substeps.size() == masses,
           "'hasenbusch_substeps' takes a number for each of the {} Hasenbusch mass(es), not {}",
           masses, substeps.size());
@@ -140,6 +158,11 @@ const std::vector<ActionKey>& action_keys() {
           .for_hmc()
           .tuning()
           .checked_by(check_hasenbusch),
+      Key("hasenbusch_mu", Type::list, {}, "Larger twisted masses, in rising order")
+          .only_for({"wilson", "clover"})
+          .for_hmc()
+          .tuning()
+          .checked_by(check_hasenbusch_mu),
       Key("force_tol", Type::real, 1e-7, "Of a force's solves and rational approximations")
           .for_hmc()
           .tuning()

@@ -98,6 +98,13 @@ class Action {
   HopOptions hop() const;
   StoutParameters stout() const { return {integer("stout_steps"), real("stout_rho")}; }
 
+  struct Rung {
+    double mass;
+    double mu;
+  };
+  /// Its own masses, and then those of each Hasenbusch ratio.
+  std::vector<Rung> rungs() const;
+
  private:
   void accept(const ActionKey& key, Spelling spelling);
   void require_given(const ActionKey& key, Spelling spelling) const;

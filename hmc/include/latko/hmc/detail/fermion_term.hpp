@@ -7,6 +7,9 @@
 
 namespace latko::detail {
 
+/// As "0.1" or "0.1 mu 0.01", for the names of terms.
+std::string describe_rung(const Action::Rung& rung);
+
 /// What all fermion actions share: stout smearing, and a list of pseudofermions.
 class FermionTerm : public FactoredTerm {
  public:
