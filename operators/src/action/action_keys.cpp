@@ -56,6 +56,14 @@ std::unique_ptr<SiteDiagonal<double>> wilson_diagonal(const GaugeField& gauge,
                                action.real("mu"), action.real("c_f")});
 }
 
+void check_flavors(const Action& action) {
+  const double flavors = action.real("flavors");
+  require(flavors >= 0.5 && flavors <= 64 && 2 * flavors == std::floor(2 * flavors),
+          "'flavors' must be a whole number from 1 to 64, or a multiple of 0.5 for a real "
+          "representation, not {}",
+          flavors);
+}
+
 void check_rep(const Action& action) {
   require(!action.is_staggered() || action.word("rep") == "fundamental",
           "staggered fermions are for fundamental SU(3)");
@@ -117,7 +125,7 @@ const std::vector<ActionKey>& action_keys() {
   static const std::vector<ActionKey> keys{
       Key("action", Type::word, "wilson", "The fermion action")
           .one_of({"wilson", "clover", "mobius", "staggered", "hisq"}),
-      Key("flavors", Type::integer, 2, "Dirac flavours").within(1, 64).for_hmc(),
+      Key("flavors", Type::real, 2, "Dirac flavours").for_hmc().checked_by(check_flavors),
       Key("mass", Type::real, 0, "The bare quark mass m").required(),
       Key("kappa", Type::real, {}, "Sets the mass through kappa = 1 / (2 m + 8)")
           .only_for({"wilson", "clover"})

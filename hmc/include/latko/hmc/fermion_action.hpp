@@ -8,8 +8,8 @@
 
 namespace latko {
 
-/// Throws a KeyError for what a Dirac operator allows, but HMC of SU(colors) does not.
-void check_fermion(const Action& fermion, int colors);
+/// Throws a KeyError for what a Dirac operator allows, but HMC of such a field does not.
+void check_fermion(const Action& fermion, GaugeKind kind);
 
 /// Whether the two are staggered fermions that smear alike, and so can be in one term.
 bool share_links(const Action& a, const Action& b);
