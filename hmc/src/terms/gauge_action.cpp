@@ -6,9 +6,16 @@
 
 namespace latko {
 
-void check_gauge_action(const GaugeActionParameters& parameters, int colors) {
+void check_gauge_action(const GaugeActionParameters& parameters, GaugeKind kind) {
   const bool is_one_loop = parameters.kind == GaugeActionKind::one_loop_symanzik;
-  if (is_one_loop && colors != 3) throw KeyError("action", "one-loop-symanzik is for SU(3)");
+  if (is_one_loop && kind != GaugeKind(3))
+    throw KeyError("action", "one-loop-symanzik is for SU(3), with periodic time");
+  if (parameters.c_g != 1 && !kind.is_open())
+    throw KeyError(
+        "c_g",
+        "'c_g' is for open boundaries; in a run file, give boundary = \"open\" in [lattice]");
+  if (!std::isfinite(parameters.c_g) || parameters.c_g <= 0)
+    throw KeyError("c_g", "'c_g' must be a positive number");
   if (!is_one_loop && parameters.u0 != 1)
     throw KeyError("u0", "'u0' is for the action one-loop-symanzik");
 }
@@ -32,10 +39,10 @@ Loops loop_weights(const GaugeActionParameters& parameters) {
 
 double GaugeAction::action(const GaugeField& gauge) {
   const Loops means = loops_.means(gauge, weights_);
-  return static_cast<double>(gauge.geometry().volume()) *
-         (kLoopsOnSite.plaquette * weights_.plaquette * (1 - means.plaquette) +
-          kLoopsOnSite.rectangle * weights_.rectangle * (1 - means.rectangle) +
-          kLoopsOnSite.twisted * weights_.twisted * (1 - means.twisted));
+  const Loops counts = loops_.counts(gauge);
+  return counts.plaquette * weights_.plaquette * (1 - means.plaquette) +
+         counts.rectangle * weights_.rectangle * (1 - means.rectangle) +
+         counts.twisted * weights_.twisted * (1 - means.twisted);
 }
 
 }  // namespace latko

@@ -18,13 +18,35 @@ using detail::StaplePass;
 using detail::Work;
 using V = Lanes<double>;
 
-/// Each loop goes out by three steps, and comes back by their opposites in the same order.
+/// Each loop goes out by `length` steps, and comes back by their opposites in the same order.
 struct LoopList {
+  int length = 3;
   Array<Array<int, 3>, 16> steps_out{};
+  Array<int, 16> times{};  // the steps that each takes in time
   int count = 0;
 
-  void add(const Array<int, 3>& steps) { steps_out[count++] = steps; }
+  void add(const Array<int, 3>& steps) {
+    for (int i = 0; i < length; ++i) times[count] += steps[i] / 2 == kTime ? 1 : 0;
+    steps_out[count++] = steps;
+  }
+
+  /// How many there are on the lattice, with their weights.
+  double total(const GaugeField& gauge, double end_weight) const {
+    const int slices = gauge.geometry().size()[kTime];
+    double sum = 0;
+    for (int i = 0; i < count; ++i)
+      sum += slices - (!gauge.is_open() ? 0 : times[i] > 0 ? times[i] : 2 * (1 - end_weight));
+    return sum * static_cast<double>(gauge.geometry().volume()) / slices;
+  }
 };
+
+LoopList plaquettes() {
+  LoopList list{2};
+  detail::for_each_plane([&](int mu, int nu) {
+    if (mu < nu) list.add({2 * mu, 2 * nu});
+  });
+  return list;
+}
 
 LoopList rectangles() {
   LoopList list;
@@ -45,19 +67,21 @@ LoopList twisted_loops() {
 
 /// The mean of Re tr / N.
 template <int N>
-double mean_of_loops(const GaugeField& gauge, const LoopList& loops,
+double mean_of_loops(const GaugeField& gauge, const LoopList& loops, double end_weight,
                      const std::shared_ptr<detail::Ghosts>& buffers) {
   const SiteReader<site::ColorMatrix<N>> u(gauge.links(), 2, buffers);
+  const detail::OpenEnds ends(gauge.geometry(), gauge.boundary());
   const double sum = sum_over_sites(
       {"wilson loops", 4 * detail::product_flops(N)}, {gauge.geometry(), loops.count},
       LATKO_SITE(x) {
         const auto& steps = loops.steps_out[x.vector];
         detail::PathWalker<detail::ReadLinks<N>> walker{{u, x}};
-        const auto out = walker.walk(3, [&](int i) { return steps[i]; });
-        const auto back = walker.walk(3, [&](int i) { return steps[i] ^ 1; });
-        return real_dot(adjoint(out), back);
+        const auto out = walker.walk(loops.length, [&](int i) { return steps[i]; });
+        const auto back = walker.walk(loops.length, [&](int i) { return steps[i] ^ 1; });
+        const V is_in_end = loops.times[x.vector] == 0 ? ends.at_end<V>(*x.layout, x.home) : V{};
+        return (1 + (end_weight - 1) * is_in_end) * real_dot(adjoint(out), back);
       });
-  return sum / static_cast<double>(gauge.geometry().volume() * loops.count * N);
+  return sum / (loops.total(gauge, end_weight) * N);
 }
 
 /// The 24 paths ρ, ν, μ, −ρ, −ν that close a twisted loop with the link along μ.
@@ -97,7 +121,7 @@ StaplePass rectangle_pass(const Loops& weights) {
       const LinkRef middle{0, mu};
       const LinkRef long_side{1, plane_member(nu, mu)};
       const LinkRef long_middle{1, plane_member(mu, nu)};
-      pass.add_link(weights.plaquette, long_middle);
+      pass.add_stored_staples(weights.plaquette, nu, long_middle);
       pass.add_staples(weights.rectangle, nu, long_side, middle, side);
       pass.add_staples(weights.rectangle, nu, side, middle, long_side);
       pass.add_staples(weights.rectangle, nu, side, long_middle, side);
@@ -108,30 +132,42 @@ StaplePass rectangle_pass(const Loops& weights) {
 
 }  // namespace
 
+Loops GaugeLoops::counts(const GaugeField& gauge) const {
+  return {plaquettes().total(gauge, end_weight_), rectangles().total(gauge, end_weight_),
+          twisted_loops().total(gauge, end_weight_)};
+}
+
 Loops GaugeLoops::means(const GaugeField& gauge, const Loops& wanted) {
   const auto mean = [&](const LoopList& loops) {
-    return detail::with_colors(gauge.colors(),
-                               [&](auto n) { return mean_of_loops<n>(gauge, loops, ghosts_); });
+    return detail::with_colors(gauge.colors(), [&](auto n) {
+      return mean_of_loops<n>(gauge, loops, end_weight_, ghosts_);
+    });
   };
   if (!ghosts_) ghosts_ = std::make_shared<detail::Ghosts>();
-  return {wanted.plaquette != 0 ? plaquette(gauge.links(), 1, ghosts_) : 0,
+  const auto mean_plaquette = [&] {
+    return gauge.is_open() ? mean(plaquettes()) : plaquette(gauge.links(), 1, ghosts_);
+  };
+  return {wanted.plaquette != 0 ? mean_plaquette() : 0,
           wanted.rectangle != 0 ? mean(rectangles()) : 0,
           wanted.twisted != 0 ? mean(twisted_loops()) : 0};
 }
 
 void GaugeLoops::add_derivative(const ForceTarget& target, const GaugeField& gauge,
                                 const Loops& weights) {
+  detail::require(weights.twisted == 0 || !gauge.is_open(),
+                  "the force of twisted loops needs periodic time");
   const Field<double> u = ghost_padding_.pad(0, gauge.links());
+  const detail::OpenEnds ends(u.geometry(), gauge.boundary());
   ghost_padding_.collect(target.times(1.0 / gauge.colors()), [&](const ForceTarget& sum) {
     if (weights.rectangle == 0) {
-      detail::plaquette_pass().run(sum.times(weights.plaquette), {u});
+      detail::plaquette_pass().weigh_ends(ends, end_weight_).run(sum.times(weights.plaquette), {u});
     } else {
       const Field<double> staples =
           staples_.get(u.geometry(), {u.shape().reals, detail::kOrderedPlanes});
       PathCoefficients staples_alone{};
       staples_alone.seven_link = 1;
       detail::inner_pass(staples_alone).run(staples, {u});
-      rectangle_pass(weights).run(sum, {u, staples});
+      rectangle_pass(weights).weigh_ends(ends, end_weight_).run(sum, {u, staples});
     }
     if (weights.twisted == 0) return;
     const detail::SiteRange range = detail::stencil_range(u, u.local_bytes());

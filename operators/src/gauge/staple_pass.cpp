@@ -23,10 +23,11 @@ struct SumStaples {
   LATKO_INLINE void operator()(const Work& work) const {
     const CellPosition position = layout.position(work.site.cell);
     const int mu = table.mu[work.member];
+    const V end_excess = table.end_excess * table.ends.at_end<V>(layout, work.site);
     Link sum{};
     for (int i = table.first_term[work.member]; i < table.first_term[work.member + 1]; ++i) {
       const StapleTerm& term = table.terms[i];
-      const double weight = term.weight;
+      const V weight = term.weight * (1 + (term.is_spatial ? end_excess : V{}));
       if (term.nu < 0) {
         sum += weight * here(term.middle, work.site);
         continue;
@@ -64,8 +65,26 @@ void StaplePass::add_staples(double weight, int nu, LinkRef left, LinkRef middle
   if (weight == 0) return;
   int& end = table_.first_term[outputs_];
   if (end == kMostTerms) throw Error("a staple pass has too many terms");
-  table_.terms[end++] = {weight, left, middle, right, static_cast<std::int8_t>(nu)};
+  table_.terms[end++] = {weight,
+                         left,
+                         middle,
+                         right,
+                         static_cast<std::int8_t>(nu),
+                         nu >= 0 && nu != kTime && table_.mu[outputs_ - 1] != kTime};
   if (nu >= 0) ++staple_pairs_;
+}
+
+void StaplePass::add_stored_staples(double weight, int nu, LinkRef middle) {
+  if (weight == 0) return;
+  add_link(weight, middle);
+  table_.terms[table_.first_term[outputs_] - 1].is_spatial =
+      nu != kTime && table_.mu[outputs_ - 1] != kTime;
+}
+
+StaplePass& StaplePass::weigh_ends(const OpenEnds& ends, double weight) {
+  table_.ends = ends;
+  table_.end_excess = weight - 1;
+  return *this;
 }
 
 void StaplePass::add_backward_of(const StapleTerm& term, int mu, LinkRef wanted, LinkRef bar) {

@@ -13,20 +13,21 @@ struct GaugeActionParameters {
   // For `one_loop_symanzik`, which is for SU(3):
   double u0 = 1;
   int flavors = 0;  ///< of HISQ quarks
+  double c_g = 1;   ///< with open boundaries, twice the weight of the loops within an end
 };
 
-/// Throws a KeyError for a parameter that does not suit the action, or SU(colors).
-void check_gauge_action(const GaugeActionParameters& parameters, int colors);
+/// Throws a KeyError for a parameter that does not suit the action, or such a field.
+void check_gauge_action(const GaugeActionParameters& parameters, GaugeKind kind);
 
 /// The weight of each loop in S = Σ weight × (1 − Re tr / N). docs/conventions.md has the formulas.
 Loops loop_weights(const GaugeActionParameters& parameters);
 
 class GaugeAction : public ActionTerm {
  public:
-  GaugeAction(const Geometry& geometry, const Loops& weights)
-      : weights_(weights), loops_(geometry) {}
+  GaugeAction(const Geometry& geometry, const Loops& weights, double c_g = 1)
+      : weights_(weights), loops_(geometry, c_g) {}
   GaugeAction(const Geometry& geometry, const GaugeActionParameters& parameters)
-      : GaugeAction(geometry, loop_weights(parameters)) {}
+      : GaugeAction(geometry, loop_weights(parameters), parameters.c_g) {}
 
   void refresh(const GaugeField& /*gauge*/, const RandomKey& /*key*/) override {}
   double action(const GaugeField& gauge) override;

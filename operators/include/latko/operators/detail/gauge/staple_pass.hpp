@@ -10,6 +10,7 @@
 
 #include <cstdint>
 
+#include <latko/core/detail/lattice/open_ends.hpp>
 #include <latko/operators/force_target.hpp>
 
 namespace latko::detail {
@@ -30,7 +31,8 @@ struct StapleTerm {
   LinkRef left;
   LinkRef middle;
   LinkRef right;
-  std::int8_t nu;  // negative for a term that is just M(x)
+  std::int8_t nu;   // negative for a term that is just M(x)
+  bool is_spatial;  // whether its paths stay within a time slice
 };
 
 /// A field with a member for each ordered plane holds that of the link μ and the direction ν here.
@@ -62,8 +64,13 @@ class StaplePass {
   void begin(int mu);
   /// Adds weight × M(x).
   void add_link(double weight, LinkRef middle) { add_staples(weight, -1, {}, middle, {}); }
+  /// The same for an M that holds staples in direction nu.
+  void add_stored_staples(double weight, int nu, LinkRef middle);
   /// Adds weight × the staple pair in direction nu.
   void add_staples(double weight, int nu, LinkRef left, LinkRef middle, LinkRef right);
+
+  /// Multiplies the staples that lie within an open end by `weight`.
+  StaplePass& weigh_ends(const OpenEnds& ends, double weight);
 
   /// The output must not be among the inputs. An input that no term refers to may be empty.
   void run(const ForceTarget& target, std::initializer_list<Field<double>> inputs) const;
@@ -80,6 +87,8 @@ class StaplePass {
     Array<StapleTerm, kMostTerms> terms;
     Array<int, kOrderedPlanes + 1> first_term;
     Array<int, kOrderedPlanes> mu;
+    OpenEnds ends;
+    double end_excess;  // their weight less 1
   };
 
  private:
