@@ -8,11 +8,11 @@ namespace latko {
 
 HeatBathChain::HeatBathChain(const GaugeField& gauge, double beta,
                              const HeatBathParameters& parameters, std::uint64_t key,
-                             std::vector<Trajectory> history)
+                             std::vector<Trajectory> history, double c_g)
     : Chain(gauge, key, std::move(history)),
       beta_(beta),
       parameters_(parameters),
-      bath_(gauge.geometry()) {
+      bath_(gauge.geometry(), c_g) {
   check_sweeps(parameters);
 }
 

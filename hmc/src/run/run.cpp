@@ -88,7 +88,7 @@ class Run {
                   std::vector<Trajectory> history = {}) {
     if (settings_.heat_bath) {
       chain_ = std::make_unique<HeatBathChain>(gauge, settings_.gauge.beta, *settings_.heat_bath,
-                                               key, std::move(history));
+                                               key, std::move(history), settings_.gauge.c_g);
       return;
     }
     auto hmc = std::make_unique<MarkovChain>(gauge, make_dynamics(settings_, gauge), key,

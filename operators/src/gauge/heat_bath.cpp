@@ -7,6 +7,7 @@
 #include <latko/comms/detail/lattice/ghosts.hpp>
 #include <latko/core/detail/lattice/displacement.hpp>
 #include <latko/core/detail/lattice/group_list.hpp>
+#include <latko/core/detail/lattice/open_ends.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
 
 #include "force_sink.hpp"
@@ -37,6 +38,8 @@ struct UpdateLinks {
   bool draws;  // or over-relaxes
   double beta;
   RandomKey key;
+  detail::OpenEnds ends;
+  double end_weight;  // of the plaquettes within an open end
 
   LATKO_INLINE void operator()(const Work& work) const {
     const CellPosition position = layout.position(work.site.cell);
@@ -57,10 +60,10 @@ struct UpdateLinks {
         g.rotate(w, i, j);
       }
     }
-    // Empty lanes have held zeros throughout.
+    // Lanes without a link have held zeros throughout.
     links[mu].field.store(
         work.site, 0,
-        detail::SpecialUnitary<N>::reunitarized(u, detail::ones_in_lanes<V>(layout.lanes)));
+        detail::SpecialUnitary<N>::reunitarized(u, ends.has_link<V>(layout, work.site, mu)));
   }
 
   /// For g in the subgroup of the rows i and j, Re tr(g W) = k Re tr(g v†) / 2 + constant. The heat
@@ -82,17 +85,20 @@ struct UpdateLinks {
 
   /// The sum of the six paths of three links from x to x + μ.
   LATKO_INLINE Link staples(const detail::Site& site, const CellPosition& position) const {
+    const V spatial_weight = 1 + (end_weight - 1) * ends.at_end<V>(layout, site);
     Link sum{};
     LATKO_UNROLL_BY(1)
     for (int turn = 1; turn < kDimensions; ++turn) {
       const int nu = (mu + turn) % kDimensions;
-      add_product(
-          sum,
-          links[nu].field.template load<Link>(site, 0) * load(mu, site, position, along(nu, 1)),
-          adjoint(load(nu, site, position, along(mu, 1))));
+      const V weight = mu == kTime || nu == kTime ? broadcast<V>(1) : spatial_weight;
+      add_product(sum,
+                  weight * links[nu].field.template load<Link>(site, 0) *
+                      load(mu, site, position, along(nu, 1)),
+                  adjoint(load(nu, site, position, along(mu, 1))));
       const Coordinate below = along(nu, -1);
-      add_product(sum, adjoint(load(nu, site, position, below)) * load(mu, site, position, below),
-                  load(nu, site, position, below + along(mu, 1)));
+      add_product(
+          sum, weight * adjoint(load(nu, site, position, below)) * load(mu, site, position, below),
+          load(nu, site, position, below + along(mu, 1)));
     }
     return sum;
   }
@@ -134,8 +140,8 @@ struct HeatBath::Buffers {
   std::array<detail::Ghosts, kDimensions> ghosts;
 };
 
-HeatBath::HeatBath(Geometry geometry)
-    : geometry_(std::move(geometry)), buffers_(std::make_shared<Buffers>()) {}
+HeatBath::HeatBath(Geometry geometry, double c_g)
+    : geometry_(std::move(geometry)), c_g_(c_g), buffers_(std::make_shared<Buffers>()) {}
 
 void HeatBath::visit_links(const GaugeField& gauge, double beta, const RandomKey* key) {
   detail::require(gauge.group().is_special_unitary(),
@@ -155,12 +161,20 @@ void HeatBath::visit_links(const GaugeField& gauge, double beta, const RandomKey
       range.time_slices = geometry_.layout().sub_extent[kTime];
       range.input_bytes = bytes / range.cells;
       detail::with_colors(gauge.colors(), [&](auto n) {
-        detail::for_each_site<V>(
-            {key != nullptr ? "heat bath" : "over-relaxation",
-             13 * detail::product_flops(n) * range.sites(), 9 * bytes / 8},
-            range,
-            UpdateLinks<n>{geometry_.layout(), links, geometry_.origin(), geometry_.size(), mu,
-                           has_halo, key != nullptr, beta, own});
+        detail::for_each_site<V>({key != nullptr ? "heat bath" : "over-relaxation",
+                                  13 * detail::product_flops(n) * range.sites(), 9 * bytes / 8},
+                                 range,
+                                 UpdateLinks<n>{geometry_.layout(),
+                                                links,
+                                                geometry_.origin(),
+                                                geometry_.size(),
+                                                mu,
+                                                has_halo,
+                                                key != nullptr,
+                                                beta,
+                                                own,
+                                                {geometry_, gauge.boundary()},
+                                                c_g_ / 2});
       });
       if (mu < kTime || parity == Parity::even) fetch(mu);
     }

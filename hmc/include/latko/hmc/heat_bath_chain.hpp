@@ -10,7 +10,7 @@ class HeatBathChain : public Chain {
  public:
   /// With a history, it continues a chain.
   HeatBathChain(const GaugeField& gauge, double beta, const HeatBathParameters& parameters,
-                std::uint64_t key, std::vector<Trajectory> history = {});
+                std::uint64_t key, std::vector<Trajectory> history = {}, double c_g = 1);
 
   std::optional<Trajectory> advance(bool is_warm_up, const ChainCallbacks& callbacks = {}) override;
 

@@ -20,7 +20,8 @@ class HeatBath {
   /// The random streams that a heat-bath sweep uses, from that of its key on.
   static constexpr std::uint32_t kStreams = kDimensions;
 
-  explicit HeatBath(Geometry geometry);
+  /// With open boundaries, the plaquettes within an end have the weight c_g / 2.
+  explicit HeatBath(Geometry geometry, double c_g = 1);
 
   /// Draws each link anew from exp(−S), given all others. Each sweep needs a key of its own.
   void sweep(const GaugeField& gauge, double beta, const RandomKey& key);
@@ -39,6 +40,7 @@ class HeatBath {
   void visit_links(const GaugeField& gauge, double beta, const RandomKey* key);
 
   Geometry geometry_;
+  double c_g_;
   std::shared_ptr<Buffers> buffers_;
 };
 
