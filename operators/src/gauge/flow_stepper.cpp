@@ -2,6 +2,7 @@
 
 #include <latko/comms/site_kernel.hpp>
 #include <latko/core/detail/lattice/group_list.hpp>
+#include <latko/core/detail/lattice/open_ends.hpp>
 #include <latko/core/vector_ops.hpp>
 
 #include "exponential.hpp"
@@ -81,6 +82,7 @@ struct FlowStage {
   FieldAccess<double> last_exponent;
   FieldAccess<double> exponent;
   StageWeights weights;
+  OpenEnds ends;
 
   LATKO_INLINE void operator()(const Work& work) const {
     const int mu = work.member;
@@ -105,9 +107,14 @@ struct FlowStage {
       const auto at = [&](int mu_steps, int nu_steps) {
         return Displaced<V>(layout, position, x.lane, along(mu, mu_steps) + along(nu, nu_steps));
       };
+      // A link within an open end has only one staple in time, which counts twice: the sum is
+      // halved before that staple and doubled after it.
+      const bool is_weighed = ends.is_open && nu == kTime;
+      if (is_weighed) sum = (1 - 0.5 * ends.at_end<V>(layout, x)) * sum;
       sum += from_upper_rows(link(x, nu) * link(at(0, 1), mu) * adjoint(link(at(1, 0), nu)));
       const Displaced<V> below = at(0, -1);
       sum += from_upper_rows(adjoint(link(below, nu)) * link(below, mu) * link(at(1, -1), nu));
+      if (is_weighed) sum = (1 + ends.at_end<V>(layout, x)) * sum;
     }
     return sum;
   }
@@ -167,7 +174,7 @@ constexpr double flow_stage_flops() {
 template <int N>
 void run_flow_stage(const Field<double>& out, const Field<double>& exponent,
                     const Field<double>& links, const Field<double>& last_exponent,
-                    const StageWeights& weights) {
+                    const StageWeights& weights, TimeBoundary boundary) {
   const double link_bytes = links.local_bytes() * kRowsRead<N> / N;
   const int exponents = (weights.of_last != 0 ? 1 : 0) + (weights.is_last ? 0 : 1);
   const SiteRange range = stencil_range(out, link_bytes);
@@ -180,8 +187,13 @@ void run_flow_stage(const Field<double>& out, const Field<double>& exponent,
        link_bytes + out.local_bytes() + exponents * exponent.local_bytes(),
        {LaunchShape::kLargest}},
       range,
-      FlowStage<N>{out.geometry().layout(), out.access(), links.access().in_chunks(2 * N),
-                   last_exponent.access(), exponent.access(), weights});
+      FlowStage<N>{out.geometry().layout(),
+                   out.access(),
+                   links.access().in_chunks(2 * N),
+                   last_exponent.access(),
+                   exponent.access(),
+                   weights,
+                   {out.geometry(), boundary}});
 }
 
 /// The embedded scheme of Fritzsch and Ramos, U' = exp(2 Z₁ − Z₀) U. In the exponents of the first
@@ -239,7 +251,7 @@ Field<double> FlowStepper::run_stages(double length) {
                          const StageWeights& weights) {
     const auto kernel = [&](const Field<double>& result) {
       with_colors(field().colors(), [&](auto n) {
-        run_flow_stage<n>(result, exponent, padded, last_exponent, weights);
+        run_flow_stage<n>(result, exponent, padded, last_exponent, weights, field().boundary());
       });
     };
     ghost_padding_.compute(out, std::cref(kernel));
