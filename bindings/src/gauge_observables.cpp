@@ -62,7 +62,7 @@ latko_status latko_gauge_wilson_loops(double loops[], int count, const latko_gau
                                       int most_r, int most_t) {
   return guarded(__func__, [&] {
     const GaugeField& links = links_of(gauge);
-    check_wilson_loops(links.geometry(), most_r, most_t);
+    check_wilson_loops(links, most_r, most_t);
     check_array(links.geometry().communicator(), loops, count, std::int64_t{most_r} * most_t);
     for (const Scalars& row : wilson_loops(links, most_r, most_t))
       loops = std::copy(row.begin(), row.end(), loops);

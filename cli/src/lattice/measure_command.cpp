@@ -88,7 +88,7 @@ Report measure(const MeasureArguments& options, const Communicator& world) {
   check_gauge_fixing(options.fixing);
   GaugeOrigin origin;
   const GaugeField gauge = options.gauge.load(world, origin);
-  if (!loops.empty()) check_wilson_loops(gauge.geometry(), loops[0], loops[1]);
+  if (!loops.empty()) check_wilson_loops(gauge, loops[0], loops[1]);
   if (options.out) check_output(*options.out, options, gauge);
 
   (options.is_stout_spatial ? stout_smear_in_space : stout_smear)(gauge, options.stout);

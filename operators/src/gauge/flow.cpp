@@ -7,9 +7,7 @@
 
 #include <latko/comms/detail/lattice/ghosts.hpp>
 #include <latko/core/error.hpp>
-#include <latko/io/plaquette.hpp>
 #include <latko/operators/detail/gauge/flow_stepper.hpp>
-#include <latko/operators/observables.hpp>
 
 namespace latko {
 namespace {
@@ -81,11 +79,9 @@ class FlowRun {
   }
 
   FlowPoint measure() const {
-    const GaugeField& gauge = stepper_.field();
-    const FieldStrengthSums sums = field_strength_sums(gauge, ghosts_);
-    const double deficit = 1 - plaquette(gauge.links(), 1, ghosts_);
-    return {time_, time_ * time_ * sums.energy_density,
-            12 * gauge.colors() * time_ * time_ * deficit, sums.topological_charge};
+    const FieldStrengthSums sums = field_strength_sums(stepper_.field(), ghosts_);
+    return {time_, time_ * time_ * sums.energy_density, time_ * time_ * sums.plaquette_energy,
+            sums.topological_charge, sums.slices};
   }
 
   void finish() { stepper_.finish(); }

@@ -192,6 +192,9 @@ GaugeFixResult fix_by_overrelaxation(const GaugeField& gauge, const GaugeFixing&
   transform_board(boards[0], gauge.links().even());
   transform_board(boards[1], gauge.links().odd());
   result.iterations = sweeps;
+  // One slice of an open lattice has no time links.
+  if (gauge.is_open() && axes > kTime)
+    result.functional /= 1 - 1.0 / (axes * geometry.size()[kTime]);
   return result;
 }
 

@@ -91,7 +91,10 @@ std::vector<Scalars> planar_loops(const GaugeField& gauge, int most_r, int most_
     for (int t = 1; t <= most_t; ++t) {
       const double sum = extend_loops_in_time<N>(*next, t == 1 ? *lines : *last, *lines, *far_links,
                                                  gauge, buffers);
-      loops[r - 1][t - 1] = sum / static_cast<double>(geometry.volume() * shape.vectors * N);
+      // A loop that would leave an open lattice has a link of zeros.
+      const double share = gauge.is_open() ? 1 - 1.0 * t / geometry.size()[kTime] : 1;
+      loops[r - 1][t - 1] =
+          sum / (share * static_cast<double>(geometry.volume() * shape.vectors * N));
       std::swap(last, next);
     }
   }
@@ -100,17 +103,18 @@ std::vector<Scalars> planar_loops(const GaugeField& gauge, int most_r, int most_
 
 }  // namespace
 
-void check_wilson_loops(const Geometry& geometry, int most_r, int most_t) {
-  const Coordinate& size = geometry.size();
+void check_wilson_loops(const GaugeField& gauge, int most_r, int most_t) {
+  const Coordinate& size = gauge.geometry().size();
+  const int time = size[kTime] - (gauge.is_open() ? 1 : 0);
   const int space = std::min({size[0], size[1], size[2]});
-  detail::require(most_r >= 1 && most_r <= space && most_t >= 1 && most_t <= size[kTime],
+  detail::require(most_r >= 1 && most_r <= space && most_t >= 1 && most_t <= time,
                   "Wilson loops on this lattice have 1 to {} links in space and 1 to {} in time, "
                   "not {} and {}",
-                  space, size[kTime], most_r, most_t);
+                  space, time, most_r, most_t);
 }
 
 std::vector<Scalars> wilson_loops(const GaugeField& gauge, int most_r, int most_t) {
-  check_wilson_loops(gauge.geometry(), most_r, most_t);
+  check_wilson_loops(gauge, most_r, most_t);
   return detail::with_colors(gauge.colors(),
                              [&](auto n) { return planar_loops<n>(gauge, most_r, most_t); });
 }

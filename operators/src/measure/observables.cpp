@@ -12,15 +12,17 @@ namespace {
 
 using detail::Work;
 
-/// The sums of −tr(F F̃) and −tr(F F). A call takes a plane of x and another axis, with the plane
-/// normal to it.
+/// For each time, the sums of −tr(F F̃), of −tr(F F), and of Re tr C in space and in time. A call
+/// takes a plane of x and another axis, with the plane normal to it.
 template <int N>
-std::array<double, 2> sum_field_strength(const GaugeField& gauge,
-                                         std::shared_ptr<detail::Ghosts> buffers) {
+std::vector<std::array<double, 4>> sum_field_strength(const GaugeField& gauge,
+                                                      std::shared_ptr<detail::Ghosts> buffers) {
   const SiteReader<site::ColorMatrix<N>> u(gauge.links(), 1, std::move(buffers));
-  return sum_over_sites(
+  return sum_by_time_slice(
       {"field strength", 24 * detail::product_flops(N)}, {gauge.geometry(), 3}, LATKO_SITE(x) {
         Array<site::ColorMatrix<N>, 2> f{};
+        site::Real spatial{};
+        site::Real temporal{};
         for (int dual = 0; dual < 2; ++dual) {
           // The cyclic order of y, z and t gives each pair its sign.
           const int mu = dual == 0 ? 0 : (x.vector + 1) % 3 + 1;
@@ -28,12 +30,15 @@ std::array<double, 2> sum_field_strength(const GaugeField& gauge,
           detail::PathWalker<detail::ReadLinks<N>> walker{{u, x}};
           site::ColorMatrix<N> c{};
           for (int leaf = 0; leaf < 4; ++leaf) c += walker.leaf(mu, nu, leaf);
+          const bool is_temporal = mu == kTime || nu == kTime;
+          spatial += is_temporal ? site::Real{} : trace(c).re;
+          temporal += is_temporal ? trace(c).re : site::Real{};
           // An index that is not a constant would take f out of a GPU's registers.
           f[0] = f[1];
           f[1] = 0.125 * (c - adjoint(c));
         }
         // For anti-Hermitian matrices, −tr(A B) is their real product.
-        return Array<site::Real, 2>{real_dot(f[0], f[1]), real_dot(f, f)};
+        return Array<site::Real, 4>{real_dot(f[0], f[1]), real_dot(f, f), spatial, temporal};
       });
 }
 
@@ -112,7 +117,25 @@ FieldStrengthSums field_strength_sums(const GaugeField& gauge,
                                       std::shared_ptr<detail::Ghosts> buffers) {
   const auto sums = detail::with_colors(
       gauge.colors(), [&](auto n) { return sum_field_strength<n>(gauge, buffers); });
-  return {sums[0] / (4 * M_PI * M_PI), sums[1] / static_cast<double>(gauge.geometry().volume())};
+  const auto times = static_cast<int>(sums.size());
+  const double sites = static_cast<double>(gauge.geometry().volume()) / times;
+  const int margin = gauge.is_open() ? times / 4 : 0;
+  FieldStrengthSums all{};
+  for (int t = 0; t < times; ++t) {
+    const auto [charge, energy, spatial, temporal] = sums[t];
+    // An end has half of the plaquettes in time, and those within it count half.
+    const bool is_end = gauge.is_open() && (t == 0 || t == times - 1);
+    const double share = is_end ? 0.5 : 1;
+    all.topological_charge +=
+        all.slices.topological_charge.emplace_back(is_end ? 0 : charge / (4 * M_PI * M_PI));
+    all.slices.energy_density.push_back(is_end ? 0 : energy / sites);
+    all.slices.plaquette_energy.push_back(12 * gauge.colors() * share -
+                                          (share * spatial + temporal) / (2 * sites));
+    if (t < margin || t >= times - margin) continue;
+    all.energy_density += all.slices.energy_density[t] / (times - 2 * margin);
+    all.plaquette_energy += all.slices.plaquette_energy[t] / (times - 2 * margin);
+  }
+  return all;
 }
 
 }  // namespace latko

@@ -4,8 +4,7 @@
 
 #include <vector>
 
-#include <latko/core/gauge_field.hpp>
-#include <latko/core/vector_ops.hpp>
+#include <latko/operators/observables.hpp>
 
 namespace latko {
 
@@ -27,6 +26,7 @@ struct FlowPoint {
   double t2E;            ///< of the clover field strength
   double t2E_plaquette;  ///< 12 N t² (1 − plaquette)
   double topological_charge;
+  GaugeSlices slices;  ///< without the factor t²
 };
 
 struct FlowHistory {

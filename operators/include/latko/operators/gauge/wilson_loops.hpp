@@ -8,7 +8,7 @@
 namespace latko {
 
 /// Throws an InputError unless each side is from 1 to the lattice's extent, in space its shortest.
-void check_wilson_loops(const Geometry& geometry, int most_r, int most_t);
+void check_wilson_loops(const GaugeField& gauge, int most_r, int most_t);
 
 /// Entry [r − 1][t − 1] is Re tr / N of the rectangle with r links in space and t in time, averaged
 /// over sites and the three spatial directions. Each entry costs one pass over the lattice, and the
