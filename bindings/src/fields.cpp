@@ -92,7 +92,7 @@ latko_status latko_gauge_read(latko_gauge** gauge, latko_lattice** lattice,
                               const latko_context* context, const char* path, const int ranks[4]) {
   if (lattice != nullptr) *lattice = nullptr;
   return created(__func__, gauge, [&] {
-    const GaugeFile file = read_periodic_gauge(
+    const GaugeFile file = read_usable_gauge(
         not_null(path, "path"), object_of(context, "context").runtime.world(), on_ranks(ranks));
     warn(file.warnings);
     auto made = std::make_unique<latko_gauge>(
@@ -107,8 +107,8 @@ latko_status latko_gauge_read_into(latko_gauge* gauge, const char* path) {
   return guarded(__func__, [&] {
     const GaugeField& own = object_of(gauge, "gauge").gauge;
     const Geometry& geometry = own.geometry();
-    const GaugeFile file = read_periodic_gauge(not_null(path, "path"), geometry.communicator(),
-                                               {geometry.ranks()}, {geometry.size(), own.colors()});
+    const GaugeFile file = read_usable_gauge(not_null(path, "path"), geometry.communicator(),
+                                             {geometry.ranks()}, {geometry.size(), own.colors()});
     copy(own.links(), file.gauge.links());
     gauge->is_usable = true;
     gauge->metadata = file.metadata;

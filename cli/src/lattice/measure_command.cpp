@@ -17,6 +17,7 @@ struct MeasureArguments {
   GaugeOptions gauge;
   StoutParameters stout;
   bool is_stout_spatial = false;
+  bool by_slice = false;
   bool flows = false;
   FlowOptions flow;
   bool fixes = false;
@@ -100,7 +101,7 @@ Report measure(const MeasureArguments& options, const Communicator& world) {
   }
 
   Report report;
-  report_observables(report, gauge);
+  report_observables(report, gauge, options.by_slice || gauge.is_open());
   if (options.stout.steps > 0) {
     report.json["stout"] = {{"steps", options.stout.steps}, {"rho", options.stout.rho}};
     if (options.is_stout_spatial) report.json["stout"]["spatial"] = true;
@@ -158,6 +159,8 @@ Command define_measure(CLI::App& app) {
       ->capture_default_str();
   app.add_flag("--stout-spatial", options->is_stout_spatial, "Smear only within each time slice")
       ->needs(steps);
+  app.add_flag("--slices", options->by_slice,
+               "Also give E and the charge on each time slice, as for open boundaries");
   add_flow_options(app, *options);
   add_fixing_options(app, *options);
   app.add_option("--wilson-loops", options->loops,

@@ -26,6 +26,12 @@ void report_flow_steps(Report& report, const FlowOptions& options, const FlowHis
   }
 }
 
+Json json_of(const GaugeSlices& slices) {
+  return {{"energy", slices.energy_density},
+          {"energy_plaquette", slices.plaquette_energy},
+          {"topological_charge", slices.topological_charge}};
+}
+
 void report_flow_points(Report& report, const std::vector<FlowPoint>& points) {
   report.json["flow"] = Json::array();
   std::string table = fmt::format("\n{:>12}{:>20}{:>20}{:>20}\n", "t", "t^2 E", "t^2 E, plaquette",
@@ -35,6 +41,8 @@ void report_flow_points(Report& report, const std::vector<FlowPoint>& points) {
                                    {"t2E", point.t2E},
                                    {"t2E_plaquette", point.t2E_plaquette},
                                    {"topological_charge", point.topological_charge}});
+    if (report.json.contains("slices"))
+      report.json["flow"].back()["slices"] = json_of(point.slices);
     table += fmt::format("{:12g}{:20.12f}{:20.12f}{:20.12f}\n", point.t, point.t2E,
                          point.t2E_plaquette, point.topological_charge);
   }
@@ -62,10 +70,11 @@ void report_flow_scales(Report& report, const std::vector<FlowPoint>& points) {
 
 }  // namespace
 
-void report_observables(Report& report, const GaugeField& gauge) {
+void report_observables(Report& report, const GaugeField& gauge, bool by_slice) {
   const Loops loops = GaugeLoops(gauge.geometry()).means(gauge, {1, 1});
   const std::complex<double> polyakov = polyakov_loop(gauge);
-  const double charge = field_strength_sums(gauge).topological_charge;
+  const FieldStrengthSums sums = field_strength_sums(gauge);
+  const double charge = sums.topological_charge;
   report.json.update({{"plaquette", loops.plaquette},
                       {"rectangle", loops.rectangle},
                       {"polyakov", {polyakov.real(), polyakov.imag()}},
@@ -74,6 +83,16 @@ void report_observables(Report& report, const GaugeField& gauge) {
       "plaquette           {:.15f}\nrectangle           {:.15f}\nPolyakov loop       {:.15f} "
       "{:+.15f} i\ntopological charge  {:.15f}\n",
       loops.plaquette, loops.rectangle, polyakov.real(), polyakov.imag(), charge);
+  if (!by_slice) return;
+  const GaugeSlices& slices = sums.slices;
+  report.json["slices"] = json_of(slices);
+  report.text += fmt::format("\n{:>12}{:>20}{:>20}{:>20}\n", "time slice", "E", "E, plaquette",
+                             "topological charge");
+  for (std::size_t t = 0; t < slices.energy_density.size(); ++t) {
+    report.text += fmt::format("{:12}{:20.12f}{:20.12f}{:20.12f}\n", t, slices.energy_density[t],
+                               slices.plaquette_energy[t], slices.topological_charge[t]);
+  }
+  report.text += '\n';
 }
 
 void report_flow(Report& report, const FlowOptions& options, const FlowHistory& history) {

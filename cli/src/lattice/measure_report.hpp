@@ -9,7 +9,7 @@
 namespace latko::cli {
 
 /// The plaquette, the rectangle, the Polyakov loop and the topological charge.
-void report_observables(Report& report, const GaugeField& gauge);
+void report_observables(Report& report, const GaugeField& gauge, bool by_slice);
 
 void report_flow(Report& report, const FlowOptions& options, const FlowHistory& history);
 

@@ -10,6 +10,7 @@
 #include <latko/io/plaquette.hpp>
 
 #include "halo_path_option.hpp"
+#include "option_values.hpp"
 
 namespace latko::cli {
 namespace {
@@ -66,6 +67,11 @@ void GaugeOptions::add_to(CLI::App& app) {
       app, "--size", size_,
       "The lattice of a unit or random field, or of a file that does not state it");
   group_.add_to(app, "N of SU(N), for a unit or random field (default: 3)");
+  app.add_option_function<std::string>(
+         "--time-boundary",
+         [this](const std::string& word) { boundary_ = time_boundary_names().at(word); },
+         "That of the gauge field (default: the file's, or else periodic)")
+      ->transform(one_of(time_boundary_names()));
   app.add_option("--seed", seed_, "The seed of random numbers")->capture_default_str();
   add_geometry_options(app, geometry_);
 }
@@ -89,16 +95,16 @@ std::optional<std::string> GaugeOptions::path() const {
 }
 
 GaugeField GaugeOptions::load(const Communicator& communicator, GaugeOrigin& origin) const {
-  const Group group = group_.checked();
+  const GaugeKind kind(group_.checked(), boundary_.value_or(TimeBoundary::periodic));
   const GaugeFile file = [&] {
     if (path())
-      return read_periodic_gauge(source_, communicator, geometry_,
-                                 {size_, group_.colors, group_.group});
+      return read_usable_gauge(source_, communicator, geometry_,
+                               {size_, group_.colors, group_.group, boundary_});
     require(size_.has_value(), "--gauge {} needs --size X,Y,Z,T", source_);
     const Geometry geometry(communicator, *size_, geometry_);
     return GaugeFile{
-        source_ == "unit" ? GaugeField(geometry, group) : random_gauge(geometry, group, {seed_}),
-        "", false};
+        source_ == "unit" ? GaugeField(geometry, kind) : random_gauge(geometry, kind, {seed_}), "",
+        false};
   }();
   const GaugeField& gauge = file.gauge;
   const double mean_plaquette = plaquette(gauge);
@@ -107,6 +113,7 @@ GaugeField GaugeOptions::load(const Communicator& communicator, GaugeOrigin& ori
                  {"size", to_json(gauge.geometry().size())},
                  {"colors", gauge.colors()},
                  {"group", gauge.group().word()},
+                 {"boundary", name_in(time_boundary_names(), gauge.boundary())},
                  {"plaquette", mean_plaquette},
                  {"metadata", file.metadata.keys}};
   for (const auto& [key, word] :

@@ -49,6 +49,7 @@ class GaugeOptions {
   std::string source_;
   std::optional<Coordinate> size_;
   GroupOptions group_;
+  std::optional<TimeBoundary> boundary_;
   std::uint64_t seed_ = 1;
   GeometryOptions geometry_;
 };

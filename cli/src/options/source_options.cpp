@@ -24,9 +24,9 @@ void SourceOptions::add_to(CLI::App& app) {
         return keyword_or_path(text, {"point", "wall", "z2", "noise"});
       })
       ->capture_default_str();
-  add_coordinate_option(
-      app, "--position", position,
-      "Where a point source is, or the time of a wall or z2 (default: the origin)");
+  add_coordinate_option(app, "--position", position,
+                        "Where a point source is, or the time of a wall or z2 (default: the "
+                        "origin, or time 1 with open boundaries)");
   app.add_option("--sources", count,
                  "How many (default: one for each spin and colour, or all in the file)")
       ->check(CLI::Range(1, 1 << 24));

@@ -143,7 +143,7 @@ class EnsembleRun {
     const std::string stamp = detail::stamp_of(task.name);
     const GaugeHints hints =
         lattice_.colors == 0 ? GaugeHints{} : GaugeHints{lattice_.extents(), lattice_.colors};
-    const GaugeFile file = read_periodic_gauge(task.name, group_, options_.geometry, hints);
+    const GaugeFile file = read_usable_gauge(task.name, group_, options_.geometry, hints);
     finding.warnings = file.warnings;
     finding.record = detail::record_of(file.gauge, file.metadata);
     finding.record.stamp = stamp;

@@ -197,8 +197,8 @@ class Run {
   }
 
   void start_from_file() {
-    const GaugeFile file = read_periodic_gauge(settings_.start, ranks_, options_.geometry,
-                                               {settings_.size, settings_.colors});
+    const GaugeFile file = read_usable_gauge(settings_.start, ranks_, options_.geometry,
+                                             {settings_.size, settings_.colors});
     const GaugeField& gauge = file.gauge;
     for (const std::string& warning : file.warnings) note(warning);
     reunitarize(gauge);

@@ -106,19 +106,22 @@ GaugeFile read_gauge_file(const std::filesystem::path& path, const Communicator&
   });
 }
 
-GaugeFile read_periodic_gauge(const std::filesystem::path& path, const Communicator& communicator,
-                              const GeometryOptions& options, const GaugeHints& hints) {
+GaugeFile read_usable_gauge(const std::filesystem::path& path, const Communicator& communicator,
+                            const GeometryOptions& options, const GaugeHints& hints) {
   GaugeFile file = read_gauge_file(path, communicator, options, hints);
-  require(file.boundary != StoredBoundary::open,
-          "'{}' has open boundaries in time, and latko can only inspect and convert such a field",
-          path.string());
+  const bool is_open = file.boundary == StoredBoundary::open;
+  const TimeBoundary found = is_open ? TimeBoundary::open : TimeBoundary::periodic;
+  require(hints.boundary.value_or(found) == found,
+          "'{}' {} open boundaries in time, unlike the field that was asked for", path.string(),
+          is_open ? "has" : "does not have");
+  file.gauge = file.gauge.taken_as({file.gauge.group(), found});
   if (file.boundary == StoredBoundary::antiperiodic) detail::negate_boundary(file.gauge);
   return file;
 }
 
 GaugeField read_gauge(const std::filesystem::path& path, const Communicator& communicator,
                       const GeometryOptions& options, const GaugeHints& hints) {
-  return read_periodic_gauge(path, communicator, options, hints).gauge;
+  return read_usable_gauge(path, communicator, options, hints).gauge;
 }
 
 }  // namespace latko

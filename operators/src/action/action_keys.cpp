@@ -215,6 +215,12 @@ const std::map<std::string, Representation>& representation_names() {
   return names;
 }
 
+const std::map<std::string, TimeBoundary>& time_boundary_names() {
+  static const std::map<std::string, TimeBoundary> names{{"periodic", TimeBoundary::periodic},
+                                                         {"open", TimeBoundary::open}};
+  return names;
+}
+
 const std::map<std::string, Recon>& recon_names() {
   static const std::map<std::string, Recon> names{{"auto", Recon::automatic},
                                                   {"18", Recon::whole},

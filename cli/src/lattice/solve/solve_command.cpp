@@ -5,6 +5,7 @@
 
 #include <latko/core/profiler.hpp>
 #include <latko/io/detail/file_kind.hpp>
+#include <latko/operators/propagator.hpp>
 #include <latko/operators/staggered.hpp>
 #include <latko/solvers/solve.hpp>
 
@@ -109,14 +110,16 @@ Report run(const SolveArguments& options, const Communicator& world) {
   const Stopwatch watch;
   GaugeOrigin origin;
   std::optional<SolveCorrelators> correlators;
+  SourceOptions chosen = options.sources;
   const auto dirac = [&] {
     const Region region("make the operator");
     const GaugeField gauge = options.gauge.load(world, origin);
-    correlators.emplace(hadrons, action, options.sources, gauge, mass_count);
+    if (chosen.diluted() && !chosen.position) chosen.position = usual_position(gauge.boundary());
+    correlators.emplace(hadrons, action, chosen, gauge, mass_count);
     return make_dirac(gauge, action);
   }();
   const Geometry& geometry = dirac->geometry();
-  Sources sources(options.sources, *dirac, options.gauge.seed());
+  Sources sources(chosen, *dirac, options.gauge.seed());
   correlators->prepare(sources, *dirac, settings);
   const std::string source_text = sources.describe() + describe_source_smearing(hadrons);
   std::optional<SpinorWriter> file;

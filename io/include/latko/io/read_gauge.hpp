@@ -38,12 +38,12 @@ struct GaugeFile {
 GaugeFile read_gauge_file(const std::filesystem::path& path, const Communicator& communicator,
                           const GeometryOptions& options = {}, const GaugeHints& hints = {});
 
-/// As above, for latko's operators: an antiperiodic sign is taken out of the links, and open
-/// boundaries are refused.
-GaugeFile read_periodic_gauge(const std::filesystem::path& path, const Communicator& communicator,
-                              const GeometryOptions& options = {}, const GaugeHints& hints = {});
+/// As above, for latko's operators: an antiperiodic sign is taken out of the links, and a field
+/// with open boundaries is marked as such.
+GaugeFile read_usable_gauge(const std::filesystem::path& path, const Communicator& communicator,
+                            const GeometryOptions& options = {}, const GaugeHints& hints = {});
 
-/// The field of `read_periodic_gauge`.
+/// The field of `read_usable_gauge`.
 GaugeField read_gauge(const std::filesystem::path& path, const Communicator& communicator,
                       const GeometryOptions& options = {}, const GaugeHints& hints = {});
 

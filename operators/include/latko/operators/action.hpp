@@ -121,6 +121,7 @@ std::function<void(const GaugeField&)> make_updater(EvenOddOperator& dirac, cons
 
 // The words for these, wherever they are read or written.
 const std::map<std::string, Representation>& representation_names();
+const std::map<std::string, TimeBoundary>& time_boundary_names();
 const std::map<std::string, Recon>& recon_names();
 const std::map<std::string, Precision>& precision_names();
 

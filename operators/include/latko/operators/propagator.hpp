@@ -1,9 +1,15 @@
 // Sources for a propagator, and the correlator of its solutions.
 #pragma once
 
+#include <latko/core/lattice/gauge_kind.hpp>
 #include <latko/core/vector_ops.hpp>
 
 namespace latko {
+
+/// The origin, or with open boundaries the first site on which quarks do not vanish.
+inline Coordinate usual_position(TimeBoundary boundary) {
+  return {0, 0, 0, boundary == TimeBoundary::open ? 1 : 0};
+}
 
 /// Throws an InputError unless the position is on a lattice of that size.
 void check_position(const Coordinate& position, const Coordinate& size);
