@@ -142,10 +142,10 @@ Report report_of(const RunSettings& settings, const RunResult& result, double se
   for (const auto& [key, value] : result.metadata.keys)
     report.text += fmt::format("{} = {}\n", key, detail::printable(value));
   report.text += fmt::format(
-      "\n{} SU({}) field: {} trajectories, {} of them in this run of {}; the last {} are "
+      "\n{} {} field: {} trajectories, {} of them in this run of {}; the last {} are "
       "averaged\n\n",
-      to_text(settings.size), settings.colors, made, made - result.resumed_at, as_duration(seconds),
-      result.averaged);
+      to_text(settings.size), result.kind.name(), made, made - result.resumed_at,
+      as_duration(seconds), result.averaged);
   report.json["averaged"] = result.averaged;
   add_estimate(report, "plaquette", "plaquette", result.plaquette);
   add_estimate(report, "exp_minus_dh", "exp(-dH)", result.exp_minus_dh);

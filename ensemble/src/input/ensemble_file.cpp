@@ -15,8 +15,8 @@ EnsembleSettings parse_ensemble_file(const std::string& text) {
         detail::formatted("this latko reads ensemble files up to version {}; use a newer latko",
                           kVersionOfFile));
   }
-  const detail::RunTable table = file.table(
-      "ensemble", {"configurations", "first", "last", "every", "output", "report", "seed"});
+  const detail::RunTable table = file.table("ensemble", {"configurations", "first", "last", "every",
+                                                         "group", "output", "report", "seed"});
   EnsembleSettings settings;
   settings.configurations = table.texts("configurations");
   if (settings.configurations.empty()) table.refuse("configurations", "'configurations' is empty");
@@ -24,6 +24,7 @@ EnsembleSettings parse_ensemble_file(const std::string& text) {
   if (table.has("last"))
     settings.last = table.integer("last", settings.first.value_or(0), kLargest, std::nullopt);
   settings.every = table.count("every", 1, 100000000, 1);
+  settings.group = table.group("group");
   settings.output = table.text("output");
   settings.report = table.text(
       "report", std::filesystem::path(settings.output).replace_extension("html").string());

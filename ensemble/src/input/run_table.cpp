@@ -299,6 +299,14 @@ ActionValues RunTable::action_values(const Names& but) const {
   return values;
 }
 
+std::optional<Group> RunTable::group(const std::string& key) const {
+  if (!has(key)) return std::nullopt;
+  const std::string name = text(key);
+  std::optional<Group> named;
+  checked(key, [&] { named = Group::named(name); });
+  return named;
+}
+
 Coordinate RunTable::coordinate(const std::string& key) const {
   require_key(key);
   std::string written;

@@ -15,8 +15,8 @@ class Condensate : public Measurement {
     settings = quarks_.settings + setting("noises", noises_);
   }
 
-  void check(const Coordinate& /*size*/, Group group) const override {
-    quarks_.check(table_, group);
+  void check(const Coordinate& /*size*/, GaugeKind kind) const override {
+    quarks_.check(table_, kind);
   }
 
   Observables measure(const GaugeField& gauge, std::uint64_t seed) const override {

@@ -130,10 +130,10 @@ class WilsonLoopMeasurement : public Measurement {
     settings += setting("smear_links", fmt::format("{}, {}", stout_.rho, stout_.steps));
   }
 
-  void check(const Coordinate& size, Group /*group*/) const override {
+  void check(const Coordinate& size, GaugeKind kind) const override {
     if (most_r_ > std::min({size[0], size[1], size[2]}))
       table_.refuse("r", formatted("'r' is larger than the lattice {}", size));
-    if (most_t_ > size[kTime])
+    if (most_t_ > size[kTime] - (kind.is_open() ? 1 : 0))
       table_.refuse("t", formatted("'t' is larger than the lattice {}", size));
   }
 

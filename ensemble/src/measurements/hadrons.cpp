@@ -162,9 +162,11 @@ class Hadrons : public Measurement {
     settings = hadrons_.text;
   }
 
-  void check(const Coordinate& size, Group group) const override {
-    table_.checked([&] { check_hadrons(hadrons_.choice, hadrons_.quarks.actions[0], group); });
-    hadrons_.quarks.check(table_, group);
+  void check(const Coordinate& size, GaugeKind kind) const override {
+    table_.checked([&] { check_hadrons(hadrons_.choice, hadrons_.quarks.actions[0], kind.group); });
+    if (hadrons_.choice.source == SourceKind::wall && !kind.group.is_special_unitary())
+      table_.refuse("source", "a wall needs the gauge fixed, which is for SU(N); take a z2 source");
+    hadrons_.quarks.check(table_, kind);
     for (const Coordinate& x : hadrons_.positions)
       table_.checked("positions", [&] { check_position(x, size); });
     if (hadrons_.fit && hadrons_.fit->first >= size[kTime] / 2) {

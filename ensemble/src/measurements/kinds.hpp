@@ -35,7 +35,7 @@ struct Quarks {
   static RunTable::Names keys();
   explicit Quarks(const RunTable& table);
 
-  void check(const RunTable& table, Group group) const;
+  void check(const RunTable& table, GaugeKind kind) const;
 
   /// Empty if there is only one mass, and else as " kappa 0.15" or " kappa 0.15,0.155".
   std::string suffix(std::size_t quark, std::size_t antiquark) const;

@@ -59,8 +59,10 @@ Quarks::Quarks(const RunTable& table) : mass_key(table.has("kappa") ? "kappa" : 
              setting("tol", solve.tolerance);
 }
 
-void Quarks::check(const RunTable& table, Group group) const {
-  if (actions[0].is_staggered() && group != Group(3))
+void Quarks::check(const RunTable& table, GaugeKind kind) const {
+  if (actions[0].is_staggered() && kind.is_open())
+    table.refuse("action", "staggered fermions need periodic time");
+  if (actions[0].is_staggered() && kind.group != Group(3))
     table.refuse("action", "staggered fermions are for fundamental SU(3)");
 }
 

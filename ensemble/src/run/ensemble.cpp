@@ -103,15 +103,21 @@ class EnsembleRun {
       }
     });
     result_.configurations = detail::broadcast_value(world_, static_cast<int>(selected_.size()), 0);
-    lattice_ =
-        detail::broadcast_value(world_, detail::LatticeKind(results.size, results.colors), 0);
-    if (lattice_.colors != 0) check_measurements(lattice_);
+    lattice_ = detail::broadcast_value(
+        world_, detail::LatticeKind(results.size, results.group, results.is_open), 0);
+    if (lattice_.is_known()) {
+      const Group stored = lattice_.kind().group;
+      require(settings_.group.value_or(stored) == stored,
+              "'{}' holds results for {}; name another output, or start again with --overwrite",
+              settings_.output, stored.name());
+      check_measurements(lattice_);
+    }
     return detail::broadcast_value(world_, tasks, 0);
   }
 
   void check_measurements(const detail::LatticeKind& lattice) const try {
     for (const auto& measurement : settings_.measurements)
-      measurement->check(lattice.extents(), lattice.colors);
+      measurement->check(lattice.extents(), lattice.kind());
   } catch (const InputError& error) {
     throw InputError(
         formatted("the measurements do not suit the configurations: {}", error.what()));
@@ -141,8 +147,11 @@ class EnsembleRun {
   std::optional<GaugeField> read(const Task& task, Finding& finding) const try {
     const Region region("read a configuration", RegionKind::files);
     const std::string stamp = detail::stamp_of(task.name);
-    const GaugeHints hints =
-        lattice_.colors == 0 ? GaugeHints{} : GaugeHints{lattice_.extents(), lattice_.colors};
+    GaugeHints hints{std::nullopt, std::nullopt, settings_.group};
+    if (lattice_.is_known()) {
+      const GaugeKind kind = lattice_.kind();
+      hints = {lattice_.extents(), kind.group.colors(), settings_.group, kind.boundary};
+    }
     const GaugeFile file = read_usable_gauge(task.name, group_, options_.geometry, hints);
     finding.warnings = file.warnings;
     finding.record = detail::record_of(file.gauge, file.metadata);
@@ -162,7 +171,8 @@ class EnsembleRun {
     const std::optional<GaugeField> gauge = read(task, finding);
     if (!gauge) return finding;
     try {
-      const detail::LatticeKind lattice(gauge->geometry().size(), gauge->colors());
+      const detail::LatticeKind lattice(gauge->geometry().size(), gauge->group().word(),
+                                        gauge->is_open());
       check_measurements(lattice);
       finding.lattice = lattice;
       for (const int index : task.measurements) {
@@ -185,16 +195,16 @@ class EnsembleRun {
     for (const EnsembleFailure& failure : finding.failures) fail(failure);
     if (finding.is_other_field)
       selected_.erase(std::remove(selected_.begin(), selected_.end(), name), selected_.end());
-    if (finding.lattice.colors == 0) return;
-    if (lattice_.colors == 0) lattice_ = finding.lattice;
+    if (!finding.lattice.is_known()) return;
+    if (!lattice_.is_known()) lattice_ = finding.lattice;
     // In the first round, the groups do not yet know what to expect.
-    if (finding.lattice.size != lattice_.size || finding.lattice.colors != lattice_.colors) {
-      return fail({name, formatted("it is not an SU({}) field of the size {}, as the others are",
-                                   lattice_.colors, lattice_.extents())});
+    if (finding.lattice.size != lattice_.size || finding.lattice.kind() != lattice_.kind()) {
+      return fail({name, formatted("it is not an {} field of the size {}, as the others are",
+                                   lattice_.kind().name(), lattice_.extents())});
     }
     if (finding.found.empty() && !finding.fatal.empty()) return;
     result_.measured += finding.found.empty() ? 0 : 1;
-    store_.add(name, finding.record, lattice_.extents(), lattice_.colors, std::move(finding.found));
+    store_.add(name, finding.record, lattice_.extents(), lattice_.kind(), std::move(finding.found));
   }
 
   /// One field under two names would count twice. Under two numbers, a rejected trajectory has
@@ -233,7 +243,7 @@ class EnsembleRun {
     };
     std::string body = "<dl>\n";
     if (!selected_.empty()) {
-      body += row("Lattice", formatted("{}, SU({})", lattice_.extents(), lattice_.colors));
+      body += row("Lattice", formatted("{}, {}", lattice_.extents(), lattice_.kind().name()));
       body += row("Configurations",
                   formatted("{} of {}, from {} to {}", selected_.size(), result_.configurations,
                             selected_.front(), selected_.back()));

@@ -23,16 +23,23 @@ struct Task {
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, name, measurements, is_known, record)
 
-/// Zero colours stand for a lattice that is not yet known.
+/// With a size of zero, it stands for a lattice that is not yet known.
 struct LatticeKind {
   std::array<int, kDimensions> size{};
-  int colors = 0;
+  std::string group;
+  bool is_open = false;
 
   LatticeKind() = default;
-  LatticeKind(const Coordinate& x, int n) : size{x[0], x[1], x[2], x[3]}, colors(n) {}
+  LatticeKind(const Coordinate& x, std::string word, bool has_ends)
+      : size{x[0], x[1], x[2], x[3]}, group(std::move(word)), is_open(has_ends) {}
+
+  bool is_known() const { return size[0] != 0; }
   Coordinate extents() const { return {size[0], size[1], size[2], size[3]}; }
+  GaugeKind kind() const {
+    return {Group::named(group), is_open ? TimeBoundary::open : TimeBoundary::periodic};
+  }
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LatticeKind, size, colors)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LatticeKind, size, group, is_open)
 
 /// What came of a task. Its lattice is unknown if the file could not be used.
 struct Finding {

@@ -107,12 +107,14 @@ Observables ResultsStore::measure(const Measurement& measurement, const GaugeFie
 }
 
 void ResultsStore::add(const std::string& configuration, const ConfigurationRecord& record,
-                       const Coordinate& size, int colors,
+                       const Coordinate& size, GaugeKind kind,
                        std::map<std::string, Observables> found) {
   has_news_ = true;
   if (ranks_.rank() != 0) return;
   results_.size = size;
-  results_.colors = colors;
+  results_.colors = kind.group.colors();
+  results_.group = kind.group.word();
+  results_.is_open = kind.is_open();
   results_.configurations[configuration] = record;
   for (auto& [name, observables] : found) {
     observables["run"] = {{static_cast<double>(results_.runs.size() - 1)}};

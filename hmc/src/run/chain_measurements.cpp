@@ -11,7 +11,6 @@ ChainMeasurements::ChainMeasurements(const RunSettings& settings, const Communic
   require(!settings.results.empty(), "measurements need a file of results");
   for (const auto& measurement : settings.measurements) {
     require(measurement->every > 0, "the interval of a measurement must be positive");
-    measurement->check(settings.size, settings.colors);
   }
   const bool overwrites = options.old_checkpoint == OldCheckpoint::overwrite;
   ranks.agree([&] {
@@ -54,7 +53,7 @@ void ChainMeasurements::measure(const Trajectory& trajectory, const GaugeField& 
     if (trajectory.number % measurement->every != 0 || ranks_.any(store_->has(*measurement, name)))
       continue;
     try {
-      store_->add(name, record_of(gauge, metadata), settings_.size, settings_.colors,
+      store_->add(name, record_of(gauge, metadata), settings_.size, gauge.kind(),
                   {{measurement->name, store_->measure(*measurement, gauge, name)}});
     } catch (const ConvergenceError& error) {
       ++unconverged_;

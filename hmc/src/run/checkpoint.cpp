@@ -72,7 +72,7 @@ void write_checkpoint(const std::filesystem::path& path, const Checkpoint& check
 
 Checkpoint read_checkpoint(const std::filesystem::path& path, const Communicator& communicator,
                            const GeometryOptions& options, int warmup) {
-  GaugeFile file = read_gauge_file(path, communicator, options);
+  GaugeFile file = read_usable_gauge(path, communicator, options);
   auto& texts = file.attachments.texts;
   auto& lists = file.attachments.lists;
   const std::string name = formatted("'{}' ", path.string());

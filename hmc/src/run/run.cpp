@@ -31,6 +31,14 @@ std::string first_difference(const std::string& stored, const std::string& wante
   return formatted("'{}' where the run has '{}'", old_line, new_line);
 }
 
+void check_theory(const RunSettings& settings) {
+  check_gauge_action(settings.gauge, settings.kind());
+  for (const Action& fermion : settings.fermions) check_fermion(fermion, settings.kind());
+  if (settings.heat_bath) check_heat_bath(settings);
+  for (const auto& measurement : settings.measurements)
+    measurement->check(settings.size, settings.kind());
+}
+
 class Run {
  public:
   Run(RunSettings settings, const Communicator& communicator, const RunOptions& options)
@@ -68,6 +76,7 @@ class Run {
     if (written_ != done()) write();
     result.history = chain_->history();
     result.stages = stages_;
+    result.kind = settings_.kind();
     result.metadata = metadata();
     result.terms = terms();
     detail::add_averages(result, settings_, [this](const std::string& text) { note(text); });
@@ -95,7 +104,7 @@ class Run {
                                              std::move(history));
     // While a cold or hot start thermalises, ΔH is extensive, so its limit must be too.
     const double degrees = 4.0 * static_cast<double>(volume_of(settings_.size)) *
-                           (settings_.colors * settings_.colors - 1);
+                           dimension_of(Representation::adjoint, gauge.group());
     if (starts_afresh(settings_))
       hmc->largest_warm_up_dh = std::max(hmc->largest_warm_up_dh, 2e-3 * degrees);
     hmc->reversibility_every = settings_.reversibility_every;
@@ -196,10 +205,20 @@ class Run {
     return formatted("{:016x}", hash);
   }
 
+  /// What the settings leave open comes from the start's file.
+  void take_kind_of(const GaugeField& gauge) {
+    if (!settings_.group && gauge.colors() == settings_.colors) settings_.group = gauge.group();
+    if (!settings_.boundary) settings_.boundary = gauge.boundary();
+    check_theory(settings_);
+    metadata_ = metadata_of(settings_);
+  }
+
   void start_from_file() {
-    const GaugeFile file = read_usable_gauge(settings_.start, ranks_, options_.geometry,
-                                             {settings_.size, settings_.colors});
+    const GaugeFile file =
+        read_usable_gauge(settings_.start, ranks_, options_.geometry,
+                          {settings_.size, settings_.colors, settings_.group, settings_.boundary});
     const GaugeField& gauge = file.gauge;
+    take_kind_of(gauge);
     for (const std::string& warning : file.warnings) note(warning);
     reunitarize(gauge);
     // The file's ensemble and trajectory enter the key too. A job that rejected everything ends on
@@ -217,8 +236,8 @@ class Run {
     if (starts_afresh(settings_)) {
       const Geometry geometry(ranks_, settings_.size, options_.geometry);
       const GaugeField gauge = settings_.start == "cold"
-                                   ? GaugeField(geometry, settings_.colors)
-                                   : random_gauge(geometry, settings_.colors, {settings_.seed});
+                                   ? GaugeField(geometry, settings_.kind())
+                                   : random_gauge(geometry, settings_.kind(), {settings_.seed});
       if (settings_.start == "hot") reunitarize(gauge);
       make_chain(gauge, settings_.seed);
     } else {
@@ -242,6 +261,7 @@ class Run {
     if (settings_.md.steps == 0) settings_.md.steps = steps_of(stored.label.algorithm);
     // The checkpoint of a heat bath states none.
     if (settings_.md.steps == 0) settings_.md.steps = usual_steps(settings_.size);
+    if (!starts_afresh(settings_)) take_kind_of(stored.gauge);
     const ChainLabel label = label_of(settings_);
     if (stored.label.physics != label.physics) {
       throw InputError(
@@ -300,9 +320,10 @@ RunResult run_hmc(const RunSettings& settings, const Communicator& communicator,
   require(settings.checkpoint_every > 0 && settings.save_every > 0,
           "the intervals of checkpoints and configurations must be positive");
   check_gauge_format(settings.save_format, settings.colors);
-  for (const Action& fermion : settings.fermions) check_fermion(fermion, settings.colors);
+  require(settings.kind().group.colors() == settings.colors,
+          "the group {} does not have {} colours", settings.kind().group.name(), settings.colors);
+  check_theory(settings);
   if (settings.heat_bath) {
-    check_heat_bath(settings);
     require(settings.reversibility_every == 0 && !settings.md.measures_every_force,
             "a heat bath has no forces to measure, and no integration to reverse");
   }

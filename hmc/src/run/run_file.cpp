@@ -18,20 +18,31 @@ constexpr int kMostSteps = 1000000;
 constexpr int kMostTrajectories = 100000000;
 
 void read_lattice(RunSettings& settings, const RunTable& file) {
-  const RunTable table = file.table("lattice", {"size", "colors", "start", "seed"});
+  const RunTable table =
+      file.table("lattice", {"size", "colors", "group", "boundary", "start", "seed"});
   settings.size = table.coordinate("size");
   for (const int extent : settings.size.elements) {
     if (extent < 2 || extent % 2 != 0)
       table.refuse("size", formatted("each extent must be even and at least 2, not {}", extent));
   }
-  settings.colors = table.count("colors", 2, 3, settings.colors);
+  settings.group = table.group("group");
+  if (settings.group) settings.colors = settings.group->colors();
+  const int colors = table.count("colors", 0, kMostSteps, settings.colors);
+  if (settings.group && colors != settings.colors)
+    table.refuse("colors", formatted("{} has {} colours, not {}", settings.group->name(),
+                                     settings.colors, colors));
+  settings.colors = colors;
+  table.checked("colors", [&] { settings.kind(); });
+  if (table.has("boundary")) settings.boundary = table.choice("boundary", time_boundary_names());
   settings.start = table.text("start", settings.start);
   const std::string keyword = detail::lower_case(settings.start);
   if (keyword == "cold" || keyword == "hot") settings.start = keyword;
   settings.seed = table.integer("seed", 0, std::numeric_limits<std::int64_t>::max(), 1);
 }
 
-RunTable gauge_table(const RunTable& file) { return file.table("gauge", {"action", "beta", "u0"}); }
+RunTable gauge_table(const RunTable& file) {
+  return file.table("gauge", {"action", "beta", "u0", "c_g"});
+}
 
 void read_gauge_action(RunSettings& settings, const RunTable& file) {
   const RunTable table = gauge_table(file);
@@ -40,7 +51,8 @@ void read_gauge_action(RunSettings& settings, const RunTable& file) {
   gauge.beta = table.real("beta");
   if (gauge.beta < 0) table.refuse("beta", "'beta' must not be negative");
   gauge.u0 = table.positive("u0", gauge.u0);
-  table.checked([&] { check_gauge_action(gauge, settings.colors); });
+  gauge.c_g = table.positive("c_g", gauge.c_g);
+  table.checked([&] { check_gauge_action(gauge, settings.kind()); });
 }
 
 RunTable::Names fermion_keys() {
@@ -53,7 +65,7 @@ void read_fermion(RunSettings& settings, const RunTable& table) {
   // Elsewhere these have defaults, but the physics of a long run should not rest on those.
   for (const char* key : {"action", "flavors"}) table.require_key(key);
   const ActionValues values = table.action_values();
-  table.checked([&] { check_fermion(settings.fermions.emplace_back(values), settings.colors); });
+  table.checked([&] { check_fermion(settings.fermions.emplace_back(values), settings.kind()); });
 }
 
 void read_dynamics(RunSettings& settings, const RunTable& file) {
@@ -101,7 +113,7 @@ void read_run(RunSettings& settings, const RunTable& file) {
   }
   settings.measurements = detail::read_measurements(file, /*is_for_chain=*/true);
   for (const auto& measurement : settings.measurements)
-    measurement->check(settings.size, settings.colors);
+    measurement->check(settings.size, settings.kind());
   if (settings.measurements.empty() == table.has("results"))
     table.refuse("results", "tables [[measure]] and the key 'results' of [run] need each other");
   settings.results = table.text("results", "");

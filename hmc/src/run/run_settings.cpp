@@ -82,6 +82,11 @@ ChainLabel label_of(const RunSettings& settings) {
   if (settings.heat_bath)
     label.algorithm = formatted("heat_bath.sweeps = {}\nheat_bath.overrelaxation = {}\n",
                                 settings.heat_bath->sweeps, settings.heat_bath->overrelaxation);
+  const GaugeKind kind = settings.kind();
+  if (!kind.group.is_special_unitary())
+    label.physics += "lattice.group = " + kind.group.word() + '\n';
+  if (kind.is_open())
+    label.physics += "lattice.boundary = open\ngauge.c_g = " + exactly(settings.gauge.c_g) + '\n';
   if (settings.gauge.kind == GaugeActionKind::one_loop_symanzik)
     label.physics += formatted("gauge.u0 = {}\n", exactly(settings.gauge.u0));
   for (std::size_t i = 0; i < settings.fermions.size(); ++i)
@@ -95,8 +100,8 @@ GaugeMetadata metadata_of(const RunSettings& settings) {
   metadata.keys[kEnsembleLabelKey] =
       !settings.label.empty()
           ? settings.label
-          : formatted("su{}_{}x{}x{}x{}_{}_b{}", settings.colors, size[0], size[1], size[2],
-                      size[3], name_in(gauge_action_names(), settings.gauge.kind),
+          : formatted("{}_{}x{}x{}x{}_{}_b{}", settings.kind().group.word(), size[0], size[1],
+                      size[2], size[3], name_in(gauge_action_names(), settings.gauge.kind),
                       exactly(settings.gauge.beta));
   // The line "fermion[1].mass = 0.1" adds "mass 0.1" to the key ACTION_FERMION_1.
   std::istringstream lines(label_of(settings).physics);
@@ -127,6 +132,10 @@ void check_heat_bath(const RunSettings& settings) {
                                        "write [md] in place of [heat_bath]",
                                        name_in(gauge_action_names(), settings.gauge.kind)));
   }
+  if (!settings.kind().group.is_special_unitary())
+    throw KeyError(
+        "group",
+        "the heat bath is for SU(N); for other groups, write [md] in place of [heat_bath]");
   if (!std::isfinite(settings.gauge.beta) || settings.gauge.beta < 0)
     throw KeyError("beta", "the heat bath needs a finite beta that is not negative");
 }
@@ -139,7 +148,7 @@ int usual_steps(const Coordinate& size) {
 }
 
 MolecularDynamics make_dynamics(const RunSettings& settings, const GaugeField& gauge) {
-  check_gauge_action(settings.gauge, gauge.colors());
+  check_gauge_action(settings.gauge, gauge.kind());
   GaugeActionParameters parameters = settings.gauge;
   parameters.flavors = 0;
   std::vector<std::vector<Action>> groups;

@@ -15,7 +15,7 @@ using detail::Hdf5File;
 using detail::require;
 using Texts = std::vector<std::string>;
 
-constexpr std::int64_t kResultsVersion = 1;
+constexpr std::int64_t kResultsVersion = 2;
 
 /// With each run of digits replaced by its length and its digits, without leading zeros.
 std::string sorting_key(const std::string& name) {
@@ -102,6 +102,10 @@ class ResultsReader {
     Results results{parse_coordinate("its size", texts["size"]),
                     static_cast<int>(file_.integer("colors").value_or(0)),
                     file_.read_texts("runs")};
+    // Version 1 was for periodic SU(N) alone.
+    const bool states_kind = file_.integer(detail::kResultsVersionName) != 1;
+    results.group = states_kind ? texts["group"] : detail::formatted("su{}", results.colors);
+    results.is_open = texts["boundary"] == "open";
     results.inputs = texts_of("inputs", results.runs.size());
     const Texts names = file_.read_texts("configurations/name");
     const Texts stamps = texts_of("configurations/stamp", names.size());
@@ -118,8 +122,8 @@ class ResultsReader {
       results.measurements[name] = read_measurement("measurements/" + name + "/", results);
     require(texts["checksum"] == checksum_of(results),
             "its checksum is wrong, so it is damaged or was edited");
-    // Four attributes, and the four members of the root group.
-    require(file_.entries() == (has_measurements ? 8 : 7),
+    // The attributes, and the members of the root group.
+    require(file_.entries() == (states_kind ? 6U : 4U) + (has_measurements ? 4U : 3U),
             "something was added to it, which would be lost; keep that in another file");
     return results;
   }
@@ -184,6 +188,8 @@ void write_results(const std::filesystem::path& path, const Results& results,
     file.set_integer(detail::kResultsVersionName, kResultsVersion);
     file.set_text("size", to_string(results.size));
     file.set_integer("colors", results.colors);
+    file.set_text("group", results.group);
+    file.set_text("boundary", results.is_open ? "open" : "periodic");
     file.set_text("checksum", checksum_of(results));
     file.add_texts("runs", results.runs);
     file.add_texts("inputs", results.inputs);

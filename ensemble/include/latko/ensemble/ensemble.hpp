@@ -11,6 +11,7 @@ struct EnsembleSettings {
   std::optional<std::int64_t> first;
   std::optional<std::int64_t> last;
   int every = 1;
+  std::optional<Group> group;  ///< by default, that of the files
 
   std::string output;
   std::string report;  ///< an HTML page; empty for none

@@ -24,7 +24,7 @@ class Measurement {
   virtual ~Measurement() = default;
 
   /// Throws an InputError if it cannot be made on such fields. It is asked before any work.
-  virtual void check(const Coordinate& /*size*/, Group /*group*/) const {}
+  virtual void check(const Coordinate& /*size*/, GaugeKind /*kind*/) const {}
 
   /// Leaves the field as it is. The seed differs from one configuration to the next. Collective.
   virtual Observables measure(const GaugeField& gauge, std::uint64_t seed) const = 0;

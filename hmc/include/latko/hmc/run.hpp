@@ -33,6 +33,7 @@ struct RunResult {
   std::vector<Term> terms = {};         ///< with their costs in this run; none for a heat bath
   std::vector<Summary> summaries = {};  ///< of the measurements, on rank 0
   int unconverged_measurements = 0;     ///< that this run had to leave out
+  GaugeKind kind = 3;                   ///< which a start from a file may have set
 };
 
 /// Makes or continues the chain up to `settings.trajectories`, with checkpoints and saved

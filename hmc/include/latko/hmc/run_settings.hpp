@@ -14,6 +14,9 @@ namespace latko {
 struct RunSettings {
   Coordinate size{};
   int colors = 3;
+  // Where these are empty, a start from a file has that file's, and any other is periodic SU(N).
+  std::optional<Group> group;
+  std::optional<TimeBoundary> boundary;
   std::string start = "cold";  ///< or "hot", or a gauge file
   std::uint64_t seed = 1;
 
@@ -39,6 +42,10 @@ struct RunSettings {
   Measurements measurements;
   std::string results;  ///< the file for those
   std::string text;     ///< of the run file, which the results keep
+
+  GaugeKind kind() const {
+    return {group ? *group : Group(colors), boundary.value_or(TimeBoundary::periodic)};
+  }
 };
 
 /// Whether the start is cold or hot, and not a file.
@@ -46,7 +53,8 @@ inline bool starts_afresh(const RunSettings& settings) {
   return settings.start == "cold" || settings.start == "hot";
 }
 
-/// Throws a KeyError, for "fermion", "action" or "beta", if a heat bath cannot make this theory.
+/// Throws a KeyError, for "fermion", "action", "group" or "beta", if a heat bath cannot make this
+/// theory.
 void check_heat_bath(const RunSettings& settings);
 
 /// The outer steps that keep a gauge action's acceptance up on a lattice of this size.

@@ -46,6 +46,8 @@ struct Results {
   std::vector<std::string> inputs = {};  ///< the text of each one's input file
   std::map<std::string, ConfigurationRecord, NumericalOrder> configurations = {};
   std::map<std::string, MeasurementRecord> measurements = {};
+  std::string group = {};  ///< as "su3"
+  bool is_open = false;    ///< in time
 };
 
 /// Writes those of rank 0. A failure or a kill at any moment leaves the older file whole.

@@ -26,7 +26,7 @@ class ResultsStore {
 
   /// `found` is by the names of the measurements.
   void add(const std::string& configuration, const ConfigurationRecord& record,
-           const Coordinate& size, int colors, std::map<std::string, Observables> found);
+           const Coordinate& size, GaugeKind kind, std::map<std::string, Observables> found);
 
   /// Drops all results of a configuration.
   void drop(const std::string& configuration);

@@ -53,6 +53,8 @@ class RunTable {
   std::vector<std::vector<int>> integer_lists(const std::string& key, int length) const;
   /// The keys of an action that it has, but for those named.
   ActionValues action_values(const Names& but = {}) const;
+  /// Empty if the key is not there.
+  std::optional<Group> group(const std::string& key) const;
   /// A list of four integers, or a text like "8x8x8x16".
   Coordinate coordinate(const std::string& key) const;
 
