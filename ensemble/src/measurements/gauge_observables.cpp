@@ -45,7 +45,8 @@ class GaugeMeans : public Measurement {
       const Scalars& loop = sample->at("polyakov").values;
       moduli.push_back(std::hypot(loop.at(0), loop.at(1)));
     }
-    add_history(summary, samples, "modulus of the Polyakov loop", moduli);
+    // Open boundaries have none.
+    if (moduli[0] > 0) add_history(summary, samples, "modulus of the Polyakov loop", moduli);
     // On rough links the charge is only noise.
     if (stout_.steps > 0)
       add_history(summary, samples, "topological charge", series("topological_charge"));
@@ -78,9 +79,19 @@ class FlowMeasurement : public Measurement {
       columns["t2E"].push_back(point.t2E);
       columns["t2E_plaquette"].push_back(point.t2E_plaquette);
       columns["topological_charge"].push_back(point.topological_charge);
+      if (!gauge.is_open()) continue;
+      for (const auto& [key, values] :
+           {std::pair(kEnergySlices, point.slices.energy_density),
+            std::pair("energy_plaquette_slices", point.slices.plaquette_energy),
+            std::pair("topological_charge_slices", point.slices.topological_charge)})
+        columns[key].insert(columns[key].end(), values.begin(), values.end());
     }
     Observables found;
-    for (const auto& [key, values] : columns) found[key] = observable_of(values);
+    const std::uint64_t points = columns["t"].size();
+    for (const auto& [key, values] : columns) {
+      found[key] = observable_of(values);
+      if (values.size() > points) found[key].shape = {points, values.size() / points};
+    }
     return found;
   }
 
@@ -105,6 +116,7 @@ class FlowMeasurement : public Measurement {
           options_.time));
     }
     summary.figures.push_back(energies);
+    if (samples.observables[0]->count(kEnergySlices) > 0) add_time_profile(summary, samples, t);
     Scalars charges = column_of(samples.reals({"topological_charge"}), t.size() - 1);
     add_history(summary, samples, "topological charge", charges);
     for (double& charge : charges) charge *= charge;
@@ -112,6 +124,23 @@ class FlowMeasurement : public Measurement {
   }
 
  private:
+  static constexpr const char* kEnergySlices = "energy_slices";
+
+  /// It shows how far the open boundaries reach.
+  static void add_time_profile(Summary& summary, const Samples& samples, const Scalars& t) {
+    const std::vector<Derived> last =
+        derive(samples.reals({kEnergySlices}), [&](const Scalars& all) {
+          Scalars row(all.end() - static_cast<std::ptrdiff_t>(all.size() / t.size()), all.end());
+          for (double& energy : row) energy *= t.back() * t.back();
+          return row;
+        });
+    summary.figures.push_back({formatted("Energy density at the flow time {}", t.back()),
+                               "time slice",
+                               "t² E",
+                               Figure::Style::points,
+                               {curve_of("t2E", last, 1, static_cast<int>(last.size()) - 2)}});
+  }
+
   FlowOptions options_;
   double reference_;
 };

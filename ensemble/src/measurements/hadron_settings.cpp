@@ -73,10 +73,10 @@ HadronSettings::HadronSettings(const RunTable& table)
       positions.push_back({x[0], x[1], x[2], x[3]});
     sources = static_cast<int>(positions.size());
   } else if (table.has("positions")) {
+    has_random_positions = true;
     sources = table.count("positions", 1, kMostPositions);
     text += setting("positions", sources);
   } else {
-    positions = {Coordinate{}};
     text += setting("positions", "[0, 0, 0, 0]");
   }
 

@@ -16,7 +16,8 @@ struct HadronSettings {
 
   Quarks quarks;
   HadronChoice choice;
-  std::vector<Coordinate> positions;  ///< empty if they are random
+  std::vector<Coordinate> positions;  ///< empty if they are random, or not given
+  bool has_random_positions = false;
   int sources = 1;
   GaugeFixing fixing;  ///< for a wall
   std::string text;    ///< for Measurement::settings
@@ -33,6 +34,8 @@ std::string momentum_suffix(const Momentum& p);
 inline constexpr const char* kLocalPion = "local_pion";
 inline constexpr const char* kLocalAxial = "local_axial";
 inline constexpr const char* kMidpoint = "midpoint";
+/// The slices from the sources to the last one, which only open boundaries have.
+inline constexpr const char* kSlicesAhead = "slices_ahead";
 
 void summarize_hadrons(Summary& summary, const Samples& samples, const HadronSettings& settings);
 

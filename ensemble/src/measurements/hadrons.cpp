@@ -51,23 +51,26 @@ class HadronRun {
       contract();
     }
     found_["positions"] = positions;
+    if (gauge_.is_open())
+      found_[kSlicesAhead] = {{gauge_.geometry().size()[kTime] - 1.0 - position_[kTime]}};
     return found_;
   }
 
  private:
-  /// Random ones are evenly spaced in time, and anywhere in space.
+  /// Random ones are anywhere in space. In time they are evenly spaced, if it is periodic.
   Coordinate position(int number) const {
     const Coordinate& size = gauge_.geometry().size();
     const auto draw = [&](int stream, int extent) {
       return static_cast<int>(
           extent * (1 - random_uniform({seed_ + 1, static_cast<std::uint32_t>(stream)})));
     };
-    Coordinate x{};
-    if (settings_.positions.empty()) {
+    Coordinate x = usual_position(gauge_.boundary());
+    if (settings_.has_random_positions) {
       for (int i = 0; i < 3; ++i) x[i] = draw(kDimensions * number + i, size[i]);
-      x[kTime] =
-          (draw(kTime, size[kTime]) + number * size[kTime] / settings_.sources) % size[kTime];
-    } else {
+      if (!gauge_.is_open())
+        x[kTime] =
+            (draw(kTime, size[kTime]) + number * size[kTime] / settings_.sources) % size[kTime];
+    } else if (!settings_.positions.empty()) {
       x = settings_.positions[number];
     }
     return choice_.source == SourceKind::point ? x : Coordinate{0, 0, 0, x[kTime]};
@@ -169,6 +172,7 @@ class Hadrons : public Measurement {
     hadrons_.quarks.check(table_, kind);
     for (const Coordinate& x : hadrons_.positions)
       table_.checked("positions", [&] { check_position(x, size); });
+    if (kind.is_open()) return check_open(size);
     if (hadrons_.fit && hadrons_.fit->first >= size[kTime] / 2) {
       table_.refuse("fit", formatted("a fit must begin before the middle of the lattice, at {}",
                                      size[kTime] / 2));
@@ -184,6 +188,26 @@ class Hadrons : public Measurement {
   }
 
  private:
+  /// A correlator then depends on the time of its source, so those of one mean must agree in it.
+  void check_open(const Coordinate& size) const {
+    const std::vector<Coordinate>& positions = hadrons_.positions;
+    const int time = positions.empty() ? 1 : positions[0][kTime];
+    const auto differs = [&](const Coordinate& x) { return x[kTime] != time; };
+    if (time < 1 || time > size[kTime] - 2 ||
+        std::any_of(positions.begin(), positions.end(), differs)) {
+      table_.refuse(
+          "positions",
+          formatted("with open boundaries, all positions must have one time, from 1 to {}",
+                    size[kTime] - 2));
+    }
+    if (hadrons_.choice.source == SourceKind::wall && hadrons_.sources > 1)
+      table_.refuse("positions",
+                    "with open boundaries all sources have one time, so there is only one wall");
+    if (hadrons_.fit && hadrons_.fit->second > size[kTime] - 3 - time)
+      table_.refuse("fit", formatted("a fit must end before the open boundary, by {}",
+                                     size[kTime] - 3 - time));
+  }
+
   RunTable table_;
   HadronSettings hadrons_;
 };
