@@ -91,9 +91,19 @@ typedef struct {
   int members_apart; /* if not 0, the array is [member][site][real] */
 } latko_array_layout;
 
-/* A unit field of SU(2) or SU(3). */
+/* With LATKO_OPEN, the time links of the last slice are zero matrices, in arrays too. */
+enum { LATKO_PERIODIC = 0, LATKO_OPEN = 1 };
+
+/* A periodic unit field of SU(colors). */
 latko_status latko_gauge_create(latko_gauge** gauge, const latko_lattice* lattice, int colors);
-/* Makes a lattice and a field from a file of any format that states their size. */
+/* The same for a group such as "su3" or "sp4", and either boundary in time. */
+latko_status latko_gauge_create_as(latko_gauge** gauge, const latko_lattice* lattice,
+                                   const char* group, int boundary);
+/* `subgroup` is not 0 for a group that is smaller than SU(colors), such as Sp(4). Not collective.
+ */
+latko_status latko_gauge_kind(int* colors, int* subgroup, int* boundary, const latko_gauge* gauge);
+/* Makes a lattice and a field from a file of any format that states their size. For a file that
+ * does not name its group, create the field and call latko_gauge_read_into. */
 latko_status latko_gauge_read(latko_gauge** gauge, latko_lattice** lattice,
                               const latko_context* context, const char* path, const int ranks[4]);
 /* Replaces the links by those of a file, which need not state its size. */
@@ -106,8 +116,8 @@ latko_status latko_gauge_set_metadata(latko_gauge* gauge, const char* key, const
 /* `format` is nersc, milc, ildg, openqcd, hirep or hdf5. A file of another kind is not replaced. */
 latko_status latko_gauge_write(const char* path, const char* format, const latko_gauge* gauge);
 /* `count` is the number of reals in the array. The links hold no staggered phase and no boundary
- * sign. Links that are not SU(N) are refused, and the field is unusable until a load succeeds.
- * Those in single precision are made unitary in double. */
+ * sign. Links that are not in the group are refused, and the field is unusable until a load
+ * succeeds. Those in single precision are made unitary in double. */
 latko_status latko_gauge_load(latko_gauge* gauge, const void* values, int64_t count,
                               const latko_array_layout* layout);
 latko_status latko_gauge_store(void* values, int64_t count, const latko_gauge* gauge,
@@ -120,7 +130,7 @@ enum { LATKO_SPINORS = 0, LATKO_COLOR_VECTORS = 1, LATKO_LINKS = 2 };
 typedef struct {
   size_t size;
   int kind;
-  int colors;  /* default 3; N * N - 1 for adjoint spinors */
+  int colors;  /* default 3; for spinors, the dimension of their representation */
   int vectors; /* default 1; not for links */
   int slices;  /* default 1; Ls for the five-dimensional spinors of Moebius fermions */
 } latko_field_options;
@@ -282,7 +292,8 @@ typedef struct {
   int action;
   int flavors; /* for LATKO_ONE_LOOP_SYMANZIK, as is u0 */
   double beta;
-  double u0; /* default 1 */
+  double u0;  /* default 1 */
+  double c_g; /* for open boundaries; default 1 */
 } latko_gauge_action_options;
 
 typedef struct {
@@ -341,6 +352,10 @@ typedef struct {
 } latko_gauge_report;
 
 latko_status latko_gauge_measure(latko_gauge_report* report, const latko_gauge* gauge);
+/* slices[t][3]: the energy density, that of the plaquettes, and the charge of each time slice. */
+latko_status latko_gauge_slices(double slices[], int count, const latko_gauge* gauge);
+/* The plaquette and the link trace in a representation, such as "antisymmetric". */
+latko_status latko_gauge_characters(double means[2], const latko_gauge* gauge, const char* rep);
 /* loops[r - 1][t - 1], for r up to `most_r` and t up to `most_t`. */
 latko_status latko_gauge_wilson_loops(double loops[], int count, const latko_gauge* gauge,
                                       int most_r, int most_t);

@@ -13,7 +13,7 @@ struct latko_action : Handle {
   static constexpr const char* kType = "latko_action";
   std::unique_ptr<ActionTerm> term;
   Geometry geometry;
-  int colors;
+  GaugeKind kind;
   Parity parity = Parity::odd;  // of its pseudofermions
   bool is_drawn = true;
 };
@@ -26,7 +26,9 @@ constexpr std::uint32_t kHeatBathStream = 2 * ActionTerm::kStreams;
 
 const GaugeField& links_for(const latko_action* action, const latko_gauge* gauge) {
   require_shape("an action", links_of(gauge).links(), object_of(action, "action").geometry,
-                link_shape(action->colors));
+                link_shape(action->kind.group.colors()));
+  require(gauge->gauge.kind() == action->kind, "the action was made for an {} field, not an {} one",
+          action->kind.name(), gauge->gauge.kind().name());
   return gauge->gauge;
 }
 
@@ -64,12 +66,12 @@ latko_status latko_gauge_action_create(latko_action** action, const latko_gauge*
         choice("action", given.action,
                {GaugeActionKind::wilson, GaugeActionKind::symanzik, GaugeActionKind::iwasaki,
                 GaugeActionKind::one_loop_symanzik, GaugeActionKind::dbw2}),
-        given.beta, or_default(given.u0, 1.0), given.flavors};
-    check_gauge_action(parameters, links.colors());
+        given.beta, or_default(given.u0, 1.0), given.flavors, or_default(given.c_g, 1.0)};
+    check_gauge_action(parameters, links.kind());
     return new latko_action{{latko_action::kType},
                             std::make_unique<GaugeAction>(links.geometry(), parameters),
                             links.geometry(),
-                            links.colors()};
+                            links.kind()};
   });
 }
 
@@ -91,7 +93,7 @@ latko_status latko_fermion_action_create(latko_action** action, const latko_gaug
     return new latko_action{{latko_action::kType},
                             make_fermion_action(links, {fermion}),
                             links.geometry(),
-                            links.colors(),
+                            links.kind(),
                             fermion.is_staggered() ? Parity::even : Parity::odd,
                             false};
   });

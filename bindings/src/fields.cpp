@@ -45,9 +45,13 @@ void transfer(const Field<double>& whole, Void* values, std::int64_t count,
 FieldShape shape_of(const latko_field_options& options) {
   const int colors = or_default(options.colors, 3);
   const bool is_spinor = choice("kind", options.kind, {true, false, false});
-  require(colors == 3 || (colors == 2 && options.kind != LATKO_COLOR_VECTORS) ||
-              (colors == 8 && is_spinor),
-          "a field of this kind cannot have {} colours", colors);
+  bool is_known = colors == 3;
+  for (const Group group : built_groups()) {
+    is_known = is_known || (options.kind == LATKO_LINKS && colors == group.colors());
+    for (const auto& [name, rep] : representation_names())
+      is_known = is_known || (is_spinor && colors == dimension_of(rep, group));
+  }
+  require(is_known, "a field of this kind cannot have {} colours", colors);
   FieldShape shape{2 * colors * (is_spinor ? kSpins : 1), or_default(options.vectors, 1),
                    Parity::all, or_default(options.slices, 1)};
   require(is_spinor || shape.slices == 1, "only spinors have slices");
@@ -88,6 +92,26 @@ latko_status latko_gauge_create(latko_gauge** gauge, const latko_lattice* lattic
   });
 }
 
+latko_status latko_gauge_create_as(latko_gauge** gauge, const latko_lattice* lattice,
+                                   const char* group, int boundary) {
+  return created(__func__, gauge, [&] {
+    const GaugeKind kind(
+        Group::named(not_null(group, "group")),
+        choice("boundary", boundary, {TimeBoundary::periodic, TimeBoundary::open}));
+    return new latko_gauge{{latko_gauge::kType},
+                           GaugeField(object_of(lattice, "lattice").geometry, kind)};
+  });
+}
+
+latko_status latko_gauge_kind(int* colors, int* subgroup, int* boundary, const latko_gauge* gauge) {
+  return guarded(__func__, [&] {
+    const GaugeField& links = object_of(gauge, "gauge").gauge;
+    *not_null(colors, "colors") = links.colors();
+    *not_null(subgroup, "subgroup") = links.group().is_special_unitary() ? 0 : 1;
+    *not_null(boundary, "boundary") = links.is_open() ? LATKO_OPEN : LATKO_PERIODIC;
+  });
+}
+
 latko_status latko_gauge_read(latko_gauge** gauge, latko_lattice** lattice,
                               const latko_context* context, const char* path, const int ranks[4]) {
   if (lattice != nullptr) *lattice = nullptr;
@@ -107,8 +131,9 @@ latko_status latko_gauge_read_into(latko_gauge* gauge, const char* path) {
   return guarded(__func__, [&] {
     const GaugeField& own = object_of(gauge, "gauge").gauge;
     const Geometry& geometry = own.geometry();
-    const GaugeFile file = read_usable_gauge(not_null(path, "path"), geometry.communicator(),
-                                             {geometry.ranks()}, {geometry.size(), own.colors()});
+    const GaugeFile file =
+        read_usable_gauge(not_null(path, "path"), geometry.communicator(), {geometry.ranks()},
+                          {geometry.size(), std::nullopt, own.group(), own.boundary()});
     copy(own.links(), file.gauge.links());
     gauge->is_usable = true;
     gauge->metadata = file.metadata;
@@ -151,9 +176,9 @@ latko_status latko_gauge_load(latko_gauge* gauge, const void* values, int64_t co
     const double distance = distance_from_group(gauge->gauge);
     gauge->is_usable = distance < kLargestDistance;
     require(gauge->is_usable,
-            "the links are not SU({}), but off by {}; take out staggered phases and boundary "
+            "the links are not {}, but off by {}; take out staggered phases and boundary "
             "signs, and check the layout",
-            gauge->gauge.colors(), distance);
+            gauge->gauge.kind().name(), distance);
     if (given.precision == LATKO_SINGLE) reunitarize(gauge->gauge);
   });
 }

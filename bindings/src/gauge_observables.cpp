@@ -1,5 +1,6 @@
 // Smearing, flow, gauge fixing and measurements of the links.
 
+#include <latko/operators/gauge/characters.hpp>
 #include <latko/operators/gauge/flow.hpp>
 #include <latko/operators/gauge/gauge_fixing.hpp>
 #include <latko/operators/gauge/gauge_loops.hpp>
@@ -28,6 +29,9 @@ latko_status latko_gauge_copy(latko_gauge* gauge, const latko_gauge* original) {
     const Field<double>& links = links_of(original).links();
     const Field<double>& target = object_of(gauge, "gauge").gauge.links();
     require_shape("a copy", target, links.geometry(), links.shape());
+    require(gauge->gauge.kind() == original->gauge.kind(),
+            "an {} field cannot take the links of an {} one", gauge->gauge.kind().name(),
+            original->gauge.kind().name());
     if (gauge == original) return;
     copy(target, links);
     gauge->is_usable = true;
@@ -55,6 +59,29 @@ latko_status latko_gauge_measure(latko_gauge_report* report, const latko_gauge* 
                   {polyakov.real(), polyakov.imag()},
                   sums.topological_charge,
                   sums.energy_density});
+  });
+}
+
+latko_status latko_gauge_slices(double slices[], int count, const latko_gauge* gauge) {
+  return guarded(__func__, [&] {
+    const GaugeField& links = links_of(gauge);
+    const int times = links.geometry().size()[kTime];
+    check_array(links.geometry().communicator(), slices, count, std::int64_t{3} * times);
+    const GaugeSlices found = field_strength_sums(links).slices;
+    for (int t = 0; t < times; ++t) {
+      for (const Scalars* column :
+           {&found.energy_density, &found.plaquette_energy, &found.topological_charge})
+        *slices++ = (*column)[t];
+    }
+  });
+}
+
+latko_status latko_gauge_characters(double means[2], const latko_gauge* gauge, const char* rep) {
+  return guarded(__func__, [&] {
+    const Action fermion({{"mass", 0}, {"rep", not_null(rep, "rep")}});
+    const MeanCharacters found = mean_characters(links_of(gauge), fermion.hop().rep);
+    not_null(means, "means")[0] = found.plaquette;
+    means[1] = found.link_trace;
   });
 }
 
