@@ -12,7 +12,7 @@ struct Layout {
   int ranks;
   Arguments options;
   Arguments solve_options = {};
-  bool with_slow_cases = true;  // Möbius and the SU(3) adjoint take most of the time
+  bool with_slow_cases = true;  // Möbius and the large adjoints take most of the time
 
   bool is_multigrid() const { return name.rfind("Multigrid", 0) == 0; }
 };
@@ -28,9 +28,12 @@ void expect_cases_agree(const std::string& file, const Layout& layout) {
     SCOPED_TRACE(entry["name"].dump() + " on " + entry["gauge"].dump());
     auto command = entry["command"].get<Arguments>();
     const bool is_solve = command[0] == "solve";
-    const bool is_slow = is_solve && (command[2] == "mobius" || entry["name"] == "adjoint-m0.1");
+    const bool is_slow =
+        is_solve && (command[2] == "mobius" || entry["name"] == "adjoint-m0.1" ||
+                     entry["name"] == "wilson-adjoint" || entry["name"] == "clover-adjoint");
     if (is_slow && !layout.with_slow_cases) continue;
-    const bool can_coarsen = is_solve && (command[2] == "wilson" || command[2] == "clover");
+    const bool can_coarsen =
+        is_solve && command[2] != "mobius" && command[2] != "staggered" && command[2] != "hisq";
     if (layout.is_multigrid() && !can_coarsen) continue;
     if (is_solve) command = command + layout.solve_options + Arguments{"--tol", "1e-12"};
     if (command[0] != "inspect") command.emplace_back("--gauge");
@@ -54,6 +57,18 @@ TEST(MeasurementReference, AgreesWithGridOnOneToFourRanks) {
   for (const Layout& layout : {Layout{"", 1, {}}, Layout{"", 2, {}, {"--batch", "5"}},
                                Layout{"", 3, {}}, Layout{"", 4, {}}})
     expect_cases_agree("measurements.json", layout);
+}
+
+TEST(GroupReference, AgreesWithGridOnOneToFourRanks) {
+  for (const Layout& layout : {Layout{"", 1, {}}, Layout{"", 2, {}, {"--batch", "7"}},
+                               Layout{"", 4, {}, {"--solver", "cg"}}})
+    expect_cases_agree("groups.json", layout);
+}
+
+TEST(GroupReference, AgreesWithGridByMultigridAndOnSubGrids) {
+  expect_cases_agree("groups.json",
+                     {"Multigrid", 1, {}, {"--mg-rounds", "1", "--mg-vectors", "8"}, false});
+  expect_cases_agree("groups.json", {"", 2, {}, {"--split", "1,1,1,2"}, false});
 }
 
 TEST(MultiMassReference, AgreesWithMilc) {
