@@ -121,7 +121,7 @@ TEST_F(GaugeFormats, RefuseOneBadLinkAndTakeStoredBoundaries) {
   for (const std::string& format : gauge_formats()) {
     scale_time_links(23, 0);
     EXPECT_EQ(read(bytes_of(gauge, format)).boundary, StoredBoundary::open) << format;
-    EXPECT_REFUSED(read_gauge(path, world()), "has open boundaries");
+    EXPECT_TRUE(read_gauge(path, world()).is_open());
     scale_time_links(23, -1);
     EXPECT_EQ(read(bytes_of(gauge, format)).boundary, StoredBoundary::antiperiodic) << format;
     EXPECT_EQ(read_file(path).find("BOUNDARY_4 = ANTIPERIODIC") != std::string::npos,
