@@ -36,6 +36,7 @@ latko_add_sources(
   operators/smearing/hisq_links_test.cpp
   operators/mobius/mobius_test.cpp
   operators/measure
+  operators/representation
   operators/staggered/staggered_test.cpp
   operators/smearing/unitarizer_test.cpp
   operators/wilson/site_diagonal_test.cpp
@@ -176,7 +177,7 @@ latko_add_test(library-2-ranks ${mpi_run} 2 $<TARGET_FILE:latko_tests>)
 # Physics is the same on any number of ranks, once the halos, ghosts, sums and files are right.
 set(physics Terms/* */WilsonOperator.* */MobiusOperator.* */Stencil.* */Smearing.The* */Smearing.Leaves*
             */StaggeredOperator.Is* */StaggeredOperator.Has* MolecularDynamics.* KrylovMethods.* Lanczos.*
-            Fits.* Su2HeatBath.* Hadrons.OfMobius* Hadrons.FromZ2* Rational.* Stalling.* Run.* LightQuark.The* LightQuark.Lower* MultigridLimits.* TermMultigrid.*)
+            Fits.* Representations.* Su2HeatBath.* Hadrons.OfMobius* Hadrons.FromZ2* Rational.* Stalling.* Run.* LightQuark.The* LightQuark.Lower* MultigridLimits.* TermMultigrid.*)
 list(JOIN physics ":" physics)
 foreach(ranks 3 4)
   latko_add_test(library-${ranks}-ranks ${mpi_run} ${ranks} $<TARGET_FILE:latko_tests> --gtest_filter=-${physics})

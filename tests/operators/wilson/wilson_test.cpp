@@ -1,5 +1,3 @@
-#include <latko/core/detail/lattice/group_list.hpp>
-
 #include "support/operator_checks.hpp"
 
 namespace latko::test {
@@ -22,6 +20,15 @@ TEST_P(WilsonOperator, MatchesItsFormulaInEveryFormAndRepresentation) {
   }
 }
 
+TEST_P(WilsonOperator, TakesATwistedMassAndOpenBoundaries) {
+  const bool can_be_open = geometry.size()[kTime] >= 4;
+  const GaugeField gauge =
+      random_gauge(geometry, {3, can_be_open ? TimeBoundary::open : TimeBoundary::periodic}, {1});
+  expect_consistent<Wilson>(gauge, WilsonParameters{0.1, 0, {kTwisted}, 0.4}, 2);
+  expect_consistent<Wilson>(gauge,
+                            WilsonParameters{0.1, 1.5, {kTwisted}, -0.4, can_be_open ? 1.3 : 1}, 1);
+}
+
 TEST_P(WilsonOperator, IsGaugeCovariant) {
   expect_gauge_covariant<Wilson>(geometry, 2, WilsonParameters{0.1});
   expect_gauge_covariant<Wilson>(geometry, 3, WilsonParameters{0.1, 1.5});
@@ -35,21 +42,6 @@ TEST_P(WilsonOperator, IsGamma5Hermitian) {
                              applied<double>(dirac, psi, Dagger::yes)),
               1e-15);
   }
-}
-
-TEST(AdjointLinks, FormARepresentation) {
-  using Adjoint = detail::Adjoint<detail::Su3>;
-  const auto reals = copy_to_host(random_gauge(Geometry(alone(), {2, 2, 2, 2}), 3, {1}).links());
-  ColorMatrix<double, 3> u{};
-  ColorMatrix<double, 3> w{};
-  for (int i = 0; i < 18; ++i) {
-    real_at(u, i) = reals[i];
-    real_at(w, i) = reals[18 + i];
-  }
-  auto difference = Adjoint::represent(u) * Adjoint::represent(w);
-  difference -= Adjoint::represent(u * w);
-  EXPECT_LT(real_dot(difference, difference), 1e-28);
-  EXPECT_NEAR(trace(Adjoint::represent(u)).re, real_dot(trace(u), trace(u)) - 1, 1e-14);
 }
 
 // On the unit field, D e^{ipx} u = (m + Σ (1 − cos p_μ) + i Σ γ_μ sin p_μ) e^{ipx} u.
