@@ -1,4 +1,5 @@
 #include <Eigen/LU>
+#include <nlohmann/json.hpp>
 
 #include <latko/hmc/detail/fermion_term.hpp>
 #include <latko/operators/gauge/momenta.hpp>
@@ -6,6 +7,7 @@
 #include <latko/perf/detail/force_check.hpp>
 
 #include "hmc/terms.hpp"
+#include "support/files.hpp"
 #include "support/operator_checks.hpp"
 
 namespace latko::test {
@@ -20,7 +22,7 @@ double force_error(ActionTerm& term, const GaugeField& gauge) {
 
 class EveryTerm : public testing::TestWithParam<TermCase> {
  protected:
-  GaugeField gauge = weak_random_gauge(small_geometry(), GetParam().colors, 0.25, {1});
+  GaugeField gauge = weak_random_gauge(small_geometry(), GetParam().kind, 0.25, {1});
   std::shared_ptr<ActionTerm> term = GetParam().make(gauge);
 };
 
@@ -43,6 +45,7 @@ TEST_P(EveryTerm, IsReversibleAndKeepsTheEnergyToSecondOrder) {
     const double before = energy();
     dynamics.integrate(gauge, momenta);
     const double change = energy() - before;
+    EXPECT_LT(distance_from_group(gauge), 1e-14);
     axpby(momenta, 0, momenta, -1);
     dynamics.integrate(gauge, momenta);
     EXPECT_LT(relative_error(gauge.links(), start), 1e-13);
@@ -63,6 +66,26 @@ TEST_P(Forces, HoldOnEveryLayout) {
         TermCase{"hisq", 3, {Fermion("hisq", 4, 8).twisted()}}}) {
     EXPECT_LT(force_error(*term.make(gauge), gauge), 1e-7) << term;
   }
+}
+
+TEST_P(Forces, HoldForLargeLinksAndOpenBoundariesOnEveryLayout) {
+  if (geometry.volume() > 1600 || geometry.size()[kTime] < 4)
+    GTEST_SKIP() << "too slow, or too short";
+  const GaugeField gauge = weak_random_gauge(geometry, {3, TimeBoundary::open}, 0.25, {1});
+  for (const TermCase& term :
+       {TermCase{"gauge", gauge.kind(), {}, GaugeActionKind::iwasaki},
+        TermCase{"sextet", gauge.kind(), {Fermion("clover", 2, 8).in("symmetric").twisted()}}}) {
+    EXPECT_LT(force_error(*term.make(gauge), gauge), 1e-7) << term;
+  }
+}
+
+TEST(OpenGaugeAction, AgreesWithOpenQcd) {
+  const Geometry geometry(alone(), {8, 8, 8, 8});
+  const GaugeField gauge = random_gauge(geometry, {3, TimeBoundary::open}, {1});
+  stout_smear(gauge, {2});
+  const auto values = nlohmann::json::parse(read_file(source_path("tests/reference/openqcd.json")));
+  GaugeAction action(geometry, {GaugeActionKind::symanzik, 3.4, 1, 0, 1.1});
+  EXPECT_NEAR(action.action(gauge) / values["smeared_random"]["action"].get<double>(), 1, 1e-12);
 }
 
 TEST(ForceFilter, TakesTheDerivativeOfTheShiftedProjection) {
@@ -123,8 +146,8 @@ class EveryFermion : public testing::TestWithParam<TermCase> {
     if (world().size() > 1) GTEST_SKIP() << "for one rank";
   }
 
-  Geometry geometry{alone(), {2, 2, 2, 2}};
-  std::shared_ptr<ActionTerm> held = GetParam().make(GaugeField(geometry, GetParam().colors));
+  Geometry geometry{alone(), {2, 2, 2, GetParam().kind.is_open() ? 4 : 2}};
+  std::shared_ptr<ActionTerm> held = GetParam().make(GaugeField(geometry, GetParam().kind));
   detail::FermionTerm& term = dynamic_cast<detail::FermionTerm&>(*held);
 };
 
@@ -137,7 +160,7 @@ TEST_P(EveryFermion, HasTheWeightOfItsDeterminant) {
   std::vector<double> promised;
   std::vector<double> actual;
   for (const double spread : {0.4, 0.2}) {
-    const GaugeField gauge = weak_random_gauge(geometry, GetParam().colors, spread, {1});
+    const GaugeField gauge = weak_random_gauge(geometry, GetParam().kind, spread, {1});
     promised.push_back(0);
     for (const Action& fermion : GetParam().fermions)
       promised.back() += promised_weight(gauge, fermion);
@@ -160,7 +183,7 @@ TEST_P(EveryFermion, HasTheWeightOfItsDeterminant) {
 // A Gaussian field has an action of one for each complex component, with a variance of one.
 TEST_P(EveryFermion, IsRefreshedFromItsOwnAction) {
   constexpr int kDraws = 60;
-  const GaugeField gauge = weak_random_gauge(geometry, GetParam().colors, 0.3, {1});
+  const GaugeField gauge = weak_random_gauge(geometry, GetParam().kind, 0.3, {1});
   Scalars sums(term.pseudofermions().size(), 0.0);
   for (std::uint64_t draw = 0; draw < kDraws; ++draw) {
     term.refresh(gauge, {draw});

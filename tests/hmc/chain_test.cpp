@@ -155,7 +155,7 @@ TEST_P(Chains, StartColdAndThenNeitherAllocateNorCopyAField) {
   for (const int extent : {2, 4}) {
     const Geometry geometry(alone(), {4, extent, 2, 4},
                             {std::nullopt, HaloPath::device, {false, false, true, false}});
-    MarkovChain chain = chain_of(heavy, GaugeField(geometry, heavy.colors));
+    MarkovChain chain = chain_of(heavy, GaugeField(geometry, heavy.kind));
     EXPECT_LT(std::abs(chain.advance(false).value().dh), 10);
     chain.advance(false);
     const Profile before = profile();

@@ -11,15 +11,15 @@
 namespace latko::test {
 namespace {
 
-TEST(TermMultigrid, GivesTheForceOfCgAndAReversibleTrajectory) {
+void expect_same_trajectory_by_multigrid(const Fermion& fermion) {
   const GaugeField gauge = weak_random_gauge(small_geometry(), 3, 0.25, {1});
   const auto start = copy_of<double>(gauge.links());
   const Field<double> momenta(gauge.geometry(), start.shape());
   std::vector<Field<double>> ends;
   std::vector<std::int64_t> iterations;
   for (const char* solver : {"cg", "multigrid"}) {
-    const std::shared_ptr<ActionTerm> term = make_fermion_action(
-        gauge, {Fermion("clover", 2, 0, {0.3}).twisted().in_single().change({{"solver", solver}})});
+    const std::shared_ptr<ActionTerm> term =
+        make_fermion_action(gauge, {fermion.with({{"solver", solver}})});
     term->refresh(gauge, {3});
     MolecularDynamics dynamics({Integrator::leapfrog, 0.2, 3});
     dynamics.add({"term", term});
@@ -35,6 +35,15 @@ TEST(TermMultigrid, GivesTheForceOfCgAndAReversibleTrajectory) {
   }
   EXPECT_LT(relative_error(ends[1], ends[0]), 1e-11);
   EXPECT_LT(iterations[1], 0.7 * iterations[0]);
+}
+
+TEST(TermMultigrid, GivesTheForceOfCgAndAReversibleTrajectory) {
+  expect_same_trajectory_by_multigrid(Fermion("clover", 2, 0, {0.3}).twisted().in_single());
+}
+
+TEST(TermMultigrid, DoesSoForATwistedMass) {
+  expect_same_trajectory_by_multigrid(
+      Fermion("clover", 2, 0).change({{"mu", 0.05}, {"hasenbusch_mu", {0.3}}}).in_single());
 }
 
 TEST(TermMultigrid, TakesOverFromASlowCgAndHandsBackWhereItFails) {

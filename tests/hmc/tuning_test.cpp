@@ -38,7 +38,7 @@ std::vector<TermCase> factored_cases() {
 
 class Factors : public testing::TestWithParam<TermCase> {
  protected:
-  GaugeField gauge = weak_random_gauge(small_geometry(), GetParam().colors, 0.3, {1});
+  GaugeField gauge = weak_random_gauge(small_geometry(), GetParam().kind, 0.3, {1});
   std::shared_ptr<ActionTerm> term = GetParam().make(gauge);
   Field<double> momenta{gauge.geometry(), gauge.links().shape()};
 };
