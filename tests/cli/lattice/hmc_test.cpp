@@ -325,7 +325,13 @@ INSTANTIATE_TEST_SUITE_P(DISABLED_Examples, LongRun,
                                          PublishedRun{"su3_hisq", 0.64473, 41e-5},
                                          PublishedRun{"su2_stout", 0.72825, 81e-5},
                                          PublishedRun{"su2_adjoint_clover_stout", 0.7354, 2e-4},
-                                         PublishedRun{"su2_adjoint_rhmc", 0, 0}),
+                                         PublishedRun{"su2_adjoint_rhmc", 0, 0},
+                                         PublishedRun{"su3_twisted", 0.62450, 5e-5},
+                                         PublishedRun{"su3_twisted_clover", 0.57375, 7e-5},
+                                         PublishedRun{"su3_twisted_iwasaki", 0.59515, 8e-5},
+                                         PublishedRun{"su4_heat_bath", 0.566385, 47e-6},
+                                         PublishedRun{"sp4_two_representations", 0, 0},
+                                         PublishedRun{"su3_open", 0, 0}),
                          testing::PrintToStringParamName());
 
 }  // namespace
