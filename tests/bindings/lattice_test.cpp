@@ -319,7 +319,7 @@ TEST_F(CLattice, HasForcesThatAreTheDerivativesOfItsActions) {
         [&](latko_field* force) { return latko_action_force(force, 1, action, gauge.get()); });
   };
 
-  const latko_gauge_action_options loops{sizeof loops, LATKO_ONE_LOOP_SYMANZIK, 3, 7.4, 0.89};
+  const latko_gauge_action_options loops{sizeof loops, LATKO_ONE_LOOP_SYMANZIK, 3, 7.4, 0.89, 0};
   const auto glue = made(latko_gauge_action_create, latko_action_destroy, gauge.get(), &loops);
   double value = 0;
   ok(latko_action_value(&value, glue.get(), gauge.get()));
@@ -501,7 +501,7 @@ TEST_F(CLattice, GivesAMobiusMidpointThatKeepsTheWardIdentity) {
 TEST_F(CLattice, HasAHeatBathAndDbw2) {
   auto means = defaults<latko_gauge_report>();
   ok(latko_gauge_measure(&means, gauge.get()));
-  const latko_gauge_action_options dbw2{sizeof dbw2, LATKO_DBW2, 0, 1, 0};
+  const latko_gauge_action_options dbw2{sizeof dbw2, LATKO_DBW2, 0, 1, 0, 0};
   double action = 0;
   ok(latko_action_value(
       &action, made(latko_gauge_action_create, latko_action_destroy, gauge.get(), &dbw2).get(),
@@ -546,6 +546,61 @@ TEST_F(CLattice, GivesGridsFlowAndWilsonLoops) {
   stout_smear_in_space(twin, {2, 0.1});
   ok(latko_gauge_measure(&means, gauge.get()));
   EXPECT_NEAR(means.plaquette, plaquette(twin), 1e-14);
+}
+
+TEST_F(CLattice, EvolvesAnOpenFieldOfSp4WithHalfAFlavour) {
+  const int size[] = {2, 2, 4, 12};
+  const auto sites =
+      LATKO_MADE(lattice, LATKO_MADE(context, world().handle()).get(), size, nullptr);
+  const auto links =
+      made(latko_gauge_create_as, latko_gauge_destroy, sites.get(), "Sp4", LATKO_OPEN);
+  std::array<int, 3> kind{};
+  ok(latko_gauge_kind(kind.data(), &kind[1], &kind[2], links.get()));
+  EXPECT_EQ(kind, (std::array<int, 3>{4, 1, LATKO_OPEN}));
+
+  const latko_field_options of_links{sizeof of_links, LATKO_LINKS, 4, 0, 0};
+  const auto momenta = LATKO_MADE(field, sites.get(), &of_links);
+  auto dirac = defaults<latko_dirac_options>();
+  dirac.mass = 1;
+  dirac.keys = "rep = 'antisymmetric', flavors = 0.5, c_f = 1.1";
+  auto gauge_options = defaults<latko_gauge_action_options>();
+  gauge_options.beta = 7;
+  gauge_options.c_g = 1.2;
+  const std::array actions{
+      made(latko_gauge_action_create, latko_action_destroy, links.get(), &gauge_options),
+      made(latko_fermion_action_create, latko_action_destroy, links.get(), &dirac, nullptr)};
+  const auto energy = [&] {
+    double sum = 0;
+    ok(latko_field_dot(&sum, momenta.get(), momenta.get()));
+    sum /= 2;
+    for (const auto& action : actions) {
+      double value = 0;
+      ok(latko_action_value(&value, action.get(), links.get()));
+      sum += value;
+    }
+    return sum;
+  };
+  ok(latko_momenta_draw(momenta.get(), 1));
+  ok(latko_action_refresh(actions[1].get(), links.get(), 1));
+  const double before = energy();
+  ok(latko_gauge_move(links.get(), momenta.get(), 0.005));
+  const double midway = energy();
+  for (const auto& action : actions)
+    ok(latko_action_force(momenta.get(), 0.01, action.get(), links.get()));
+  ok(latko_gauge_move(links.get(), momenta.get(), 0.005));
+  EXPECT_LT(std::abs(energy() - before), 0.01 * (midway - before));
+
+  Values slices(36);
+  ok(latko_gauge_slices(slices.data(), static_cast<int>(slices.size()), links.get()));
+  EXPECT_EQ(slices[0], 0);
+  EXPECT_GT(slices[3], 0);
+  double means[2] = {};
+  ok(latko_gauge_characters(means, links.get(), "symmetric"));
+  EXPECT_NEAR(means[1], 47.0 / 48, 1e-3);
+  const auto su4 = LATKO_MADE(gauge, sites.get(), 4);
+  EXPECT_BAD_INPUT(latko_gauge_copy(links.get(), su4.get()), "an open Sp(4) field cannot");
+  EXPECT_BAD_INPUT(latko_action_value(means, actions[0].get(), su4.get()),
+                   "made for an open Sp(4)");
 }
 
 }  // namespace

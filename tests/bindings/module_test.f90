@@ -129,6 +129,10 @@ contains
     if (.not. abs(correlator(1, 1) - 12*(1/16d0 + 6/64d0)) < 1d-13) error stop 'the pion is wrong'
     call latko_field_destroy(field)
     call latko_gauge_destroy(gauge)
+    call check(latko_gauge_create_as(gauge, lattice, latko_text('sp4'), LATKO_OPEN))
+    call check(latko_gauge_measure(means, gauge))
+    if (.not. maxval(abs([means%rectangle - 1, means%polyakov])) < 1d-13) error stop 'an open loop is wrong'
+    call latko_gauge_destroy(gauge)
     call latko_lattice_destroy(lattice)
     call latko_context_destroy(context)
   end subroutine

@@ -3,6 +3,7 @@
 #include <latko/core/detail/lattice/lane_random.hpp>
 #include <latko/core/profile.hpp>
 #include <latko/ensemble/statistics.hpp>
+#include <latko/hmc/gauge_action.hpp>
 #include <latko/io/plaquette.hpp>
 #include <latko/operators/gauge/heat_bath.hpp>
 
@@ -41,6 +42,19 @@ TEST_P(LocalUpdates, OverRelaxationMovesTheLinksButKeepsTheAction) {
     EXPECT_GT(relative_error(gauge.links(), start), 0.3);
     EXPECT_LT(distance_from_group(gauge), 1e-14);
   }
+}
+
+TEST_P(LocalUpdates, KeepTheActionOfSu4WithOpenBoundaries) {
+  if (geometry.size()[kTime] < 4 || geometry.local_volume() > 400)
+    GTEST_SKIP() << "too short, or too slow";
+  const GaugeField gauge(geometry, {4, TimeBoundary::open});
+  HeatBath bath(geometry, 1.3);
+  GaugeAction action(geometry, {GaugeActionKind::wilson, 1, 1, 0, 1.3});
+  bath.sweep(gauge, 9, {1});
+  const double before = action.action(gauge);
+  bath.overrelax(gauge);
+  EXPECT_NEAR(action.action(gauge) / before, 1, 1e-13);
+  EXPECT_LT(distance_from_group(gauge), 1e-14);
 }
 
 TEST_P(LocalUpdates, GiveTheSameBitsOnOneRankWithoutHalosAndAllocateOnce) {
@@ -118,6 +132,7 @@ TEST(Su2HeatBath, RefusesImpossibleParameters) {
   EXPECT_REFUSED(bath.update(gauge, 1, {0, 4}, {}), "heat-bath sweeps");
   EXPECT_REFUSED(bath.update(gauge, 1, {1, -1}, {}), "over-relaxation sweeps");
   EXPECT_REFUSED(bath.overrelax(GaugeField({alone(), {2, 2, 2, 4}}, 2)), "a heat bath");
+  EXPECT_REFUSED(bath.overrelax(GaugeField(geometry, Group::named("sp4"))), "is for SU(N)");
   EXPECT_EQ(plaquette(gauge), 1);
 }
 
