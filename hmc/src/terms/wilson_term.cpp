@@ -82,7 +82,7 @@ class WilsonMatrix : public FactoredMatrix {
     copy(whole_y.odd(), y);
     copy(whole_x.odd(), x);
     dirac().reconstruct_for_force(whole_y, whole_x);
-    collector_.hop.add(collector_.target->times(-weight / 2), *collector_.links, whole_y, whole_x);
+    collector_.hop.collect(*collector_.target, *collector_.links, -weight / 2, whole_y, whole_x);
     if (collector_.clover) collector_.clover->add_product(weight, whole_y, whole_x);
   }
 
@@ -146,6 +146,7 @@ class WilsonTerm : public FermionTerm {
     collector_.target = &target;
     collector_.links = &links;
     of_matrices();
+    collector_.hop.flush(target, links);
     if (clover_ == nullptr) return;
     if (needs_local_part()) {
       collector_.clover->add_log_determinant(-flavors_,

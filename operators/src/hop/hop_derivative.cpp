@@ -1,5 +1,7 @@
 #include <latko/operators/hop/hop_derivative.hpp>
 
+#include <utility>
+
 #include <latko/core/detail/lattice/displacement.hpp>
 #include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
@@ -69,17 +71,20 @@ struct WilsonOuterProducts {
   }
 };
 
-/// Stores a block of the derivative with respect to R(U).
+/// Sums a block of the derivative with respect to R(U).
 template <bool IsReal>
 struct BlockSink {
   FieldAccess<double> field;
+  double weight;
+  bool is_first;
 
   template <int N>
   LATKO_INLINE void put(const Work& work, const ColorMatrix<V, N>& block) const {
-    Array<V, (IsReal ? 1 : 2) * N * N> reals;
+    Array<V, (IsReal ? 1 : 2) * N * N> reals{};
+    if (!is_first) reals = field.load<decltype(reals)>(work.site, work.member);
     LATKO_UNROLL
     for (int i = 0; i < kRealsOf<decltype(reals)>; ++i)
-      reals[i] = real_at(block, IsReal ? 2 * i : i);
+      reals[i] += weight * real_at(block, IsReal ? 2 * i : i);
     field.store(work.site, work.member, reals);
   }
 };
@@ -131,6 +136,12 @@ struct StaggeredOuterProducts {
 
 void WilsonHopDerivative::add(const ForceTarget& target, const GaugeField& gauge,
                               const Field<double>& y, const Field<double>& x) {
+  collect(target, gauge, 1, y, x);
+  flush(target, gauge);
+}
+
+void WilsonHopDerivative::collect(const ForceTarget& target, const GaugeField& gauge, double weight,
+                                  const Field<double>& y, const Field<double>& x) {
   const int colors = dimension_of(options_.rep, gauge.group());
   const FieldShape shape{spinor_shape(colors).reals, x.vectors(), Parity::all, x.shape().slices};
   detail::require_shape("a hop's force", x, gauge.geometry(), shape);
@@ -140,7 +151,7 @@ void WilsonHopDerivative::add(const ForceTarget& target, const GaugeField& gauge
   const Geometry& geometry = ghost_padding_.geometry();
   const detail::LinkPhases phases(geometry, options_.boundary, gauge.boundary());
   if (options_.rep == Representation::fundamental) {
-    return ghost_padding_.collect(target, [&](const ForceTarget& sum) {
+    return ghost_padding_.collect(target.times(weight), [&](const ForceTarget& sum) {
       detail::with_colors(colors, [&](auto n) {
         take_outer_products<n>(detail::ForceSink(sum, geometry, colors), sum.field,
                                detail::bytes_of(sum), padded_y, padded_x, phases);
@@ -148,18 +159,29 @@ void WilsonHopDerivative::add(const ForceTarget& target, const GaugeField& gauge
     });
   }
   const detail::MatrixBlocks blocks = detail::blocks_of(options_.rep, gauge.group());
-  if (!map_) map_.emplace(geometry.communicator(), gauge.group(), options_.rep, blocks);
   const Field<double> represented_bar = represented_bar_.get(geometry, blocks.shape(kDimensions));
   detail::with_blocks(colors, blocks.is_real, [&](auto kind) {
     using Links = decltype(kind);
     take_outer_products<Links::kColors>(
-        BlockSink<Links::kCode == detail::LinkCode::real>{represented_bar.access()},
-        represented_bar, represented_bar.local_bytes(), padded_y, padded_x, phases);
+        BlockSink<Links::kCode == detail::LinkCode::real>{represented_bar.access(), weight,
+                                                          !has_collected_},
+        represented_bar, (has_collected_ ? 2 : 1) * represented_bar.local_bytes(), padded_y,
+        padded_x, phases);
   });
+  has_collected_ = true;
+}
+
+void WilsonHopDerivative::flush(const ForceTarget& target, const GaugeField& gauge) {
+  if (!std::exchange(has_collected_, false)) return;
+  const Geometry& geometry = ghost_padding_.geometry();
+  const detail::MatrixBlocks blocks = detail::blocks_of(options_.rep, gauge.group());
+  if (!map_) map_.emplace(geometry.communicator(), gauge.group(), options_.rep, blocks);
+  const Field<double> represented_bar = represented_bar_.get(geometry, blocks.shape(kDimensions));
   const Field<double> links = ghost_padding_.pad(2, gauge.links());
   const Field<double> links_bar = links_bar_.like(gauge.links());
-  ghost_padding_.compute(
-      links_bar, [&](const Field<double>& out) { map_->backward(out, represented_bar, links); });
+  ghost_padding_.compute(links_bar, [&](const Field<double>& u_bar) {
+    map_->backward(u_bar, represented_bar, links);
+  });
   deposit(target, links_bar);
 }
 

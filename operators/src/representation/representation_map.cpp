@@ -52,6 +52,7 @@ struct SumTerms {
       V total{};
       for (int m = matrix * summands; m < (matrix + 1) * summands; ++m) {
         const int start = m / sharers * first_members;
+        LATKO_UNROLL_BY(4)
         for (int t = sum.first_term; t < sum.end_term; ++t) {
           const ProductTerm term = terms[t];
           total += term.factor *

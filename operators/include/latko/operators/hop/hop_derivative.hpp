@@ -17,6 +17,12 @@ class WilsonHopDerivative {
   void add(const ForceTarget& target, const GaugeField& gauge, const Field<double>& y,
            const Field<double>& x);
 
+  /// The same for a weighted sum of such terms, which the target has whole after flush(). The way
+  /// back from a representation with two indices is then taken once.
+  void collect(const ForceTarget& target, const GaugeField& gauge, double weight,
+               const Field<double>& y, const Field<double>& x);
+  void flush(const ForceTarget& target, const GaugeField& gauge);
+
  private:
   HopOptions options_;
   detail::GhostPadding ghost_padding_;
@@ -24,6 +30,7 @@ class WilsonHopDerivative {
   std::optional<detail::RepresentationMap> map_;
   detail::Scratch<double> represented_bar_;
   detail::Scratch<double> links_bar_;
+  bool has_collected_ = false;
 };
 
 class StaggeredHopDerivative {
