@@ -65,10 +65,17 @@ struct WilsonStencil {
     LATKO_UNROLL_BY(1)
     for (int column = 0; column < parts(); ++column) {
       Projected half = projected_neighbor<Direction>(work, column, position, step, sign);
+      if constexpr (Format::kIsInBlocks) {
+        supply_factor<Direction>(half[0], work.site, step);
+        supply_factor<Direction>(half[1], work.site, step);
+        // A branch that is never taken keeps the link out of the registers until the whole spinor
+        // has left them. Together the two would spill.
+        if (args.links.members <= column) break;
+      }
       auto u = Format::template load<V>(args.links, work.site, row_of(Direction) + column);
       if constexpr (Format::kCode == LinkCode::two_rows) {
         supply_factor<Direction>(u[kColors - 1], work.site, step);
-      } else if constexpr (Format::kIsInBlocks || Format::kCode == LinkCode::real) {
+      } else if constexpr (!Format::kIsInBlocks && Format::kCode == LinkCode::real) {
         supply_factor<Direction>(half[0], work.site, step);
         supply_factor<Direction>(half[1], work.site, step);
       }
