@@ -62,6 +62,8 @@ int dimension_of(Representation rep, Group group) {
     if (rep == Representation::fundamental) return kN;
     if (rep == Representation::adjoint) return G::kGenerators;
     if (rep == Representation::symmetric) return kN * (kN + 1) / 2;
+    detail::require(rep == Representation::antisymmetric, "latko has no such representation of {}",
+                    group.name());
     // Ω itself does not transform, and is left out unless it is all that there is.
     return kN * (kN - 1) / 2 - (G::kIsSymplectic && kN > 2 ? 1 : 0);
   });
