@@ -99,7 +99,7 @@ TEST(Field, MisuseIsRefused) {
   EXPECT_REFUSED(norm2(Field<double>()), "empty field");
   EXPECT_REFUSED(Field<double>(geometry, spinor_shape(3, 0)), "0 vector(s)");
   EXPECT_REFUSED(copy_from_host(field, {1.0}), "array has 1");
-  EXPECT_REFUSED(GaugeField(geometry, 4), "not SU(4)");
+  EXPECT_REFUSED(GaugeField(geometry, 7), "not SU(7)");
   EXPECT_NO_THROW(copy(field, Field<double>(Geometry(rank, {4, 4, 4, 4}), field.shape())));
 }
 

@@ -57,7 +57,7 @@ TEST(ColorMatrices, ActOnEachSpinAndColumn) {
 TEST(Groups, ThatAreNotListedAreRefused) {
   EXPECT_EQ(Group(3).name(), "SU(3)");
   EXPECT_EQ(dimension_of(Representation::adjoint, 3), 8);
-  EXPECT_REFUSED(Group(5), "groups SU(2), SU(3), not SU(5)");
+  EXPECT_REFUSED(Group(7), "groups SU(2), SU(3), ");
   // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange)
   EXPECT_REFUSED(dimension_of(static_cast<Representation>(9), 2), "representation of SU(2)");
   EXPECT_REFUSED(detail::with_colors(7, [](auto /*n*/) {}), "7 colours");

@@ -87,7 +87,7 @@ TEST(HopLinks, AreCompressedOnlyIfThatKeepsThem) {
   const HopOptions two_rows{kAntiperiodicTime, Recon::two_rows};
   fill_gaussian(gauge.links(), {1});
   EXPECT_REFUSED(WilsonHop<double>(gauge, two_rows), "use recon 18");
-  EXPECT_REFUSED(WilsonHop<double>(GaugeField(geometry, 2), two_rows), "SU(2)");
+  EXPECT_REFUSED(WilsonHop<double>(GaugeField(geometry, 2), two_rows), "is for fundamental SU(3)");
 }
 
 TEST(HopArguments, OfTheWrongShapeAreRefused) {
