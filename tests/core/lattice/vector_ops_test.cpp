@@ -53,6 +53,7 @@ TEST_P(VectorOps, UpdatesFollowTheirFormulas) {
   // More vectors than one launch takes.
   check_updates<double>(geometry, {16, 17, Parity::odd});
   check_updates<float>(geometry, {24, 2, Parity::all, 2});
+  check_updates<double>(geometry, {50, 2});  // as the links of SU(5)
 }
 
 TEST_P(VectorOps, SumsMatchTheHost) {

@@ -197,7 +197,7 @@ int chunks_per_vector(const char* operation, const FieldShape& shape) {
   return shape.slices * shape.reals / Reals;
 }
 
-/// Calls `run` with the reals of a chunk, as a std::integral_constant. Three sizes serve every
+/// Calls `run` with the reals of a chunk, as a std::integral_constant. Four sizes serve every
 /// field. Half has one scale for a whole site, so it cannot be cut into chunks, and six floats are
 /// not a whole number of packs.
 template <class First, class Rest, class Run>
@@ -209,11 +209,12 @@ void with_chunk_size(const char* label, int reals, const Run& run) {
     return run(std::integral_constant<int, 8>());
   }
   if (reals % 24 == 0) return run(std::integral_constant<int, 24>());
-  constexpr bool kAllDouble = std::is_same_v<First, double> && std::is_same_v<Rest, double>;
-  require(reals == 6 || (kAllDouble && reals % 6 == 0),
-          "{} needs 6 or a multiple of 8 reals on a site, or in double precision a multiple of 6, "
-          "not {}",
-          label, reals);
+  if constexpr (std::is_same_v<First, double> && std::is_same_v<Rest, double>) {
+    if (reals % 6 != 0) return run(std::integral_constant<int, 2>());
+  } else {
+    require(reals == 6, "{} needs 6 or a multiple of 8 reals on a site in single precision, not {}",
+            label, reals);
+  }
   run(std::integral_constant<int, 6>());
 }
 
