@@ -57,10 +57,6 @@ struct WilsonStencil {
   LATKO_INLINE void add_neighbor(Full& sum, const Work& work, int part,
                                  const CellPosition& position) const {
     const auto row_of = [&](int direction) { return (direction * parts() + part) * parts(); };
-    // A thread with large links has no registers for those of the next direction.
-    if constexpr (Format::kIsInBlocks && Direction + 1 < kDirections) {
-      args.links.template prefetch_tile<Format::kReals>(work.site, row_of(Direction + 1), parts());
-    }
     const Step step = args.layout.step(position, Direction);
     const V sign = broadcast<V>(Direction % 2 == 0 ? args.forward_sign : -args.forward_sign);
     LATKO_UNROLL_BY(1)
