@@ -25,7 +25,7 @@ template <class T, class Format, class Ghosts>
 struct WilsonStencil {
   using V = Lanes<RealOf<T>>;
   static constexpr int kColors = Format::kColors;
-  static constexpr double kBlockBytes = bytes_for<T>(Format::kReals);
+  static constexpr double kLinkBytes = bytes_for<T>(Format::kReals);
   using Full = Spinor<V, kColors>;
   using Projected = HalfSpinor<V, kColors>;
 
@@ -65,10 +65,10 @@ struct WilsonStencil {
       if constexpr (Format::kIsInBlocks) {
         supply_factor<Direction>(half[0], work.site, step);
         supply_factor<Direction>(half[1], work.site, step);
-        // A branch that is never taken keeps a large block out of the registers until the whole
-        // spinor has left them. Together the two would spill.
-        if (kBlockBytes > 200 && args.links.members <= column) break;
       }
+      // A branch that is never taken keeps a large link out of the registers until the whole spinor
+      // has left them. Together the two would spill.
+      if (kLinkBytes > 200 && args.links.members <= column) break;
       auto u = Format::template load<V>(args.links, work.site, row_of(Direction) + column);
       if constexpr (Format::kCode == LinkCode::two_rows) {
         supply_factor<Direction>(u[kColors - 1], work.site, step);
