@@ -145,7 +145,14 @@ class WilsonTerm : public FermionTerm {
                       const std::function<void()>& of_matrices) override {
     collector_.target = &target;
     collector_.links = &links;
-    of_matrices();
+    try {
+      of_matrices();
+    } catch (...) {
+      // A solve may fail after others have succeeded. Their part must not reach the next force.
+      collector_.hop.discard();
+      if (collector_.clover) collector_.clover->discard();
+      throw;
+    }
     collector_.hop.flush(target, links);
     if (clover_ == nullptr) return;
     if (needs_local_part()) {

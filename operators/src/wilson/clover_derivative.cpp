@@ -102,6 +102,8 @@ void CloverDerivative::add_log_determinant(double weight, const SiteFactor<doubl
   multiply_clover_terms(clover_bar_.even(), 1, weight, *inverse.blocks, *inverse.inner, 0);
 }
 
+void CloverDerivative::discard() { set_zero(clover_bar_); }
+
 void CloverDerivative::flush(const ForceTarget& target, const GaugeField& gauge) {
   const Geometry& geometry = clover_bar_.geometry();
   const detail::MatrixBlocks& blocks = leaves_.blocks();

@@ -4,7 +4,9 @@
 #include <latko/operators/detail/gauge/representation_map.hpp>
 #include <latko/operators/gauge/characters.hpp>
 #include <latko/operators/gauge/momenta.hpp>
+#include <latko/operators/hop/hop_derivative.hpp>
 #include <latko/operators/stout.hpp>
+#include <latko/operators/wilson/clover_derivative.hpp>
 
 #include "support/operator_checks.hpp"
 
@@ -122,6 +124,32 @@ TEST_P(LinksInBlocks, GiveTheOperatorOfItsFormula) {
                                 WilsonParameters{0.1, 1.2, hop, -0.3}, 1);
     }
   }
+}
+
+TEST(CollectedDerivatives, LeaveNothingInTheNextForceOnceDiscarded) {
+  const Geometry geometry(alone(), {2, 2, 2, 4});
+  const GaugeField gauge = random_gauge(geometry, 2, {1});
+  const Field<double> x(geometry, spinor_shape(3));
+  fill_gaussian(x, {2});
+  WilsonHopDerivative hop(geometry, {kAntiperiodicTime, Recon::automatic, Representation::adjoint});
+  CloverDerivative clover(geometry, 2, 1, Representation::adjoint);
+  const auto force = [&](bool follows_a_failure) {
+    const Field<double> derivative(geometry, link_shape(2));
+    const ForceTarget target = ForceTarget::add_to(derivative);
+    if (follows_a_failure) {
+      hop.collect(target, gauge, 1, x, x);
+      clover.add_product(1, x, x);
+      hop.discard();
+      clover.discard();
+    }
+    hop.add(target, gauge, x, x);
+    clover.add_product(1, x, x);
+    clover.flush(target, gauge);
+    return copy_to_host(derivative);
+  };
+  const auto expected = force(false);
+  EXPECT_NE(expected, std::vector<double>(expected.size()));
+  EXPECT_EQ(force(true), expected);
 }
 
 }  // namespace

@@ -22,6 +22,8 @@ class WilsonHopDerivative {
   void collect(const ForceTarget& target, const GaugeField& gauge, double weight,
                const Field<double>& y, const Field<double>& x);
   void flush(const ForceTarget& target, const GaugeField& gauge);
+  /// Forgets what flush() would add.
+  void discard() { has_collected_ = false; }
 
  private:
   HopOptions options_;

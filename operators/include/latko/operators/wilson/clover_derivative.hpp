@@ -20,6 +20,9 @@ class CloverDerivative {
   /// Hands what was collected to the target, and starts afresh.
   void flush(const ForceTarget& target, const GaugeField& gauge);
 
+  /// Forgets what flush() would add.
+  void discard();
+
  private:
   double csw_;
   detail::CloverLeaves leaves_;
