@@ -45,6 +45,7 @@ GaugeField bench_gauge(const Communicator& communicator, const BenchSettings& se
 
   const Communicator alone = communicator.split(communicator.rank(), 0);
   std::vector<GaugeField> pattern;
+  hints.boundary = TimeBoundary::periodic;  // an open field cannot be repeated or cut
   communicator.agree([&] { pattern.push_back(read_gauge(settings.gauge, alone, {}, hints)); });
   return repeated(pattern[0], geometry);
 }
