@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <latko/hmc/run_settings.hpp>
+#include <latko/operators/gauge/gauge_copy.hpp>
 
 #include "bench_cases.hpp"
 
@@ -21,8 +22,7 @@ MarkovChain make_chain(const BenchProblem& problem, const Action& fermion) {
   settings.fermions = {fermion};
   settings.md = {Integrator::omelyan, 0.25, 5};
   settings.gauge_steps = 2;
-  GaugeField gauge(problem.geometry(), problem.gauge.kind());
-  copy(gauge.links(), problem.gauge.links());
+  const GaugeField gauge = copy_of(problem.gauge);
   reunitarize(gauge);
   MarkovChain chain(gauge, make_dynamics(settings, gauge), 1, {});
   // No trajectory that is timed may be repeated.
