@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <latko/core/detail/runtime/broadcast_text.hpp>
+#include <latko/core/detail/runtime/interrupt.hpp>
 #include <latko/core/detail/runtime/observer.hpp>
 #include <latko/core/error.hpp>
 
@@ -97,27 +98,32 @@ double Communicator::max(double value) const {
 }
 
 void Communicator::agree(const std::function<void()>& action) const {
+  enum { kFailure, kBadInput, kInterrupt };
   int first_failure = size_;
-  int bad_input = 0;
+  int kind = kFailure;
   std::string message;
   try {
     action();
   } catch (const std::bad_alloc&) {
     first_failure = rank_;
-    bad_input = 1;
+    kind = kBadInput;
     message = detail::kOutOfMemory;
+  } catch (const detail::Interrupted&) {
+    first_failure = rank_;
+    kind = kInterrupt;
   } catch (const std::exception& error) {
     first_failure = rank_;
-    bad_input = dynamic_cast<const InputError*>(&error) != nullptr ? 1 : 0;
+    kind = dynamic_cast<const InputError*>(&error) != nullptr ? kBadInput : kFailure;
     message = error.what();
   }
   reduce(*this, &first_failure, 1, MPI_INT, MPI_MIN, "MPI_Allreduce");
   if (first_failure == size_) return;
 
-  check_mpi(MPI_Bcast(&bad_input, 1, MPI_INT, first_failure, handle()), "MPI_Bcast");
+  check_mpi(MPI_Bcast(&kind, 1, MPI_INT, first_failure, handle()), "MPI_Bcast");
+  if (kind == kInterrupt) throw detail::Interrupted();
   message = detail::broadcast_text(*this, message, first_failure);
   if (first_failure != 0) message += detail::formatted(" (on rank {})", first_failure);
-  if (bad_input != 0) throw InputError(message);
+  if (kind == kBadInput) throw InputError(message);
   throw Error(message);
 }
 

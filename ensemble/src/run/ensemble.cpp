@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include <latko/core/detail/report/html_page.hpp>
+#include <latko/core/detail/runtime/interrupt.hpp>
 #include <latko/core/profiler.hpp>
 #include <latko/ensemble/detail/results_store.hpp>
 #include <latko/io/detail/staged_file.hpp>
@@ -123,10 +124,25 @@ class EnsembleRun {
         formatted("the measurements do not suit the configurations: {}", error.what()));
   }
 
+  /// An interrupt reaches one group alone. All then stop, and keep what earlier rounds have found.
+  Finding work_in_group(const Task* task) {
+    std::optional<Finding> finding;
+    try {
+      finding = task != nullptr ? work_on(*task) : Finding{};
+    } catch (const detail::Interrupted&) {
+      finding.reset();
+    }
+    if (world_.any(!finding) || !finding) {
+      store_.save();
+      throw detail::Interrupted();
+    }
+    return *std::move(finding);
+  }
+
   void run_round(const std::vector<Task>& tasks, std::size_t first, const Stopwatch& watch) {
     const std::size_t end = std::min(first + options_.groups, tasks.size());
     const std::size_t own = first + world_.rank() / group_size_;
-    const Finding own_finding = own < end ? work_on(tasks[own]) : Finding{};
+    const Finding own_finding = work_in_group(own < end ? &tasks[own] : nullptr);
     std::string fatal;
     for (std::size_t i = first; i < end; ++i) {
       Finding finding =

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include <latko/comms/detail/lattice/ghosts.hpp>
+#include <latko/core/detail/runtime/interrupt.hpp>
 #include <latko/core/error.hpp>
 #include <latko/operators/detail/gauge/flow_stepper.hpp>
 
@@ -61,6 +62,7 @@ class FlowRun {
  public:
   FlowRun(const GaugeField& gauge, const FlowOptions& options, FlowHistory& history)
       : stepper_(gauge, options.tolerance > 0),
+        ranks_(gauge.geometry().communicator()),
         history_(history),
         tolerance_(options.tolerance),
         longest_(tolerance_ > 0 ? std::min(options.step, kLongestAdaptiveStep)
@@ -73,7 +75,10 @@ class FlowRun {
     }
     const auto steps = static_cast<int>(steps_between(time_, time, longest_));
     const double length = (time - time_) / steps;
-    for (int i = 0; i < steps; ++i) stepper_.step(length);
+    for (int i = 0; i < steps; ++i) {
+      poll_(ranks_);
+      stepper_.step(length);
+    }
     count(steps, length);
     time_ = time;
   }
@@ -89,6 +94,7 @@ class FlowRun {
  private:
   /// The error is a global sum, so all ranks decide alike.
   void try_step_towards(double time) {
+    poll_(ranks_);
     if (history_.steps + history_.rejected >= kMostFlowSteps) {
       throw ConvergenceError(detail::formatted(
           "the flow reached only the time {} in {} steps; give it a larger tolerance", time_,
@@ -116,6 +122,8 @@ class FlowRun {
   }
 
   detail::FlowStepper stepper_;
+  Communicator ranks_;
+  detail::InterruptPoll poll_;
   FlowHistory& history_;
   double tolerance_;
   double longest_;  // that the next step may be

@@ -9,6 +9,7 @@
 
 #include <latko/comms/site_kernel.hpp>
 #include <latko/core/detail/lattice/group_list.hpp>
+#include <latko/core/detail/runtime/interrupt.hpp>
 
 #include "force_sink.hpp"
 
@@ -177,6 +178,7 @@ GaugeFixResult fix_by_overrelaxation(const GaugeField& gauge, const GaugeFixing&
   int sweeps = 0;
   GaugeFixResult result = measure_condition<N>(boards, geometry);
   while (result.theta > fixing.tolerance) {
+    detail::check_interrupt(geometry.communicator());
     if (sweeps == fixing.max_iterations) {
       throw ConvergenceError(detail::formatted(
           "{} gauge fixing reached theta = {} in {} iterations, and not its tolerance of {}",

@@ -12,6 +12,7 @@
 
 #include <latko/comms/site_kernel.hpp>
 #include <latko/core/detail/lattice/group_list.hpp>
+#include <latko/core/detail/runtime/interrupt.hpp>
 
 #include "force_sink.hpp"
 
@@ -86,6 +87,7 @@ std::vector<Scalars> planar_loops(const GaugeField& gauge, int most_r, int most_
   start_loop_sides<N>(*lines, *far_links, gauge);
   std::vector<Scalars> loops(most_r, Scalars(most_t));
   for (int r = 1; r <= most_r; ++r) {
+    detail::check_interrupt(geometry.communicator());
     if (r > 1) shift(lines, true);
     shift(far_links, false);
     for (int t = 1; t <= most_t; ++t) {

@@ -2,6 +2,7 @@
 
 #include <latko/comms/site_kernel.hpp>
 #include <latko/core/detail/lattice/group_list.hpp>
+#include <latko/core/detail/runtime/interrupt.hpp>
 #include <latko/core/vector_ops.hpp>
 #include <latko/operators/gauge/gauge_copy.hpp>
 
@@ -43,7 +44,9 @@ void smear_in_steps(const Field<double>& all_quarks, const Field<double>& all_wo
   const SiteReader<site::ColorMatrix<N>> u(links, 1);
   const SiteReader<Quark> readers[2] = {SiteReader<Quark>(quarks, 1), SiteReader<Quark>(work, 1)};
   const SiteWriter<Quark> writers[2] = {SiteWriter<Quark>(work), SiteWriter<Quark>(quarks)};
+  detail::InterruptPoll poll;
   for (int step = 0; step < smearing.steps; ++step) {
+    poll(quarks.geometry().communicator());
     const SiteReader<Quark> psi = readers[step % 2];
     const SiteWriter<Quark> out = writers[step % 2];
     for_each_site(

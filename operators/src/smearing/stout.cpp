@@ -2,6 +2,7 @@
 
 #include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/core/detail/lattice/site_loop.hpp>
+#include <latko/core/detail/runtime/interrupt.hpp>
 #include <latko/core/vector_ops.hpp>
 
 #include "gauge/exponential.hpp"
@@ -74,6 +75,7 @@ void smear_in_place(const GaugeField& gauge, const StoutParameters& parameters, 
   const detail::StaplePass pass = detail::plaquette_pass(axes);
   detail::GhostPadding ghost_padding(gauge.geometry(), 1);
   for (int step = 0; step < parameters.steps; ++step) {
+    detail::check_interrupt(gauge.geometry().communicator());
     const Field<double> padded = ghost_padding.pad(0, u);
     ghost_padding.compute(staples, [&](const Field<double>& out) { pass.run(out, {padded}); });
     stout_step(u, u, staples, parameters.rho);

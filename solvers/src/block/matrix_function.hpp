@@ -7,6 +7,7 @@
 #include <latko/comms/detail/block/block_tiles.hpp>
 #include <latko/comms/detail/block/block_triangle.hpp>
 #include <latko/core/detail/block/block_sums.hpp>
+#include <latko/core/detail/runtime/interrupt.hpp>
 #include <latko/solvers/matrix_functions.hpp>
 
 namespace latko::detail {
@@ -58,6 +59,7 @@ class Iteration {
   template <class T>
   void multiply(double alpha, const BlockMatrix<T>& a, const BlockMatrix<T>& b, double beta,
                 BlockMatrix<T>& c, double filter) {
+    check_interrupt(a.layout().grid().communicator());
     work_ += latko::multiply(static_cast<T>(alpha), a, b, static_cast<T>(beta), c,
                              {Transpose::no, Transpose::no, filter});
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <latko/core/detail/runtime/interrupt.hpp>
 #include <latko/operators/linear_operator.hpp>
 
 namespace latko::detail {
@@ -41,6 +42,7 @@ class Chebyshev {
     a_.apply(odd, in, Dagger::no);
     axpby(odd, shift, in, slope);
     for (int n = 2; n <= degree_; ++n) {
+      poll_(in.geometry().communicator());
       const Field<double>& older = n % 2 == 0 ? even : odd;
       const Field<double>& newer = n % 2 == 0 ? odd : even;
       a_.apply(out, newer, Dagger::no);
@@ -62,6 +64,7 @@ class Chebyshev {
   int degree_;
   Scratch<double> even_;
   Scratch<double> odd_;
+  InterruptPoll poll_;
 };
 
 }  // namespace latko::detail

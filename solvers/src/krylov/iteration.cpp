@@ -1,3 +1,5 @@
+#include <latko/core/detail/runtime/interrupt.hpp>
+
 #include "iteration.hpp"
 
 #include "norms.hpp"
@@ -159,6 +161,7 @@ class Iteration : public KrylovSolver<X> {
   /// Makes the reliable updates that are due, retires the finished vectors, and says whether
   /// another step is wanted.
   bool review() {
+    poll_(x_.geometry().communicator());
     const Scalars& rr = set_.rr;
     for (int place = 0; place < set_.count; ++place) {
       if (!std::isfinite(rr[place])) set_.break_down(place, "its residual is not a finite number");
@@ -309,6 +312,7 @@ class Iteration : public KrylovSolver<X> {
   KrylovResult result_;
   std::vector<Progress> ended_;  // how the last solve left its places, if it can be continued
   int largest_set_ = 0;
+  InterruptPoll poll_;
 };
 
 }  // namespace
