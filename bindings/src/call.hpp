@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <latko/core/config.hpp>
+#include <latko/core/device/calling_thread.hpp>
 #include <latko/core/device/memory.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/runtime.hpp>
@@ -31,6 +32,7 @@ void warn(const std::vector<std::string>& warnings);
 template <class Body>
 latko_status guarded(const char* function, const Body& body) noexcept {
   try {
+    const CallingThread any;
     body();
     return LATKO_OK;
   } catch (const InputError& error) {

@@ -25,6 +25,8 @@ int count();
 /// The GPU of this thread, and whether anything has used it yet.
 int current();
 bool is_in_use();
+/// Makes it the GPU of this thread. A failure shows in the next call.
+void select(int gpu) noexcept;
 std::string name();
 /// The same in all processes that have this device, and in no others of the node.
 std::string identity();

@@ -46,6 +46,7 @@ std::byte* map_file(int file, std::size_t bytes) {
 int count() { return 0; }
 int current() { return 0; }
 bool is_in_use() { return false; }
+void select(int /*gpu*/) noexcept {}
 std::string name() { return formatted("{} through Kokkos alone", ExecutionSpace::name()); }
 std::string identity() { return {}; }
 std::optional<double> free_bytes() { return std::nullopt; }

@@ -72,6 +72,8 @@ bool is_in_use() {
 #endif
 }
 
+void select(int gpu) noexcept { static_cast<void>(LATKO_GPU(SetDevice)(gpu)); }
+
 std::string name() { return properties().name; }
 
 std::string identity() {

@@ -3,6 +3,7 @@
 
 #include <latko/core/detail/device/kokkos_compat.hpp>
 #include <latko/core/detail/report/text.hpp>
+#include <latko/core/device/calling_thread.hpp>
 #include <latko/core/error.hpp>
 #include <latko/core/tuning.hpp>
 
@@ -19,7 +20,9 @@ using KokkosHolder = std::shared_ptr<void>;
 std::weak_ptr<void> own_kokkos;
 
 void end_kokkos(void* /*nothing*/) {
-  if (Kokkos::is_initialized()) Kokkos::finalize();
+  if (!Kokkos::is_initialized()) return;
+  const CallingThread any;
+  Kokkos::finalize();
 }
 
 /// Kokkos cannot start twice, so it stays for later Runtimes for as long as MPI does. MPI_Finalize
@@ -95,6 +98,7 @@ std::shared_ptr<void> start_device(const Communicator& world, bool owns_mpi) {
     own_kokkos = shared->kokkos = KokkosHolder(nullptr, end_kokkos);
     if (!owns_mpi) hold_until_mpi_ends(shared->kokkos);
   });
+  remember_home_thread();
   return shared;
 }
 

@@ -59,6 +59,17 @@ inline int host_threads() {
 #endif
 }
 
+// Before release 4, only the thread that started Kokkos knows its pool of OpenMP threads.
+#if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION < 40000
+inline void* thread_pool() { return Kokkos::Impl::t_openmp_instance; }
+inline void set_thread_pool(void* pool) {
+  Kokkos::Impl::t_openmp_instance = static_cast<decltype(Kokkos::Impl::t_openmp_instance)>(pool);
+}
+#else
+inline void* thread_pool() { return nullptr; }
+inline void set_thread_pool(void* /*pool*/) {}
+#endif
+
 /// Older releases cannot tell.
 inline bool has_kokkos_ended() {
 #if KOKKOS_VERSION >= 30700
