@@ -1,50 +1,13 @@
 #include "job.hpp"
 
-#include <unistd.h>
-
-#include <cstdlib>
-#include <filesystem>
 #include <iostream>
-#include <random>
-#include <string_view>
 #include <utility>
 
-#include <latko/core/error.hpp>
+#include <latko/core/detail/runtime/lone_process.hpp>
 
 #include "performance/child_process.hpp"
 
 namespace latko::cli {
-namespace {
-
-/// Whether mpirun or a batch system may have started this process as one of several.
-bool may_have_other_ranks() {
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    for (const char* prefix : {"PMI", "OMPI_COMM_WORLD_", "SLURM_", "ALPS_", "FLUX_", "JSM_"}) {
-      if (std::string_view(*variable).rfind(prefix, 0) == 0) return true;
-    }
-  }
-  return false;
-}
-
-/// Open MPI would take a third of a second to start a daemon and to search for networks, which a
-/// single process never uses.
-void spare_open_mpi_its_search() {
-  constexpr int kKeepTheUsers = 0;
-  setenv("OMPI_MCA_pml", "ob1", kKeepTheUsers);
-
-  // Without a daemon, all of a user's processes would have the same session folder, and one that
-  // ends would delete it under one that starts. Open MPI makes this one, and deletes it.
-  std::error_code error;
-  const std::filesystem::path temporary = std::filesystem::temp_directory_path(error);
-  if (error || access(temporary.c_str(), W_OK) != 0) return;
-  std::random_device dice;
-  const std::filesystem::path own =
-      temporary / detail::formatted("latko-mpi-{}-{}", dice(), dice());
-  setenv("OMPI_MCA_orte_top_session_dir", own.c_str(), kKeepTheUsers);
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", kKeepTheUsers);
-}
-
-}  // namespace
 
 Job::Job() { remember_environment(); }
 
@@ -54,7 +17,7 @@ Job::~Job() {
 
 void Job::start_mpi() {
   if (std::exchange(has_mpi_, true)) return;
-  if (!may_have_other_ranks()) spare_open_mpi_its_search();
+  detail::prepare_lone_process();
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
