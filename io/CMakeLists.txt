@@ -16,7 +16,9 @@ latko_add_library(io KERNELS USES latko::comms latko::io_headers latko::io_hdf5 
 target_link_libraries(latko_io PRIVATE ZLIB::ZLIB)
 
 # It stands apart, so that only a program that calls it needs HDF5.
-latko_add_library(io_block_hdf5 USES latko::comms_block latko::io_hdf5 SOURCES src/matrix/matrix_hdf5.cpp)
+latko_add_library(io_block_hdf5 USES latko::comms_block latko::io_hdf5
+                  SOURCES src/matrix/matrix_file.cpp src/matrix/matrix_hdf5.cpp)
 
 latko_add_library(io_block USES latko::comms_block latko::io_base SOURCES src/matrix)
 target_link_libraries(latko_io_block PRIVATE ZLIB::ZLIB)
+target_link_libraries(latko_io_block_hdf5 PUBLIC latko::io_block)

@@ -5,32 +5,12 @@
 #include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
-#include <latko/core/detail/report/text.hpp>
 #include <latko/io/block_sizes.hpp>
 
 #include "halo_path_option.hpp"
 #include "option_values.hpp"
 
 namespace latko::cli {
-namespace {
-
-constexpr int kUsualBlock = 16;
-
-std::vector<int> cut(const std::vector<int>& pattern, std::int64_t order) {
-  if (!pattern.empty()) return repeat_blocks(pattern, order);
-  std::vector<int> sizes = repeat_blocks({kUsualBlock}, order - order % kUsualBlock);
-  if (order % kUsualBlock != 0) sizes.push_back(static_cast<int>(order % kUsualBlock));
-  return sizes;
-}
-
-}  // namespace
-
-MatrixFile::MatrixFile(std::string name, const Communicator& world)
-    : path(std::move(name)),
-      is_hdf5(world.any(detail::kind_of_file(path) == detail::FileKind::hdf5)) {
-  static_cast<StoredMatrix&>(*this) =
-      is_hdf5 ? read_stored_matrix(path, world) : StoredMatrix{read_matrix_shape(path, world)};
-}
 
 void BlocksOption::add_to(CLI::App& app, const std::string& help) {
   app.add_option(name, value, help)->type_name("LIST|@FILE");
@@ -93,16 +73,11 @@ BlockAxis MatrixOptions::axis_for(const std::vector<MatrixSide>& sides, const Co
   }
   const MatrixFile& file = sides.front().file;
   try {
-    return {cut(pattern, sides.front().order())};
+    return {cut_into_blocks(pattern, sides.front().order())};
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot cut the {} x {} matrix of '{}' into blocks: {}", file.rows,
                                  file.columns, file.path, error.what()));
   }
-}
-
-bool names_hdf5(const std::string& path) {
-  const std::string ending = detail::lower_case(std::filesystem::path(path).extension().string());
-  return ending == ".h5" || ending == ".hdf5";
 }
 
 void add_accuracy_options(CLI::App& app, FunctionOptions& options) {

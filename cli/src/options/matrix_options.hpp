@@ -2,26 +2,13 @@
 #pragma once
 
 #include <latko/core/error.hpp>
-#include <latko/io/matrix_hdf5.hpp>
+#include <latko/io/matrix_file.hpp>
 #include <latko/solvers/matrix_functions.hpp>
 
 #include "command.hpp"
 #include "progress_line.hpp"
 
 namespace latko::cli {
-
-/// A matrix in Matrix Market's format, which has no block sizes, or in HDF5.
-struct MatrixFile : StoredMatrix {
-  std::string path;
-  bool is_hdf5;
-
-  MatrixFile(std::string name, const Communicator& world);
-
-  template <class T>
-  BlockMatrix<T> read(const BlockLayout& layout, std::vector<std::string>& warnings) const {
-    return is_hdf5 ? read_matrix_hdf5<T>(path, layout) : read_matrix<T>(path, layout, &warnings);
-  }
-};
 
 /// The rows or the columns of a file's matrix.
 struct MatrixSide {
@@ -72,15 +59,10 @@ struct MatrixOptions {
   }
 };
 
-/// Whether the name asks for HDF5.
-bool names_hdf5(const std::string& path);
-
 /// In the format that the name asks for. Without a name it does nothing.
 template <class T>
 void write_result(const std::string& path, const BlockMatrix<T>& matrix) {
-  if (path.empty()) return;
-  if (names_hdf5(path)) return write_matrix_hdf5(path, matrix);
-  write_matrix(path, matrix);
+  if (!path.empty()) write_matrix_file(path, matrix);
 }
 
 /// --filter and --tolerance of an iteration.
