@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include <latko/core/detail/lattice/loaded_links.hpp>
 #include <latko/core/detail/report/text.hpp>
 #include <latko/core/field_array.hpp>
 #include <latko/core/vector_ops.hpp>
@@ -14,9 +15,6 @@ using namespace latko;
 using namespace latko::detail;
 
 namespace {
-
-// Rounding to single precision stays far under this, and a sign or a phase does not.
-constexpr double kLargestDistance = 1e-4;
 
 Coordinate coordinate_from(const int* x) { return {x[0], x[1], x[2], x[3]}; }
 
@@ -173,13 +171,9 @@ latko_status latko_gauge_load(latko_gauge* gauge, const void* values, int64_t co
     const latko_array_layout given = read_options(layout);
     transfer(object_of(gauge, "gauge").gauge.links(), values, count, given);
     gauge->metadata = {};
-    const double distance = distance_from_group(gauge->gauge);
-    gauge->is_usable = distance < kLargestDistance;
-    require(gauge->is_usable,
-            "the links are not {}, but off by {}; take out staggered phases and boundary "
-            "signs, and check the layout",
-            gauge->gauge.kind().name(), distance);
-    if (given.precision == LATKO_SINGLE) reunitarize(gauge->gauge);
+    gauge->is_usable = false;
+    accept_loaded_links(gauge->gauge, given.precision == LATKO_SINGLE);
+    gauge->is_usable = true;
   });
 }
 

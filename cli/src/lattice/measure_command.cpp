@@ -44,15 +44,11 @@ std::string describe_stout(const MeasureArguments& options) {
                      options.is_stout_spatial ? "spatial " : "", options.stout.rho);
 }
 
-/// The input's keys, and what has been done to its links. Other codes' records describe the links
-/// as they were, so they are left out.
+/// The input's keys, and what has been done to its links.
 GaugeMetadata changed_metadata(const GaugeMetadata& input, const MeasureArguments& options,
                                double step) {
   GaugeMetadata metadata{input.keys};
-  const auto add = [&](const std::string& text) {
-    std::string& history = metadata.keys[kSmearingKey];
-    history += (history.empty() ? "" : "; ") + text;
-  };
+  const auto add = [&](const std::string& text) { metadata = metadata.after(text); };
   if (options.stout.steps > 0) add(describe_stout(options));
   const FlowOptions& flow = options.flow;
   if (flow.time > 0) {

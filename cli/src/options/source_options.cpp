@@ -12,9 +12,6 @@ namespace {
 
 using detail::require;
 
-// A random gauge field of the same seed draws from the streams below.
-constexpr std::uint32_t kFirstNoiseStream = 1024;
-
 }  // namespace
 
 void SourceOptions::add_to(CLI::App& app) {

@@ -38,6 +38,15 @@ struct GaugeMetadata {
     const auto found = keys.find(key);
     return found == keys.end() ? "" : found->second;
   }
+
+  /// For the links after a change, such as smearing, which it adds to the key SMEARING. Other
+  /// codes' records describe the links as they were, so they are left out.
+  GaugeMetadata after(const std::string& change) const {
+    GaugeMetadata changed{keys};
+    std::string& history = changed.keys[kSmearingKey];
+    history += (history.empty() ? "" : "; ") + change;
+    return changed;
+  }
 };
 
 /// The shape that a gauge file is expected to have. It stands in for what a file does not state,

@@ -5,6 +5,9 @@
 
 namespace latko {
 
+/// For sources. A random gauge field of the same seed draws from the streams below.
+inline constexpr std::uint32_t kFirstNoiseStream = 1024;
+
 enum class SourceKind {
   point,
   wall,  ///< 1 on a time slice
