@@ -6,6 +6,7 @@
 #include <latko/core/detail/report/text.hpp>
 #include <latko/hmc/heat_bath_chain.hpp>
 #include <latko/io/read_gauge.hpp>
+#include <latko/operators/gauge/gauge_copy.hpp>
 
 #include "chain_files.hpp"
 #include "chain_measurements.hpp"
@@ -37,6 +38,19 @@ void check_theory(const RunSettings& settings) {
   if (settings.heat_bath) check_heat_bath(settings);
   for (const auto& measurement : settings.measurements)
     measurement->check(settings.size, settings.kind());
+}
+
+void check_start(const GaugeField& gauge, const RunSettings& settings, const Communicator& ranks) {
+  const Geometry& geometry = gauge.geometry();
+  require(geometry.communicator().handle() == ranks.handle(),
+          "the start is on another communicator than the run");
+  const GaugeKind kind(
+      settings.group.value_or(gauge.colors() == settings.colors ? gauge.group()
+                                                                : Group(settings.colors)),
+      settings.boundary.value_or(gauge.boundary()));
+  require(geometry.size() == settings.size && gauge.kind() == kind,
+          "the start is an {} field of size {}, but the run is for an {} field of size {}",
+          gauge.kind().name(), geometry.size(), kind.name(), settings.size);
 }
 
 class Run {
@@ -77,6 +91,7 @@ class Run {
     result.history = chain_->history();
     result.stages = stages_;
     result.kind = settings_.kind();
+    result.gauge = chain_->gauge();
     result.metadata = metadata();
     result.terms = terms();
     detail::add_averages(result, settings_, [this](const std::string& text) { note(text); });
@@ -153,6 +168,8 @@ class Run {
     }
     measure();
     if (options_.on_trajectory) options_.on_trajectory(trajectory);
+    if (options_.on_configuration)
+      options_.on_configuration(trajectory, {chain_->gauge(), metadata()});
   }
 
   void measure() { measurements_.measure(chain_->history().back(), chain_->gauge(), metadata()); }
@@ -213,21 +230,25 @@ class Run {
     metadata_ = metadata_of(settings_);
   }
 
-  void start_from_file() {
+  Configuration read_start() const {
     const GaugeFile file =
         read_usable_gauge(settings_.start, ranks_, options_.geometry,
                           {settings_.size, settings_.colors, settings_.group, settings_.boundary});
-    const GaugeField& gauge = file.gauge;
-    take_kind_of(gauge);
     for (const std::string& warning : file.warnings) note(warning);
+    return {file.gauge, file.metadata};
+  }
+
+  void start_from(const Configuration& start) {
+    const GaugeField& gauge = start.gauge;
+    take_kind_of(gauge);
     reunitarize(gauge);
     // The file's ensemble and trajectory enter the key too. A job that rejected everything ends on
     // the links that it began with, and the next job must still draw new random numbers.
-    const std::string id = file.metadata.value_of(kEnsembleIdKey);
+    const std::string id = start.metadata.value_of(kEnsembleIdKey);
     const std::uint64_t origin =
         id.empty()
             ? 0
-            : detail::stable_hash(formatted("{} {}", id, file.metadata.value_of(kTrajectoryKey)));
+            : detail::stable_hash(formatted("{} {}", id, start.metadata.value_of(kTrajectoryKey)));
     make_chain(gauge, Chain::key_for(gauge, settings_.seed + origin));
   }
 
@@ -240,8 +261,10 @@ class Run {
                                    : random_gauge(geometry, settings_.kind(), {settings_.seed});
       if (settings_.start == "hot") reunitarize(gauge);
       make_chain(gauge, settings_.seed);
+    } else if (options_.start) {
+      start_from({copy_of(options_.start->gauge), options_.start->metadata});
     } else {
-      start_from_file();
+      start_from(read_start());
     }
     stages_ = {{1, label_of(settings_).algorithm}};
     metadata_.keys[kEnsembleIdKey] = identifier(formatted(
@@ -327,7 +350,12 @@ RunResult run_hmc(const RunSettings& settings, const Communicator& communicator,
     require(settings.reversibility_every == 0 && !settings.md.measures_every_force,
             "a heat bath has no forces to measure, and no integration to reverse");
   }
-  return Run(settings, communicator, options).complete();
+  RunSettings own = settings;
+  if (options.start) {
+    check_start(options.start->gauge, settings, communicator);
+    own.start.clear();  // neither cold, nor hot, nor a file
+  }
+  return Run(std::move(own), communicator, options).complete();
 }
 
 }  // namespace latko

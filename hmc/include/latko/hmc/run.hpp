@@ -8,12 +8,23 @@ namespace latko {
 /// What to do about a checkpoint that is already there.
 enum class OldCheckpoint { refuse, resume, overwrite };
 
+/// A field, and what its file says or would say.
+struct Configuration {
+  GaugeField gauge;
+  GaugeMetadata metadata = {};
+};
+
 struct RunOptions {
   OldCheckpoint old_checkpoint = OldCheckpoint::refuse;
   GeometryOptions geometry = {};
   /// If `proceed` says no on any rank, the run writes a checkpoint and returns.
   ChainCallbacks callbacks = {};
   std::function<void(const Trajectory&)> on_trajectory = nullptr;
+  /// Called after that, with the chain's own field, which it must not change.
+  std::function<void(const Trajectory&, const Configuration&)> on_configuration = nullptr;
+  /// A new chain starts from a copy of this, in place of the settings' `start`. It must be on the
+  /// run's communicator, and keeps its own geometry.
+  std::optional<Configuration> start = std::nullopt;
 };
 
 struct RunResult {
@@ -34,6 +45,7 @@ struct RunResult {
   std::vector<Summary> summaries = {};  ///< of the measurements, on rank 0
   int unconverged_measurements = 0;     ///< that this run had to leave out
   GaugeKind kind = 3;                   ///< which a start from a file may have set
+  std::optional<GaugeField> gauge = std::nullopt;  ///< the chain's last
 };
 
 /// Makes or continues the chain up to `settings.trajectories`, with checkpoints and saved
