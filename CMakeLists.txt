@@ -7,6 +7,7 @@ set(LATKO_TILE "" CACHE STRING "The sites of a GPU's tile, 32 or 64. With it, a 
 set(LATKO_WITHOUT_GROUPS "" CACHE STRING "Gauge groups to leave out of the build, as su4,sp4")
 option(LATKO_BUILD_PROGRAM "Build the latko program and its benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(LATKO_BUILD_TESTS "Build the tests, and so the program too" ${PROJECT_IS_TOP_LEVEL})
+option(LATKO_PYTHON "Build the Python package" OFF)
 option(LATKO_INSTALL_KOKKOS "Install a copy of Kokkos's whole prefix with latko" OFF)
 option(LATKO_KOKKOS_ONLY "Use nothing of CUDA or HIP but through Kokkos, as a new back end would" OFF)
 option(LATKO_UNITY "Compile the files of each room as one" ON)
@@ -47,6 +48,10 @@ latko_add_fortran(${PROJECT_BINARY_DIR}/bindings/latko.f90 latko::latko)
 if(LATKO_BUILD_PROGRAM OR LATKO_BUILD_TESTS)
   add_subdirectory(perf)
   add_subdirectory(cli)
+endif()
+
+if(LATKO_PYTHON)
+  add_subdirectory(python)
 endif()
 
 include(cmake/Install.cmake)

@@ -8,7 +8,7 @@ if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos QUIET)
   if(NOT Kokkos_FOUND)
     message(FATAL_ERROR "latko needs Kokkos. Set Kokkos_ROOT to an installed one, or to the folder "
-                        "that '${PROJECT_SOURCE_DIR}/quickstart kokkos' prints.")
+                        "that './quickstart kokkos' prints in latko's source.")
   endif()
 endif()
 if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 3.4)
