@@ -225,6 +225,15 @@ if(TARGET latko::fortran)
   latko_add_test(fortran ${mpi_run} 2 $<TARGET_FILE:latko_module_test>)
 endif()
 
+if(LATKO_PYTHON)
+  set(pytest ${Python_EXECUTABLE} -B -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  latko_add_test(python-1-rank ${pytest})
+  latko_add_test(python-2-ranks ${mpi_run} 2 ${pytest} -x -m "not slow and not alone")
+  list(JOIN latko_stubgen "|" stubgen_text)
+  set_property(TEST python-1-rank python-2-ranks APPEND
+               PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python "LATKO_TEST_STUBGEN=${stubgen_text}")
+endif()
+
 # Each public header in a file by itself.
 file(GLOB public_headers ${PROJECT_SOURCE_DIR}/*/include/latko/*/*.hpp
      ${PROJECT_SOURCE_DIR}/*/include/latko/*/*/*.hpp)
