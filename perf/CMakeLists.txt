@@ -15,3 +15,8 @@ if(TARGET Kokkos::kokkoskernels)
 endif()
 
 add_subdirectory(dbcsr)
+
+# What a call from Python is compared with.
+add_executable(latko_call_cost EXCLUDE_FROM_ALL python/call_cost.cpp)
+latko_configure(latko_call_cost)
+target_link_libraries(latko_call_cost PRIVATE latko::lattice)
