@@ -1,5 +1,6 @@
 // Actions, forces, the steps of molecular dynamics, and the heat bath.
 
+#include <latko/hmc/detail/own_dynamics.hpp>
 #include <latko/hmc/gauge_action.hpp>
 #include <latko/operators/gauge/heat_bath.hpp>
 #include <latko/operators/gauge/momenta.hpp>
@@ -20,8 +21,6 @@ struct latko_action : Handle {
 
 namespace {
 
-// The momenta draw from a stream beyond an action's, so that one seed can serve both.
-constexpr std::uint32_t kMomentaStream = ActionTerm::kStreams;
 constexpr std::uint32_t kHeatBathStream = 2 * ActionTerm::kStreams;
 
 const GaugeField& links_for(const latko_action* action, const latko_gauge* gauge) {
@@ -35,18 +34,6 @@ const GaugeField& links_for(const latko_action* action, const latko_gauge* gauge
 ActionTerm& drawn_term(const latko_action* action) {
   require(action->is_drawn, "the action has no pseudofermions yet: call latko_action_refresh");
   return *action->term;
-}
-
-/// Repeats the work if a rational approximation had to be widened for it.
-template <class Work>
-void until_exact(ActionTerm& term, const Work& work) {
-  constexpr int kMostTries = 8;
-  for (int tries = 1;; ++tries) {
-    work();
-    const std::string note = term.review();
-    if (note.empty()) return;
-    if (tries == kMostTries) throw ConvergenceError(note);
-  }
 }
 
 ForceTarget kick(const latko_field* momenta, double step, const GaugeField& gauge) {

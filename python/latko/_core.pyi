@@ -340,7 +340,7 @@ def write_gauge(path: str | os.PathLike, gauge: GaugeField, *, format: str | Non
 
 class Field:
     """
-    A set of quark fields, or the links of hisq_links, on the device. It never changes: arithmetic gives a new one.
+    A set of quark fields, or a matrix on each link, on the device. It never changes: arithmetic gives a new one.
     """
 
     @staticmethod
@@ -780,6 +780,41 @@ def midpoint_correlator(x: Field) -> numpy.typing.NDArray[numpy.float64]:
 
 def condensate_samples(noise: Field, solutions: Field) -> numpy.typing.NDArray[numpy.float64]:
     """Re(η† x) / volume for each vector, which estimates tr D⁻¹ / volume."""
+
+class ActionTerm:
+    """
+    A part S of the action, for an integrator of your own. It serves all fields of one lattice and kind.
+    """
+
+    def refresh(self, gauge: GaugeField, *, seed: int) -> None:
+        """
+        Draws any pseudofermions. Give each term and each trajectory another seed.
+        """
+
+    def value(self, gauge: GaugeField) -> float:
+        """S on this field."""
+
+    def force(self, gauge: GaugeField) -> Field:
+        """dΠ/dτ, for H = −½ Σ tr Π² + S and dU/dτ = Π U."""
+
+    def __repr__(self) -> str: ...
+
+def gauge_action(gauge: GaugeField, *, beta: float, action: str = 'wilson', u0: float = 1.0, flavors: int = 0, c_g: float = 1.0) -> ActionTerm:
+    """
+    The term of a run file's table [gauge], for fields like this one. `flavors` is for the one-loop action.
+    """
+
+def fermion_action(gauge: GaugeField, **keys: object) -> ActionTerm:
+    """The term of a run file's table [[fermion]], for fields like this one."""
+
+def random_momenta(gauge: GaugeField, *, seed: int) -> Field:
+    """A traceless anti-Hermitian matrix Π on each link, drawn from exp(−H)."""
+
+def kinetic_energy(momenta: Field) -> float:
+    """−½ Σ tr Π²."""
+
+def move_links(gauge: GaugeField, momenta: Field, step: float) -> GaugeField:
+    """The field exp(step Π) U."""
 
 class Estimate:
     """A mean and its error. What too short a series cannot give is NaN."""

@@ -49,6 +49,7 @@ void bind_dirac(nb::module_& module);
 void bind_low_modes(nb::module_& module);
 void bind_solves(nb::module_& module);
 void bind_hadrons(nb::module_& module);
+void bind_actions(nb::module_& module);
 void bind_statistics(nb::module_& module);
 void bind_runs(nb::module_& module);
 void bind_matrices(nb::module_& module);

@@ -10,7 +10,7 @@ NB_MODULE(_core, module) {
   bind_calls();
   for (const auto bind :
        {bind_ranks, bind_profiles, bind_gauge_fields, bind_fields, bind_gauge_observables,
-        bind_dirac, bind_low_modes, bind_solves, bind_hadrons, bind_statistics, bind_runs,
-        bind_matrices, bind_matrix_functions})
+        bind_dirac, bind_low_modes, bind_solves, bind_hadrons, bind_actions, bind_statistics,
+        bind_runs, bind_matrices, bind_matrix_functions})
     bind(module);
 }

@@ -70,6 +70,29 @@ def test_fermions_make_another_chain():
     assert abs(with_quarks.history[0].dh) < 3
 
 
+@pytest.mark.parametrize("make", [
+    lambda gauge: latko.gauge_action(gauge, action="iwasaki", beta=2.1),
+    lambda gauge: latko.fermion_action(gauge, action="clover", mass=0.5, csw=1, force_tol=1e-11)])
+def test_a_force_keeps_the_energy_to_first_order(make):
+    geometry = latko.Geometry((4, 4, 6, 8))
+    gauge = latko.random_gauge(geometry, group="su2")
+    term = make(gauge)
+    term.refresh(gauge, seed=1)
+    momenta = latko.random_momenta(gauge, seed=1)
+    force = term.force(gauge)
+    ahead, behind = (term.value(latko.move_links(gauge, momenta, step))
+                     + latko.kinetic_energy(momenta + step * force) for step in (1e-4, -1e-4))
+    power = force.dot(momenta).sum().real
+    assert abs(power) > 1 and abs(ahead - behind) / 2e-4 < 1e-5 * abs(power)
+    with pytest.raises(latko.InputError, match=r"made for an SU\(2\) field"):
+        term.value(latko.GaugeField(geometry))
+
+
+def test_pseudofermions_must_be_drawn(gauge):
+    with pytest.raises(latko.InputError, match="refresh"):
+        latko.fermion_action(gauge, mass=0.5).force(gauge)
+
+
 def test_bad_settings():
     with pytest.raises(latko.InputError, match=r"^\[gauge\] has no key 'bta'; did you mean 'beta'"):
         latko.hmc({**chain(1), "gauge": {"bta": 2.3}})

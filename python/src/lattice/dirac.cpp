@@ -62,16 +62,21 @@ HeldField applied(const HeldDirac& dirac, const HeldField& in, bool dagger) {
 
 }  // namespace
 
+ActionValues action_values(const nb::kwargs& keys) {
+  ActionValues values;
+  for (const auto& [name, value] : keys) {
+    const ActionKey& key = action_key(nb::cast<std::string>(name));
+    values[key.name] = action_value(key, value);
+  }
+  return values;
+}
+
 void bind_dirac(nb::module_& module) {
   nb::class_<HeldDirac>(module, "Dirac", dirac_doc().c_str())
       .def(
           "__init__",
           [](HeldDirac* self, const HeldGauge& gauge, const nb::kwargs& keys) {
-            ActionValues values;
-            for (const auto& [name, value] : keys) {
-              const ActionKey& key = action_key(nb::cast<std::string>(name));
-              values[key.name] = action_value(key, value);
-            }
+            const ActionValues values = action_values(keys);
             const Call call;
             const Action action(values);
             new (self) HeldDirac({action, gauge->gauge.group(), make_dirac(gauge->gauge, action)});

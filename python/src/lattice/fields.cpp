@@ -73,7 +73,7 @@ HeldField spinors_from_file(const Path& path, const HeldGeometry& geometry) {
 
 void bind_fields(nb::module_& module) {
   nb::class_<HeldField> type(module, "Field",
-                             "A set of quark fields, or the links of hisq_links, on the device. It "
+                             "A set of quark fields, or a matrix on each link, on the device. It "
                              "never changes: arithmetic gives a new one.");
   type.def_static("from_array", field_from_array, "array"_a, "dirac"_a,
                   "Copies a complex array [vector, t, z, y, x, spin, colour] of NumPy, CuPy or "

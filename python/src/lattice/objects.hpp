@@ -35,6 +35,9 @@ using HeldDirac = Held<Dirac>;
 using HeldMultigrid = Held<std::shared_ptr<Multigrid>>;
 using HeldModes = Held<Eigenpairs>;
 
+/// The keys of an action that are given as keywords. It needs the GIL.
+ActionValues action_values(const nb::kwargs& keys);
+
 /// A field of zeros with the shape and the origin of another.
 inline HeldField field_like(const FieldSet& model) {
   return HeldField({{model.field.geometry(), model.field.shape()}, model.origin, model.is_links});
