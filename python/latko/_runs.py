@@ -6,6 +6,7 @@ import json
 import numbers
 import os
 import re
+import warnings
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Callable, Iterator, Mapping, Union
@@ -60,9 +61,13 @@ def in_pythons_words() -> Iterator[None]:
         raise
 
 
+def warn(note: str) -> None:
+    warnings.warn(note, stacklevel=3)
+
+
 def hmc(settings: Settings, *,
         on_trajectory: Callable[[Trajectory, GaugeField], object] | None = None,
-        on_note: Callable[[str], None] | None = None, start: GaugeField | None = None,
+        on_note: Callable[[str], None] = warn, start: GaugeField | None = None,
         resume: bool = False, overwrite: bool = False,
         ranks: tuple[int, int, int, int] | None = None, comm: Comm | None = None) -> RunResult:
     """Makes a chain by HMC or by heat bath, from a run file or a dictionary of its tables.
@@ -70,7 +75,7 @@ def hmc(settings: Settings, *,
     After each trajectory, `on_trajectory` gets it and the field, which it may keep. If it returns
     False, the run ends there. `start` takes the place of the settings' start. A checkpoint that
     is already there needs `resume` or `overwrite`. After Ctrl-C or an exception, the checkpoint
-    holds the finished trajectories.
+    holds the finished trajectories. `on_note` gets the run's remarks, by default as warnings.
     """
     def goes_on(trajectory: Trajectory, gauge: GaugeField) -> bool:
         answer = None if on_trajectory is None else on_trajectory(trajectory, gauge)
@@ -81,7 +86,7 @@ def hmc(settings: Settings, *,
                                resume, overwrite, ranks, comm)
 
 
-def measure_ensemble(settings: Settings, *, on_note: Callable[[str], None] | None = None,
+def measure_ensemble(settings: Settings, *, on_note: Callable[[str], None] = warn,
                      overwrite: bool = False, groups: int = 1,
                      comm: Comm | None = None) -> EnsembleResult:
     """Runs an ensemble file, or a dictionary of its tables, and goes on from earlier results.
@@ -96,7 +101,8 @@ def measure_ensemble(settings: Settings, *, on_note: Callable[[str], None] | Non
 def measure(gauge: GaugeField, kind: str, *, seed: int = 1, **keys: object) -> dict[str, Any]:
     """Makes one measurement of an ensemble file on one field, and returns its observables.
 
-    `kind` and the keywords are the keys of a table [[measure]]. The seed is that of any noise.
+    `kind` and the keywords are the keys of a table [[measure]]. Any noise depends on the seed
+    and on the field, so it differs from one configuration to the next.
     """
     with in_pythons_words():
         text = "\n".join(toml_pairs({"measure": [dict(keys, kind=kind)]}))

@@ -4,6 +4,8 @@ import pytest
 import latko
 from support import SOURCE
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
 
 def chain(trajectories, **run):
     return {"lattice": {"size": np.array([4, 4, 4, 8]), "group": "su2", "start": "hot"},
@@ -51,6 +53,9 @@ def test_a_start_in_memory_is_as_its_file(folder):
     latko.write_gauge(folder / "start.h5", start)
     settings = chain(2)
     from_memory = latko.hmc(settings, start=start)
+    kept = chain(2, checkpoint=folder / "chain.h5", save=folder / "field")
+    for how in ({}, {"overwrite": True}, {"resume": True}):
+        assert plaquettes(latko.hmc(kept, start=start, **how)) == plaquettes(from_memory)
     settings["lattice"]["start"] = folder / "start.h5"
     assert plaquettes(from_memory) == plaquettes(latko.hmc(settings))
     np.testing.assert_array_equal(start.numpy(), before)
@@ -126,6 +131,19 @@ def test_hadrons_of_one_field(gauge, dirac):
     found = latko.measure(gauge, "hadrons", mesons=["pion"], **dirac.keys)
     quark = latko.solve(dirac, latko.point_sources(dirac)).x
     np.testing.assert_allclose(np.squeeze(found["pion"]), latko.meson_correlator(quark), rtol=1e-8)
+
+
+def test_noise_follows_the_seed(gauge):
+    first, again, other = (
+        latko.measure(gauge, "condensate", action="wilson", mass=1, seed=seed)["condensate"]
+        for seed in (1, 1, 2))
+    np.testing.assert_allclose(first, again)
+    assert not np.allclose(first, other, rtol=1e-7)
+
+
+def test_notes_are_warnings(folder):
+    with pytest.warns(UserWarning, match="no checkpoint"):
+        latko.hmc(chain(1, checkpoint=folder / "new.h5"), resume=True)
 
 
 def test_statistics():

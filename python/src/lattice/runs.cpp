@@ -87,7 +87,7 @@ nb::typed<nb::dict, nb::str, nb::any> measure_once(const HeldGauge& gauge, const
     const auto measurement =
         detail::read_measurements({text, {"measure"}}, /*is_for_chain=*/false).at(0);
     measurement->check(gauge->gauge.geometry().size(), gauge->gauge.kind());
-    return measurement->measure(gauge->gauge, seed);
+    return measurement->measure(gauge->gauge, Chain::key_for(gauge->gauge, seed));
   });
   nb::dict arrays;
   for (const auto& [name, observable] : found) {
