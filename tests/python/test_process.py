@@ -11,7 +11,7 @@ from support import output_of, python, run_script, script
 
 pytestmark = pytest.mark.alone
 
-# None of these ends within the time limit of a test.
+# Each would take minutes or more.
 ENDLESS = {
     "solve": """
         heavy = latko.Dirac(gauge, mass=-1.5)
@@ -19,6 +19,11 @@ ENDLESS = {
         latko.solve(heavy, many, method="cg", batch=1, tolerance=1e-30, **SPLIT)""",
     "flow": "latko.wilson_flow(gauge, 900, step=0.001)",
     "fixing": "latko.fix_gauge(gauge, 'landau', overrelaxation=2 - 1e-9, max_iterations=10**7)",
+    "low modes": "latko.low_modes(dirac, 400, tolerance=1e-14, max_restarts=10**6)",
+    "matrix": """
+        import numpy
+        ones = latko.BlockMatrix.from_scipy(numpy.ones((1024, 1024)) / 1024, 1)
+        latko.chebyshev_series(ones, numpy.ones(16000), (-1.1, 1.1))""",
     "heat bath": """
         latko.hmc({"lattice": {"size": [4] * 4}, "gauge": {"beta": 6},
                    "heat_bath": {"sweeps": 10**6}, "run": {"trajectories": 1000}})"""}
@@ -48,6 +53,23 @@ def test_ctrl_c_stops_a_long_call_and_the_gil_is_free_meanwhile(name):
 def test_ctrl_c_on_one_rank_stops_all(split):
     call = ENDLESS["solve"].replace("batch=1", "batch=2")
     assert output_of(interrupted(call, split), 2).split() == ["True", "True"]
+
+
+def test_ctrl_c_in_one_group_of_an_ensemble_stops_all(tmp_path):
+    found = output_of("""
+        import os, signal, threading
+        load()
+        latko.write_gauge("field.1", gauge)
+        flow = {"kind": "flow", "time": 900, "step": 0.001, "interval": 100}
+        if latko.rank() == 0:
+            threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            latko.measure_ensemble({"ensemble": {"configurations": "field.1", "output": "out.h5"},
+                                    "measure": [flow]}, groups=2)
+        except KeyboardInterrupt:
+            print(latko.plaquette(gauge) > 0.5, end=" ")
+        """, 2, cwd=tmp_path)
+    assert found.split() == ["True", "True"]
 
 
 def test_ctrl_c_from_outside_ends_the_program():

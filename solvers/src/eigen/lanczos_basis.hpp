@@ -4,6 +4,7 @@
 
 #include <Eigen/Eigenvalues>
 
+#include <latko/core/detail/runtime/interrupt.hpp>
 #include <latko/core/random.hpp>
 #include <latko/operators/linear_operator.hpp>
 
@@ -35,6 +36,7 @@ class LanczosBasis {
   /// Extends the basis to its full size, and finds the Ritz pairs, largest first.
   void extend(const Apply& f) {
     for (int j = filled_; j < size_; ++j) {
+      check_interrupt(basis_.geometry().communicator());
       f(basis_.vector(j + 1), basis_.vector(j));
       const double before = std::sqrt(norm2(basis_.vector(j + 1))[0]);
       if (!std::isfinite(before)) throw Error("the eigensolver met a number that is not finite");
