@@ -2,7 +2,7 @@
 # Checks the layout that docs/architecture.md describes.
 
 # Each includes only from those before it.
-folders=(core comms io operators solvers ensemble hmc bindings perf cli)
+folders=(core comms io operators solvers ensemble hmc bindings python perf cli)
 core_rooms=(report runtime device profiler lattice block)
 
 # The room of each header that lies directly in include/latko/core.

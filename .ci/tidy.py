@@ -18,6 +18,7 @@ from pathlib import Path
 
 # Generated files that only include a header, or instantiate a hop that another one stands for.
 SKIPPED = r"/tests/headers/|_hop_(?!float-Su3TwoRows|float-HisqPhase)\w+-\w+\.cpp$|\.f90$"
+SKIPPED += "|/nanobind/src/"
 
 
 def sources_of(file: Path) -> list[Path]:

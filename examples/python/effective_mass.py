@@ -4,13 +4,14 @@ import sys
 
 import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 import latko
 
 SIZE = (6, 6, 6, 16)
 WARM_UP, EVERY, CONFIGURATIONS = 40, 5, 16
 KAPPA = 0.155
-correlators: dict[str, list[np.ndarray]] = {"pion": [], "rho": []}
+correlators: dict[str, list[NDArray[np.float64]]] = {"pion": [], "rho": []}
 
 
 def measure(trajectory: latko.Trajectory, gauge: latko.GaugeField) -> None:
