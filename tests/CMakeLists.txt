@@ -228,7 +228,7 @@ endif()
 if(LATKO_PYTHON)
   set(pytest ${Python_EXECUTABLE} -B -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR}/python)
   latko_add_test(python-1-rank ${pytest})
-  latko_add_test(python-2-ranks ${mpi_run} 2 ${pytest} -x -m "not slow and not alone")
+  latko_add_test(python-2-ranks ${mpi_run} 2 ${pytest} -x -m "not alone")
   list(JOIN latko_stubgen "|" stubgen_text)
   set_property(TEST python-1-rank python-2-ranks APPEND
                PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python "LATKO_TEST_STUBGEN=${stubgen_text}")

@@ -3,7 +3,6 @@
 import os
 import signal
 import subprocess
-import textwrap
 
 import pytest
 
@@ -11,69 +10,63 @@ from support import output_of, python, run_script, script
 
 pytestmark = pytest.mark.alone
 
-# Each would take minutes or more.
+# The last line of each would take minutes or more.
+SOLVE = """
+heavy = latko.Dirac(gauge, mass=-1.5)
+many = latko.noise_sources(heavy, 600, seed=1)
+latko.solve(heavy, many, method="cg", batch=2, tolerance=1e-30)"""
 ENDLESS = {
-    "solve": """
-        heavy = latko.Dirac(gauge, mass=-1.5)
-        many = latko.noise_sources(heavy, 600, seed=1)
-        latko.solve(heavy, many, method="cg", batch=1, tolerance=1e-30, **SPLIT)""",
+    "solve": SOLVE,
     "flow": "latko.wilson_flow(gauge, 900, step=0.001)",
     "fixing": "latko.fix_gauge(gauge, 'landau', overrelaxation=2 - 1e-9, max_iterations=10**7)",
     "low modes": "latko.low_modes(dirac, 400, tolerance=1e-14, max_restarts=10**6)",
     "matrix": """
-        import numpy
-        ones = latko.BlockMatrix.from_scipy(numpy.ones((1024, 1024)) / 1024, 1)
-        latko.chebyshev_series(ones, numpy.ones(16000), (-1.1, 1.1))""",
+import numpy
+ones = latko.BlockMatrix.from_scipy(numpy.ones((1024, 1024)) / 1024, 1)
+latko.chebyshev_series(ones, numpy.ones(16000), (-1.1, 1.1))""",
     "heat bath": """
-        latko.hmc({"lattice": {"size": [4] * 4}, "gauge": {"beta": 6},
-                   "heat_bath": {"sweeps": 10**6}, "run": {"trajectories": 1000}})"""}
+tables = {"lattice": {"size": [4] * 4}, "gauge": {"beta": 6}, "heat_bath": {"sweeps": 10**6}}
+latko.hmc({**tables, "run": {"trajectories": 1000}})"""}
 
 
-def interrupted(call, split="{}"):
-    """The last rank alone gets the signal, once the call has launched kernels for a while."""
-    return f"""
+def survivors(code, ranks=1, **options):
+    """The last rank alone gets the signal, from a thread that needs the GIL to send it."""
+    preparation, _, call = code.rpartition("\n")
+    return output_of(f"""
 import os, signal, threading
-SPLIT = {split}
 load()
+{preparation}
 if latko.rank() == latko.rank_count() - 1:
     threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:
-{textwrap.indent(textwrap.dedent(call), "    ")}
+    {call}
 except KeyboardInterrupt:
-    print(latko.solve(dirac, latko.point_sources(dirac)[0]).converged, end=" ")
-"""
+    print(latko.solve(dirac, latko.point_sources(dirac)[0]).converged)
+""", ranks, **options).count("True")
 
 
 @pytest.mark.parametrize("name", ENDLESS)
-def test_ctrl_c_stops_a_long_call_and_the_gil_is_free_meanwhile(name):
-    assert output_of(interrupted(ENDLESS[name])).split() == ["True"]
+def test_ctrl_c_stops_a_long_call(name):
+    assert survivors(ENDLESS[name]) == 1
 
 
-@pytest.mark.parametrize("split", ["{}", "{'split': (1, 1, 1, 2)}"])
+@pytest.mark.parametrize("split", [(1, 1, 1, 1), (1, 1, 1, 2)])
 def test_ctrl_c_on_one_rank_stops_all(split):
-    call = ENDLESS["solve"].replace("batch=1", "batch=2")
-    assert output_of(interrupted(call, split), 2).split() == ["True", "True"]
+    assert survivors(SOLVE.replace("batch=2", f"batch=2, split={split}"), 2) == 2
 
 
 def test_ctrl_c_in_one_group_of_an_ensemble_stops_all(tmp_path):
-    found = output_of("""
-        import os, signal, threading
-        load()
-        latko.write_gauge("field.1", gauge)
-        flow = {"kind": "flow", "time": 900, "step": 0.001, "interval": 100}
-        if latko.rank() == 0:
-            threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
-        try:
-            latko.measure_ensemble({"ensemble": {"configurations": "field.1", "output": "out.h5"},
-                                    "measure": [flow]}, groups=2)
-        except KeyboardInterrupt:
-            print(latko.plaquette(gauge) > 0.5, end=" ")
-        """, 2, cwd=tmp_path)
-    assert found.split() == ["True", "True"]
+    # The first group has a short flow, by the tolerance that the unit field always meets.
+    assert survivors("""
+latko.write_gauge("field.1", latko.GaugeField(gauge.geometry))
+latko.write_gauge("field.2", gauge)
+files = {"configurations": "field.*", "output": "out.h5"}
+flow = {"kind": "flow", "time": 200, "interval": 100, "tolerance": 1e-12}
+latko.measure_ensemble({"ensemble": files, "measure": [flow]}, groups=2)""", 2, cwd=tmp_path) == 2
 
 
 def test_ctrl_c_from_outside_ends_the_program():
-    code = script("SPLIT = {}; load(); print(flush=True)\nif True:" + ENDLESS["solve"])
+    code = script("load()" + SOLVE.replace("batch=2", "on_progress=lambda *_: print(flush=True)"))
     with subprocess.Popen(python() + ["-c", code], env=os.environ, stdout=subprocess.PIPE,
                           stderr=subprocess.PIPE, text=True) as child:
         child.stdout.readline()
@@ -111,8 +104,8 @@ def test_objects_die_in_any_order():
                 things.pop()
             assert solver.solve(b).converged
             del solver, b
-        print(latko.profile().device_bytes - before < 100000, end=" ")
-        """, 2).split() == ["True", "True"]
+        print(latko.profile().device_bytes - before < 100000)
+        """, 2).count("True") == 2
 
 
 @pytest.mark.parametrize("ranks", [1, 2])

@@ -8,17 +8,12 @@ import pytest
 import latko
 from support import DATA, SOURCE
 
-# Beside all those of grid.json and milc.json. The others are marked as slow.
-QUICK = {"su2_a.nersc", "su3_a.nersc/smear-both", "sp4_a.nersc/wilson-antisymmetric"}
-
 
 def cases(command):
     for file in ("grid", "milc", "measurements", "groups"):
         for case in json.loads((SOURCE / f"tests/reference/{file}.json").read_text())["cases"]:
-            name = f"{case['gauge']}/{case['name']}"
-            is_quick = file in ("grid", "milc") or QUICK & {name, case["gauge"]}
             if case["command"][0] == command:
-                yield pytest.param(case, id=name, marks=[] if is_quick else pytest.mark.slow)
+                yield pytest.param(case, id=f"{case['gauge']}/{case['name']}")
 
 
 def value_of(word):
