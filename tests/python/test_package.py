@@ -44,6 +44,19 @@ def test_the_version_is_the_wheels():
     assert f'version = "{latko.__version__}"' in (SOURCE / "pyproject.toml").read_text()
 
 
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_manuals_code_runs(page):
+    blocks = re.findall(r"```python\n(.*?)```", (SOURCE / page).read_text(), re.DOTALL)
+    done = run(python() + ["-c", "".join(blocks)], cwd=SOURCE)
+    assert blocks and (done.returncode, done.stderr) == (0, ""), done.stderr
+
+
+def test_the_manual_names_every_function():
+    page = (SOURCE / "docs/python.md").read_text()
+    for name in latko.__all__:
+        assert not name.islower() or re.search(rf"[`.]{name}\b", page), name
+
+
 def printed(example, *arguments, ranks=1):
     done = run(python(ranks) + [EXAMPLES / example, *arguments])
     assert done.returncode == 0, done.stderr
