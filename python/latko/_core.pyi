@@ -765,7 +765,7 @@ def meson_correlator(quark: Field, name: str = 'pion', *, antiquark: Field | Non
     """
     A meson such as 'pion', 'rho' or 'gtg5:g5', with x and t counted from the source.
 
-    A solution knows the position of its sources, unless those came from an array or a file.
+    A solution knows the position of its sources. For one from an array or a file, give it.
     """
 
 def baryon_correlator(dirac: Dirac, quark: Field, name: str = 'nucleon', *, position: tuple[int, int, int, int] | None = None) -> numpy.typing.NDArray[numpy.complex128]:

@@ -102,6 +102,13 @@ def test_correlators_count_from_the_source(dirac):
     loaded = latko.Field.from_array(quark.numpy(), dirac)
     np.testing.assert_array_equal(latko.baryon_correlator(dirac, quark),
                                   latko.baryon_correlator(dirac, loaded, position=(1, 2, 3, 5)))
+    elsewhere = latko.point_sources(dirac)
+    for guess in (lambda: latko.meson_correlator(loaded),
+                  lambda: latko.baryon_correlator(dirac, loaded),
+                  lambda: latko.meson_correlator(quark + elsewhere),
+                  lambda: latko.meson_correlator(quark, antiquark=elsewhere)):
+        with pytest.raises(latko.InputError, match="position="):
+            guess()
 
 
 def test_sources_on_a_slice(dirac):

@@ -46,6 +46,7 @@ HeldField vectors_in(const HeldField& set, const nb::slice& range) {
 HeldField with_added(const HeldField& y, double a, const HeldField& x) {
   HeldField sum = copy_of(*y);
   axpby(sum->field, a, x->field, 1);
+  if (!(x->origin.position == y->origin.position)) sum->origin.position.reset();
   return sum;
 }
 

@@ -22,6 +22,16 @@ Coordinate on_slice(const HeldDirac& dirac, std::optional<int> time) {
   return {0, 0, 0, time.value_or(usual_position(dirac->op->time_boundary())[kTime])};
 }
 
+Coordinate source_of(const HeldField& quark, const HeldField& antiquark,
+                     const std::optional<Coordinate>& given) {
+  if (given) return *given;
+  const std::optional<Coordinate>& known = quark->origin.position;
+  require(known && known == antiquark->origin.position,
+          "the position of the source is not known, as the quarks come from an array, a file or "
+          "several sources; give it as position=(x, y, z, t)");
+  return *known;
+}
+
 void bind_sources(nb::module_& module) {
   module.def(
       "point_sources",
@@ -86,13 +96,14 @@ void bind_hadrons(nb::module_& module) {
          const Momentum& momentum, const std::optional<Coordinate>& position) {
         require(momentum == Momentum{} || quark->origin.kind == SourceKind::point,
                 "a wall or z2 source makes only mesons at rest; use a point source for a momentum");
-        return meson_correlators(quark->field, antiquark.value_or(quark)->field, meson_named(name),
-                                 {momentum}, position.value_or(quark->origin.position))[0];
+        const HeldField other = antiquark.value_or(quark);
+        return meson_correlators(quark->field, other->field, meson_named(name), {momentum},
+                                 source_of(quark, other, position))[0];
       },
       "quark"_a, "name"_a = "pion", nb::kw_only(), "antiquark"_a = nb::none(),
       "momentum"_a = nb::make_tuple(0, 0, 0), "position"_a = nb::none(), Guarded(),
       "A meson such as 'pion', 'rho' or 'gtg5:g5', with x and t counted from the source.\n\n"
-      "A solution knows the position of its sources, unless those came from an array or a file.");
+      "A solution knows the position of its sources. For one from an array or a file, give it.");
   module.def(
       "baryon_correlator",
       [](const HeldDirac& dirac, const HeldField& quark, const std::string& name,
@@ -101,8 +112,7 @@ void bind_hadrons(nb::module_& module) {
         hadrons.baryons = {baryon_named(name)};
         check_hadrons(hadrons, dirac->action, dirac->group);
         return baryon_correlator(quark->field, hadrons.baryons[0],
-                                 position.value_or(quark->origin.position),
-                                 dirac->action.hop().boundary);
+                                 source_of(quark, quark, position), dirac->action.hop().boundary);
       },
       "dirac"_a, "quark"_a, "name"_a = "nucleon", nb::kw_only(), "position"_a = nb::none(),
       Guarded(),

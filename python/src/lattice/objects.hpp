@@ -13,7 +13,7 @@ namespace latko::python {
 /// Where the quarks of a source, or of its solutions, began.
 struct Origin {
   SourceKind kind = SourceKind::point;
-  Coordinate position{};
+  std::optional<Coordinate> position = std::nullopt;  ///< an array or a file does not tell
 };
 
 struct FieldSet {
