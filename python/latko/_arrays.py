@@ -17,11 +17,17 @@ def shape_of(array: Any) -> list[int]:
     return list(array.shape)
 
 
-def host_block(array: Any, block: tuple[slice, ...]) -> NDArray[Any]:
-    """That part of the array, without gaps and in this machine's byte order."""
+def host_block(array: Any, block: tuple[slice, ...], ranks: Ranks) -> NDArray[Any]:
+    """That part of the array, without gaps and in this machine's byte order.
+
+    An empty `block` means that the array is this rank's alone.
+    """
     values = np.asarray(array[block])
     if values.dtype.name not in ("complex128", "complex64"):
         raise TypeError(f"the array must hold complex128 or complex64, not {values.dtype}")
+    require_same_on_all(np.asarray(array) if block else np.zeros(0), ranks,
+                        "the ranks have different arrays; give each the whole lattice, "
+                        "or each its own block")
     return np.require(values, values.dtype.name, ["C_CONTIGUOUS", "ALIGNED"])
 
 
@@ -49,3 +55,15 @@ def concatenate(own: NDArray[Any], ranks: Ranks) -> NDArray[Any]:
     wide = own.astype(np.result_type(own.dtype, np.float64), copy=False)
     whole = gather(wide, [int(counts.sum())], (slice(first, first + len(own)),), ranks)
     return whole.astype(own.dtype, copy=False)
+
+
+def require_same_on_all(values: NDArray[Any], ranks: Ranks, complaint: str) -> None:
+    """Compares two sums, which rounding in how the ranks made their copies cannot change."""
+    if ranks.size == 1:
+        return
+    flat = values.ravel()
+    own = np.array([np.abs(flat).sum(dtype=float), np.cos(np.arange(flat.size)) @ flat], complex)
+    sums = concatenate(own, ranks).reshape(-1, 2)
+    half_the_digits = float(np.finfo(values.dtype).eps) ** 0.5 * np.nan_to_num(sums[0, 0].real)
+    if not np.allclose(sums, sums[0], rtol=0, atol=half_the_digits, equal_nan=True):
+        raise InputError(complaint)

@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from ._arrays import concatenate
+from ._arrays import concatenate, require_same_on_all
 from ._core import Ranks
 from ._errors import InputError
 
@@ -37,21 +37,14 @@ def as_rows(matrix: Any) -> Any:
     return rows
 
 
-def require_same_on_all(matrix: Any, ranks: Ranks) -> None:
-    """Compares a few sums, which rounding in how the ranks made their copies cannot change."""
-    sizes = np.abs(matrix.data).astype(np.float64)
-    sums = concatenate(np.array([sizes.sum(), sizes @ matrix.indices]), ranks).reshape(-1, 2)
-    half_the_digits = float(np.finfo(matrix.dtype).eps) ** 0.5
-    if not np.allclose(sums, sums[0], rtol=half_the_digits, atol=0, equal_nan=True):
-        raise InputError("the ranks have different matrices; give each the whole one, "
-                         "or give local=True if each has some of its blocks")
-
-
 def own_arrays(matrix: Any, blocks: Sequence[int], local: bool, ranks: Ranks) -> Rows:
     """What this rank gives to the assembly: all that it has, or its share of the block rows."""
     starts = matrix.indptr.astype(np.int64)
     if not local and ranks.size > 1:
-        require_same_on_all(matrix, ranks)
+        for values in (matrix.data, matrix.data * matrix.indices.astype(matrix.dtype)):
+            require_same_on_all(values, ranks,
+                                "the ranks have different matrices; give each the whole one, "
+                                "or give local=True if each has some of its blocks")
         edges = np.cumsum([0, *blocks])
         first, end = (edges[len(blocks) * rank // ranks.size]
                       for rank in (ranks.rank, ranks.rank + 1))
@@ -75,7 +68,7 @@ def from_arrays(arrays: Rows, shape: tuple[int, int], local: bool, ranks: Ranks)
     return scipy.sparse.csr_array((values, (rows, columns)), shape=shape)
 
 
-def vectors_as_rows(vectors: Any, columns: int, dtype: Any) -> NDArray[Any]:
+def vectors_as_rows(vectors: Any, columns: int, dtype: Any, ranks: Ranks) -> NDArray[Any]:
     """A vector, or the columns of an array, one after the other and in the product's type."""
     if scipy.sparse.issparse(vectors):
         raise TypeError("a sparse matrix must first go through BlockMatrix.from_scipy")
@@ -83,4 +76,6 @@ def vectors_as_rows(vectors: Any, columns: int, dtype: Any) -> NDArray[Any]:
     if x.ndim not in (1, 2) or x.shape[0] != columns:
         raise InputError(f"the array has the shape {x.shape}, "
                          f"but must have ({columns},) or ({columns}, vectors)")
-    return np.ascontiguousarray(x.T, element_type(x.dtype, dtype))
+    rows = np.ascontiguousarray(x.T, element_type(x.dtype, dtype))
+    require_same_on_all(rows, ranks, "the ranks have different vectors; give each the same")
+    return rows

@@ -67,6 +67,12 @@ def test_a_rank_may_give_its_own_block(dirac):
     np.testing.assert_array_equal(field.numpy(), values)
 
 
+@pytest.mark.skipif(latko.rank_count() == 1, reason="it takes two to differ")
+def test_whole_arrays_must_be_the_same_on_all_ranks(dirac):
+    with pytest.raises(latko.InputError, match="different arrays"):
+        latko.Field.from_array(gaussian(SHAPE, seed=latko.rank()), dirac)
+
+
 def test_a_wrong_array_is_told_the_right_one(gauge, dirac):
     with pytest.raises(latko.InputError, match=r"\(2, 4, 6, 8, 12, 4, 3\).*\(2, 12, 8, 6, 4, 4, 3"):
         latko.Field.from_array(gaussian((2, 4, 6, 8, 12, 4, 3)), dirac)

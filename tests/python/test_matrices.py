@@ -101,6 +101,17 @@ def test_each_rank_may_keep_to_its_own_blocks():
             BlockMatrix.from_scipy(own, BLOCKS)
 
 
+@pytest.mark.skipif(latko.rank_count() == 1, reason="it takes two to differ")
+def test_ranks_that_differ_only_in_a_phase_are_refused():
+    phase = np.exp(1j * latko.rank())
+    ring = np.roll(np.eye(8), 1, axis=0)
+    with pytest.raises(latko.InputError, match="different matrices"):
+        BlockMatrix.from_scipy(phase * ring + ring.T / phase, 2)
+    with pytest.raises(latko.InputError, match="different vectors"):
+        BlockMatrix.from_scipy(ring, 2) @ np.full(8, phase)
+    check(BlockMatrix.from_scipy(ring * (1 + 1e-15 * latko.rank()), 2), ring)
+
+
 def test_bad_input():
     a = BlockMatrix.from_scipy(sparse(), BLOCKS)
     assert repr(a) == "<latko.BlockMatrix of float64: 46 x 46 in 6 x 6 blocks>"

@@ -182,7 +182,8 @@ bool fill_from(const FieldSet& set, nb::handle array) {
   check_array_shape(set, shape, on_host);
   const nb::object block =
       on_host ? python_name("_arrays", "host_block")(
-                    array, shape == local_shape(set) ? nb::tuple() : own_block(set))
+                    array, shape == local_shape(set) ? nb::tuple() : own_block(set),
+                    python_ranks(set.field.geometry().communicator()))
               : capsule_for_own_stream(array);
   const auto values = nb::cast<nb::ndarray<nb::ro>>(block);
   const bool is_single = values.dtype() == nb::dtype<std::complex<float>>();

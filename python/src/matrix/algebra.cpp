@@ -7,6 +7,7 @@
 #include <latko/solvers/spectrum.hpp>
 
 #include "matrix.hpp"
+#include "ranks.hpp"
 
 namespace latko::python {
 namespace {
@@ -68,7 +69,8 @@ constexpr const char* kDtype = detail::kIsComplex<T>      ? "complex128"
 /// A x, for a vector or the columns of an array.
 NumpyArray times_vectors(const HeldMatrix& matrix, const Anything& vectors) {
   const nb::object rows = python_name("_sparse", "vectors_as_rows")(
-      vectors, layout_of(matrix).columns(), nb::cast(matrix, nb::rv_policy::copy).attr("dtype"));
+      vectors, layout_of(matrix).columns(), nb::cast(matrix, nb::rv_policy::copy).attr("dtype"),
+      python_ranks(layout_of(matrix).grid().communicator()));
   const ElementType element = element_named({rows.attr("dtype")});
   return with_element(element, [&](auto zero) {
     using T = decltype(zero);
