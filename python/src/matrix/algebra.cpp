@@ -21,8 +21,7 @@ HeldMatrix matrix_product(const HeldMatrix& a, const HeldMatrix& b, const Number
   return with_common_element(a, b, least, [&](const auto& left, const auto& right, auto zero) {
     using T = decltype(zero);
     BlockMatrix<T> result =
-        c ? typed<T>(as_element(*c, std::max({least, element_of(a), element_of(b)}))).clone()
-          : BlockMatrix<T>(product_layout(left.layout(), right.layout()));
+        c ? copy_as<T>(*c) : BlockMatrix<T>(product_layout(left.layout(), right.layout()));
     multiply(factor_as<T>(alpha), left, right, c ? factor_as<T>(beta) : T{}, result,
              {Transpose::no, Transpose::no, threshold, keep_pattern});
     return HeldMatrix(std::move(result));
@@ -41,7 +40,7 @@ HeldMatrix changed(const HeldMatrix& matrix, const Number& number, const Change&
   const ElementType element = std::max(element_of(matrix), element_of(number));
   return with_element(element, [&](auto zero) {
     using T = decltype(zero);
-    BlockMatrix<T> result = typed<T>(as_element(matrix, element)).clone();
+    BlockMatrix<T> result = copy_as<T>(matrix);
     change(result, factor_as<T>(number));
     return HeldMatrix(std::move(result));
   });
@@ -61,15 +60,10 @@ HeldMatrix with_op(const HeldMatrix& matrix, Transpose op) {
   return std::visit([&](const auto& a) { return HeldMatrix(transposed(a, op)); }, *matrix);
 }
 
-template <class T>
-constexpr const char* kDtype = detail::kIsComplex<T>      ? "complex128"
-                               : std::is_same_v<T, float> ? "float32"
-                                                          : "float64";
-
 /// A x, for a vector or the columns of an array.
 NumpyArray times_vectors(const HeldMatrix& matrix, const Anything& vectors) {
   const nb::object rows = python_name("_sparse", "vectors_as_rows")(
-      vectors, layout_of(matrix).columns(), nb::cast(matrix, nb::rv_policy::copy).attr("dtype"),
+      vectors, layout_of(matrix).columns(), kElementNames[element_of(matrix)],
       python_ranks(layout_of(matrix).grid().communicator()));
   const ElementType element = element_named({rows.attr("dtype")});
   return with_element(element, [&](auto zero) {
@@ -80,7 +74,7 @@ NumpyArray times_vectors(const HeldMatrix& matrix, const Anything& vectors) {
       return multiply_vectors(typed<T>(as_element(matrix, element)),
                               {x.data(), x.data() + x.size()}, count);
     });
-    const nb::object flat = numpy_copy(y, kDtype<T>);
+    const nb::object flat = numpy_copy(y, kElementNames[element]);
     return NumpyArray{
         x.ndim() == 1
             ? flat
@@ -185,8 +179,8 @@ void bind_matrix_sums(nb::class_<HeldMatrix>& type) {
           [](const HeldMatrix& self) {
             return with_element(element_of(self), [&](auto zero) {
               using T = decltype(zero);
-              return NumpyArray{
-                  numpy_copy(guarded([&] { return diagonal(typed<T>(self)); }), kDtype<T>)};
+              return NumpyArray{numpy_copy(guarded([&] { return diagonal(typed<T>(self)); }),
+                                           kElementNames[element_of(self)])};
             });
           },
           "The whole diagonal, on every rank.")

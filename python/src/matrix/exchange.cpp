@@ -81,7 +81,7 @@ Anything to_scipy(const HeldMatrix& matrix, bool local) {
   const Communicator& ranks = layout.grid().communicator();
   const std::int64_t entries = std::visit([](const auto& a) { return a.local_values(); }, *matrix);
   const nb::object arrays = python_name("_sparse", "empty_arrays")(
-      layout.rows(), entries, nb::cast(matrix, nb::rv_policy::copy).attr("dtype"));
+      layout.rows(), entries, kElementNames[element_of(matrix)]);
   const auto host = nb::cast<std::array<HostList, 3>>(arrays);
   guarded([&] {
     const DeviceRows device(ranks, host);

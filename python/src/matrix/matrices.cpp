@@ -3,11 +3,6 @@
 #include "matrix.hpp"
 
 namespace latko::python {
-namespace {
-
-constexpr std::array<const char*, 3> kElementNames{"float32", "float64", "complex128"};
-
-}  // namespace
 
 ElementType element_named(const Anything& dtype) {
   const auto name =
@@ -22,11 +17,8 @@ HeldMatrix as_element(const HeldMatrix& matrix, ElementType element) {
   if (element == element_of(matrix)) return matrix;
   require(element_of(matrix) != kComplex,
           "a real matrix cannot hold a complex one; take its `real` part");
-  return with_element(element, [&](auto zero) {
-    using T = decltype(zero);
-    return HeldMatrix(element_of(matrix) == kSingle ? converted<T>(typed<float>(matrix))
-                                                    : converted<T>(typed<double>(matrix)));
-  });
+  return with_element(element,
+                      [&](auto zero) { return HeldMatrix(copy_as<decltype(zero)>(matrix)); });
 }
 
 void bind_matrices(nb::module_& module) {

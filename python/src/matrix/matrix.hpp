@@ -12,6 +12,7 @@ using AnyMatrix = std::variant<BlockMatrix<float>, BlockMatrix<double>, ComplexB
 using HeldMatrix = Held<AnyMatrix>;
 
 enum ElementType { kSingle, kDouble, kComplex };
+inline constexpr std::array<const char*, 3> kElementNames{"float32", "float64", "complex128"};
 
 inline ElementType element_of(const HeldMatrix& matrix) {
   return static_cast<ElementType>(matrix->index());
@@ -39,6 +40,14 @@ HeldMatrix as_element(const HeldMatrix& matrix, ElementType element);
 template <class T>
 const BlockMatrix<T>& typed(const HeldMatrix& matrix) {
   return std::get<BlockMatrix<T>>(*matrix);
+}
+
+/// A copy with elements of that type, which must be complex if the matrix is.
+template <class T>
+BlockMatrix<T> copy_as(const HeldMatrix& matrix) {
+  if (const auto* same = std::get_if<BlockMatrix<T>>(&*matrix)) return same->clone();
+  return element_of(matrix) == kSingle ? converted<T>(typed<float>(matrix))
+                                       : converted<T>(typed<double>(matrix));
 }
 
 /// A complex factor must not be asked for as a real one.
