@@ -18,7 +18,7 @@ struct Objects {
   std::uint64_t made = 0;
 };
 
-// It outlives all static objects, some of which are handles.
+// It is never destroyed, as MPI may free a communicator, and so a handle, at any point of the exit.
 Objects& objects() {
   static auto* const all = new Objects;
   return *all;

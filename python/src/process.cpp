@@ -7,7 +7,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
-#include <map>
+#include <set>
 #include <string>
 
 #include <latko/core/detail/runtime/lone_process.hpp>
@@ -50,17 +50,15 @@ void end_process() {
   if (process.owns_mpi && !has_mpi_ended()) MPI_Finalize();
 }
 
-std::map<std::string, std::string> environment() {
-  std::map<std::string, std::string> values;
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    const std::string name(*variable, std::strcspn(*variable, "="));
-    if (const char* value = std::getenv(name.c_str())) values[name] = value;
-  }
-  return values;
+std::set<std::string> variable_names() {
+  std::set<std::string> names;
+  for (char** variable = environ; *variable != nullptr; ++variable)
+    names.emplace(*variable, std::strcspn(*variable, "="));
+  return names;
 }
 
 void start_mpi() {
-  const auto before = environment();
+  const auto before = variable_names();
   detail::prepare_lone_process();
   int provided = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided), "MPI_Init_thread");
@@ -69,7 +67,7 @@ void start_mpi() {
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
   if (ranks > 1) return;
   // A lone Open MPI leaves variables behind, with which a child's mpirun would fail.
-  for (const auto& [name, value] : environment()) {
+  for (const std::string& name : variable_names()) {
     if (before.count(name) == 0) unsetenv(name.c_str());
   }
 }

@@ -132,11 +132,11 @@ class EnsembleRun {
     } catch (const detail::Interrupted&) {
       finding.reset();
     }
-    if (world_.any(!finding) || !finding) {
+    if (world_.any(!finding)) {
       store_.save();
       throw detail::Interrupted();
     }
-    return *std::move(finding);
+    return std::move(finding).value();
   }
 
   void run_round(const std::vector<Task>& tasks, std::size_t first, const Stopwatch& watch) {

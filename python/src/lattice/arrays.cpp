@@ -2,8 +2,6 @@
 
 #include <nanobind/ndarray.h>
 
-#include <cmath>
-
 #include <latko/core/config.hpp>
 #include <latko/core/field_array.hpp>
 
@@ -38,18 +36,26 @@ void exchange(const FieldSet& set, Real* values, Location location) {
   }
 }
 
-ArrayShape local_shape(const FieldSet& set) {
-  return array_shape(set.field.shape(), set.is_links, set.field.geometry().local_size());
-}
-
-ArrayShape whole_shape(const FieldSet& set) {
-  return array_shape(set.field.shape(), set.is_links, set.field.geometry().size());
+/// On a block of that size.
+ArrayShape array_shape(const FieldSet& set, const Coordinate& size) {
+  const FieldShape& shape = set.field.shape();
+  std::vector<int> extents{size[3], size[2], size[1],
+                           shape.parity == Parity::all ? size[0] : size[0] / 2};
+  if (set.is_links) {
+    const int colors = detail::colors_of(set.field);
+    extents.insert(extents.end(), {kDimensions, colors, colors});
+  } else {
+    const int spins = shape.reals == staggered_shape().reals ? 1 : kSpins;
+    extents.insert(extents.begin(), shape.vectors);
+    if (shape.slices > 1) extents.push_back(shape.slices);
+    extents.insert(extents.end(), {spins, shape.reals / (2 * spins)});
+  }
+  return {extents.begin(), extents.end()};
 }
 
 /// The index of this rank's block in an array of the whole lattice.
 nb::tuple own_block(const FieldSet& set) {
-  const ArrayShape first =
-      array_shape(set.field.shape(), set.is_links, set.field.geometry().origin());
+  const ArrayShape first = array_shape(set, set.field.geometry().origin());
   const ArrayShape extent = local_shape(set);
   nb::list slices;
   const int time_axis = set.is_links ? 0 : 1;
@@ -82,18 +88,22 @@ void check_array_shape(const FieldSet& set, const ArrayShape& given, bool is_on_
   });
 }
 
+/// Some libraries give the kind as an enumeration.
+std::pair<int, int> device_of(nb::handle array) {
+  const nb::object device = array.attr("__dlpack_device__")();
+  return {nb::cast<int>(nb::int_(nb::object(device[0]))), nb::cast<int>(device[1])};
+}
+
 bool is_on_host(nb::handle array) {
   if (!nb::hasattr(array, "__dlpack_device__") || nb::hasattr(array, "__array_interface__"))
     return true;
-  const nb::int_ kind(nb::object(array.attr("__dlpack_device__")()[0]));
-  const int number = nb::cast<int>(kind);
-  return number == kHost || number == kPinnedHost || number == kPinnedAmdHost;
+  const int kind = device_of(array).first;
+  return kind == kHost || kind == kPinnedHost || kind == kPinnedAmdHost;
 }
 
 /// The producer makes latko's stream wait for its own.
 nb::object capsule_for_own_stream(nb::handle array) {
-  const nb::object theirs = array.attr("__dlpack_device__")();
-  const std::pair device(nb::cast<int>(nb::int_(nb::object(theirs[0]))), nb::cast<int>(theirs[1]));
+  const std::pair device = device_of(array);
   require(kOnGpu, "the array is on a GPU, but this latko is built for {}", kBackend);
   const std::pair own = dlpack_device();
   require(device == own,
@@ -116,19 +126,12 @@ bool is_contiguous(const nb::ndarray<nb::ro>& array) {
 
 }  // namespace
 
-ArrayShape array_shape(const FieldShape& shape, bool is_links, const Coordinate& size) {
-  std::vector<int> extents{size[3], size[2], size[1],
-                           shape.parity == Parity::all ? size[0] : size[0] / 2};
-  if (is_links) {
-    const auto colors = static_cast<int>(std::lround(std::sqrt(shape.reals / 2.0)));
-    extents.insert(extents.end(), {kDimensions, colors, colors});
-  } else {
-    const int spins = shape.reals == staggered_shape().reals ? 1 : kSpins;
-    extents.insert(extents.begin(), shape.vectors);
-    if (shape.slices > 1) extents.push_back(shape.slices);
-    extents.insert(extents.end(), {spins, shape.reals / (2 * spins)});
-  }
-  return {extents.begin(), extents.end()};
+ArrayShape local_shape(const FieldSet& set) {
+  return array_shape(set, set.field.geometry().local_size());
+}
+
+ArrayShape whole_shape(const FieldSet& set) {
+  return array_shape(set, set.field.geometry().size());
 }
 
 ArrayShape shape_of(nb::handle array) {

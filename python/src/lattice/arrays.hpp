@@ -9,8 +9,9 @@ namespace latko::python {
 using ArrayShape = std::vector<std::size_t>;
 
 /// [vector, t, z, y, x, slice if there are several, spin, colour], or for links
-/// [t, z, y, x, direction, row, column], on a block of that size.
-ArrayShape array_shape(const FieldShape& shape, bool is_links, const Coordinate& size);
+/// [t, z, y, x, direction, row, column], of the whole lattice and of this rank's block.
+ArrayShape whole_shape(const FieldSet& set);
+ArrayShape local_shape(const FieldSet& set);
 
 /// The shape of any array that `fill_from` takes.
 ArrayShape shape_of(nb::handle array);
@@ -32,17 +33,18 @@ bool fill_from(const FieldSet& set, nb::handle array);
 /// The methods by which a class gives arrays. `set_of` takes an object of it to a FieldSet.
 template <class Class, class SetOf>
 void bind_arrays(nb::class_<Class>& type, SetOf set_of) {
-  const auto shape_on = [set_of](const Class& self, bool local) {
-    const FieldSet set = set_of(self);
-    const Geometry& geometry = set.field.geometry();
-    return nb::typed<nb::tuple, int, nb::ellipsis>(nb::tuple(nb::cast(array_shape(
-        set.field.shape(), set.is_links, local ? geometry.local_size() : geometry.size()))));
-  };
+  using Extents = nb::typed<nb::tuple, int, nb::ellipsis>;
   type.def_prop_ro(
-          "shape", [shape_on](const Class& self) { return shape_on(self, false); },
+          "shape",
+          [set_of](const Class& self) {
+            return Extents(nb::tuple(nb::cast(whole_shape(set_of(self)))));
+          },
           "That of numpy().")
       .def_prop_ro(
-          "local_shape", [shape_on](const Class& self) { return shape_on(self, true); },
+          "local_shape",
+          [set_of](const Class& self) {
+            return Extents(nb::tuple(nb::cast(local_shape(set_of(self)))));
+          },
           "That of this rank's block.")
       .def_prop_ro(
           "geometry",
