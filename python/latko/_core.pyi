@@ -405,7 +405,9 @@ class Field:
     def __dlpack_device__(self) -> tuple[int, int]: ...
 
 def write_spinors(path: str | os.PathLike, field: Field, *, kind: str = 'propagator') -> None:
-    """Writes a set as HDF5. It replaces only a file of the same kind."""
+    """
+    Writes a set as HDF5. It replaces an older file, unless latko knows that to be of another kind.
+    """
 
 def read_spinors(path: str | os.PathLike, geometry: Geometry) -> Field:
     """Reads and checks all vectors of an HDF5 file."""
@@ -1093,7 +1095,7 @@ def read_matrix(path: str | os.PathLike, blocks: int | Sequence[int] | None = No
 
 def write_matrix(path: str | os.PathLike, matrix: BlockMatrix) -> None:
     """
-    Writes HDF5 if the name ends in .h5 or .hdf5, and else Matrix Market. It replaces no file of another kind.
+    Writes HDF5 if the name ends in .h5 or .hdf5, and else Matrix Market. It replaces an older file, unless latko knows that to be of another kind.
     """
 
 def multiply(a: BlockMatrix, b: BlockMatrix, *, alpha: complex = 1.0, beta: complex = 1.0, c: BlockMatrix | None = None, filter: float = 0.0, keep_pattern: bool = False) -> BlockMatrix:

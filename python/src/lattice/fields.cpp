@@ -112,7 +112,8 @@ void bind_fields(nb::module_& module) {
 
   module.def("write_spinors", spinors_to_file, "path"_a, "field"_a, nb::kw_only(),
              "kind"_a = "propagator", Guarded(),
-             "Writes a set as HDF5. It replaces only a file of the same kind.");
+             "Writes a set as HDF5. It replaces an older file, unless latko knows that to be of "
+             "another kind.");
   module.def("read_spinors", spinors_from_file, "path"_a, "geometry"_a, Guarded(),
              "Reads and checks all vectors of an HDF5 file.");
 }

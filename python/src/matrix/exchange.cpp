@@ -135,8 +135,8 @@ void bind_matrix_exchange(nb::module_& module, nb::class_<HeldMatrix>& type) {
         std::visit([&](const auto& a) { write_matrix_file(path, a); }, *matrix);
       },
       "path"_a, "matrix"_a, Guarded(),
-      "Writes HDF5 if the name ends in .h5 or .hdf5, and else Matrix Market. It replaces no file "
-      "of another kind.");
+      "Writes HDF5 if the name ends in .h5 or .hdf5, and else Matrix Market. It replaces an older "
+      "file, unless latko knows that to be of another kind.");
 }
 
 }  // namespace latko::python
