@@ -12,7 +12,7 @@ namespace latko::detail {
 namespace {
 
 // Each row is cut into a few branches. The tile that is last to finish its branch adds them up.
-constexpr int kLeastPerBranch = 256;
+constexpr int kLeastPerBranch = 1024;
 constexpr int kMostBranches = 64;
 
 // A NaN that no arithmetic makes.
@@ -49,7 +49,7 @@ struct AddRows {
     const int end = begin + branch_length < row_length ? begin + branch_length : row_length;
     const double* entries = table + static_cast<std::size_t>(row) * row_length;
     double sum = 0;
-    LATKO_UNROLL_BY(8)
+    LATKO_UNROLL_BY(32)
     for (int i = begin + thread; i < end; i += kTileCells) sum += entries[i];
     sum = team_sum(sum, thread);
     if (branches > 1) {
