@@ -19,6 +19,20 @@ struct CgResidual {
   }
 };
 
+/// The same for q = (A + σ) p. The further sums give |p|² of the next direction, so that the shift
+/// needs no pass of its own.
+struct ShiftedCgResidual {
+  static constexpr int kFlopsPerReal = 12;
+  template <class V>
+  LATKO_INLINE static void apply(RealSum<V> rr, RealSum<V> change, RealSum<V> rp, RealSum<V> pp,
+                                 InOut<V> r, RealFactor<V> alpha, In<V> a_p, RealFactor<V> shift,
+                                 In<V> p) {
+    CgResidual::apply<V>(rr, change, r, alpha, a_p + shift * p);
+    rp += real_dot(r, p);
+    pp += real_dot(p, p);
+  }
+};
+
 /// x += α w, and then p = r + β p. w may be p.
 struct CgAdvance {
   static constexpr int kFlopsPerReal = 4;
@@ -61,6 +75,8 @@ class ConjugateGradient : public KrylovMethod<T> {
     overlaps_.reserve(set.count);
     old_rr_.reserve(set.count);
     factors_.resize(set.count);
+    rp_.reserve(set.count);
+    pp_ = set.rr;
     if constexpr (kIsGuarded) {
       guard_.start(set, observer_ == nullptr || observer_->allows_projection());
       if (guard_.is_on()) middle_.like(p_);
@@ -70,6 +86,7 @@ class ConjugateGradient : public KrylovMethod<T> {
   void resume(ActiveSet<T>& set, std::vector<Progress>& before) override {
     if constexpr (kIsGuarded) guard_.start(set, false);
     carry_over(p_, set, before);
+    pp_.resize(set.count);
     on_update(set, 0, set.count);
   }
 
@@ -77,33 +94,32 @@ class ConjugateGradient : public KrylovMethod<T> {
     const Field<T> p = p_.subset(0, set.count);
     const Field<T> q = product_.like(p);
     const Field<T> w = is_positive_ ? p : middle_.like(p);
-    if (!set.shifts.empty()) {
-      set.m.apply(q, p, Dagger::no);
-      run_vector_operation<AddShift>("add shift", alpha_, q, set.shifts, p);
-    } else if (is_positive_) {
+    const bool is_shifted = !set.shifts.empty();
+    if (is_positive_) {
       set.m.apply_with_dot(alpha_, q, p);
     } else {
       set.m.apply_twice(alpha_, q, w, p, Dagger::yes);
     }
     for (int v = 0; v < set.count; ++v) {
+      if (is_shifted) alpha_[v] += set.shifts[v] * pp_[v];
       const bool is_sound = alpha_[v] > 0 && std::isfinite(alpha_[v]);
       if (!is_sound) set.break_down(v, "the operator is singular, not positive, or not finite");
       alpha_[v] = is_sound ? set.rr[v] / alpha_[v] : 0;
       beta_[v] = 1 / set.rr[v];
     }
     old_rr_ = set.rr;
-    run_vector_operation<CgResidual>("cg residual", set.rr, change_, set.r(), alpha_, q);
-    // Polak and Ribière's β equals the usual one in exact arithmetic, and copes better without it.
-    for (int v = 0; v < set.count; ++v) beta_[v] *= change_[v] > 0 ? change_[v] : set.rr[v];
-    if (observer_ != nullptr) observer_->advance(set, alpha_, beta_);
-    if (!guard_.is_collecting())
-      run_vector_operation<CgAdvance>("cg advance", set.x(), alpha_, w, p, beta_, set.r());
-    if constexpr (kIsGuarded) {
-      if (guard_.is_collecting())
-        run_vector_operation<CgAdvanceAndCollect>("cg advance", set.x(), alpha_, w, p, beta_,
-                                                  set.r(), guard_.stretch(set.count));
-      guard_.advance(set, alpha_, old_rr_);
+    if (is_shifted) {
+      run_vector_operation<ShiftedCgResidual>("cg residual", set.rr, change_, rp_, pp_, set.r(),
+                                              alpha_, q, set.shifts, p);
+    } else {
+      run_vector_operation<CgResidual>("cg residual", set.rr, change_, set.r(), alpha_, q);
     }
+    // Polak and Ribière's β equals the usual one in exact arithmetic, and copes better without it.
+    for (int v = 0; v < set.count; ++v) {
+      beta_[v] *= change_[v] > 0 ? change_[v] : set.rr[v];
+      if (is_shifted) pp_[v] = set.rr[v] + beta_[v] * (2 * rp_[v] + beta_[v] * pp_[v]);
+    }
+    if (observer_ == nullptr || !observer_->advance(set, p, alpha_, beta_)) advance(set, w, p);
   }
 
   /// Restores r† p = |r|², on which the step length rests.
@@ -117,15 +133,30 @@ class ConjugateGradient : public KrylovMethod<T> {
     for (int v = 0; v < count; ++v)
       overlaps_[v] = set.rr[first + v] > 0 ? 1.0 - overlaps_[v] / set.rr[first + v] : 0;
     axpy(p, overlaps_, r);
+    if (set.shifts.empty()) return;
+    norm2(rp_, p);
+    std::copy(rp_.begin(), rp_.end(), pp_.begin() + first);
   }
 
   void move(int to, int from) override {
     swap_contents(p_.vector(to), p_.vector(from));
+    pp_[to] = pp_[from];
     if constexpr (kIsGuarded) guard_.move(to, from);
   }
 
  private:
   static constexpr bool kIsGuarded = !std::is_same_v<T, double>;
+
+  void advance(const ActiveSet<T>& set, const Field<T>& w, const Field<T>& p) {
+    if constexpr (kIsGuarded) {
+      if (guard_.is_collecting()) {
+        run_vector_operation<CgAdvanceAndCollect>("cg advance", set.x(), alpha_, w, p, beta_,
+                                                  set.r(), guard_.stretch(set.count));
+        return guard_.advance(set, alpha_, old_rr_);
+      }
+    }
+    run_vector_operation<CgAdvance>("cg advance", set.x(), alpha_, w, p, beta_, set.r());
+  }
 
   /// Takes the step that the guard gives, with a length of 1.
   void remove_low_modes(ActiveSet<T>& set, int first, int count) {
@@ -137,7 +168,7 @@ class ConjugateGradient : public KrylovMethod<T> {
     set.m.apply(q, w, Dagger::no);
     if (!set.shifts.empty()) {
       std::copy_n(set.shifts.begin() + first, count, factors_.begin());
-      run_vector_operation<AddShift>("add shift", change_, q, factors_, w);
+      run_vector_operation<AddShift>("add shift", q, factors_, w);
     }
     run_vector_operation<CgResidual>("cg residual", old_rr_, change_, r, 1.0, q);
     // With β = 0 it leaves a copy of r in q, which is not used.
@@ -160,6 +191,8 @@ class ConjugateGradient : public KrylovMethod<T> {
   Scalars beta_;
   Scalars change_;
   Scalars old_rr_;
+  Scalars rp_;
+  Scalars pp_;  // |p|², which only shifts keep up to date
   Scalars factors_;
   LowModeGuard<T> guard_;
   ComplexScalars overlaps_;

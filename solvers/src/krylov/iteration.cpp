@@ -154,7 +154,7 @@ class Iteration : public KrylovSolver<X> {
     exact_.apply(product, x, Dagger::no);
     if (set_.shifts.empty()) return product;
     std::copy_n(set_.shifts.begin() + place, count, factors_.begin());
-    run_vector_operation<AddShift>("add shift", true_rr_, product, factors_, x);
+    run_vector_operation<AddShift>("add shift", product, factors_, x);
     return product;
   }
 

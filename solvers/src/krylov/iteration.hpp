@@ -16,12 +16,12 @@ struct Scale {
   }
 };
 
+/// q += σ p
 struct AddShift {
-  static constexpr int kFlopsPerReal = 4;
+  static constexpr int kFlopsPerReal = 2;
   template <class V>
-  LATKO_INLINE static void apply(RealSum<V> pq, InOut<V> q, RealFactor<V> shift, In<V> p) {
+  LATKO_INLINE static void apply(InOut<V> q, RealFactor<V> shift, In<V> p) {
     q += shift * p;
-    pq += real_dot(q, p);
   }
 };
 
@@ -119,8 +119,10 @@ class CgObserver {
   virtual void start(const ActiveSet<T>& set) = 0;
   /// Whether r may be changed by other steps than those of CG, once `start` has been called.
   virtual bool allows_projection() const = 0;
-  /// After r −= α A p, where β is that of the next direction p = r + β p.
-  virtual void advance(const ActiveSet<T>& set, const Scalars& alpha, const Scalars& beta) = 0;
+  /// After r −= α A p. It may also make CG's own step, x += α p and then p = r + β p, and says
+  /// whether it has.
+  virtual bool advance(const ActiveSet<T>& set, const Field<T>& p, const Scalars& alpha,
+                       const Scalars& beta) = 0;
 };
 
 template <class T>

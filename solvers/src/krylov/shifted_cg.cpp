@@ -16,6 +16,14 @@ namespace {
 template <class T>
 constexpr double kLargestFall = std::is_same_v<T, float> ? 1e-7 : 0;
 
+struct ShiftedDefect {
+  static constexpr int kFlopsPerReal = 3;
+  template <class V>
+  LATKO_INLINE static void apply(InOut<V> product, In<V> b, RealFactor<V> shift, In<V> x) {
+    product = b - (product + shift * x);
+  }
+};
+
 /// x += α p, and then p = ζ r + β p, for single vectors.
 template <class T>
 struct ShiftedStep {
@@ -113,12 +121,17 @@ class MultiShiftCg : public ShiftedCg, public CgObserver<T> {
   /// The further shifts rely on residuals that are multiples of r.
   bool allows_projection() const override { return seeds_[0].shifts.empty(); }
 
-  void advance(const ActiveSet<T>& set, const Scalars& alpha, const Scalars& beta) override {
+  bool advance(const ActiveSet<T>& set, const Field<T>& p, const Scalars& alpha,
+               const Scalars& beta) override {
+    const bool has_shifts = !allows_projection();
     steps_.clear();
     for (int place = 0; place < set.count; ++place) {
       const int source = set.progress[place].source;
       Seed& seed = seeds_[source];
       const FieldAccess<T> r = set.residuals.vector(place).access();
+      if (has_shifts)
+        steps_.push_back({set.solutions.vector(place).access(), p.vector(place).access(), r,
+                          static_cast<T>(alpha[place]), static_cast<T>(beta[place]), 1});
       for (Shift& shift : seed.shifts) {
         if (shift.has_converged) continue;
         const double rho =
@@ -133,9 +146,9 @@ class MultiShiftCg : public ShiftedCg, public CgObserver<T> {
       if (source == 0) lanczos_.add_step(alpha[place], beta[place]);
       seed.beta_over_alpha = beta[place] / alpha[place];
     }
-    if (steps_.empty()) return;
     const Field<T> model = set.residuals.vector(0);
     (model.shape().reals % 8 == 0 ? make_steps<T, 8> : make_steps<T, 6>)(steps_, model);
+    return has_shifts;
   }
 
  private:
@@ -190,6 +203,11 @@ class MultiShiftCg : public ShiftedCg, public CgObserver<T> {
 };
 
 }  // namespace
+
+void complete_defect(const Field<double>& product, const Field<double>& b, double shift,
+                     const Field<double>& x) {
+  run_vector_operation<ShiftedDefect>("shifted defect", product, b, shift, x);
+}
 
 std::unique_ptr<ShiftedCg> make_shifted_cg(MixedOperator& a, bool lower) {
   LinearOperator<float>* single = lower ? a.in_single() : nullptr;

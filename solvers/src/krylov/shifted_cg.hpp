@@ -26,4 +26,8 @@ class ShiftedCg {
 /// In single precision if `lower` says so and the operator has it, else in double.
 std::unique_ptr<ShiftedCg> make_shifted_cg(MixedOperator& a, bool lower);
 
+/// Turns the product A x into b − (A + shift) x.
+void complete_defect(const Field<double>& product, const Field<double>& b, double shift,
+                     const Field<double>& x);
+
 }  // namespace latko::detail
