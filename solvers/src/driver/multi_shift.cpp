@@ -16,7 +16,7 @@ using detail::ShiftedSystem;
 
 // Below this tolerance, single precision must restart each shift to refine it.
 constexpr double kTightestForSingle = 1e-6;
-// Systems refined at once. More would take memory, and share few more link loads.
+// Systems checked and refined at once. More would take memory, and share few more link loads.
 constexpr std::size_t kMostRefined = 6;
 // A system whose residual is beyond this has diverged in a low precision, and starts from zero.
 constexpr double kDiverged = 1e6;
@@ -71,13 +71,13 @@ class MultiShiftSolver::State {
     iterate_together(systems, b);
 
     // Neighbouring shifts are refined together, as they take about as long as each other.
+    // Double precision seldom needs that, and so takes no memory for it.
+    const std::size_t batch = options.sloppy == Precision::float64 ? 1 : kMostRefined;
     std::vector<Pair> pairs;
     for (ShiftedSystem& system : systems) {
       for (int v = 0; v < b.vectors(); ++v) {
-        if (system.result.true_residuals[v] > options.tolerance &&
-            system.result.iterations[v] < options.max_iterations)
-          pairs.push_back({system, v});
-        if (pairs.size() == kMostRefined) refine(std::exchange(pairs, {}), b);
+        pairs.push_back({system, v});
+        if (pairs.size() == batch) refine(std::exchange(pairs, {}), b);
       }
     }
     if (!pairs.empty()) refine(pairs, b);
@@ -103,6 +103,9 @@ class MultiShiftSolver::State {
   struct Pair {
     ShiftedSystem& system;
     int source;
+
+    Field<double> x() const { return system.x.vector(source); }
+    double& residual() const { return system.result.true_residuals[source]; }
   };
 
   void iterate_together(std::vector<ShiftedSystem>& systems, const Field<double>& b) {
@@ -116,58 +119,73 @@ class MultiShiftSolver::State {
       for (int v = 0; v < b.vectors(); ++v)
         detail::scale_vector(system.x.vector(v), defects.unit(v));
       system.result.true_residuals.resize(b.vectors());
-      compute_defect(defect, system, b, 0);
     }
   }
 
-  /// defect = b − (A + shift) x, for the sources from `first` on. Records their true residuals.
-  void compute_defect(const Field<double>& defect, ShiftedSystem& system, const Field<double>& b,
-                      int first) {
-    const Field<double> x = system.x.subset(first, defect.vectors());
-    a_.apply(defect, x, Dagger::no);
-    axpby(defect, -system.shift, x, -1);
-    axpby(defect, 1, b.subset(first, x.vectors()), 1);
-    const Scalars norms = detail::norms_of(defect);
-    for (int v = 0; v < x.vectors(); ++v) {
-      double& residual = system.result.true_residuals[first + v];
-      residual = source_norms_[first + v] > 0 ? norms[v] / source_norms_[first + v] : 0;
-      if (residual < kDiverged) continue;
-      set_zero(x.vector(v));
-      copy(defect.vector(v), b.vector(first + v));
-      residual = 1;
-    }
-  }
-
-  void refine(const std::vector<Pair>& pairs, const Field<double>& b) {
+  /// The defects b − (A + shift) x, as a set, which shares the link loads. Records their true
+  /// residuals.
+  Field<double> compute_defects(const std::vector<Pair>& pairs, const Field<double>& b) {
     FieldShape shape = b.shape();
     shape.vectors = static_cast<int>(pairs.size());
-    const Field<double> defect = defect_.get(b.geometry(), shape);
-    const Field<double> correction = correction_.like(defect);
+    Field<double> defect = defect_.get(b.geometry(), shape);
+    const Field<double> x = shape.vectors == 1 ? pairs[0].x() : correction_.like(defect);
+    for (int k = 0; k < shape.vectors && shape.vectors > 1; ++k) copy(x.vector(k), pairs[k].x());
+    a_.apply(defect, x, Dagger::no);
+    for (int k = 0; k < shape.vectors; ++k) {
+      detail::complete_defect(defect.vector(k), b.vector(pairs[k].source), pairs[k].system.shift,
+                              x.vector(k));
+    }
+    const Scalars norms = detail::norms_of(defect);
+    for (int k = 0; k < shape.vectors; ++k) {
+      const double source_norm = source_norms_[pairs[k].source];
+      pairs[k].residual() = source_norm > 0 ? norms[k] / source_norm : 0;
+      if (pairs[k].residual() < kDiverged) continue;
+      set_zero(pairs[k].x());
+      copy(defect.vector(k), b.vector(pairs[k].source));
+      pairs[k].residual() = 1;
+    }
+    return defect;
+  }
+
+  /// Refines those that miss the tolerance.
+  void refine(const std::vector<Pair>& candidates, const Field<double>& b) {
+    const Field<double> all = compute_defects(candidates, b);
+    std::vector<Pair> pairs;
     Scalars norms;
     Scalars shifts;
     std::vector<int> iterations;
-    for (const auto& [system, v] : pairs) {
+    for (int k = 0; k < all.vectors(); ++k) {
+      const auto& [system, v] = candidates[k];
+      if (candidates[k].residual() <= options.tolerance ||
+          system.result.iterations[v] >= options.max_iterations)
+        continue;
+      const auto place = static_cast<int>(pairs.size());
+      if (place != k) copy(all.vector(place), all.vector(k));
+      pairs.push_back(candidates[k]);
       norms.push_back(source_norms_[v]);
       shifts.push_back(system.shift);
       iterations.push_back(system.result.iterations[v]);
     }
+    if (pairs.empty()) return;
+    const auto count = static_cast<int>(pairs.size());
+    Field<double> defect = all.subset(0, count);
     detail::Defects defects(options, norms);
     defects.add_iterations(iterations);
-    const auto measure = [&](int k) {
-      compute_defect(defect.vector(k), pairs[k].system, b, pairs[k].source);
-      defects.measure(k, pairs[k].system.result.true_residuals[pairs[k].source] * norms[k]);
+    const auto judge = [&] {
+      for (int k = 0; k < count; ++k) defects.measure(k, pairs[k].residual() * norms[k]);
     };
-    for (int k = 0; k < shape.vectors; ++k) measure(k);
+    judge();
     refinement_.converge(defects, [&] {
       KrylovControl control = defects.prepare(defect);
       control.shifts = shifts;
+      const Field<double> correction = correction_.like(defect);
       KrylovResult result = refinement_.krylov().solve(correction, defect, control);
-      for (int k = 0; k < shape.vectors; ++k) {
-        const auto& [system, v] = pairs[k];
-        axpby(system.x.vector(v), defects.unit(k), correction.vector(k), 1);
-        system.result.refinements[v] += result.iterations[k];
-        measure(k);
+      for (int k = 0; k < count; ++k) {
+        axpby(pairs[k].x(), defects.unit(k), correction.vector(k), 1);
+        pairs[k].system.result.refinements[pairs[k].source] += result.iterations[k];
       }
+      defect = compute_defects(pairs, b);
+      judge();
       return result;
     });
   }
