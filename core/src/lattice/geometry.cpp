@@ -88,6 +88,26 @@ Geometry Geometry::flat(int length, int sites) const {
   return Geometry(std::make_shared<const State>(std::move(state)));
 }
 
+std::optional<std::string> Geometry::note_on_lanes() const {
+  constexpr std::int64_t kLeastSites = 1024;
+  if (layout().lanes == kMaxLanes || local_volume() < kLeastSites) return std::nullopt;
+  Coordinate extent = local_size();
+  Coordinate better = size();
+  while (detail::make_site_layout(extent, state_->has_halo).lanes < kMaxLanes) {
+    // The longest extent that is no multiple of 4 grows least by becoming one.
+    int mu = -1;
+    for (int nu = 0; nu < kDimensions; ++nu) {
+      if (extent[nu] % 4 != 0 && (mu < 0 || extent[nu] >= extent[mu])) mu = nu;
+    }
+    extent[mu] += 2;
+    better[mu] = extent[mu] * ranks()[mu];
+  }
+  return detail::formatted(
+      "a rank's block of {} fills only {} of the {} SIMD lanes, so a site takes up to {} times as "
+      "long as it could; a lattice of {} would fill them all",
+      local_size(), layout().lanes, kMaxLanes, kMaxLanes / layout().lanes, better);
+}
+
 bool Geometry::operator==(const Geometry& other) const {
   return state_ == other.state_ ||
          (communicator().handle() == other.communicator().handle() && size() == other.size() &&

@@ -110,6 +110,7 @@ class Run {
 
   void make_chain(const GaugeField& gauge, std::uint64_t key,
                   std::vector<Trajectory> history = {}) {
+    if (const auto text = gauge.geometry().note_on_lanes()) note(*text);
     if (settings_.heat_bath) {
       chain_ = std::make_unique<HeatBathChain>(gauge, settings_.gauge.beta, *settings_.heat_bath,
                                                key, std::move(history), settings_.gauge.c_g);

@@ -85,5 +85,14 @@ TEST(Lanes, AreFilledWhereTheExtentsAllow) {
   EXPECT_EQ(Geometry(alone(), {6, 6, 6, 6}).layout().lanes, 1);
 }
 
+TEST(Lanes, ThatStayEmptyGetANoteWithBetterExtents) {
+  EXPECT_FALSE(Geometry(alone(), {6, 6, 6, 32}).note_on_lanes());
+  EXPECT_FALSE(Geometry(alone(), {2, 2, 2, 2}).note_on_lanes());
+  const std::optional<std::string> note = Geometry(alone(), {6, 6, 6, 12}).note_on_lanes();
+  ASSERT_EQ(note.has_value(), kMaxLanes > 2);
+  const char* better = kMaxLanes == 16 ? "of 6,8,8,12 would" : "of 6,6,8,12 would";
+  EXPECT_EQ(note.value_or("").find(better) != std::string::npos, kMaxLanes > 2);
+}
+
 }  // namespace
 }  // namespace latko::test

@@ -136,6 +136,7 @@ Report run(const SolveArguments& options, const Communicator& world) {
   const double setup_seconds = loading_seconds - correlators->smearing().seconds;
 
   std::vector<std::string> notes;
+  if (const auto note = geometry.note_on_lanes()) notes.push_back(*note);
   settings.deflation =
       options.deflation.provide(*dirac, {{"gauge", origin.text}, {"action", action_text}}, notes);
   const Phase eigenvectors =

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 
 #include <latko/core/communicator.hpp>
 #include <latko/core/device/halo_path.hpp>
@@ -51,6 +52,10 @@ class Geometry {
   /// its checkerboards has at least `sites` sites, in whole tiles. It lets vector operations and
   /// Krylov solvers work on plain arrays.
   Geometry flat(int length, int sites) const;
+
+  /// A note that names better extents, if these leave half or more of a CPU's SIMD lanes empty on a
+  /// block that is large enough to care.
+  std::optional<std::string> note_on_lanes() const;
 
   bool operator==(const Geometry& other) const;
 
