@@ -7,6 +7,7 @@
 
 #include "exponential.hpp"
 #include "force_sink.hpp"
+#include "upper_rows.hpp"
 
 namespace latko::detail {
 namespace {
@@ -49,18 +50,6 @@ struct PackedExponent {
     return x;
   }
 };
-
-/// The rows of a link that a stage reads. Beyond three colours, the last costs too much to compute.
-template <int N>
-constexpr int kRowsRead = N <= 3 ? N - 1 : N;
-
-/// An SU(N) matrix, with its last row taken from the others. If it is a product, the compiler drops
-/// the work on that row.
-template <int N>
-LATKO_INLINE ColorMatrix<V, N> from_upper_rows(ColorMatrix<V, N> u) {
-  if constexpr (kRowsRead<N> < N) u[N - 1] = last_row(u);
-  return u;
-}
 
 /// A stage's exponent is X = of_last × the last stage's + of_z × the step × Z.
 struct StageWeights {
@@ -149,16 +138,7 @@ struct FlowStage {
 
   template <class Where>
   LATKO_INLINE Link link(const Where& x, int mu) const {
-    Link u{};
-    LATKO_UNROLL
-    for (int i = 0; i < kRowsRead<N>; ++i) u[i] = row(x, N * mu + i);
-    return from_upper_rows(u);
-  }
-  LATKO_INLINE ColorVector<V, N> row(const Site& x, int index) const {
-    return rows.load<ColorVector<V, N>>(x, index);
-  }
-  LATKO_INLINE ColorVector<V, N> row(const Displaced<V>& x, int index) const {
-    return x.load<ColorVector<V, N>>(rows, index);
+    return load_upper_rows<N>(rows, x, mu);
   }
 };
 

@@ -7,11 +7,12 @@
 #include "force_sink.hpp"
 #include "path_walker.hpp"
 #include "smearing/smearing_passes.hpp"
+#include "upper_rows.hpp"
 
 namespace latko {
 namespace {
 
-using detail::kDirections;
+using detail::along;
 using detail::LinkRef;
 using detail::plane_member;
 using detail::StaplePass;
@@ -84,26 +85,62 @@ double mean_of_loops(const GaugeField& gauge, const LoopList& loops, double end_
   return sum / (loops.total(gauge, end_weight) * N);
 }
 
-/// The 24 paths ρ, ν, μ, −ρ, −ν that close a twisted loop with the link along μ.
+/// The 24 paths ρ, ν, μ, −ρ, −ν that close a twisted loop with the link along μ. Those with the
+/// same ρ are summed before their first link is multiplied in.
 template <int N>
 struct TwistedStaples {
+  using Link = ColorMatrix<V, N>;
+
   detail::SiteLayout layout;
-  detail::FieldAccess<double> links;
+  detail::FieldAccess<double> rows;  // of the links, each as a member
   detail::ForceSink sink;
+
+  /// The links around a site.
+  struct Around {
+    const TwistedStaples& of;
+    detail::CellPosition position;
+    int lane;
+
+    /// The link of a step along `axis` from `offset`.
+    template <int Sign>
+    LATKO_INLINE Link step(const Coordinate& offset, int axis) const {
+      const detail::Displaced<V> site(of.layout, position, lane,
+                                      offset + along(axis, Sign < 0 ? -1 : 0));
+      const Link u = detail::load_upper_rows<N>(of.rows, site, axis);
+      return Sign < 0 ? adjoint(u) : u;
+    }
+
+    template <int RhoSign, int NuSign>
+    LATKO_INLINE Link after_rho(int mu, int rho, int nu) const {
+      const Coordinate r = along(rho, RhoSign);
+      const Coordinate n = along(nu, NuSign);
+      const Coordinate m = along(mu, 1);
+      return detail::from_upper_rows(step<NuSign>(r, nu) * step<1>(r + n, mu) *
+                                     step<-RhoSign>(r + n + m, rho) * step<-NuSign>(n + m, nu));
+    }
+
+    template <int RhoSign>
+    LATKO_INLINE void add_paths(Link& sum, int mu, int rho) const {
+      Link rest{};
+      LATKO_UNROLL_BY(1)
+      for (int turn = 1; turn < kDimensions; ++turn) {
+        const int nu = mu ^ turn;
+        if (nu == rho) continue;
+        rest += after_rho<RhoSign, 1>(mu, rho, nu);
+        rest += after_rho<RhoSign, -1>(mu, rho, nu);
+      }
+      add_product(sum, step<RhoSign>({}, rho), rest);
+    }
+  };
 
   LATKO_INLINE void operator()(const Work& work) const {
     const int mu = work.member;
-    detail::PathWalker<detail::PeriodicLinks<N>> walker{{layout, links, work.site}};
-    ColorMatrix<V, N> sum{};
+    const Around around{*this, layout.position(work.site.cell), work.site.lane};
+    Link sum{};
     LATKO_UNROLL_BY(1)
-    for (int pair = 0; pair < kDirections * kDirections; ++pair) {
-      const int rho = pair / kDirections;
-      const int nu = pair % kDirections;
-      if (rho / 2 == mu || nu / 2 == mu || nu / 2 == rho / 2) continue;
-      walker.go_home();
-      const auto start = walker.walk(
-          4, [&](int i) { return i < 2 ? (i == 0 ? rho : nu) : (i == 2 ? 2 * mu : rho ^ 1); });
-      add_product(sum, start, walker.step(nu ^ 1));
+    for (int turn = 1; turn < kDimensions; ++turn) {
+      around.template add_paths<1>(sum, mu, mu ^ turn);
+      around.template add_paths<-1>(sum, mu, mu ^ turn);
     }
     sink.put(work, sum);
   }
@@ -173,11 +210,12 @@ void GaugeLoops::add_derivative(const ForceTarget& target, const GaugeField& gau
     const detail::SiteRange range = detail::stencil_range(u, u.local_bytes());
     detail::with_colors(gauge.colors(), [&](auto n) {
       detail::for_each_site<V>(
-          {"twisted force", range.sites() * kDimensions * 24 * 4 * detail::product_flops(n),
+          {"twisted force", range.sites() * kDimensions * (24 * 3 + 6) * detail::product_flops(n),
            u.local_bytes() + detail::bytes_of(sum, true)},
           range,
-          TwistedStaples<n>{
-              u.geometry().layout(), u.access(), {sum.times(weights.twisted), u.geometry(), n}});
+          TwistedStaples<n>{u.geometry().layout(),
+                            u.access().in_chunks(2 * n),
+                            {sum.times(weights.twisted), u.geometry(), n}});
     });
   });
 }
