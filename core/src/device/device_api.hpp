@@ -36,6 +36,20 @@ GpuSoftware software();
 bool can_reach(const void* address);
 /// For the groups of a kernel that are resident together. The rest is left to the L1 cache.
 void set_shared_carveout(const void* kernel, int bytes);
+/// Whether the kernel was compiled to wait for earlier ones by itself.
+bool can_start_early(const void* kernel);
+
+struct KernelStart {
+  const void* kernel;
+  void** arguments;
+  int groups;
+  int threads;
+  int shared_bytes;
+  bool is_early;
+};
+
+/// On the kernel stream. A failure shows in the next `wait`.
+void start_kernel(const KernelStart& start);
 
 /// Null where Kokkos's own memory of this kind will do. Throws std::bad_alloc.
 std::shared_ptr<void> allocate_without_kokkos(Memory memory, std::size_t bytes);

@@ -1,5 +1,7 @@
 #include <latko/core/detail/device/gpu_launch.hpp>
 
+#include <cstdint>
+
 #include <latko/core/detail/device/kokkos_compat.hpp>
 #include <latko/core/detail/runtime/observer.hpp>
 
@@ -7,21 +9,26 @@
 
 namespace latko::detail {
 
-ToolNotice::ToolNotice(const char* label) : has_tool_(Kokkos::Profiling::profileLibraryLoaded()) {
-  if (has_tool_ && Observer::current() != nullptr) has_tool_ = !Observer::current()->is_only_tool();
-  if (!has_tool_) return;
-  Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(kernel_space()),
-                                  &id_);
-}
+GpuKernel::GpuKernel(const void* function, int resident_threads)
+    : function_(function),
+      resident_threads_(resident_threads),
+      starts_early_(device::can_start_early(function)) {}
 
-ToolNotice::~ToolNotice() {
-  if (has_tool_) Kokkos::Tools::endParallelFor(id_);
-}
+void GpuKernel::start(const char* label, int items, const GpuGroup& group, void** arguments) {
+  const int shared_bytes = group.shared_bytes * (resident_threads_ / group.threads);
+  if (shared_bytes != carveout_) device::set_shared_carveout(function_, shared_bytes);
+  carveout_ = shared_bytes;
 
-void set_shared_carveout(const void* kernel, int shared_bytes) {
-  device::set_shared_carveout(kernel, shared_bytes);
+  // A Kokkos tool is told of the launch, as parallel_for would tell it.
+  namespace tools = Kokkos::Tools;
+  const Observer* observer = Observer::current();
+  const bool has_tool = Kokkos::Profiling::profileLibraryLoaded() &&
+                        (observer == nullptr || !observer->is_only_tool());
+  std::uint64_t id = 0;
+  if (has_tool) tools::beginParallelFor(label, tools::Experimental::device_id(kernel_space()), &id);
+  device::start_kernel({function_, arguments, (items - 1) / group.threads + 1, group.threads,
+                        group.shared_bytes, starts_early_});
+  if (has_tool) tools::endParallelFor(id);
 }
-
-void* kernel_stream() { return device::kernel_stream(); }
 
 }  // namespace latko::detail

@@ -53,6 +53,10 @@ std::optional<double> free_bytes() { return std::nullopt; }
 GpuSoftware software() { return {}; }
 bool can_reach(const void* /*address*/) { return true; }
 void set_shared_carveout(const void* /*kernel*/, int /*bytes*/) {}
+bool can_start_early(const void* /*kernel*/) { return false; }
+void start_kernel(const KernelStart& /*start*/) {
+  throw Error("this build starts its kernels through Kokkos");
+}
 
 std::shared_ptr<void> allocate_without_kokkos(Memory /*memory*/, std::size_t /*bytes*/) {
   return nullptr;

@@ -126,6 +126,35 @@ void set_shared_carveout([[maybe_unused]] const void* kernel, [[maybe_unused]] i
 #endif
 }
 
+bool can_start_early([[maybe_unused]] const void* kernel) {
+#if defined(LATKO_BACKEND_CUDA)
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
+  return attributes.ptxVersion >= 90;
+#else
+  return false;
+#endif
+}
+
+void start_kernel(const KernelStart& start) {
+  auto* const stream = static_cast<NativeStream>(kernel_stream());
+  const dim3 groups(start.groups);
+  const dim3 threads(start.threads);
+  const auto bytes = static_cast<std::size_t>(start.shared_bytes);
+#if defined(LATKO_BACKEND_CUDA) && CUDART_VERSION >= 11080
+  if (start.is_early) {
+    cudaLaunchAttribute early{};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config{groups, threads, bytes, stream, &early, 1};
+    static_cast<void>(cudaLaunchKernelExC(&config, start.kernel, start.arguments));
+    return;
+  }
+#endif
+  static_cast<void>(
+      LATKO_GPU(LaunchKernel)(start.kernel, groups, threads, start.arguments, bytes, stream));
+}
+
 Stream kernel_stream() {
 #if defined(LATKO_BACKEND_CUDA)
   return kernel_space().cuda_stream();

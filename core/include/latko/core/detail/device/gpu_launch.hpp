@@ -6,56 +6,50 @@
 // docs/performance.md has the cost of both.
 #pragma once
 
-#include <cstdint>
-
 #include <latko/core/detail/device/lane.hpp>
 
 namespace latko::detail {
 
-/// Tells a Kokkos tool of a launch, as parallel_for would.
-class ToolNotice {
+/// A __global__ function that begins with `wait_for_earlier_kernels`.
+class GpuKernel {
  public:
-  explicit ToolNotice(const char* label);
-  ToolNotice(const ToolNotice&) = delete;
-  ToolNotice& operator=(const ToolNotice&) = delete;
-  ~ToolNotice();
+  GpuKernel(const void* function, int resident_threads);
+
+  void start(const char* label, int items, const GpuGroup& group, void** arguments);
 
  private:
-  bool has_tool_;
-  std::uint64_t id_ = 0;
+  const void* function_;
+  int resident_threads_;
+  bool starts_early_;
+  int carveout_ = -1;
 };
 
-/// Leaves the L1 cache all of a multiprocessor's fast memory that `shared_bytes` do not need.
-void set_shared_carveout(const void* kernel, int shared_bytes);
-void* kernel_stream();
-
 #if defined(LATKO_VENDOR_API) && (defined(__CUDACC__) || defined(__HIP__))
+
+/// From Hopper on, a kernel may be set up while the one before still runs, which shortens the gap
+/// between them. It must then touch no memory before this returns.
+__device__ inline void wait_for_earlier_kernels() {
+#if defined(LATKO_CUDA_INTRINSICS) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
 
 template <int MostThreads, int ResidentGroups, class Functor>
 __global__ void __launch_bounds__(MostThreads, ResidentGroups)
     for_each_item(const Functor functor, int items) {
+  wait_for_earlier_kernels();
   const auto item = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
   if (item < items) functor(item);
 }
 
 template <int MostThreads, int ResidentGroups, class Functor>
-void start_directly(const char* label, int items, const GpuGroup& group, const Functor& functor) {
-#if defined(__HIP__)
-  using Stream = hipStream_t;
-#else
-  using Stream = cudaStream_t;
-#endif
-  const auto kernel = for_each_item<MostThreads, ResidentGroups, Functor>;
-  static int carveout = -1;
-  const int shared_bytes = group.shared_bytes * (MostThreads * ResidentGroups / group.threads);
-  if (shared_bytes != carveout)
-    set_shared_carveout(reinterpret_cast<const void*>(kernel), shared_bytes);
-  carveout = shared_bytes;
-  const ToolNotice notice(label);
-  const int groups = (items - 1) / group.threads + 1;
-  // clang-format off
-  kernel<<<groups, group.threads, group.shared_bytes, static_cast<Stream>(kernel_stream())>>>(functor, items);
-  // clang-format on
+void start_directly(const char* label, int items, const GpuGroup& group, Functor functor) {
+  static GpuKernel kernel(
+      reinterpret_cast<const void*>(for_each_item<MostThreads, ResidentGroups, Functor>),
+      MostThreads * ResidentGroups);
+  void* arguments[] = {&functor, &items};
+  kernel.start(label, items, group, arguments);
 }
 
 #else
