@@ -101,7 +101,7 @@ void Reduction::start(int vectors) {
 
 const double* Reduction::wait() {
   // Polling the memory is quicker than querying the driver, and does not wait for later kernels.
-  constexpr int kPollsPerQuery = 4096;
+  constexpr int kPollsPerQuery = 1 << 17;
   const volatile std::uint64_t* const bits = host_branches_.data<std::uint64_t>();
   const int awaited = kUsesVendorApi ? rows_ : 0;
   if (!kUsesVendorApi) synchronize();
