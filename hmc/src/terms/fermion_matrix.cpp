@@ -8,7 +8,11 @@ namespace latko::detail {
 MultiShiftResult FermionMatrix::try_cg(const std::vector<Field<double>>& x, const Field<double>& b,
                                        const Scalars& shifts, double tolerance,
                                        int max_iterations) {
-  if (!solver_) solver_.emplace(k(), MultiShiftOptions{tolerance, max_iterations, sloppy_});
+  // An update takes as long as several iterations. A larger fall between them costs light quarks
+  // more iterations than that saves.
+  constexpr double kReliableDelta = 1e-2;
+  if (!solver_)
+    solver_.emplace(k(), MultiShiftOptions{tolerance, max_iterations, sloppy_, kReliableDelta});
   solver_->set_tolerance(tolerance);
   solver_->set_max_iterations(max_iterations);
   MultiShiftResult result = solver_->solve(x, b, shifts);
