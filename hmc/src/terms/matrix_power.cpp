@@ -54,18 +54,22 @@ Spectrum MatrixPower::last_spectrum() const {
   return {std::max(of_k.low + base_.shift, 1e-12 * of_k.high), of_k.high + base_.shift};
 }
 
-void MatrixPower::apply(Use use, const Field<double>& out, const Field<double>& in) {
+void MatrixPower::solve_poles(Use use, const Field<double>& work, const Field<double>& in) {
   if (!is_exact() && range_.high == 0) {
-    draw_noise(out, {});
-    solve(out, {0.0}, kMeasuringTolerance);
+    draw_noise(work, {});
+    solve(work, {0.0}, kMeasuringTolerance);
     envelope_ = last_spectrum();
     fit();
   }
-  const Rational& r = rational(use);
-  solve(in, r.shifts, use == Use::force ? force_tolerance_ : action_tolerance_);
+  solve(in, rational(use).shifts, use == Use::force ? force_tolerance_ : action_tolerance_);
   // Only the action and the refresh need the range to hold, and a zero source gives no spectrum.
   if (!is_exact() && use != Use::force && last_spectrum().high > base_.shift)
     seen_ = united(seen_, last_spectrum());
+}
+
+void MatrixPower::apply(Use use, const Field<double>& out, const Field<double>& in) {
+  solve_poles(use, out, in);
+  const Rational& r = rational(use);
   copy(out, in);
   for (std::size_t i = 0; i < r.shifts.size(); ++i)
     axpby(out, r.residues[i], solutions_[i], i == 0 ? r.constant : 1);

@@ -67,8 +67,9 @@ void Pseudofermion::apply_form(const Field<double>& out, const Field<double>& in
 }
 
 void Pseudofermion::solve_for_force() {
+  if (heavy_ == nullptr) return powers_[0].solve_poles(Use::force, psi_, phi_);
   solve_for_psi(Use::force, phi_);
-  if (heavy_ == nullptr || powers_[0].is_exact()) return;
+  if (powers_[0].is_exact()) return;
   powers_[1].keep();
   powers_[1].apply(Use::force, chi_, psi_);
 }

@@ -31,6 +31,8 @@ class MatrixPower {
 
   /// out = r(A) in, for separate fields. The first call measures the spectrum.
   void apply(Use use, const Field<double>& out, const Field<double>& in);
+  /// The same where only the solutions are wanted, and not their sum.
+  void solve_poles(Use use, const Field<double>& work, const Field<double>& in);
   /// Of the last call, (A + shift_i)⁻¹ in. `keep` moves them aside, where they outlast the next.
   const Field<double>& solution(std::size_t pole) const { return solutions_[pole]; }
   void keep() { solutions_.swap(kept_); }
