@@ -245,7 +245,11 @@ class Iteration : public KrylovSolver<X> {
                          waited >= std::max(kPatience<T>, progress.best_iteration);
       set_.rr[first + i] = progress.peak = progress.held = true_rr_[i];
     }
-    method_->on_update(set_, first, count);
+    // Vectors that have arrived take no further step.
+    bool any_goes_on = false;
+    for (int i = 0; i < count; ++i)
+      any_goes_on = any_goes_on || true_rr_[i] > set_.progress[first + i].target;
+    if (any_goes_on) method_->on_update(set_, first, count);
   }
 
   /// Completes x. The caller goes on from there, so an x that is worse than zero becomes zero.
