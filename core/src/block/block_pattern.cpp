@@ -36,6 +36,13 @@ struct ColumnsWithListed {
   }
 };
 
+/// That of every block, if they are all alike.
+std::optional<std::int64_t> common_area(const Frame& frame) {
+  if (frame.rows->class_sizes().size() != 1 || frame.columns->class_sizes().size() != 1)
+    return std::nullopt;
+  return std::int64_t{frame.rows->largest()} * frame.columns->largest();
+}
+
 }  // namespace
 
 int row_teams(const Frame& frame) {
@@ -53,6 +60,13 @@ Pooled<std::int64_t> offsets_of(const Frame& frame, const int* row, const int* c
                                 std::int64_t blocks) {
   auto offsets = frame.space.array<std::int64_t>("block offsets", blocks + 1);
   std::int64_t* const offset = offsets.data();
+  if (const auto common = common_area(frame)) {
+    const std::int64_t area = *common;
+    launch_in(
+        frame.space, {"block areas"}, blocks + 1,
+        LATKO_LAMBDA(std::int64_t b) { offset[b] = b * area; });
+    return offsets;
+  }
   const int* row_size = frame.rows->view(frame.space).size;
   const int* column_size = frame.columns->view(frame.space).size;
   launch_in(
@@ -73,6 +87,10 @@ void allocate_blocks(Pattern& pattern, const std::optional<Totals>& known) {
 
 void complete_pattern(Pattern& pattern, const std::optional<Totals>& known) {
   pattern.offset = offsets_of(pattern, pattern.row.data(), pattern.column.data(), pattern.blocks);
+  if (const auto area = common_area(pattern)) {
+    pattern.values = pattern.blocks * *area;
+    return;
+  }
   pattern.values =
       known ? known->values : pattern.space.fetch(pattern.offset.data() + pattern.blocks, 1)[0];
 }
