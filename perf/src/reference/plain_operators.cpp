@@ -19,11 +19,11 @@ Array<SpinMatrix, kDimensions> gamma_matrices() {
   const Z m{-1, 0};
   const Z i{0, 1};
   const Z j{0, -1};
-  const Z table[kDimensions][kSpins][kSpins] = {
-      {{o, o, o, i}, {o, o, i, o}, {o, j, o, o}, {j, o, o, o}},
-      {{o, o, o, m}, {o, o, p, o}, {o, p, o, o}, {m, o, o, o}},
-      {{o, o, i, o}, {o, o, o, j}, {j, o, o, o}, {o, i, o, o}},
-      {{o, o, p, o}, {o, o, o, p}, {p, o, o, o}, {o, p, o, o}}};
+  const Array<Z[kSpins][kSpins], kDimensions> table{
+      {{{o, o, o, i}, {o, o, i, o}, {o, j, o, o}, {j, o, o, o}},
+       {{o, o, o, m}, {o, o, p, o}, {o, p, o, o}, {m, o, o, o}},
+       {{o, o, i, o}, {o, o, o, j}, {j, o, o, o}, {o, i, o, o}},
+       {{o, o, p, o}, {o, o, o, p}, {p, o, o, o}, {o, p, o, o}}}};
   return same_bits<Array<SpinMatrix, kDimensions>>(table);
 }
 

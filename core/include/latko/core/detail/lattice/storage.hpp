@@ -39,8 +39,9 @@ inline constexpr float kUnitScale = 0x1.02p-15F;
 inline constexpr float kLargestNumber = 32767;
 inline constexpr float kBias = 0x1p15F;
 
+/// It takes a copy, because a GPU would read device memory for memcpy one byte at a time.
 template <class To, class From>
-LATKO_INLINE To same_bits(const From& from) {
+LATKO_INLINE To same_bits(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
   __builtin_memcpy(&to, &from, sizeof to);
