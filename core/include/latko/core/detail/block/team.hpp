@@ -2,6 +2,7 @@
 // device or on the host.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 
 #include <latko/core/detail/block/workspace.hpp>
@@ -45,23 +46,33 @@ void launch_on_gpu(KernelInfo kernel, std::int64_t count, const Functor& functor
 }
 
 template <bool InTeams, class Functor>
+void run_chunk(const Functor& functor, std::int64_t first, std::int64_t end) {
+  for (std::int64_t item = first; item < end; ++item) {
+    if constexpr (InTeams) {
+      functor(item, Lane(0));
+    } else {
+      functor(item);
+    }
+  }
+}
+
+template <bool InTeams, class Functor>
 void launch_on_host(const KernelInfo& kernel, std::int64_t count, const Functor& functor) {
   if (count <= 0) return;
   const LaunchRecord record(kernel);
-  // With the usual group size, a thread takes 64 chunks.
-  const std::int64_t chunks = std::int64_t{8192} / shape_for(kernel).group_size * host_threads();
-  const auto chunk = static_cast<int>(std::clamp<std::int64_t>(count / chunks, 1, 1 << 16U));
-  using Policy =
-      Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace, Kokkos::IndexType<std::int64_t>,
-                          Kokkos::Schedule<Kokkos::Dynamic>>;
-  Kokkos::parallel_for(kernel.label, Policy(host_space(), 0, count).set_chunk_size(chunk),
-                       [&functor](std::int64_t item) {
-                         if constexpr (InTeams) {
-                           functor(item, Lane(0));
-                         } else {
-                           functor(item);
-                         }
-                       });
+  // Threads take chunks from one counter. Kokkos's dynamic schedule steals them one by one, which
+  // on 16 threads costs milliseconds. With the usual group size, a thread takes 16 chunks of teams,
+  // or 4 of items.
+  const int threads = host_threads();
+  const int chunks = (InTeams ? 2048 : 512) / shape_for(kernel).group_size * threads;
+  const std::int64_t chunk = (count + chunks - 1) / chunks;
+  std::atomic<std::int64_t> next{threads * chunk};
+  using Policy = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>;
+  Kokkos::parallel_for(
+      kernel.label, Policy(host_space(), 0, threads).set_chunk_size(1), [&](std::int64_t thread) {
+        for (std::int64_t first = thread * chunk; first < count; first = next.fetch_add(chunk))
+          run_chunk<InTeams>(functor, first, std::min(first + chunk, count));
+      });
   record.finish();
 }
 
