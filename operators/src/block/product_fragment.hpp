@@ -2,18 +2,21 @@
 #pragma once
 
 #include <latko/core/detail/block/team.hpp>
-#include <latko/core/device/lanes.hpp>
+#include <latko/core/detail/device/dense_intrinsics.hpp>
 
 namespace latko::detail {
 
 /// On a CPU it is a vector's worth of one column of C. On a GPU it is 8 × 8, of which each of 32
 /// lanes holds two neighbours in a row, or each of 64 one. The first is the layout of NVIDIA's FP64
-/// matrix unit, which also takes four steps of the inner index at once.
+/// matrix unit, which also takes four steps of the inner index at once. It serves single precision
+/// too.
 template <class Real>
 struct Fragment {
   using V = Lanes<Real>;
 
-  static constexpr bool kHasMatrixUnit = kHasDoubleMatrixUnit && std::is_same_v<Real, double>;
+  static constexpr bool kHasMatrixUnit =
+      std::is_same_v<Real, double> ? kHasDoubleMatrixUnit : kHasFastDoubleMatrixUnit;
+  using Sum = std::conditional_t<kHasMatrixUnit, double, V>;
 
   static constexpr int kRows = kInGpuCode ? 8 : kWidthOf<V>;
   static constexpr int kColumns = kInGpuCode ? 8 : 1;
@@ -31,12 +34,18 @@ struct Fragment {
     return kHasMatrixUnit ? lane / 4 : sum_column(lane, i);
   }
 
-  LATKO_INLINE static void multiply_add(V (&c)[kSums], const V& a, const Real (&b)[kFactors]) {
+  /// For the fragments of one column of a tile.
+  template <int Rows>
+  LATKO_INLINE static void multiply_add(Sum (&c)[Rows][kSums], const V (&a)[Rows],
+                                        const Real (&b)[kFactors]) {
     if constexpr (kHasMatrixUnit) {
-      matrix_multiply_add(c, a, b[0]);
+      LATKO_UNROLL
+      for (int i = 1; i < Rows; i += 2)
+        matrix_multiply_add<Sum>(c[i - 1], c[i], a[i - 1], a[i], b[0]);
+      if constexpr (Rows % 2 == 1) matrix_multiply_add<Sum>(c[Rows - 1], a[Rows - 1], b[0]);
     } else {
       LATKO_UNROLL
-      for (int i = 0; i < kSums; ++i) c[i] += a * b[i];
+      for (int i = 0; i < Rows * kSums; ++i) c[i / kSums][i % kSums] += a[i / kSums] * b[i % kSums];
     }
   }
 
@@ -63,11 +72,11 @@ struct Fragment {
       if (count > 0) *target = adds ? *target + value : value;
     } else if (count >= kWidthOf<V>) {
       store_lanes(target, adds ? load_lanes<V>(target) + value : value);
+    } else if (!adds) {
+      store_first_lanes(target, value, count);
     } else {
-      LATKO_UNROLL
-      for (int i = 0; i < kWidthOf<V> - 1; ++i) {
-        if (i < count) target[i] = adds ? target[i] + value[i] : value[i];
-      }
+      // The lanes beyond may be another thread's, so they are not even read.
+      for (int i = 0; i < count; ++i) target[i] += value[i];
     }
   }
 };

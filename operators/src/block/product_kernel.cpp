@@ -63,9 +63,10 @@ struct AllProducts {
   Lane lane;
   bool adds;
 
-  template <class Visit>
+  template <int AtOnce, class Visit>
   LATKO_INLINE void for_each(Visit& visit) const {
-    for_each_product(of.index, of.left, of.right, of.c.row[block], of.c.column[block], lane, visit);
+    ProductSearch<T>{of.index, of.left, of.right, of.c.row[block], of.c.column[block], lane}
+        .template for_each<AtOnce>(visit);
   }
 };
 
@@ -80,7 +81,7 @@ struct SomeProducts {
 
   LATKO_INLINE explicit SomeProducts(bool adds_to_block) : adds(adds_to_block) {}
 
-  template <class Visit>
+  template <int AtOnce, class Visit>
   LATKO_INLINE void for_each(Visit& visit) const {
     for (int i = 0; i < count; ++i) visit(list[i]);
   }
@@ -92,11 +93,15 @@ struct MultiplyBlocks {
   // A CPU tile takes three quarters of the vector registers.
   static constexpr int kMostRows = kInGpuCode ? Span : 3;
   static constexpr int kMostColumns = kInGpuCode ? Span : kVectorBytes == 64 ? 8 : 4;
+  // The smallest blocks would leave most of a matrix unit's inner indices empty.
+  static constexpr int kAtOnce = F::kHasMatrixUnit && Span == 1 ? 4 : 1;
   // These, and the resident groups below, are the fastest on an H100.
-  static constexpr int kSteps =
-      !kInGpuCode         ? kPartsOf<T>
-      : F::kHasMatrixUnit ? (kIsComplex<T> ? by_span(Span, 2, 4, 3, 2) : by_span(Span, 2, 2, 3, 4))
-                          : 2;
+  static constexpr bool kIsDouble = std::is_same_v<T, double>;
+  static constexpr bool kReadsAhead = kIsDouble && Span == kWidestSpan;
+  static constexpr int kSteps = !kInGpuCode          ? kPartsOf<T>
+                                : !F::kHasMatrixUnit ? 2
+                                : kIsComplex<T>      ? by_span(Span, 4, 4, 3, 2)
+                                                     : by_span(Span, 5, 2, 3, kIsDouble ? 2 : 4);
 
   Arguments<T> of;
 
@@ -104,8 +109,8 @@ struct MultiplyBlocks {
   template <int Rows, int Columns, class Products>
   LATKO_INLINE_ON_GPU void compute_tile(std::int64_t block, const Products& products,
                                         const TilePlace& at) const {
-    Tile<T, Rows, Columns, kSteps, F::kHasMatrixUnit && Span == 1> tile(at);
-    products.for_each(tile);
+    Tile<T, Rows, Columns, kSteps, kAtOnce, kReadsAhead> tile(at);
+    products.template for_each<kAtOnce>(tile);
     if (!tile.is_empty() || !products.adds)
       tile.put(of.out + kPartsOf<T> * of.c.offset[block], of.factor, products.adds);
   }
@@ -171,7 +176,7 @@ struct MultiplyBlocks {
           prefetch_on_cpu(product.right + line * (64 / sizeof(T)));
         }
       };
-      all.for_each(take);
+      all.template for_each<1>(take);
       if (some.count > 0 || !some.adds) compute_tiles(block, some, at, turn);
     }
   }
@@ -195,8 +200,12 @@ BlockOrder choose_order(const Pattern& c, const Pattern& left, std::size_t value
   const auto blocks = static_cast<double>(c.blocks);
   const double row_bytes = static_cast<double>(left.values * value_bytes) / rows + 1;
   const double block_values = static_cast<double>(c.values) / blocks + 1;
-  // Runs spread a team's start over more work, as long as there are teams to spare.
-  const int run = is_gpu ? 1 << bits_of(std::min(256 / block_values, blocks / 32768), 4) : 1;
+  // Runs spread a team's start over more work, as long as there are teams to spare. A CPU also
+  // keeps the row of A in its first cache, and writes C as one stream.
+  const int run_bits =
+      is_gpu ? bits_of(std::min(256 / block_values, blocks / 32768), 4)
+             : bits_of(std::min(4096 / block_values, blocks / 64 / host_threads()), 8);
+  const int run = 1 << run_bits;
   const auto row_length = static_cast<int>(std::ceil(blocks / rows));
   return {bits_of(block_values / values_of_team, 12), run,
           bits_of(std::min(cached_bytes / row_bytes, rows), 6), row_length,
@@ -209,9 +218,9 @@ void launch_on_gpu_for(int span, const KernelInfo& kernel, std::int64_t teams,
   if constexpr (Span > 1) {
     if (span < Span) return launch_on_gpu_for<T, Span - 1>(span, kernel, teams, arguments);
   }
-  constexpr int kResident = kSpillsEarly ? by_span(Span, 3, 2, 2, 1)  // the most on a gfx906
-                            : std::is_same_v<T, double> ? by_span(Span, 8, 4, 2, 2)
-                                                        : by_span(Span, 5, 3, 2, 2);
+  constexpr int kResident = kSpillsEarly    ? by_span(Span, 3, 2, 2, 1)  // the most on a gfx906
+                            : kIsComplex<T> ? by_span(Span, 5, 3, 2, 2)
+                                            : by_span(Span, 6, 4, 2, 2);
   launch_on_gpu<kResident, true, Start::directly>(kernel, teams,
                                                   MultiplyBlocks<T, Span>{arguments});
 }

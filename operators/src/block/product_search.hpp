@@ -1,34 +1,22 @@
 // Finds the products that make a block of C while the multiply runs, so that no list of them all is
-// ever stored. The lanes of a team each take a block of B's column, and look it up in a bitmap of
-// A's row.
+// ever stored. The lanes of a team each match a word of B's column with the same word of A's row.
 #pragma once
 
-#include <latko/core/detail/block/team.hpp>
-
 #include "product_pattern.hpp"
+#include "row_bitmaps.hpp"
 
 namespace latko::detail {
 
-/// Which of 32 adjacent block columns a row of A has. Long runs of empty words are left out.
-struct alignas(16) RowWord {
-  static constexpr unsigned kBits = 32;
-
-  std::uint32_t bits;
-  int index;  ///< the first column over 32
-  std::int64_t first_block;
-};
-
-struct alignas(16) ColumnEntry {
+/// A block of B, in the order of the columns.
+struct alignas(kPackBytes) ColumnEntry {
   std::int64_t offset;
-  int row;
   int row_size;
 };
 
 struct ProductIndexView {
-  const std::int64_t* word_start;
-  const RowWord* word;
+  RowBitmapsView left_rows;
+  RowBitmapsView right_columns;
   const std::int64_t* left_offset;
-  const std::int64_t* entry_start;
   const ColumnEntry* entry;
   // Null without a filter:
   const double* threshold;
@@ -46,12 +34,14 @@ class ProductIndex {
   ProductIndexView view() const;
 
  private:
+  ProductIndex(NormedPattern left, const NormedPattern& right, const Pattern& by_columns,
+               Pooled<double> thresholds);
+
   NormedPattern left_;
   Totals right_;
   Pooled<double> thresholds_;
-  Pooled<std::int64_t> word_start_;
-  Pooled<RowWord> words_;
-  Pooled<std::int64_t> entry_start_;
+  RowBitmaps left_rows_;
+  RowBitmaps right_columns_;
   Pooled<ColumnEntry> entries_;
   Pooled<double> entry_norms_;
 };
@@ -68,63 +58,111 @@ struct Product {
   int depth;
 };
 
-/// The words of a row, which has at least one.
-struct RowBitmap {
-  const RowWord* words;
-  int last;
-  int first_index;
+/// A word of B's column, the one of A's row that is nearest to it, and the blocks that both have.
+struct WordPair {
+  const RowWord* left;
+  const RowWord* right;
+  RowWord::Bits common;
 
-  /// The indices of the words rise by at least one, which bounds a position from both sides. Where
-  /// none is left out, the first guess is right.
-  LATKO_INLINE RowWord at_or_near(int wanted) const {
-    int high = least(wanted < first_index ? 0 : wanted - first_index, last);
-    RowWord word = words[high];
-    if (word.index <= wanted || high == 0) return word;
-    for (int low = high - least(high, word.index - wanted); low < high && word.index != wanted;) {
-      const int middle = (low + high) / 2;
-      word = words[middle];
-      if (word.index < wanted) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return word;
+  LATKO_INLINE static WordPair at(const RowWord* right, const RowBitmapsView& left_rows,
+                                  const RowOfWords& row) {
+    const RowWord* left = left_rows.at_or_near(row, right->index);
+    const RowWord a = *left;
+    const RowWord b = *right;
+    return {left, right, a.index == b.index ? a.bits & b.bits : 0};
   }
 };
 
-/// All lanes of a team call `visit(product)` for each product, by rising inner index.
-template <class T, class Visit>
-LATKO_INLINE void for_each_product(const ProductIndexView& index, const T* left, const T* right,
-                                   int row, int column, Lane lane, Visit& visit) {
-  const RowWord* words = index.word + index.word_start[row];
-  const auto word_count = static_cast<int>(index.word_start[row + 1] - index.word_start[row]);
-  std::int64_t position = index.entry_start[column] + lane;
-  auto remaining = static_cast<int>(index.entry_start[column + 1] - index.entry_start[column]);
-  if (word_count == 0) return;
-  const RowBitmap bitmap{words, word_count - 1, words[0].index};
-  for (; remaining > 0; remaining -= kTeamSize, position += kTeamSize) {
-    const ColumnEntry entry = index.entry[lane < remaining ? position : 0];
-    const auto wanted = static_cast<int>(entry.row / RowWord::kBits);
-    const RowWord word = bitmap.at_or_near(wanted);
-    // The entry's bit is now the highest, and those of the blocks before it are below.
-    const std::uint32_t bits = word.bits << (RowWord::kBits - 1 - entry.row % RowWord::kBits);
-    bool is_found = lane < remaining && word.index == wanted && bits >> (RowWord::kBits - 1) != 0;
-    Product<T> own{left, right + entry.offset, entry.row_size};
-    if (is_found) {
-      const std::int64_t block = word.first_block + (count_bits(bits) - 1);
-      own.left += index.left_offset[block];
-      if (index.threshold != nullptr)
-        is_found = !is_negligible(index.left_norm[block], index.entry_norm[position],
-                                  index.threshold[row]);
+/// Hands the products that some lanes have found to the whole team, `AtOnce` at a time. A lane gets
+/// the one that its number names, modulo that, or else one without depth.
+template <int AtOnce, class T, class Visit>
+LATKO_INLINE void share_products(const Product<T>& own, bool is_found, Lane lane, Visit& visit) {
+  LATKO_UNROLL_BY(1)
+  for (LaneMask finders = team_ballot(is_found, lane); finders != 0;) {
+    LaneMask rest = finders;
+    LATKO_UNROLL
+    for (int i = 0; i < AtOnce; ++i) {
+      if (i == lane % AtOnce) rest = finders;
+      finders &= finders - 1;
     }
-    LATKO_UNROLL_BY(1)
-    for (LaneMask finders = team_ballot(is_found, lane); finders != 0; finders &= finders - 1) {
-      const int finder = lowest_bit(finders);
-      visit(Product<T>{team_shuffle(own.left, finder, lane), team_shuffle(own.right, finder, lane),
-                       team_shuffle(own.depth, finder, lane)});
-    }
+    const int finder = rest == 0 ? 0 : lowest_bit(rest);
+    const int depth = team_shuffle(own.depth, finder, lane);
+    visit(Product<T>{team_shuffle(own.left, finder, lane), team_shuffle(own.right, finder, lane),
+                     rest == 0 ? 0 : depth});
   }
 }
+
+/// The products that make one block of C.
+template <class T>
+struct ProductSearch {
+  const ProductIndexView& index;
+  const T* left;
+  const T* right;
+  int row;
+  int column;
+  Lane lane;
+
+  /// All lanes of a team call `visit(product)` for each, by rising inner index.
+  template <int AtOnce, class Visit>
+  LATKO_INLINE void for_each(Visit& visit) const {
+    constexpr int kBatch = kTeamSize > 1 ? kTeamSize : kWordsOfThread;
+    const RowOfWords left_row = index.left_rows.row[row];
+    const RowOfWords right_column = index.right_columns.row[column];
+    if (left_row.count == 0) return;
+    const RowWord* words = index.right_columns.word + right_column.start;
+    LATKO_UNROLL_BY(1)
+    for (int rest = right_column.count; rest > 0; rest -= kBatch, words += kBatch) {
+      if constexpr (kTeamSize > 1) {
+        match_in_team<AtOnce>(left_row, words, rest, visit);
+      } else {
+        match_alone(left_row, words, least(rest, kBatch), visit);
+      }
+    }
+  }
+
+ private:
+  static constexpr int kWordsOfThread = 32;
+
+  template <int AtOnce, class Visit>
+  LATKO_INLINE void match_in_team(const RowOfWords& left_row, const RowWord* words, int count,
+                                  Visit& visit) const {
+    const RowWord::Bits common =
+        lane < count ? WordPair::at(words + lane, index.left_rows, left_row).common : 0;
+    for (DealtBits<RowWord::Bits> dealt(common, lane); dealt.next(lane);) {
+      // Finding the words again takes fewer registers than keeping them.
+      const WordPair pair = WordPair::at(words + dealt.owner, index.left_rows, left_row);
+      offer<AtOnce>(pair, dealt.bit, dealt.exists, visit);
+    }
+  }
+
+  /// Whether a word has a match is a toss of a coin, so neither loop branches on it.
+  template <class Visit>
+  LATKO_INLINE void match_alone(const RowOfWords& left_row, const RowWord* words, int count,
+                                Visit& visit) const {
+    WordPair pairs[kWordsOfThread];
+    WordPair* end = pairs;
+    for (int w = 0; w < count; ++w) {
+      *end = WordPair::at(words + w, index.left_rows, left_row);
+      end += static_cast<int>(end->common != 0);
+    }
+    for (WordPair* pair = pairs; pair != end; pair += static_cast<int>(pair->common == 0)) {
+      offer<1>(*pair, lowest_bit(pair->common), true, visit);
+      pair->common &= pair->common - 1;
+    }
+  }
+
+  template <int AtOnce, class Visit>
+  LATKO_INLINE void offer(const WordPair& pair, int bit, bool exists, Visit& visit) const {
+    const std::int64_t a = pair.left->block_at(bit);
+    const std::int64_t b = pair.right->block_at(bit);
+    const ColumnEntry entry = index.entry[b];
+    const bool counts =
+        index.threshold == nullptr ||
+        !is_negligible(index.left_norm[a], index.entry_norm[b], index.threshold[row]);
+    share_products<AtOnce>(
+        Product<T>{left + index.left_offset[a], right + entry.offset, entry.row_size},
+        exists && counts, lane, visit);
+  }
+};
 
 }  // namespace latko::detail

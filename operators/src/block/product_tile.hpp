@@ -29,14 +29,15 @@ struct TilePlace {
 };
 
 /// It has `Rows` × `Columns` fragments. A GPU thread starts the loads of `Steps` steps at once.
-/// If `IsShallow`, no product has more.
-template <class T, int Rows, int Columns, int Steps, bool IsShallow>
+/// The inner indices of a matrix unit are shared among `AtOnce` products.
+template <class T, int Rows, int Columns, int Steps, int AtOnce, bool ReadsAhead>
 class Tile {
   using Real = RealOf<T>;
   using F = Fragment<Real>;
   using V = typename F::V;
   static constexpr int kParts = kPartsOf<T>;
-  static constexpr int kStride = Steps * F::kDepth;
+  static constexpr int kDepth = F::kDepth / AtOnce;
+  static constexpr int kStride = Steps * kDepth;
   // A CPU has no registers to spare for columns of B that are not yet needed.
   static constexpr int kColumnsAtOnce = kInGpuCode ? Columns : 1;
   using Pointers = const Real* [Columns][F::kFactors];
@@ -52,7 +53,7 @@ class Tile {
   LATKO_INLINE void operator()(const Product<T>& product) {
     is_empty_ = false;
     const int depth = kParts * product.depth;
-    const int inner = F::inner(at_.lane);
+    const int inner = own_inner();
     const Real* a = reals(product.left) + static_cast<unsigned>(at_.first_row + F::row(at_.lane) +
                                                                 inner / kParts * at_.rows);
     Pointers b;
@@ -65,11 +66,7 @@ class Tile {
         b[j][f] = reals(product.right) + static_cast<unsigned>(column * depth + inner);
       }
     }
-    if constexpr (IsShallow) {
-      add_steps(a, b, depth - inner);
-    } else {
-      add_all_steps(a, b, depth);
-    }
+    add_all_steps(a, b, depth);
   }
 
   LATKO_INLINE void put(Real* block, Real factor, bool adds) const {
@@ -83,7 +80,7 @@ class Tile {
         const int row = at_.first_row + i * F::kRows + F::row(at_.lane);
         if (is_inside)
           F::put(block + static_cast<unsigned>(column * at_.rows + row),
-                 factor * sums_[i][j / F::kSums][j % F::kSums],
+                 static_cast<V>(factor * sums_[j / F::kSums][i][j % F::kSums]),
                  i < Rows - 1 ? F::kRows : at_.rows - row, adds);
       }
     }
@@ -94,16 +91,23 @@ class Tile {
     return reinterpret_cast<const Real*>(values);
   }
 
+  LATKO_INLINE int own_inner() const { return F::inner(at_.lane) / AtOnce; }
+
   /// `rest` is the depth that is left from this lane's inner index on.
   LATKO_INLINE static bool has_step(int step, int rest) {
-    return !kInGpuCode || step * F::kDepth < rest;
+    return !kInGpuCode || step * kDepth < rest;
   }
 
   LATKO_INLINE V load_left(const Real* a, int step, int i) const {
-    const int k = step * F::kDepth;
+    const int k = step * kDepth;
     const Real* source = a + static_cast<unsigned>(k / kParts * at_.rows) + i * F::kRows;
-    if (!kIsComplex<T> || (k + F::inner(at_.lane)) % 2 == 0) return load_global<V>(source);
+    if (!kIsComplex<T> || (k + own_inner()) % 2 == 0) return load_global<V>(source);
     return F::load_times_i(source, (at_.first_row + i * F::kRows + F::row(at_.lane)) % 2 == 1);
+  }
+
+  /// A step takes only a few numbers from each column of B, which memory is slow to deliver.
+  LATKO_INLINE static Real load_right(const Real* source) {
+    return ReadsAhead ? load_with_neighbors(source) : load_global<Real>(source);
   }
 
   LATKO_INLINE void add_steps(const Real* a, const Pointers& b, int rest) {
@@ -119,15 +123,11 @@ class Tile {
         const int step = n / F::kFactors / kColumnsAtOnce;
         const Real* column = b[first + n / F::kFactors % kColumnsAtOnce][n % F::kFactors];
         right[n / F::kFactors][n % F::kFactors] =
-            has_step(step, rest) ? load_global<Real>(column + step * F::kDepth) : 0;
+            has_step(step, rest) ? load_right(column + step * kDepth) : 0;
       }
       LATKO_UNROLL
-      for (int n = 0; n < Steps * kColumnsAtOnce; ++n) {
-        LATKO_UNROLL
-        for (int i = 0; i < Rows; ++i)
-          F::multiply_add(sums_[i][first + n % kColumnsAtOnce], left[n / kColumnsAtOnce][i],
-                          right[n]);
-      }
+      for (int n = 0; n < Steps * kColumnsAtOnce; ++n)
+        F::multiply_add(sums_[first + n % kColumnsAtOnce], left[n / kColumnsAtOnce], right[n]);
     }
   }
 
@@ -135,8 +135,9 @@ class Tile {
     // The columns of B that the next tile takes.
     const Real* ahead = b[0][0] + Columns * depth;
     LATKO_UNROLL_BY(1)
-    for (int rest = depth; rest > 0; rest -= kStride) {
-      add_steps(a, b, rest - F::inner(at_.lane));
+    for (int rest = depth; AtOnce > 1 ? team_ballot(rest > 0, Lane(at_.lane)) != 0 : rest > 0;
+         rest -= kStride) {
+      add_steps(a, b, rest - own_inner());
       prefetch_on_cpu(ahead);
       ahead += Columns * kStride;
       a += static_cast<unsigned>(kStride / kParts * at_.rows);
@@ -148,7 +149,7 @@ class Tile {
     }
   }
 
-  V sums_[Rows][Columns][F::kSums] = {};
+  typename F::Sum sums_[Columns][Rows][F::kSums] = {};
   TilePlace at_;
   bool is_empty_ = true;
 };

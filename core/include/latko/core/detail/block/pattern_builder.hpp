@@ -32,9 +32,13 @@ class ColumnSet {
   }
 
   LATKO_INLINE void mark(int column) {
-    if (kInGpuCode && contains(column)) return;
-    const int word = word_of(column);
-    set(words_ + word, bit_of(column));
+    if (!kInGpuCode || !contains(column)) mark_from(column, 1);
+  }
+
+  /// Bit i stands for the column `first` + i. They must all lie in one word, and one must be set.
+  LATKO_INLINE void mark_from(int first, Word bits) {
+    const int word = word_of(first);
+    set(words_ + word, bits << (first & (kBits - 1)));
     set(tops_ + word_of(word), bit_of(word));
     first_ = least(first_, word);
     last_ = last_ < word ? word : last_;
@@ -51,16 +55,9 @@ class ColumnSet {
       // Each lane reads a word of the second level, and then they share out the words it names.
       const Word used = (base + lane) * kBits <= last ? read(tops_ + base + lane) : 0;
       if (used != 0) tops_[base + lane] = 0;
-      const int end = running_sum(count_bits(used), lane);
-      const int words = team_shuffle(end, kTeamSize - 1, lane);
-      for (int wanted = lane; wanted - lane < words; wanted += kTeamSize) {
-        int owner = 0;
-        for (int step = kTeamSize / 2; step > 0; step /= 2)
-          owner += team_shuffle(end, owner + step - 1, lane) <= wanted ? step : 0;
-        const int index =
-            (base + owner) * kBits + nth_highest_bit(team_shuffle(used, owner, lane),
-                                                     team_shuffle(end, owner, lane) - wanted);
-        count += drain_words(index, wanted < words, lane, out == nullptr ? out : out + count);
+      for (DealtBits<Word> dealt(used, lane); dealt.next(lane);) {
+        count += drain_words((base + dealt.owner) * kBits + dealt.bit, dealt.exists, lane,
+                             out == nullptr ? out : out + count);
       }
     }
     team_barrier(lane);
@@ -84,30 +81,13 @@ class ColumnSet {
     }
   }
 
-  /// An inclusive scan over the lanes.
-  LATKO_INLINE static int running_sum(int value, Lane lane) {
-    for (int distance = 1; distance < kTeamSize; distance *= 2) {
-      const int before = team_shuffle(value, (lane - distance) & (kTeamSize - 1), lane);
-      if (lane >= distance) value += before;
-    }
-    return value;
-  }
-
-  /// The position of a set bit, counting those from 1 at the top.
-  LATKO_INLINE static int nth_highest_bit(Word word, int n) {
-    int position = 0;
-    for (int step = kBits / 2; step > 0; step /= 2)
-      position += count_bits(word >> (position + step)) >= n ? step : 0;
-    return position;
-  }
-
   /// Each lane takes one word.
   LATKO_INLINE int drain_words(int index, bool is_used, Lane lane, int* out) const {
     Word word = is_used ? read(words_ + index) : 0;
     if (is_used) words_[index] = 0;
     const int end = running_sum(count_bits(word), lane);
-    for (; out != nullptr && word != 0; word &= word - 1)
-      out[end - count_bits(word)] = index * kBits + lowest_bit(word);
+    for (int place = end - count_bits(word); out != nullptr && word != 0; word &= word - 1)
+      out[place++] = index * kBits + lowest_bit(word);
     return team_shuffle(end, kTeamSize - 1, lane);
   }
 

@@ -93,6 +93,56 @@ void launch_teams(const Workspace& space, const KernelInfo& kernel, std::int64_t
   launch_in<true>(space, kernel, count, functor);
 }
 
+/// An inclusive scan over the lanes.
+LATKO_INLINE int running_sum(int value, Lane lane) {
+  for (int distance = 1; distance < kTeamSize; distance *= 2) {
+    const int before = team_shuffle(value, (lane - distance) & (kTeamSize - 1), lane);
+    if (lane >= distance) value += before;
+  }
+  return value;
+}
+
+/// Each lane brings a word, and the set bits of them all are dealt out in order, one to each lane.
+template <class Word>
+class DealtBits {
+ public:
+  int owner = 0;  ///< the lane that brought this lane's bit
+  int bit = 0;
+  bool exists = true;  ///< which in the last round it may not
+
+  LATKO_INLINE DealtBits(Word word, Lane lane)
+      : word_(word), end_(running_sum(count_bits(word), lane)) {}
+
+  /// Deals a round, unless no bit is left.
+  LATKO_INLINE bool next(Lane lane) {
+    if constexpr (kTeamSize == 1) {
+      if (word_ == 0) return false;
+      bit = lowest_bit(word_);
+      word_ &= word_ - 1;
+    } else {
+      const int total = team_shuffle(end_, kTeamSize - 1, lane);
+      if (dealt_ >= total) return false;
+      exists = dealt_ + lane < total;
+      const int wanted = exists ? dealt_ + lane : dealt_;
+      dealt_ += kTeamSize;
+      owner = 0;
+      for (int step = kTeamSize / 2; step > 0; step /= 2)
+        owner += team_shuffle(end_, owner + step - 1, lane) <= wanted ? step : 0;
+      const Word word = team_shuffle(word_, owner, lane);
+      const int from_top = team_shuffle(end_, owner, lane) - wanted;
+      bit = 0;
+      for (int step = 4 * sizeof(Word); step > 0; step /= 2)
+        bit += count_bits(word >> (bit + step)) >= from_top ? step : 0;
+    }
+    return true;
+  }
+
+ private:
+  Word word_;
+  int end_;
+  int dealt_ = 0;
+};
+
 /// A lane's share of the sum of `term(i)` for i below `count`. Several sums at once hide the
 /// latency of a GPU's loads, and of a CPU's additions.
 template <class Term>

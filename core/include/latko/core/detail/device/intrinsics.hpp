@@ -112,21 +112,21 @@ LATKO_INLINE void compute_here([[maybe_unused]] V& number) {
 #endif
 }
 
-#if defined(LATKO_CUDA_INTRINSICS) && __CUDA_ARCH__ >= 800
-inline constexpr bool kHasDoubleMatrixUnit = true;
-#else
-inline constexpr bool kHasDoubleMatrixUnit = false;
-#endif
-
-/// C += A B for an 8 × 4 and a 4 × 8 matrix, which a team shares. Its twin is in `Fragment`.
-template <class Real>
-LATKO_INLINE void matrix_multiply_add([[maybe_unused]] Real (&c)[2], [[maybe_unused]] Real a,
-                                      [[maybe_unused]] Real b) {
-  static_assert(std::is_same_v<Real, std::conditional_t<kHasDoubleMatrixUnit, double, void>>);
+/// 1 / x, to within a rounding or two, without the branches of a GPU's exact division.
+template <class V>
+LATKO_INLINE V quick_reciprocal(const V& x) {
 #if defined(LATKO_CUDA_INTRINSICS)
-  asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-      : "+d"(c[0]), "+d"(c[1])
-      : "d"(a), "d"(b));
+  V estimate;
+  if constexpr (std::is_same_v<V, float>) {
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
+  } else {
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+    const V error = fma(-x, estimate, 1.0);
+    estimate = fma(estimate, fma(error, error, error), estimate);
+  }
+  return estimate;
+#else
+  return 1 / x;
 #endif
 }
 
