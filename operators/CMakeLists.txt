@@ -31,15 +31,15 @@ function(add_group_formats group)
 endfunction()
 
 add_group_formats(su2 Su2Whole Su2Adjoint Real1Blocks)
-add_group_formats(su3 Su3Whole Su3TwoRows Real4Blocks Complex3Blocks)
+add_group_formats(su3 Su3Whole Su3TwoRows Su3Eight Real4Blocks Complex3Blocks)
 add_group_formats(su4 Su4Whole Real5Blocks Real3Blocks Complex5Blocks)
 add_group_formats(sp4 Su4Whole Real5Blocks)
 list(REMOVE_DUPLICATES wilson_kernels)
 add_hop_kernels(wilson WilsonArguments ${wilson_kernels} Half-Su3Whole Half-Su3TwoRows)
 add_hop_kernels(
   staggered StaggeredArguments
-  double-NaiveWhole double-NaivePhase double-HisqWhole double-HisqPhase
-  float-NaiveWhole float-NaivePhase float-HisqWhole float-HisqPhase
+  double-NaiveWhole double-NaivePhase double-NaiveNine double-HisqWhole double-HisqPhase double-HisqNine
+  float-NaiveWhole float-NaivePhase float-NaiveNine float-HisqWhole float-HisqPhase float-HisqNine
   Half-NaiveWhole Half-NaivePhase Half-HisqWhole Half-HisqPhase)
 configure_file(src/hop/hop_list.hpp.in hop_list.hpp @ONLY)
 

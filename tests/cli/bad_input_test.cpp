@@ -69,6 +69,8 @@ TEST(BadInput, StaggeredOptions) {
   expect_refusal(several + Arguments{"--deflate", "4"}, "multi-shift");
   expect_refusal(several + Arguments{"--mass", "1"}, "excludes");
   expect_refusal(solve_unit() + Arguments{"--recon", "13"}, "for staggered");
+  expect_refusal(solve_unit() + Arguments{"--recon", "9"}, "use 8 or 18");
+  expect_refusal(light + Arguments{"--recon", "8"}, "use 9 or 18");
   expect_refusal(solve_unit() + Arguments{"--naik-epsilon", "0.1"}, "for --action hisq");
   expect_refusal({"solve", "--gauge", "unit", "--masses", "1,2"}, "for --action staggered");
   expect_refusal({"links", "--gauge", shipped("su2_a.nersc")}, "for SU(3)", {2});

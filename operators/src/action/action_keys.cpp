@@ -222,10 +222,9 @@ const std::map<std::string, TimeBoundary>& time_boundary_names() {
 }
 
 const std::map<std::string, Recon>& recon_names() {
-  static const std::map<std::string, Recon> names{{"auto", Recon::automatic},
-                                                  {"18", Recon::whole},
-                                                  {"13", Recon::two_rows_and_phase},
-                                                  {"12", Recon::two_rows}};
+  static const std::map<std::string, Recon> names{
+      {"auto", Recon::automatic}, {"18", Recon::whole},          {"13", Recon::two_rows_and_phase},
+      {"12", Recon::two_rows},    {"9", Recon::eight_and_phase}, {"8", Recon::eight}};
   return names;
 }
 

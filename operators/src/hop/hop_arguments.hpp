@@ -23,7 +23,9 @@ inline constexpr int kMostFusedSlices = 12;
 /// double precision, or on an MI50, shared memory would hold only one group.
 template <class T>
 constexpr bool can_fuse_slices(LinkCode links) {
-  return !std::is_same_v<T, double> && links == LinkCode::two_rows && kHasMuchSharedMemory;
+  const bool is_usual = links == LinkCode::two_rows ||
+                        (links == LinkCode::whole && std::is_same_v<T, Half> && kTiled);
+  return !std::is_same_v<T, double> && is_usual && kHasMuchSharedMemory;
 }
 
 template <class T>
@@ -40,6 +42,7 @@ struct WilsonArguments {
   /// lacks its phase φ. A link φ U rebuilt from two rows gets conj(φ)² times the last row of U, so
   /// that row lacks φ / conj(φ)².
   Array<Complex<Real>, kDirections> missing_factor = {};
+  bool misses_in_space = false;    // whether one of those along x, y or z is not 1
   FactorAccess<Real> factor = {};  // not for links in blocks
   bool factor_on_addend = false;
   const Real* slice_table = nullptr;  // of a SliceMatrix that follows the hop, or null

@@ -1,5 +1,6 @@
 #include "hop_links.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include <latko/core/detail/device/transfer.hpp>
@@ -13,17 +14,31 @@
 namespace latko::detail {
 namespace {
 
-constexpr int kPhaseReals = stored_reals<double>(LinkCode::two_rows_and_phase, 3);
+using Su3Link = ColorMatrix<double, 3>;
 
-/// The last real of PhaseLinks.
-LATKO_INLINE double encoded_phase(const ColorMatrix<double, 3>& u) {
-  const Complex<double> phase = determinant(u);
-  return std::tan(std::atan2(phase.im, phase.re) / 4);
+/// The reals of a link in a code, followed by others that are not stored.
+template <class Real>
+LATKO_INLINE Su3Link encoded(LinkCode code, const Su3Link& u) {
+  Su3Link reals = u;
+  if (is_stereographic(code)) {
+    double t[8];
+    to_eight_reals<Real>(t, u);
+    LATKO_UNROLL
+    for (int i = 0; i < 8; ++i) real_at(reals, i) = t[i];
+  }
+  if (has_phase(code)) {
+    const Complex<double> phase = determinant(u);
+    const double t = std::tan(std::atan2(phase.im, phase.re) / 4);
+    real_at(reals, ThirteenReals::kPhaseAt) = t;
+    if (is_stereographic(code)) real_at(reals, NineReals::kPhaseAt) = t;
+  }
+  return reals;
 }
 
 template <int N>
 struct GatherLinks {
   FieldAccess<double> out;
+  LinkCode code;
   GhostAccess links;
   SiteLayout layout;
   LinkPhases phases;
@@ -41,9 +56,7 @@ struct GatherLinks {
     const double sign = is_staggered ? (forward ? 1 : -1) * phases.staggered_sign(x, mu) : 1;
     Link u =
         sign * factor * phases.of_boundary(x, direction, steps) * (forward ? link : adjoint(link));
-    if constexpr (N == 3) {
-      if (out.reals == kPhaseReals) u[2][0].re = encoded_phase(u);
-    }
+    if constexpr (N == 3) u = encoded<double>(code, u);
     LATKO_UNROLL
     for (int i = 0; i < kRealsOf<Link>; ++i) {
       if (i < out.reals) out.element(work.site, direction, i) = real_at(u, i);
@@ -51,26 +64,48 @@ struct GatherLinks {
   }
 };
 
-/// Keeps the first reals of each link, as many as the kind of links that it writes.
 template <class T, class Links>
 struct ConvertLinks {
+  static constexpr LinkCode kCode = Links::kCode;
+  static constexpr int kReals = stored_reals<double>(kCode, Links::kColors);
+
   FieldAccess<T> out;
   FieldAccess<double> in;
+  LinkCode in_code;
   double factor;
+  SiteLayout layout;
+  LinkPhases phases;
 
   LATKO_INLINE void operator()(const Work& work) const {
-    constexpr bool kHasPhase = Links::kCode == LinkCode::two_rows_and_phase;
-    constexpr int kReals = stored_reals<T>(Links::kCode, Links::kColors);
-    Array<double, kReals> link{};
-    LATKO_UNROLL
-    for (int i = 0; i < (kHasPhase ? kPhaseReals : kReals); ++i)
-      link[i] = factor * in.element(work.site, work.member, i);
-    if constexpr (kHasPhase) {
-      if (in.reals != kPhaseReals)
-        link[kPhaseReals - 1] =
-            encoded_phase(in.load<ColorMatrix<double, 3>>(work.site, work.member));
+    Array<double, stored_reals<T>(kCode, Links::kColors)> link{};
+    if (in_code == kCode && !is_stereographic(kCode)) {
+      LATKO_UNROLL
+      for (int i = 0; i < kReals; ++i) link[i] = factor * in.element(work.site, work.member, i);
+    } else if constexpr (lacks_last_row(kCode) || has_phase(kCode)) {
+      Su3Link reals = encoded<T>(kCode, factor * decoded(work));
+      LATKO_UNROLL
+      for (int i = 0; i < kReals; ++i) link[i] = real_at(reals, i);
+      if (has_phase(in_code)) link[kReals - 1] = in.element(work.site, work.member, in.reals - 1);
+    } else if constexpr (kCode == LinkCode::whole && Links::kColors == 3) {
+      // The last row of φ U, where two rows would give conj(φ)² times that of U.
+      Su3Link u = decoded(work);
+      const Complex<double> phi = phases.of_boundary(layout.coordinate(work.site), work.member, 1);
+      const double square = real_dot(phi, phi);
+      u[2] = (square > 0 ? 1 / (square * square) : 0) * (phi * phi * phi) * last_row(u);
+      link = same_bits<decltype(link)>(u);
     }
     out.store(work.site, work.member, link);
+  }
+
+  /// Unless the code is `whole`, only the first two rows are the link's.
+  LATKO_INLINE Su3Link decoded(const Work& work) const {
+    Array<double, kRealsOf<Su3Link>> stored{};
+    LATKO_UNROLL
+    for (int i = 0; i < kRealsOf<Su3Link>; ++i) {
+      if (i < in.reals) stored[i] = in.element(work.site, work.member, i);
+    }
+    return is_stereographic(in_code) ? special_unitary_from<LinkCode::eight>(stored)
+                                     : same_bits<Su3Link>(stored);
   }
 };
 
@@ -107,23 +142,35 @@ void convert_as(StoredLinks<T>& links, const StoredLinks<double>& exact, const H
   } else if constexpr (Links::kCode != LinkCode::none) {
     using Stored = LinkStorage<T>;
     if (links.field.empty()) {
+      links.code = Links::kCode;
       links.field = {exact.field.geometry(),
                      {stored_reals<Stored>(Links::kCode, Links::kColors), exact.field.members()},
                      "hop links"};
     }
-    if (Links::kCode == LinkCode::two_rows_and_phase) {
+    if (has_phase(Links::kCode)) {
       links.scale = all.size;
     } else if (std::is_same_v<T, Half> && all.stencil == StencilKind::staggered) {
       links.scale = bound_on(exact.field);  // smeared links are not unitary
     }
-    for_each_site<double>({"convert links", 0, links.local_bytes() + exact.local_bytes()},
-                          links.field.sites(),
-                          ConvertLinks<Stored, Links>{links.field.access(), exact.field.access(),
-                                                      exact.scale / links.scale});
+    for_each_site<double>(
+        {"convert links", 0, links.local_bytes() + exact.local_bytes()}, links.field.sites(),
+        ConvertLinks<Stored, Links>{links.field.access(),
+                                    exact.field.access(),
+                                    exact.code,
+                                    exact.scale / links.scale,
+                                    exact.field.geometry().layout(),
+                                    {exact.field.geometry(), all.options.boundary}});
   }
 }
 
 }  // namespace
+
+bool has_unit_phases(GaugeKind kind, const BoundaryPhases& phases) {
+  const auto is_unit = [](const std::complex<double>& phase) {
+    return std::abs(std::norm(phase) - 1) < kDoublePrecisionDistance;
+  };
+  return !kind.is_open() && std::all_of(phases.begin(), phases.end(), is_unit);
+}
 
 HopLinks::HopLinks(StencilKind stencil_kind, GaugeKind gauge_kind, const HopOptions& hop_options,
                    const LinkSource& source)
@@ -133,16 +180,16 @@ HopLinks::HopLinks(StencilKind stencil_kind, GaugeKind gauge_kind, const HopOpti
       blocks(blocks_of(options.rep, kind.group)),
       distance(source.distance),
       size(source.size),
+      slices(source.slices),
       has_far_(!source.far.empty()) {
   const HopFormat stored = format(Precision::float64);
   const auto allocate = [&](LinkCode code) {
-    return Field<double>(
-        source.near.geometry(),
-        {stored_reals<double>(code, stored.colors), blocks.shape(kDirections).vectors},
-        "hop links");
+    const FieldShape shape{stored_reals<double>(code, stored.colors),
+                           blocks.shape(kDirections).vectors};
+    return StoredLinks<double>{{source.near.geometry(), shape, "hop links"}, code};
   };
-  exact[0].field = allocate(stored.near);
-  if (has_far_) exact[1].field = allocate(stored.far);
+  exact[0] = allocate(stored.near);
+  if (has_far_) exact[1] = allocate(stored.far);
   if (options.rep != Representation::fundamental)
     map_.emplace(source.near.geometry().communicator(), kind.group, options.rep, blocks);
   LinkWork work;
@@ -160,7 +207,7 @@ void HopLinks::update(const LinkSource& source, LinkWork& work) {
     StoredLinks<double>& out = exact[steps / 2];
     const Geometry& geometry = out.field.geometry();
     require_shape("a hop's update", links, geometry, link_shape(kind.group.colors()));
-    out.scale = out.field.shape().reals == kPhaseReals ? size : 1;
+    out.scale = has_phase(out.code) ? size : 1;
     // The kernel supplies the phases of other representations, whose links may be real.
     const LinkPhases phases(geometry, map_ ? BoundaryPhases{1.0, 1.0, 1.0, 1.0} : options.boundary,
                             kind.boundary);
@@ -170,8 +217,9 @@ void HopLinks::update(const LinkSource& source, LinkWork& work) {
       for_each_site<double>(
           {"hop links", 0, links.local_bytes() + gathered.local_bytes()},
           stencil_range(gathered, links.local_bytes()),
-          GatherLinks<n>{gathered.access(), work.ghosts.fetch(links, steps), geometry.layout(),
-                         phases, steps, stencil == StencilKind::staggered, 1 / out.scale});
+          GatherLinks<n>{gathered.access(), out.code, work.ghosts.fetch(links, steps),
+                         geometry.layout(), phases, steps, stencil == StencilKind::staggered,
+                         1 / out.scale});
     });
     if (map_) map_->forward(out.field, gathered);
   }
@@ -188,11 +236,20 @@ HopFormat HopLinks::format(Precision precision) const {
       precision == Precision::float64 ? kDoublePrecisionDistance : kSinglePrecisionDistance;
   // A CPU is short of arithmetic as soon as it is short of bandwidth, so it gains nothing.
   const bool is_worth_it = distance < allowed && colors == 3 && kTiled;
-  const bool compresses =
-      options.recon == Recon::automatic ? is_worth_it : options.recon != Recon::whole;
-  const LinkCode compressed =
-      stencil == StencilKind::wilson ? LinkCode::two_rows : LinkCode::two_rows_and_phase;
-  const LinkCode furthest = compresses ? compressed : LinkCode::whole;
+  const bool is_half = precision == Precision::fixed16;
+  int reals = reals_of(options.recon);
+  if (options.recon == Recon::automatic && is_worth_it) {
+    // Slices share their links, so they gain less from fewer bytes than they lose by rebuilding.
+    if (slices > 1) reals = is_half ? 18 : 12;
+    if (slices == 1) reals = has_unit_phases(kind, options.boundary) ? 8 : 12;
+  }
+  // 16 bits have too short a range for eight reals.
+  const bool is_shortest = reals < 12 && !is_half;
+  const LinkCode without_phase = is_shortest ? LinkCode::eight : LinkCode::two_rows;
+  const LinkCode with_phase =
+      is_shortest ? LinkCode::eight_and_phase : LinkCode::two_rows_and_phase;
+  const LinkCode compressed = stencil == StencilKind::wilson ? without_phase : with_phase;
+  const LinkCode furthest = reals < 18 ? compressed : LinkCode::whole;
   return {stencil, colors, has_far_ ? LinkCode::whole : furthest,
           has_far_ ? furthest : LinkCode::none};
 }

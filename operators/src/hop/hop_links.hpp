@@ -17,6 +17,16 @@ namespace latko::detail {
 inline constexpr double kSinglePrecisionDistance = 1e-5;
 inline constexpr double kDoublePrecisionDistance = 2e-14;
 
+/// What a choice asks of the links. `automatic` asks no more than `whole`.
+inline int reals_of(Recon recon) {
+  if (recon == Recon::two_rows || recon == Recon::eight) return recon == Recon::eight ? 8 : 12;
+  if (recon == Recon::two_rows_and_phase) return 13;
+  return recon == Recon::eight_and_phase ? 9 : 18;
+}
+
+/// Whether links keep their size when the boundaries are multiplied in.
+bool has_unit_phases(GaugeKind kind, const BoundaryPhases& phases);
+
 /// What a hop is made from: fields of `link_shape`.
 struct LinkSource {
   Field<double> near;
@@ -24,12 +34,14 @@ struct LinkSource {
   /// The links that hop furthest are within `distance` of `size` times a unitary matrix.
   double distance;
   double size = 1;
+  int slices = 1;  ///< of the fields that the hop is meant for
 };
 
 /// The true links are `scale` times the stored ones.
 template <class T>
 struct StoredLinks {
   Field<LinkStorage<T>> field = {};  // empty if there are none
+  LinkCode code = LinkCode::none;
   double scale = 1;
 
   double local_bytes() const { return field.empty() ? 0 : field.local_bytes(); }
@@ -53,6 +65,7 @@ struct HopLinks {
   MatrixBlocks blocks;
   double distance;
   double size;
+  int slices;
   NearAndFar<double> exact;
 
   HopLinks(StencilKind stencil_kind, GaugeKind gauge_kind, const HopOptions& hop_options,

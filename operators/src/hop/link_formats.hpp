@@ -5,17 +5,33 @@
 #include <latko/core/detail/lattice/group_list.hpp>
 #include <latko/operators/detail/gauge/representation_map.hpp>
 
+#include "eight_reals.hpp"
+
 namespace latko::detail {
 
 template <class T>
 using LinkStorage = std::conditional_t<std::is_same_v<T, Half>, UnitHalf, T>;
 
-enum class LinkCode { none, whole, two_rows, two_rows_and_phase, real };
+enum class LinkCode { none, whole, two_rows, two_rows_and_phase, eight, eight_and_phase, real };
+
+/// Whether the last row is computed as that of an SU(3) matrix.
+LATKO_INLINE constexpr bool lacks_last_row(LinkCode code) {
+  return code == LinkCode::two_rows || code == LinkCode::eight;
+}
+
+LATKO_INLINE constexpr bool has_phase(LinkCode code) {
+  return code == LinkCode::two_rows_and_phase || code == LinkCode::eight_and_phase;
+}
+
+LATKO_INLINE constexpr bool is_stereographic(LinkCode code) {
+  return code == LinkCode::eight || code == LinkCode::eight_and_phase;
+}
 
 /// The reals that a link takes in storage of type T. 16-bit numbers come in pairs.
 template <class T>
 LATKO_INLINE constexpr int stored_reals(LinkCode code, int colors) {
   if (code == LinkCode::two_rows_and_phase) return std::is_floating_point_v<T> ? 13 : 14;
+  if (is_stereographic(code)) return has_phase(code) ? 9 : 8;
   if (code == LinkCode::real) return colors * colors;
   return 2 * colors * (code == LinkCode::two_rows ? 2 : colors);
 }
@@ -24,23 +40,38 @@ struct NoLinks {
   static constexpr LinkCode kCode = LinkCode::none;
 };
 
-/// Complex links of N colours, of which Rows rows are stored.
-template <int N, int Rows = N>
+/// The SU(3) matrix whose first two rows these reals hold.
+template <LinkCode Code, class V, int Reals>
+LATKO_INLINE ColorMatrix<V, 3> special_unitary_from(const Array<V, Reals>& stored) {
+  ColorMatrix<V, 3> u;
+  if constexpr (is_stereographic(Code)) {
+    const TwoRows<V> rows = rows_from(stored.elements);
+    u[0] = rows[0];
+    u[1] = rows[1];
+  } else {
+    LATKO_UNROLL
+    for (int i = 0; i < kRealsOf<TwoRows<V>>; ++i) real_at(u, i) = stored[i];
+  }
+  u[2] = last_row(u);
+  return u;
+}
+
+/// Complex links of N colours. Those of SU(3) may lack their last row.
+template <int N, LinkCode Code = LinkCode::whole>
 struct ComplexLinks {
-  static constexpr LinkCode kCode = Rows < N ? LinkCode::two_rows : LinkCode::whole;
+  static constexpr LinkCode kCode = Code;
   static constexpr int kColors = N;
   static constexpr int kProductFlops = N * (8 * N - 2);
 
   template <class V, class T>
   LATKO_INLINE static ColorMatrix<V, N> load(const FieldAccess<T>& links, const Site& site,
                                              int direction) {
-    const auto stored =
-        links.template load<Array<ColorVector<V, N>, Rows>, Reuse::none>(site, direction);
-    ColorMatrix<V, N> u;
-    LATKO_UNROLL
-    for (int row = 0; row < Rows; ++row) u[row] = stored[row];
-    if constexpr (Rows < N) u[N - 1] = last_row(u);
-    return u;
+    if constexpr (lacks_last_row(Code)) {
+      return special_unitary_from<Code>(
+          links.template load<Array<V, stored_reals<T>(Code, N)>, Reuse::none>(site, direction));
+    } else {
+      return links.template load<ColorMatrix<V, N>, Reuse::none>(site, direction);
+    }
   }
 
   template <class V, class T>
@@ -89,8 +120,10 @@ inline MatrixBlocks blocks_of(Representation rep, Group group) {
 
 /// A U(3) link as two rows and t = tan(θ / 4), θ being the phase of its determinant. That is at
 /// most 1 in size, and gives exp(iθ) = ((1 + it) / (1 − it))² with no trigonometric function.
+template <LinkCode Code>
 struct PhaseLinks {
-  static constexpr LinkCode kCode = LinkCode::two_rows_and_phase;
+  static constexpr LinkCode kCode = Code;
+  static constexpr int kPhaseAt = stored_reals<double>(Code, 3) - 1;
   static constexpr int kColors = 3;
 
   template <class V, class T>
@@ -98,18 +131,21 @@ struct PhaseLinks {
                                                  int direction, const ColorVector<V, 3>& x) {
     const auto stored =
         links.template load<Array<V, stored_reals<T>(kCode, 3)>, Reuse::none>(site, direction);
-    ColorMatrix<V, 3> u;
-    LATKO_UNROLL
-    for (int i = 0; i < 12; ++i) real_at(u, i) = stored[i];
-    u[2] = last_row(u);
-    const V t = stored[12];
-    const V twice_inverse = 2 / (1 + t * t);
-    const Complex<V> root{twice_inverse - 1, twice_inverse * t};
-    ColorVector<V, 3> y = u * x;
-    y[2] = root * root * y[2];
+    ColorVector<V, 3> y = special_unitary_from<Code>(stored) * x;
+    y[2] = phase_from(stored[kPhaseAt]) * y[2];
     return y;
   }
+
+  template <class V>
+  LATKO_INLINE static Complex<V> phase_from(const V& t) {
+    const V twice_inverse = 2 * quick_reciprocal<V>(1 + t * t);
+    const Complex<V> root{twice_inverse - 1, twice_inverse * t};
+    return root * root;
+  }
 };
+
+using ThirteenReals = PhaseLinks<LinkCode::two_rows_and_phase>;
+using NineReals = PhaseLinks<LinkCode::eight_and_phase>;
 
 enum class StencilKind { wilson, staggered };
 
@@ -147,7 +183,8 @@ using BlockFormat = KernelFormat<StencilKind::wilson, Links, NoLinks, true>;
 using Su2Whole = WholeFormat<ComplexLinks<2>>;
 using Su3Whole = WholeFormat<ComplexLinks<3>>;
 using Su4Whole = WholeFormat<ComplexLinks<4>>;
-using Su3TwoRows = WholeFormat<ComplexLinks<3, 2>>;
+using Su3TwoRows = WholeFormat<ComplexLinks<3, LinkCode::two_rows>>;
+using Su3Eight = WholeFormat<ComplexLinks<3, LinkCode::eight>>;
 using Su2Adjoint = WholeFormat<RealLinks<3>>;
 using Real5Blocks = BlockFormat<RealLinks<5>>;
 using Real4Blocks = BlockFormat<RealLinks<4>>;
@@ -156,8 +193,10 @@ using Real1Blocks = BlockFormat<RealLinks<1>>;
 using Complex5Blocks = BlockFormat<ComplexLinks<5>>;
 using Complex3Blocks = BlockFormat<ComplexLinks<3>>;
 using NaiveWhole = KernelFormat<StencilKind::staggered, ComplexLinks<3>>;
-using NaivePhase = KernelFormat<StencilKind::staggered, PhaseLinks>;
+using NaivePhase = KernelFormat<StencilKind::staggered, ThirteenReals>;
+using NaiveNine = KernelFormat<StencilKind::staggered, NineReals>;
 using HisqWhole = KernelFormat<StencilKind::staggered, ComplexLinks<3>, ComplexLinks<3>>;
-using HisqPhase = KernelFormat<StencilKind::staggered, ComplexLinks<3>, PhaseLinks>;
+using HisqPhase = KernelFormat<StencilKind::staggered, ComplexLinks<3>, ThirteenReals>;
+using HisqNine = KernelFormat<StencilKind::staggered, ComplexLinks<3>, NineReals>;
 
 }  // namespace latko::detail

@@ -70,7 +70,7 @@ struct Mobius::State {
   State(const GaugeField& gauge, const MobiusParameters& given, const detail::MobiusCoefficients& c,
         const Communicator& ranks)
       : parameters(given),
-        family({WilsonHop<double>(gauge, given.hop), c.k}),
+        family({WilsonHop<double>(gauge, given.hop, given.ls), c.k}),
         b(ranks, c.b),
         diagonal(ranks, c.diagonal),
         inverse(ranks, c.inverse),

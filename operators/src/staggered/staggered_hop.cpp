@@ -51,13 +51,14 @@ detail::LinkSource source_of(const StaggeredLinks& links, const BoundaryPhases& 
 detail::HopLinks make_links(const StaggeredLinks& links, const HopOptions& options) {
   require(options.rep == Representation::fundamental,
           "staggered fermions are in the fundamental representation only");
-  require(options.recon != Recon::two_rows, "recon 12 is for Wilson-type fermions; use 13 or 18");
+  const int reals = detail::reals_of(options.recon);
+  require(reals != 12 && reals != 8, "recon {} is for Wilson-type fermions; use {} or 18", reals,
+          reals + 1);
   const detail::LinkSource source = source_of(links, options.boundary);
-  require(options.recon != Recon::two_rows_and_phase ||
-              source.distance < detail::kSinglePrecisionDistance,
-          "recon 13 needs unitary links and boundary phases of size 1, but these are off by {}; "
+  require(reals == 18 || source.distance < detail::kSinglePrecisionDistance,
+          "recon {} needs unitary links and boundary phases of size 1, but these are off by {}; "
           "use recon 18",
-          source.distance);
+          reals, source.distance);
   return {detail::StencilKind::staggered, Group(3), options, source};
 }
 

@@ -15,17 +15,23 @@ detail::LinkSource source_of(const GaugeField& gauge) {
   return {gauge.links(), {}, distance};
 }
 
-detail::HopLinks make_links(const GaugeField& gauge, const HopOptions& options) {
-  const detail::LinkSource source = source_of(gauge);
-  require(options.recon != Recon::two_rows_and_phase,
-          "recon 13 is for staggered fermions; use 12 or 18");
-  if (options.recon == Recon::two_rows) {
+detail::HopLinks make_links(const GaugeField& gauge, const HopOptions& options, int slices) {
+  detail::LinkSource source = source_of(gauge);
+  source.slices = slices;
+  const int reals = detail::reals_of(options.recon);
+  require(reals != 13 && reals != 9, "recon {} is for staggered fermions; use {} or 18", reals,
+          reals - 1);
+  if (reals < 18) {
     require(gauge.group() == Group(3) && options.rep == Representation::fundamental,
-            "recon 12 is for fundamental SU(3) links; leave it out for other groups and "
-            "representations");
+            "recon {} is for fundamental SU(3) links; leave it out for other groups and "
+            "representations",
+            reals);
     require(source.distance < detail::kSinglePrecisionDistance,
-            "recon 12 needs SU(3) links, but these are off by {}; use recon 18", source.distance);
+            "recon {} needs SU(3) links, but these are off by {}; use recon 18", reals,
+            source.distance);
   }
+  require(reals != 8 || detail::has_unit_phases(gauge.kind(), options.boundary),
+          "recon 8 needs periodic time and boundary phases of size 1; use recon 12");
   return {detail::StencilKind::wilson, gauge.kind(), options, source};
 }
 
@@ -53,8 +59,9 @@ detail::WilsonArguments<T> arguments_for(const detail::HopState<T>& hop, const F
   arguments.parts = hop.colors / hop.format.colors;
   for (int direction = 0; direction < detail::kDirections; ++direction) {
     std::complex<double> factor = phase_leaving(geometry, hop.boundary, direction);
-    if (hop.format.near == detail::LinkCode::two_rows && factor != 0.0 && factor != 1.0)
+    if (lacks_last_row(hop.format.near) && factor != 0.0 && factor != 1.0)
       factor /= std::conj(factor * factor);
+    if (direction / 2 != kTime && factor != 1.0) arguments.misses_in_space = true;
     arguments.missing_factor[direction] = {static_cast<Real>(factor.real()),
                                            static_cast<Real>(factor.imag())};
   }
@@ -64,8 +71,8 @@ detail::WilsonArguments<T> arguments_for(const detail::HopState<T>& hop, const F
 }  // namespace
 
 template <class T>
-WilsonHop<T>::WilsonHop(const GaugeField& gauge, const HopOptions& options)
-    : Hop<T>(make_links(gauge, options)) {}
+WilsonHop<T>::WilsonHop(const GaugeField& gauge, const HopOptions& options, int slices)
+    : Hop<T>(make_links(gauge, options, slices)) {}
 
 template <class T>
 void WilsonHop<T>::update(const GaugeField& gauge) {

@@ -70,7 +70,7 @@ struct WilsonStencil {
       // has left them. Together the two would spill.
       if (kLinkBytes > 200 && args.links.members <= column) break;
       auto u = Format::template load<V>(args.links, work.site, row_of(Direction) + column);
-      if constexpr (Format::kCode == LinkCode::two_rows) {
+      if constexpr (lacks_last_row(Format::kCode)) {
         supply_factor<Direction>(u[kColors - 1], work.site, step);
       } else if constexpr (!Format::kIsInBlocks && Format::kCode == LinkCode::real) {
         supply_factor<Direction>(half[0], work.site, step);

@@ -65,7 +65,8 @@ std::vector<BenchResult> bench_hisq(const Communicator& communicator,
   const HisqProblem problem(communicator, settings);
   const Field<double> expected = problem.plain_hop(problem.source).odd();
   return problem.for_each_variant(
-      {Recon::whole, Recon::two_rows_and_phase}, [&](auto stored, Recon recon) {
+      {Recon::whole, Recon::two_rows_and_phase, Recon::eight_and_phase},
+      [&](auto stored, Recon recon) {
         using T = decltype(stored);
         StaggeredHop<T> hop(problem.links, problem.hop_options(recon));
         const Field<T> in = copy_of<T>(problem.source.even());

@@ -17,7 +17,7 @@ std::vector<BenchResult> time_hops(const char* name, const BenchProblem& problem
                    Dagger::no);
   return problem.for_each_variant(usual_recons, [&](auto stored, Recon recon) {
     using T = decltype(stored);
-    WilsonHop<T> hop(problem.gauge, problem.hop_options(recon));
+    WilsonHop<T> hop(problem.gauge, problem.hop_options(recon), source.shape().slices);
     const Field<T> in = copy_of<T>(source.even());
     const Field<T> out(problem.geometry(), expected.shape(), "output");
     hop.apply(out, in);
@@ -42,7 +42,7 @@ std::vector<BenchResult> bench_wilson(const Communicator& communicator,
                                       const BenchSettings& settings) {
   const BenchProblem problem(communicator, settings, kUsualExtent, 1);
   std::vector<Recon> recons{Recon::whole};
-  if (problem.is_fundamental_su3()) recons.push_back(Recon::two_rows);
+  if (problem.is_fundamental_su3()) recons.insert(recons.end(), {Recon::two_rows, Recon::eight});
   return time_hops("wilson", problem, recons);
 }
 

@@ -66,7 +66,7 @@ Field<double> BenchProblem::noise(const FieldShape& shape, std::uint64_t seed) c
 
 int BenchProblem::wilson_recon(Precision precision, Recon recon) const {
   return with_precision(precision, [&](auto stored) {
-    return WilsonHop<decltype(stored)>(gauge, hop_options(recon)).reals_per_link();
+    return WilsonHop<decltype(stored)>(gauge, hop_options(recon), slices_).reals_per_link();
   });
 }
 

@@ -64,7 +64,8 @@ TEST(Theta, OfOneIsExactlyASign) {
 }
 
 TEST(Theta, DoesNotDependOnRanksOrCompression) {
-  for (const auto& [action, recon] : {std::pair("wilson", "12"), std::pair("hisq", "13")}) {
+  for (const auto& [action, recon] : {std::pair("wilson", "12"), std::pair("wilson", "8"),
+                                      std::pair("hisq", "13"), std::pair("hisq", "9")}) {
     const Arguments command = solve() + Arguments{"--action", action, "--theta", "0.3,0,-0.7,0.9"};
     expect_agreement(run_for_json(command + Arguments{"--recon", recon}, {2})["pion"],
                      run_for_json(command)["pion"]);

@@ -40,7 +40,8 @@ TEST_P(StaggeredOperator, EveryTunedKernelMatchesThePlainOne) {
                                 unitary_links(geometry, -3, 6)};
   for (const StaggeredLinks& links : {naive, improved}) {
     for (const HopOptions& options :
-         {HopOptions{kOpen, Recon::whole}, HopOptions{kTwisted, Recon::two_rows_and_phase}}) {
+         {HopOptions{kOpen, Recon::whole}, HopOptions{kTwisted, Recon::two_rows_and_phase},
+          HopOptions{kTwisted, Recon::eight_and_phase}}) {
       detail::plain_staggered_hop(expected, psi, links, options.boundary);
       compare_with_plain<double>(links, options, psi, expected);
       compare_with_plain<float>(links, options, psi, expected);
@@ -130,7 +131,7 @@ TEST(StaggeredLinks, AreCompressedOnlyIfThatKeepsThem) {
   const Geometry geometry(alone(), {4, 2, 2, 4});
   const HisqLinks hisq(random_gauge(geometry, 3, {1}));
   StaggeredLinks links{hisq.fat(), hisq.long_links()};
-  EXPECT_EQ(StaggeredHop<double>(links).reals_per_link(), detail::kTiled ? 13 : 18);
+  EXPECT_EQ(StaggeredHop<double>(links).reals_per_link(), detail::kTiled ? 9 : 18);
 
   auto values = copy_to_host(links.three_hop);
   for (double& value : values) value = static_cast<float>(value);

@@ -22,6 +22,10 @@ enum class Recon {
   /// 13 reals, for staggered fermions: two rows and the determinant's phase. It is used for the
   /// long links if there are any, and else for the one-hop links. They must be a multiple of U(3).
   two_rows_and_phase,
+  /// 8 reals in place of 12, and 9 in place of 13, in single and double precision. They need
+  /// periodic time and boundary phases of size 1.
+  eight,
+  eight_and_phase,
 };
 
 struct HopOptions {

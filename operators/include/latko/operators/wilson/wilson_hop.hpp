@@ -24,7 +24,8 @@ struct HopFactor {
 template <class T>
 class WilsonHop : public Hop<T> {
  public:
-  explicit WilsonHop(const GaugeField& gauge, const HopOptions& options = {});
+  /// The number of slices that its fields will have only guides `Recon::automatic`.
+  explicit WilsonHop(const GaugeField& gauge, const HopOptions& options = {}, int slices = 1);
   WilsonHop(const WilsonHop<double>& exact, const SplitGrid* grid) : Hop<T>(exact, grid) {}
 
   using Hop<T>::update;
