@@ -88,18 +88,19 @@ void launch_stencil(const WilsonArguments<T>& arguments, int members, const Ghos
       cost.label = kIsInterior ? "mobius hop" : "mobius boundary";
       return for_each_site<V>(
           cost, range,
-          HopThenSlices<T, Stencil>{{arguments, ghosts},
+          HopThenSlices<T, Stencil>{{arguments, ghosts, members},
                                     {arguments.output, arguments.slice_table, slices, slices},
                                     FastDivisor(kTiled ? slices : 1)},
           sums);
     }
   }
   if constexpr (Format::kIsInBlocks) {
-    for_each_site<V>(cost, range, HopInParts<Stencil>{{arguments, ghosts}}, sums);
+    for_each_site<V>(cost, range, HopInParts<Stencil>{{arguments, ghosts, members}}, sums);
   } else {
     // Two resident groups leave a thread 128 registers, which is too few for large spinors.
     constexpr int kResident = sizeof(typename Stencil::Full) <= 96 ? 2 : 1;
-    for_each_site<V, kResident>(cost, range, HopWithEpilogue<Stencil>{{arguments, ghosts}}, sums);
+    for_each_site<V, kResident>(cost, range, HopWithEpilogue<Stencil>{{arguments, ghosts, members}},
+                                sums);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <latko/core/detail/lattice/site_range.hpp>
 
 #include "hop/hop_arguments.hpp"
+#include "lookahead.hpp"
 #include "spin_projection.hpp"
 
 namespace latko::detail {
@@ -26,36 +27,43 @@ struct WilsonStencil {
   using V = Lanes<RealOf<T>>;
   static constexpr int kColors = Format::kColors;
   static constexpr double kLinkBytes = bytes_for<T>(Format::kReals);
+  static constexpr bool kIsInterior = std::is_same_v<Ghosts, NoGhosts>;
+  static constexpr bool kIsWholeAndReal = !Format::kIsInBlocks && Format::kCode == LinkCode::real;
   using Full = Spinor<V, kColors>;
+  using Ahead = Lookahead<T, Format>;
   using Projected = HalfSpinor<V, kColors>;
 
   WilsonArguments<T> args;
   Ghosts ghosts;
+  int members;
 
   LATKO_INLINE Full operator()(const Work& work, int part = 0) const {
     // A thread in half precision has too little to load to keep the memory busy by itself.
     if (std::is_same_v<T, Half> && work.member == 0)
       args.links.template prefetch_tile<Format::kReals>(work.site, 0, kDirections);
     Full sum{};
-    add_direction<0>(sum, work, part, args.layout.position(work.site.cell));
+    const CellPosition position = args.layout.position(work.site.cell);
+    const Ahead ahead(args, work, position, members);
+    add_direction<0, 0>(sum, work, part, position, ahead);
     return sum;
   }
 
   LATKO_INLINE int parts() const { return Format::kIsInBlocks ? args.parts : 1; }
 
-  template <int Direction>
+  /// The links of the directions before `FirstLacking` must lack no factor.
+  template <int Direction, int FirstLacking>
   LATKO_INLINE void add_direction(Full& sum, const Work& work, int part,
-                                  const CellPosition& position) const {
+                                  const CellPosition& position, const Ahead& ahead) const {
     // Only the boundary's kernel can skip directions: the branch would slow that of the interior.
-    if (std::is_same_v<Ghosts, NoGhosts> || (args.skipped_directions >> Direction & 1U) == 0)
-      add_neighbor<Direction>(sum, work, part, position);
+    if (kIsInterior || (args.skipped_directions >> Direction & 1U) == 0)
+      add_neighbor<Direction, FirstLacking>(sum, work, part, position, ahead);
     if constexpr (Direction + 1 < kDirections)
-      add_direction<Direction + 1>(sum, work, part, position);
+      add_direction<Direction + 1, FirstLacking>(sum, work, part, position, ahead);
   }
 
-  template <int Direction>
+  template <int Direction, int FirstLacking>
   LATKO_INLINE void add_neighbor(Full& sum, const Work& work, int part,
-                                 const CellPosition& position) const {
+                                 const CellPosition& position, const Ahead& ahead) const {
     const auto row_of = [&](int direction) { return (direction * parts() + part) * parts(); };
     const Step step = args.layout.step(position, Direction);
     const V sign = broadcast<V>(Direction % 2 == 0 ? args.forward_sign : -args.forward_sign);
@@ -70,9 +78,9 @@ struct WilsonStencil {
       // has left them. Together the two would spill.
       if (kLinkBytes > 200 && args.links.members <= column) break;
       auto u = Format::template load<V>(args.links, work.site, row_of(Direction) + column);
-      if constexpr (lacks_last_row(Format::kCode)) {
+      if constexpr (Direction >= FirstLacking && lacks_last_row(Format::kCode)) {
         supply_factor<Direction>(u[kColors - 1], work.site, step);
-      } else if constexpr (!Format::kIsInBlocks && Format::kCode == LinkCode::real) {
+      } else if constexpr (Direction >= FirstLacking && kIsWholeAndReal) {
         supply_factor<Direction>(half[0], work.site, step);
         supply_factor<Direction>(half[1], work.site, step);
       }
@@ -80,7 +88,7 @@ struct WilsonStencil {
         args.links.template prefetch<Format::kReals, Cache::second>(work.site,
                                                                     row_of(Direction + 1) + column);
       } else {
-        prefetch<Direction>(work, step);
+        ahead.template fetch<Direction>(args, work);
       }
       add_expanded<Direction / 2>(sum, sign, 0, u * half[0]);
       add_expanded<Direction / 2>(sum, sign, 1, u * half[1]);
@@ -96,7 +104,7 @@ struct WilsonStencil {
     const SiteLayout& layout = args.layout;
     [[maybe_unused]] bool has_ghosts = false;
     bool has_locals = true;
-    if constexpr (!std::is_same_v<Ghosts, NoGhosts>) {
+    if constexpr (!kIsInterior) {
       has_ghosts = step.wraps && ghosts.faces.has_halo[kMu];
       has_locals = !has_ghosts || !ghosts.template is_whole<V>(layout, kMu);
     }
@@ -106,7 +114,7 @@ struct WilsonStencil {
       half = project<kMu>(load_spinor<Format, V>(args.in, site, work.member, part), sign);
       layout.align_lanes(half, work.site, step, Direction);
     }
-    if constexpr (!std::is_same_v<Ghosts, NoGhosts>) {
+    if constexpr (!kIsInterior) {
       if (has_ghosts) {
         ghosts.load(half, layout,
                     {Direction, layout.face_index(position, kMu), work.site.lane,
@@ -127,26 +135,6 @@ struct WilsonStencil {
     const Complex<V> factor{leaves ? broadcast<V>(missing.re) : broadcast<V>(1),
                             leaves ? broadcast<V>(missing.im) : V{}};
     x = factor * x;
-  }
-
-  /// A CPU's own prefetcher cannot follow this many streams. What the next work item needs lies
-  /// just behind what this one reads, and asking for a little in each direction spreads the load.
-  template <int Direction>
-  LATKO_INLINE void prefetch(const Work& work, const Step& step) const {
-    if (work.member == 0) {
-      args.links.template prefetch<Format::kReals, Cache::second>(work.site,
-                                                                  Direction + kDirections);
-    }
-    constexpr int kReals = kRealsOf<Full>;
-    if constexpr (Direction >= 4) {
-      const Site site = args.layout.template neighbor<V>(work.site, step, Direction);
-      args.in.template prefetch<kReals, Cache::first>(site, work.member + 1);
-    } else if constexpr (Direction == 2) {
-      args.output.out.template prefetch<kReals, Cache::first>(work.site, work.member);
-    } else if constexpr (Direction == 1) {
-      if (args.output.has_addend())
-        args.output.addend.template prefetch<kReals, Cache::first>(work.site, work.member);
-    }
   }
 };
 
