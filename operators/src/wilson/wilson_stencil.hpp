@@ -44,6 +44,19 @@ struct WilsonStencil {
     Full sum{};
     const CellPosition position = args.layout.position(work.site.cell);
     const Ahead ahead(args, work, position, members);
+    // Mostly only the links in time lack a factor, and only in the first and the last time slice.
+    if constexpr (kTiled && kIsInterior && lacks_last_row(Format::kCode)) {
+      const int t = position.x[kTime];
+      if (!args.misses_in_space && t > 0 && t < args.layout.sub_extent[kTime] - 1) {
+        add_direction<0, kDirections>(sum, work, part, position, ahead);
+        return sum;
+      }
+    } else if constexpr (kTiled && kIsInterior && kIsWholeAndReal) {
+      if (!args.misses_in_space) {
+        add_direction<0, 2 * kTime>(sum, work, part, position, ahead);
+        return sum;
+      }
+    }
     add_direction<0, 0>(sum, work, part, position, ahead);
     return sum;
   }
