@@ -32,14 +32,29 @@ LATKO_INLINE HalfSpinor<V, N> project(const Spinor<V, N>& psi, const V& s) {
   return h;
 }
 
-/// Adds to `sum` the two components that come from h_a.
+/// The same for a spinor whose reals are all too large by `bias`. For whole numbers it is exact,
+/// and takes one operation for each h in place of one for each ψ.
 template <int Mu, class V, int N>
-LATKO_INLINE void add_expanded(Spinor<V, N>& sum, const V& s, int a, const ColorVector<V, N>& h) {
+LATKO_INLINE HalfSpinor<V, N> project_biased(Spinor<V, N> psi, const V& s, const V& bias) {
+  const Complex<V> both{bias, bias};
+  LATKO_UNROLL
+  for (int a = 0; a < 2; ++a) {
+    const Complex<V> excess = add_turned(both, s, quarter_turns(Mu, a), both);
+    LATKO_UNROLL
+    for (int c = 0; c < N; ++c) psi[a][c] -= excess;
+  }
+  return project<Mu>(psi, s);
+}
+
+/// Adds to `sum` the two components that come from weight × h_a.
+template <int Mu, class V, int N>
+LATKO_INLINE void add_expanded(Spinor<V, N>& sum, const V& s, int a, const V& weight,
+                               const ColorVector<V, N>& h) {
   auto& lower = sum[partner_spin(Mu, a)];
   LATKO_UNROLL
   for (int c = 0; c < N; ++c) {
-    sum[a][c] += h[c];
-    lower[c] = add_turned(lower[c], s, (4 - quarter_turns(Mu, a)) % 4, h[c]);
+    sum[a][c] += weight * h[c];
+    lower[c] = add_turned<V>(lower[c], s * weight, (4 - quarter_turns(Mu, a)) % 4, h[c]);
   }
 }
 

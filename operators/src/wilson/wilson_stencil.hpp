@@ -82,7 +82,13 @@ struct WilsonStencil {
     const V sign = broadcast<V>(Direction % 2 == 0 ? args.forward_sign : -args.forward_sign);
     LATKO_UNROLL_BY(1)
     for (int column = 0; column < parts(); ++column) {
-      Projected half = projected_neighbor<Direction>(work, column, position, step, sign);
+      V weight = broadcast<V>(1);
+      Projected half;
+      if constexpr (std::is_same_v<T, Half> && kIsInterior) {
+        half = unscaled_neighbor<Direction>(weight, work, step, sign);
+      } else {
+        half = projected_neighbor<Direction>(work, column, position, step, sign);
+      }
       if constexpr (Format::kIsInBlocks) {
         supply_factor<Direction>(half[0], work.site, step);
         supply_factor<Direction>(half[1], work.site, step);
@@ -103,8 +109,8 @@ struct WilsonStencil {
       } else {
         ahead.template fetch<Direction>(args, work);
       }
-      add_expanded<Direction / 2>(sum, sign, 0, u * half[0]);
-      add_expanded<Direction / 2>(sum, sign, 1, u * half[1]);
+      add_expanded<Direction / 2>(sum, sign, 0, weight, u * half[0]);
+      add_expanded<Direction / 2>(sum, sign, 1, weight, u * half[1]);
       complete_here(sum);
     }
   }
@@ -134,6 +140,19 @@ struct WilsonStencil {
                      work.member * parts() + part});
       }
     }
+    return half;
+  }
+
+  /// Half precision is bound by instructions, so a neighbour's scale waits for the last sum.
+  template <int Direction>
+  LATKO_INLINE Projected unscaled_neighbor(V& scale, const Work& work, const Step& step,
+                                           const V& sign) const {
+    const Site site = args.layout.template neighbor<V>(work.site, step, Direction);
+    const Biased<Full> psi = unpack_halves<T, Full>(args.in.template read<Full>(site, work.member));
+    Projected half = project_biased<Direction / 2>(psi.numbers, sign, broadcast<V>(kBiasedZero));
+    scale = psi.scale;
+    args.layout.align_lanes(half, work.site, step, Direction);
+    args.layout.align_lanes(scale, work.site, step, Direction);
     return half;
   }
 

@@ -72,14 +72,20 @@ struct FieldAccess {
 
   template <class Value, Reuse Hint = Reuse::likely>
   LATKO_INLINE Value load(const Site& site, int member) const {
+    return decode<T, Value>(read<Value, Hint>(site, member));
+  }
+
+  /// The words as they are stored.
+  template <class Value, Reuse Hint = Reuse::likely>
+  LATKO_INLINE Record<T, Value> read(const Site& site, int member) const {
     static_assert(kWidthOf<LaneOf<Value>> <= kWidth);
     const Word* source = block(site, member, kRealsOf<Value>);
     if constexpr (kTiled) {
       Record<T, Value> record;
       read_packs<Hint>(source, site.cell & (kTileCells - 1), record);
-      return decode<T, Value>(record);
+      return record;
     } else {
-      return load_strided<T, Value>(source, kWidth);
+      return read_strided<T, Value>(source, kWidth);
     }
   }
 

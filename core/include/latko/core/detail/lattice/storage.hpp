@@ -60,6 +60,28 @@ LATKO_INLINE F larger_magnitude(const F& so_far, const F& x) {
   }
 }
 
+/// What a 16-bit zero stands for in `Biased`.
+inline constexpr float kBiasedZero = 0x1p23F + kBias;
+
+/// A site object in 16 bits, whose reals are (numbers − kBiasedZero) × scale.
+template <class Value>
+struct Biased {
+  Value numbers;
+  LaneOf<Value> scale;
+};
+
+template <class T, class Value>
+LATKO_INLINE Biased<Value> unpack_halves(const Record<T, Value>& record) {
+  using F = LaneOf<Value>;
+  constexpr std::uint32_t kTwoToThe23 = 0x4B000000;
+  Biased<Value> biased{{}, broadcast<F>(kUnitScale)};
+  if constexpr (std::is_same_v<T, Half>) biased.scale = same_bits<F>(record[kRealsOf<Value> / 2]);
+  LATKO_UNROLL
+  for (int i = 0; i < kRealsOf<Value>; ++i)
+    real_at(biased.numbers, i) = same_bits<F>(half_of(record[i / 2], i % 2 == 1, kTwoToThe23));
+  return biased;
+}
+
 template <class T, class Value>
 LATKO_INLINE Value decode(const Record<T, Value>& record) {
   using V = LaneOf<Value>;
@@ -69,18 +91,14 @@ LATKO_INLINE Value decode(const Record<T, Value>& record) {
     LATKO_UNROLL
     for (int i = 0; i < kReals; ++i) real_at(value, i) = convert<V>(record[i]);
   } else {
-    using F = Simd<float, kWidthOf<V>>;
-    F scale = broadcast<F>(kUnitScale);
-    if constexpr (std::is_same_v<T, Half>) scale = same_bits<F>(record[kReals / 2]);
-    constexpr std::uint32_t kTwoToThe23 = 0x4B000000;
-    constexpr float kOffset = -(0x1p23F + kBias);
+    const auto [numbers, scale] = unpack_halves<T, Array<Simd<float, kWidthOf<V>>, kReals>>(record);
     LATKO_UNROLL
     for (int i = 0; i < kReals; ++i) {
-      const F biased = same_bits<F>(half_of(record[i / 2], i % 2 == 1, kTwoToThe23));
       if constexpr (kTiled) {
-        real_at(value, i) = convert<V>(fmaf(biased, scale, kOffset * scale));
+        real_at(value, i) = convert<V>(fmaf(numbers[i], scale, -kBiasedZero * scale));
       } else {
-        real_at(value, i) = convert<V>((biased + kOffset) * scale);  // not every CPU can fuse
+        real_at(value, i) =
+            convert<V>((numbers[i] - kBiasedZero) * scale);  // not every CPU can fuse
       }
     }
   }
@@ -124,13 +142,18 @@ LATKO_INLINE Record<T, Value> encode(const Value& value) {
 
 /// Reads a site object whose words are `stride` apart, with consecutive lanes.
 template <class T, class Value>
-LATKO_INLINE Value load_strided(const WordOf<T>* source, std::size_t stride) {
+LATKO_INLINE Record<T, Value> read_strided(const WordOf<T>* source, std::size_t stride) {
   Record<T, Value> record;
   LATKO_UNROLL
   for (int i = 0; i < kRealsOf<decltype(record)>; ++i) {
     record[i] = load_lanes<LaneOf<decltype(record)>>(source + i * stride);
   }
-  return decode<T, Value>(record);
+  return record;
+}
+
+template <class T, class Value>
+LATKO_INLINE Value load_strided(const WordOf<T>* source, std::size_t stride) {
+  return decode<T, Value>(read_strided<T, Value>(source, stride));
 }
 
 template <class T, class Value>
