@@ -16,7 +16,10 @@ struct HopThenSlices {
   using V = typename Stencil::V;
   using Real = RealOf<T>;
   using Full = typename Stencil::Full;
-  using Slices = MultiplySlices<T, std::is_same_v<T, Half> ? 1 : 6>;
+  // A GPU copies the table to shared memory, as the hop would push it out of the cache.
+  static constexpr int kStride = kTiled ? kMostFusedSlices : kMostSlices;
+  static constexpr int kEntries = 2 * kStride * kStride;
+  using Slices = MultiplySlices<T, std::is_same_v<T, Half> ? 1 : 6, kStride>;
 
   // With these a thread has 80 registers, and two groups of 12 slices take turns.
   static constexpr int kMostThreads = 768;
@@ -27,7 +30,7 @@ struct HopThenSlices {
 
   GpuGroup group() const {
     return {workers.divisor() * kTileCells,
-            static_cast<int>(slices.rows * kTileCells * sizeof(Full))};
+            static_cast<int>(slices.rows * kTileCells * sizeof(Full) + kEntries * sizeof(Real))};
   }
 
   /// Threads beyond the last site do no work, but must reach the barrier.
@@ -38,6 +41,16 @@ struct HopThenSlices {
     const Site place{work.position & (kTileCells - 1), 0};
     int vector = work.member;
     const int worker = workers.divide(vector);
+    Slices near = slices;
+    if constexpr (kTiled) {
+      Real* table = between.data + slices.rows * kTileCells * kRealsOf<Full>;
+      for (int i = worker * kTileCells + lane; i < kEntries; i += workers.divisor() * kTileCells) {
+        const int column = i / kStride % kStride;
+        table[i] = slices.table[i / (kStride * kStride) * kChiralEntries + column * kMostSlices +
+                                i % kStride];
+      }
+      near.table = table;
+    }
     for (int s = worker; exists && s < slices.rows; ++s) {
       work.member = vector * slices.rows + s;
       between.store(place, s, stencil(work));
@@ -47,7 +60,7 @@ struct HopThenSlices {
     V norm{};
     LATKO_UNROLL_BY(1)
     for (int item = worker; exists && item < slices.items_of_vector(); item += workers.divisor())
-      norm += slices.multiply(work.site, item, between.in_chunks(Slices::kReals), place, vector);
+      norm += near.multiply(work.site, item, between.in_chunks(Slices::kReals), place, vector);
     return norm;
   }
 };

@@ -12,8 +12,9 @@ namespace latko::detail {
 inline constexpr int kChiralEntries = kMostSlices * kMostSlices;
 
 /// An item is a group of `Rows` rows of one chunk of one vector. Half has one scale for a whole
-/// spinor, which is therefore its chunk.
-template <class T, int Rows>
+/// spinor, which is therefore its chunk. The table has `Stride` × `Stride` entries for each
+/// chirality.
+template <class T, int Rows, int Stride = kMostSlices>
 struct MultiplySlices {
   using V = Lanes<RealOf<T>>;
   using Real = RealOf<T>;
@@ -25,7 +26,7 @@ struct MultiplySlices {
                                   : Rows % kPerPack == 0 ? kPerPack
                                   : Rows % 2 == 0        ? 2
                                                          : 1;
-  static_assert(kMostSlices % Rows == 0);
+  static_assert(Stride % Rows == 0);
   using Chunk = Array<V, kReals>;
 
   SpinorOutput<T> output;
@@ -53,13 +54,13 @@ struct MultiplySlices {
     const int first_row = groups.divide(vector) * Rows;
     const int chunk = chunks.divide(vector);
     const int stride = chunks.divisor();
-    const Real* entries = table + (2 * chunk >= stride ? kChiralEntries : 0) + first_row;
+    const Real* entries = table + (2 * chunk >= stride ? Stride * Stride : 0) + first_row;
     Array<Chunk, Rows> y{};
     // Work items that share their input start at different slices, so that their loads overlap.
     int t = first_row < columns ? first_row : 0;
     LATKO_UNROLL_BY(4)
     for (int done = 0; done < columns; ++done, t = t + 1 < columns ? t + 1 : 0) {
-      const int offset = t * kMostSlices;
+      const int offset = t * Stride;
       add_column(y, entries + offset,
                  in.template load<Chunk>(from, (vector * columns + t) * stride + chunk));
     }
@@ -71,7 +72,7 @@ struct MultiplySlices {
                                       const Chunk& psi) {
     constexpr int kChiralReals = kReals / kChiralities;
     LATKO_UNROLL
-    for (int chirality = 0; chirality < kChiralities; ++chirality, entries += kChiralEntries) {
+    for (int chirality = 0; chirality < kChiralities; ++chirality, entries += Stride * Stride) {
       LATKO_UNROLL
       for (int row = 0; row < Rows; row += kPerLoad) {
         const auto c = *reinterpret_cast<const Pack<Real, kPerLoad>*>(entries + row);
