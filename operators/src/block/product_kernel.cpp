@@ -94,14 +94,15 @@ struct MultiplyBlocks {
   static constexpr int kMostRows = kInGpuCode ? Span : 3;
   static constexpr int kMostColumns = kInGpuCode ? Span : kVectorBytes == 64 ? 8 : 4;
   // The smallest blocks would leave most of a matrix unit's inner indices empty.
-  static constexpr int kAtOnce = F::kHasMatrixUnit && Span == 1 ? 4 : 1;
-  // These, and the resident groups below, are the fastest on an H100.
-  static constexpr bool kIsDouble = std::is_same_v<T, double>;
-  static constexpr bool kReadsAhead = kIsDouble && Span == kWidestSpan;
+  // These numbers, and the resident groups below, are the fastest on an H100.
+  static constexpr bool kIsSingle = std::is_same_v<T, float>;
+  static constexpr int kAtOnce = !F::kHasMatrixUnit || Span > 1 ? 1 : kIsSingle ? 4 : 2;
+  static constexpr bool kReadsAhead = std::is_same_v<T, double> && Span == kWidestSpan;
   static constexpr int kSteps = !kInGpuCode          ? kPartsOf<T>
                                 : !F::kHasMatrixUnit ? 2
                                 : kIsComplex<T>      ? by_span(Span, 4, 4, 3, 2)
-                                                     : by_span(Span, 5, 2, 3, kIsDouble ? 2 : 4);
+                                : kIsSingle          ? by_span(Span, 5, 2, 3, 4)
+                                                     : by_span(Span, 3, 2, 3, 2);
 
   Arguments<T> of;
 
