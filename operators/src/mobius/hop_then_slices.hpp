@@ -16,9 +16,11 @@ struct HopThenSlices {
   using V = typename Stencil::V;
   using Real = RealOf<T>;
   using Full = typename Stencil::Full;
-  // A GPU copies the table to shared memory, as the hop would push it out of the cache.
-  static constexpr int kStride = kTiled ? kMostFusedSlices : kMostSlices;
-  static constexpr int kEntries = 2 * kStride * kStride;
+  // A GPU copies the table to shared memory, as the hop would push it out of the cache. That
+  // would cost half precision more instructions than it saves.
+  static constexpr bool kCopiesTable = kTiled && !std::is_same_v<T, Half>;
+  static constexpr int kStride = kCopiesTable ? kMostFusedSlices : kMostSlices;
+  static constexpr int kEntries = kCopiesTable ? 2 * kStride * kStride : 0;
   using Slices = MultiplySlices<T, std::is_same_v<T, Half> ? 1 : 6, kStride>;
 
   // With these a thread has 80 registers, and two groups of 12 slices take turns.
@@ -42,7 +44,7 @@ struct HopThenSlices {
     int vector = work.member;
     const int worker = workers.divide(vector);
     Slices near = slices;
-    if constexpr (kTiled) {
+    if constexpr (kCopiesTable) {
       Real* table = between.data + slices.rows * kTileCells * kRealsOf<Full>;
       for (int i = worker * kTileCells + lane; i < kEntries; i += workers.divisor() * kTileCells) {
         const int column = i / kStride % kStride;
