@@ -81,6 +81,9 @@ class BenchProblem {
     std::vector<BenchResult> results;
     for (const Precision precision : precisions()) {
       for (const Recon recon : settings.recons.empty() ? usual_recons : settings.recons) {
+        // Half precision would repeat its row of 12 or 13 reals.
+        const bool is_shortest = recon == Recon::eight || recon == Recon::eight_and_phase;
+        if (settings.recons.empty() && is_shortest && precision == Precision::fixed16) continue;
         results.push_back(
             with_precision(precision, [&](auto stored) { return run(stored, recon); }));
       }
