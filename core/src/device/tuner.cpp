@@ -1,7 +1,9 @@
 #include "tuner.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstdint>
 #include <map>
 #include <string_view>
 #include <tuple>
@@ -37,8 +39,8 @@ int step_of(double amount) {
 /// The steps of the flops and bytes, and the kernel's own group size and slab.
 using Problem = std::tuple<int, int, int, int>;
 
-/// A launch asks for its search several times.
-struct LastLookup {
+/// Spares a launch the search through the maps.
+struct RecentLookup {
   std::string_view label;  // a key of State::searches
   double flops = 0;
   double bytes = 0;
@@ -55,7 +57,7 @@ struct LastLookup {
 struct State {
   std::optional<Tuning> mode;
   std::map<std::string, std::map<Problem, ShapeSearch>, std::less<>> searches;
-  LastLookup last;
+  std::array<RecentLookup, 256> recent;
   std::optional<TuningCache> cache;
   long trials = 0;
   const KernelInfo* last_asker = nullptr;
@@ -96,7 +98,11 @@ ShapeSearch* search_for(const KernelInfo& kernel) {
   const double work = work_of(kernel);
   if (mode == Tuning::off || !std::isfinite(work) || work < (mode == Tuning::all ? 1 : kLargeWork))
     return nullptr;
-  if (state().last.is_for(kernel)) return state().last.search;
+  // Fibonacci hashing. A label is mostly a literal, so its address will do.
+  const std::uint64_t key =
+      reinterpret_cast<std::uintptr_t>(kernel.label) + static_cast<std::uint64_t>(work);
+  RecentLookup& recent = state().recent[(key * 0x9e3779b97f4a7c15U) >> 56U];
+  if (recent.is_for(kernel)) return recent.search;
   auto& searches = state().searches;
   auto labelled = searches.find(std::string_view(kernel.label));
   if (labelled == searches.end()) labelled = searches.try_emplace(kernel.label).first;
@@ -108,7 +114,7 @@ ShapeSearch* search_for(const KernelInfo& kernel) {
     if (const auto known = cache().find(kernel.label, problem_text(kernel)))
       entry->second.settle_on(*known);
   }
-  state().last = {labelled->first, kernel.flops, kernel.bytes, kernel.shape, &entry->second};
+  recent = {labelled->first, kernel.flops, kernel.bytes, kernel.shape, &entry->second};
   return &entry->second;
 }
 
@@ -151,7 +157,7 @@ void save() noexcept {
 }
 
 void forget() noexcept {
-  state().last = {};
+  state().recent = {};
   state().searches.clear();
   state().cache.reset();
 }
