@@ -552,7 +552,7 @@ class Dirac:
     c5: Mobius's c; Shamir's is 0.
     theta: The boundary phases exp(i pi theta).
     boundary: The boundary phases, each 1 or -1.
-    recon: Reals stored for an SU(3) link: 12, 13, 18, auto.
+    recon: Reals stored for an SU(3) link: 12, 13, 18, 8, 9, auto.
     """
 
     def __init__(self, gauge: GaugeField, **keys: object) -> None: ...
