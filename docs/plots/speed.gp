@@ -3,30 +3,30 @@
 # over the peer's.
 $rows << END
 "H100, against QUDA"                    0  NaN    NaN
-"Wilson hop, double"                    1  248    206
-"Wilson hop, single"                    1  117    105
-"Wilson hop, half"                      1  68     65
-"Clover Schur form, single"             1  351    330
-"Möbius CG iteration, single"           1  2513   1954
-"HISQ hop, single"                      1  188    189
-"HISQ CG iteration, single"             1  466    435
-"HISQ fat links, second level"          1  5740   1793
-"Symanzik gauge force"                  1  2440   1627
-"Clover propagator by multigrid"        1  1.55   1.16
-"The set-up of that multigrid"          1  4.4    2.7
+"Wilson hop, double"                    1  248    203
+"Wilson hop, single"                    1  100    83
+"Wilson hop, half"                      1  68     63
+"Clover Schur form, single"             1  351    278
+"Möbius CG iteration, single"           1  2513   1964
+"HISQ hop, single"                      1  188    186
+"HISQ CG iteration, single"             1  466    382
+"HISQ fat links, second level"          1  5740   1816
+"Symanzik gauge force"                  1  2440   1341
+"Clover propagator by multigrid"        1  1.55   0.94
+"The set-up of that multigrid"          1  4.4    2.3
 "H100, against DBCSR"          0  NaN    NaN
-"Block multiply, blocks of 13"          2  8413   4038
-"Block multiply, blocks of 23"          2  13820  8936
-"Block multiply, blocks of 32"          2  14710  12344
+"Block multiply, blocks of 13"          2  10180  4038
+"Block multiply, blocks of 23"          2  15510  8936
+"Block multiply, blocks of 32"          2  17830  12344
 "One CPU core, against Grid"            0  NaN    NaN
-"Wilson hop, double"                    3  1      0.91
-"Wilson hop, single"                    3  1      1.06
-"Möbius hop, double"                    3  1      1.52
-"Möbius hop, single"                    3  1      1.26
+"Wilson hop, double"                    3  1      0.86
+"Wilson hop, single"                    3  1      0.84
+"Möbius hop, double"                    3  1      0.81
+"Möbius hop, single"                    3  1      0.75
 "One CPU core, against LIBXSMM"         0  NaN    NaN
-"Block multiply, blocks of 5"           4  0.28   1
-"Block multiply, blocks of 23"          4  1.10   1
-"Block multiply, blocks of 32"          4  0.79   1
+"Block multiply, blocks of 5"           4  0.92   1
+"Block multiply, blocks of 23"          4  1.71   1
+"Block multiply, blocks of 32"          4  1.54   1
 END
 array colors = [0, 0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7]
 

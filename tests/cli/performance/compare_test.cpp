@@ -87,24 +87,24 @@ Arguments flagged_in(const Json& machine, const char* good) {
 }
 
 TEST(Compare, PassesHealthyMachines) {
-  EXPECT_EQ(flagged_in(changed_h100(1, 1), "epyc-avx2"), Arguments{});
-  EXPECT_EQ(flagged_in(Json::parse(read_file(shipped_result("epyc-avx2"))), "h100"), Arguments{});
+  EXPECT_EQ(flagged_in(changed_h100(1, 1), "epyc-avx512"), Arguments{});
+  EXPECT_EQ(flagged_in(Json::parse(read_file(shipped_result("epyc-avx512"))), "h100"), Arguments{});
   EXPECT_EQ(flagged_in(changed_h100(0.9, 0.8), "h100"), Arguments{});
   EXPECT_EQ(flagged_in(changed_h100(3, 3), "h100"), Arguments{});
   EXPECT_EQ(flagged_in(changed_h100(3, 1), "h100"), Arguments{});
   // Half of the threads reach half of the ceilings.
-  Json smaller = Json::parse(read_file(shipped_result("epyc-avx2")));
+  Json smaller = Json::parse(read_file(shipped_result("epyc-avx512")));
   smaller["system"]["threads"] = 1;
   smaller["double_gflops"] = smaller["double_gflops"].get<double>() / 2;
-  EXPECT_EQ(flagged_in(smaller, "epyc-avx2"), Arguments{});
+  EXPECT_EQ(flagged_in(smaller, "epyc-avx512"), Arguments{});
   EXPECT_PRED_FORMAT2(
-      testing::IsSubstring, "ceilings: 3047.0 GB/s from memory",
-      run_latko({"compare", shipped_result("epyc-avx2"), shipped_result("h100")}).out);
+      testing::IsSubstring, "ceilings: 3033.6 GB/s from memory",
+      run_latko({"compare", shipped_result("epyc-avx512"), shipped_result("h100")}).out);
 }
 
 TEST(Compare, FlagsACollapseButNoKernelNearItsCeiling) {
   EXPECT_EQ(flagged_in(changed_h100(1, 0.4, "hisq-force"), "h100"), Arguments{"hisq-force"});
-  EXPECT_EQ(flagged_in(changed_h100(1, 0.1, "fermion-force"), "epyc-avx2"),
+  EXPECT_EQ(flagged_in(changed_h100(1, 0.1, "fermion-force"), "epyc-avx512"),
             Arguments{"fermion-force"});
   // A ceiling that does not bind the kernel is no excuse.
   Json more_flops = changed_h100(1, 0.4, "hisq-force");
@@ -119,7 +119,7 @@ TEST(Compare, FlagsAnEvenlySlowMachine) {
   const Arguments ceilings{"memory bandwidth", "double-precision rate", "single-precision rate"};
   EXPECT_EQ(flagged_in(changed_h100(0.1, 0.1), "h100"), ceilings);
   EXPECT_EQ(flagged_in(changed_h100(0.6, 0.6), "h100"), ceilings);
-  for (const char* good : {"h100", "epyc-avx2"})
+  for (const char* good : {"h100", "epyc-avx512"})
     EXPECT_EQ(flagged_in(changed_h100(1, 0.1), good), Arguments{"(all)"});
 }
 
