@@ -97,7 +97,8 @@ TEST_F(SmallSolve, InDoublePrecisionASourceIsSolvedAsIfAlone) {
 TEST_F(SmallSolve, AConvergedSourceCostsNoMore) {
   const auto flops_of = [&](const Field<double>& sources) {
     const double before = profile().all_kernels.flops;
-    solve(dirac, sources);
+    // Every source has its defect measured, so the solve must be long beside that.
+    solve(dirac, sources, options_for(Krylov::cg, Precision::float32));
     return profile().all_kernels.flops - before;
   };
   const double all = flops_of(b);
