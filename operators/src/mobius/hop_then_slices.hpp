@@ -17,7 +17,7 @@ struct HopThenSlices {
   using Real = RealOf<T>;
   using Full = typename Stencil::Full;
   // A GPU copies the table to shared memory, as the hop would push it out of the cache. That
-  // would cost half precision more instructions than it saves.
+  // makes no difference in half precision.
   static constexpr bool kCopiesTable = kTiled && !std::is_same_v<T, Half>;
   static constexpr int kStride = kCopiesTable ? kMostFusedSlices : kMostSlices;
   static constexpr int kEntries = kCopiesTable ? 2 * kStride * kStride : 0;

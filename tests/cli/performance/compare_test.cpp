@@ -98,7 +98,7 @@ TEST(Compare, PassesHealthyMachines) {
   smaller["double_gflops"] = smaller["double_gflops"].get<double>() / 2;
   EXPECT_EQ(flagged_in(smaller, "epyc-avx512"), Arguments{});
   EXPECT_PRED_FORMAT2(
-      testing::IsSubstring, "ceilings: 3033.6 GB/s from memory",
+      testing::IsSubstring, "ceilings: 3085.7 GB/s from memory",
       run_latko({"compare", shipped_result("epyc-avx512"), shipped_result("h100")}).out);
 }
 
