@@ -50,7 +50,8 @@ class Lookahead {
         LATKO_UNROLL
         for (int line = Direction * kLines / kDirections;
              line < (Direction + 1) * kLines / kDirections; ++line)
-          prefetch_on_cpu(static_cast<const char*>(stream) + line * kCacheLineBytes);
+          prefetch_on_cpu(static_cast<const char*>(stream) +
+                          std::ptrdiff_t{line} * kCacheLineBytes);
       }
     }
   }
