@@ -136,7 +136,6 @@ Report run(const SolveArguments& options, const Communicator& world) {
   const double setup_seconds = loading_seconds - correlators->smearing().seconds;
 
   std::vector<std::string> notes;
-  if (const auto note = geometry.note_on_lanes()) notes.push_back(*note);
   settings.deflation =
       options.deflation.provide(*dirac, {{"gauge", origin.text}, {"action", action_text}}, notes);
   const Phase eigenvectors =
@@ -185,6 +184,7 @@ Report run(const SolveArguments& options, const Communicator& world) {
   const double gbs = world.sum(work.solve.bytes) / work.solve.seconds / 1e9;
 
   Report report;
+  if (const auto note = geometry.note_on_lanes()) notes.push_back(*note);
   report.notes = notes;
   notes.insert(notes.begin(), origin.warnings.begin(), origin.warnings.end());
   report.json = totals.to_json();
