@@ -196,7 +196,7 @@ void expect_all_hot_kernels_tuned(const Json& kernels) {
   const std::regex cold(
       "plain .*|triad.*|multiply-adds|fill blocks|unitarize svd|reset count|sum up|"
       "add tables|block (owners|areas)|check input|(column|pick) entries|"
-      "(fill|find) words|word starts|repeat range|(flag|select|sort) blocks|"
+      "fill words|row widths|repeat range|(flag|select|sort) blocks|"
       "select rows|count keys|group by key");
   // On a GPU, Kokkos chooses the groups of the kernels that start through it.
   const bool has_all_shapes = run_for_json({"info"})["backend"] == "openmp";
